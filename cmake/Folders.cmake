@@ -1,0 +1,28 @@
+# tensim_folder(<name> [USES <folder>...] [SOURCES <generated file>...])
+#
+# Makes the library tensim_<name> of every .cpp file below the calling folder. Its headers are included as
+# "<name>/...", through a link that only the folders which list it under USES can see. So an include that breaks the
+# dependency rules fails to compile.
+function(tensim_folder name)
+  cmake_parse_arguments(ARG "" "" "USES;SOURCES" ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  add_library(tensim_${name} STATIC ${sources} ${ARG_SOURCES})
+
+  set(include_root ${PROJECT_BINARY_DIR}/include/${name})
+  file(MAKE_DIRECTORY ${include_root})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${include_root}/${name} SYMBOLIC)
+  target_include_directories(tensim_${name} PUBLIC ${include_root})
+
+  list(TRANSFORM ARG_USES PREPEND tensim_)
+  target_link_libraries(tensim_${name} PUBLIC ${ARG_USES})
+endfunction()
+
+# tensim_unit_tests(<folder>): one GoogleTest program of every .cpp file below tests/<folder>.
+function(tensim_unit_tests folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/${folder}/*.cpp)
+  add_executable(${folder}_tests ${sources})
+  target_link_libraries(${folder}_tests PRIVATE tensim_${folder} GTest::gmock GTest::gtest_main)
+  target_compile_options(${folder}_tests PRIVATE -O1)
+  target_compile_definitions(${folder}_tests PRIVATE TENSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST)
+endfunction()

@@ -1,0 +1,60 @@
+// The compiler's product: TTNN calls in order, each with the device ops that it launches. Holds no MLIR.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "kernels/op_spec.h"
+
+namespace tensim::compiler {
+
+// Where a call came from, for people.
+struct Source {
+  std::string name;      // The best name that the graph gives: a module path, a weight's name or the op's own label.
+  std::string location;  // "model.mlir:88"
+};
+
+enum class TensorRole : uint8_t {
+  Input,         // Comes from the host for each iteration.
+  State,         // An argument that is updated in place and stays on the device, such as a KV cache.
+  Parameter,     // Uploaded once.
+  Constant,      // Made by the graph, or prepared once from parameters.
+  Intermediate,  // Made in each iteration.
+};
+
+struct Tensor {
+  kernels::TensorSpec spec;
+  TensorRole role = TensorRole::Intermediate;
+  std::string name;
+};
+
+using TensorId = size_t;  // An index into Executable::tensors.
+
+struct Step {
+  std::string ttnn_op;  // "ttnn.conv2d"
+  Source source;
+  kernels::OpSpec call;
+  std::vector<TensorId> inputs;
+  std::vector<TensorId> outputs;
+  std::vector<kernels::OpSpec> device_ops;  // Empty for a view.
+};
+
+// Work that would be done on the host in each iteration. It is named in the report, and not timed.
+struct HostOp {
+  std::string ttnn_op;
+  Source source;
+};
+
+struct Executable {
+  std::string name;
+  std::vector<Tensor> tensors;
+  std::vector<TensorId> arguments;
+  std::vector<TensorId> results;
+  std::vector<Step> steps;  // One steady-state iteration.
+  std::vector<HostOp> host_ops;
+  int64_t ops_evaluated_once = 0;  // What depends only on parameters and constants.
+  int64_t batch = 0;               // Samples in an iteration, or 0 where the inputs do not say.
+  Bytes dram_peak;                 // Resident tensors and the most intermediates alive at once.
+};
+
+}  // namespace tensim::compiler

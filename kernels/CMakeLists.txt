@@ -1,0 +1,2 @@
+tensim_folder(kernels USES sim)
+target_link_libraries(tensim_kernels PUBLIC Boost::headers)

@@ -1,0 +1,35 @@
+// What the other folders ask of an op: the device ops behind a TTNN call, their names and their times.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "kernels/op_spec.h"
+#include "sim/board.h"
+#include "sim/run_stats.h"
+
+namespace tensim::kernels {
+
+// The device ops that TTNN's host code launches for one call, in order, with their program configs chosen: none for a
+// view, one for most calls, and several for a convolution or for a layout that the op's kernels cannot take.
+// Throws an Error if TTNN would refuse the call.
+std::vector<OpSpec> device_ops(const OpSpec& call, const sim::Board& board);
+
+struct SimulationOptions {
+  // Off for an op that is known to have run on a device, where its buffers did fit.
+  bool check_l1 = true;
+};
+
+// Runs one device op on an idle chip. Throws an Error for an illegal op, an L1 overflow or a deadlock.
+sim::RunStats simulate(const OpSpec& op, const sim::Board& board, SimulationOptions options = {});
+
+// The device op's name in a profile, less "DeviceOperation": "Matmul", "TilizeWithValPadding".
+std::string op_name(const OpSpec& op);
+
+// What sets the op apart from others of its name, for a table: "add", "gelu", "2D multicast". May be empty.
+std::string op_detail(const OpSpec& op);
+
+// Whether the kernels that run this op have been compared with a measurement on silicon.
+bool checked_against_silicon(const OpSpec& op);
+
+}  // namespace tensim::kernels

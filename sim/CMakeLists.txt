@@ -1,0 +1,2 @@
+tensim_folder(sim)
+target_link_libraries(tensim_sim PUBLIC fmt::fmt)

@@ -1,0 +1,153 @@
+// A board as the simulator sees it: one chip's floor plan and constants, after harvesting. Read from configs/.
+#pragma once
+
+#include <array>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sim/units.h"
+
+namespace tensim::sim {
+
+enum class TileKind : uint8_t { Router, Tensix, Dram, Ethernet, Pcie, Management, Security, Cpu };
+
+// What a position of the floor plan does on this board.
+enum class TileUse : uint8_t {
+  Active,     // A worker in the compute grid, or a live tile of another kind.
+  Spare,      // A live Tensix outside a compute grid that was made smaller.
+  Dispatch,   // A Tensix that runs fast dispatch.
+  Harvested,  // Switched off. It still routes.
+};
+
+struct FloorTile {
+  TileKind kind = TileKind::Router;
+  TileUse use = TileUse::Active;
+  std::string label;  // As in the chip file: "T", "D3", "E12".
+};
+
+struct DramBank {
+  std::array<NocCoord, 2> endpoint;  // By NoC.
+  LogicalCore reader;                // The core that DRAM-sharded ops pair with this bank.
+};
+
+struct DramConfig {
+  std::vector<DramBank> banks;  // Harvested banks are left out.
+  Bytes bank_size;
+  Bytes alignment;
+  double bank_gb_per_s = 0;  // Peak.
+  double efficiency = 0;     // The share of the peak that refresh leaves.
+  Cycles read_latency;
+  Cycles write_latency;
+  Cycles request_spacing;  // The least time that a bank spends on one request.
+  Cycles partial_write;    // The same for a write that is smaller than a burst.
+  Bytes burst;
+  Cycles turnaround;  // Between a read and a write.
+  Bytes queue;        // Data that can wait between a bank and its NoC endpoint.
+};
+
+struct NocConfig {
+  Bytes flit;
+  Bytes max_packet;
+  Cycles hop;
+  Cycles enter;            // From a command to its first flit in the router.
+  Cycles leave;            // From the last router into L1.
+  Cycles packet_gap;       // Idle cycles on a link between packets.
+  Cycles read_turnaround;  // Idle cycles between two replies from one L1.
+  int buffer_flits = 0;    // What one virtual channel can hold in a router.
+  Cycles multicast_setup;  // To start reserving a multicast's path.
+  Cycles multicast_ack;    // To take in each receiver's acknowledgement.
+};
+
+// Costs of the calls that a data-movement RISC makes.
+struct RiscConfig {
+  Cycles read_issue;
+  Cycles write_issue;
+  Cycles multicast_issue;
+  Cycles barrier;
+  Cycles buffer_call;  // Any of reserve_back, push_back, wait_front and pop_front.
+  Cycles semaphore_call;
+};
+
+struct ComputeEngineConfig {
+  BytesPerCycle unpack_rate;
+  BytesPerCycle pack_rate;
+  Cycles unpack_tile_overhead;
+  Cycles pack_tile_overhead;
+  Cycles matmul_phase;   // One fidelity phase of a 32x32x32 product.
+  Cycles eltwise_phase;  // The same for an elementwise op on a tile.
+  Cycles dst_handover;   // To pass half of Dst from math to pack, or back.
+  Cycles buffer_call;
+  int dst_tiles = 0;  // With 16-bit values.
+};
+
+struct LaunchConfig {
+  Cycles skew;         // Between the first and the last core of the grid seeing "go".
+  Cycles brisc_start;  // From "go" to a kernel's first useful instruction.
+  Cycles ncrisc_start;
+  Cycles compute_start;
+  Cycles finish;  // From a kernel's last useful instruction to its end.
+};
+
+struct DispatchConfig {
+  double kernel_gap_ns = 0;    // Between kernels, when the next is already queued.
+  double host_enqueue_ns = 0;  // The host's time for one op without trace.
+  double trace_start_ns = 0;   // The host's time to start a trace.
+};
+
+struct PcieConfig {
+  double to_device_gb_per_s = 0;
+  double from_device_gb_per_s = 0;
+  double latency_ns = 0;
+};
+
+// Cycle costs that kernels look up by name.
+using CostTable = std::map<std::string, Cycles, std::less<>>;
+
+struct Board {
+  std::string name;
+  std::string description;
+  std::string architecture;  // As device profiles spell it: "wormhole_b0" or "blackhole".
+  double clock_mhz = 0;
+
+  GridSize noc_size;
+  std::vector<FloorTile> tiles;  // Row by row.
+  GridSize grid;                 // The cores that ops may use.
+  GridSize largest_grid;
+  std::vector<int> worker_columns;  // NoC x of each logical x.
+  std::vector<int> worker_rows;
+
+  Bytes l1_size;
+  Bytes l1_reserved;
+  Bytes l1_alignment;
+  int max_circular_buffers = 0;
+
+  NocConfig noc;
+  DramConfig dram;
+  RiscConfig risc;
+  ComputeEngineConfig compute;
+  LaunchConfig launch;
+  DispatchConfig dispatch;
+  PcieConfig pcie;
+  CostTable sfpu;   // For one tile, by function.
+  CostTable steps;  // Steps of kernels' software, such as working out a page's address.
+
+  [[nodiscard]] const FloorTile& tile(NocCoord at) const { return tiles.at(at.y * noc_size.x + at.x); }
+  [[nodiscard]] NocCoord position(LogicalCore core) const { return {worker_columns[core.x], worker_rows[core.y]}; }
+  [[nodiscard]] double to_ns(Cycles time) const { return time.count * 1000 / clock_mhz; }
+  [[nodiscard]] Bytes l1_free() const { return l1_size - l1_reserved; }
+  [[nodiscard]] Bytes dram_size() const { return dram.bank_size * std::ssize(dram.banks); }
+  [[nodiscard]] double dram_gb_per_s() const { return dram.bank_gb_per_s * static_cast<double>(dram.banks.size()); }
+
+  // The same board with ops confined to the first `smaller` cores. Throws if the board has too few.
+  [[nodiscard]] Board with_grid(GridSize smaller) const;
+};
+
+// The built-in boards.
+std::vector<std::string> board_names();
+
+// A built-in board's name, or the path of a JSON file. Throws an Error that names the file and the field at fault.
+Board load_board(std::string_view name_or_path);
+
+}  // namespace tensim::sim
