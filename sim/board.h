@@ -40,24 +40,26 @@ struct DramConfig {
   double efficiency = 0;     // The share of the peak that refresh leaves.
   Cycles read_latency;
   Cycles write_latency;
-  Cycles request_spacing;  // The least time that a bank spends on one request.
-  Cycles partial_write;    // The same for a write that is smaller than a burst.
-  Bytes burst;
+  Cycles read_spacing;  // The least time that a bank spends on one request.
+  Cycles write_spacing;
   Cycles turnaround;  // Between a read and a write.
-  Bytes queue;        // Data that can wait between a bank and its NoC endpoint.
+  Bytes read_queue;   // Data that can wait between a bank and its NoC endpoint.
+  Bytes write_queue;
 };
 
 struct NocConfig {
   Bytes flit;
   Bytes max_packet;
+  BytesPerCycle link_rate;
+  BytesPerCycle l1_read_rate;  // At which an L1 answers other cores' reads.
   Cycles hop;
-  Cycles enter;            // From a command to its first flit in the router.
-  Cycles leave;            // From the last router into L1.
-  Cycles packet_gap;       // Idle cycles on a link between packets.
-  Cycles read_turnaround;  // Idle cycles between two replies from one L1.
-  int buffer_flits = 0;    // What one virtual channel can hold in a router.
-  Cycles multicast_setup;  // To start reserving a multicast's path.
-  Cycles multicast_ack;    // To take in each receiver's acknowledgement.
+  Cycles interface;  // Into the first router and out of the last.
+  Cycles l1_read_latency;
+  Cycles l1_write_latency;
+  double buffer_flits = 0;  // What a blocked packet can leave in each router.
+  Cycles multicast_setup;   // To reserve a multicast's path,
+  Cycles multicast_hop;     // and more for each hop to its farthest receiver.
+  Cycles multicast_ack;     // To take in each receiver's acknowledgement.
 };
 
 // Costs of the calls that a data-movement RISC makes.
@@ -71,15 +73,27 @@ struct RiscConfig {
 };
 
 struct ComputeEngineConfig {
-  BytesPerCycle unpack_rate;
+  BytesPerCycle unpack_rate;       // One unpacker.
+  BytesPerCycle dual_unpack_rate;  // Both together.
   BytesPerCycle pack_rate;
-  Cycles unpack_tile_overhead;
-  Cycles pack_tile_overhead;
-  Cycles matmul_phase;   // One fidelity phase of a 32x32x32 product.
-  Cycles eltwise_phase;  // The same for an elementwise op on a tile.
-  Cycles dst_handover;   // To pass half of Dst from math to pack, or back.
+  BytesPerCycle accumulating_pack_rate;  // When the packer adds to what is in L1.
+  Cycles unpack_overhead;                // Issuing one tile's unpack.
+  Cycles pack_overhead;
+  Cycles matmul_phase;     // One fidelity phase of a 32x32x32 product.
+  Cycles matmul_overhead;  // Swapping source banks after each product.
+  Cycles matmul_issue;     // The unpacker's software, for each step along K of a subblock.
+  Cycles eltwise_phase;    // One phase of an elementwise op on a tile.
+  Cycles math_overhead;    // Issuing any other tile op.
+  Cycles reduce_row;       // Transposes that a reduction along rows adds to each tile.
+  Cycles transpose;        // A tile's transpose.
+  Cycles tilize_unpack;    // For a bfloat16 tile.
+  Cycles untilize_pack;    // For a bfloat16 tile,
+  Cycles untilize_block;   // and for each block of up to a Dst of tiles.
+  Cycles dst_handover;     // To pass half of Dst from math to pack, or back.
   Cycles buffer_call;
-  int dst_tiles = 0;  // With 16-bit values.
+  Cycles reconfigure;  // To switch to another kind of tile op.
+  Cycles first_use;    // Instruction-cache misses on the first use of each kind.
+  int dst_tiles = 0;   // With 16-bit values.
 };
 
 struct LaunchConfig {

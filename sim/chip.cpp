@@ -1,0 +1,148 @@
+#include "sim/chip.h"
+
+#include <limits>
+
+#include "sim/error.h"
+#include "sim/systemc_driver.h"
+
+namespace tensim::sim {
+namespace {
+
+// How far the chip runs each time SystemC calls it. Less than an Ethernet hop, so chips can be kept in step.
+constexpr Cycles kQuantum{512};
+static_assert(kQuantum <= EventQueue::kLongestStep);
+
+constexpr size_t kWaitsListed = 24;
+
+}  // namespace
+
+Chip::Chip(const Board& board)
+    : board_(board), events_(std::make_unique<EventQueue>()), noc_(board, *events_), cores_(board.grid.cores()) {}
+
+Chip::Tensix& Chip::tensix(LogicalCore core) {
+  if (!CoreRange{{0, 0}, {board_.grid.x - 1, board_.grid.y - 1}}.contains(core)) {
+    throw Error("core ({},{}) is outside the {}x{} compute grid of {}", core.x, core.y, board_.grid.x, board_.grid.y,
+                board_.name);
+  }
+  std::unique_ptr<Tensix>& slot = cores_[core.y * board_.grid.x + core.x];
+  if (!slot) slot = std::make_unique<Tensix>(core, L1Map(board_));
+  return *slot;
+}
+
+CircularBuffer& Chip::circular_buffer(LogicalCore core, std::string name, int64_t pages, Bytes page_size) {
+  tensix(core).l1.add_buffer(name, page_size * pages);
+  return aliased_buffer(core, std::move(name), pages, page_size);
+}
+
+CircularBuffer& Chip::aliased_buffer(LogicalCore core, std::string name, int64_t pages, Bytes page_size) {
+  std::deque<CircularBuffer>& buffers = tensix(core).buffers;
+  if (std::ssize(buffers) == board_.max_circular_buffers) {
+    throw Error("core ({},{}) needs more than {} circular buffers", core.x, core.y, board_.max_circular_buffers);
+  }
+  return buffers.emplace_back(core, std::move(name), pages, page_size);
+}
+
+// "Go" is a multicast, so it reaches cores in order of their distance from the grid's corner.
+Cycles Chip::go_time(LogicalCore core) const {
+  const GridSize grid = board_.largest_grid;
+  return board_.launch.skew * (static_cast<double>(core.x + core.y) / (grid.x + grid.y));
+}
+
+DataMover& Chip::data_mover(LogicalCore core, Risc risc, NocId noc) {
+  std::optional<DataMover>& mover = tensix(core).movers.at(static_cast<size_t>(risc));
+  if (mover) throw Error("core ({},{}) is given two kernels for one RISC", core.x, core.y);
+  mover.emplace(board_, noc_, ready_, core, noc, go_time(core));
+  mover->spend(risc == Risc::Brisc ? board_.launch.brisc_start : board_.launch.ncrisc_start);
+  return *mover;
+}
+
+ComputeEngine& Chip::compute_engine(LogicalCore core, ComputeMode mode) {
+  std::optional<ComputeEngine>& compute = tensix(core).compute;
+  if (compute) throw Error("core ({},{}) is given two compute kernels", core.x, core.y);
+  compute.emplace(board_, ready_, mode, go_time(core));
+  compute->spend(board_.launch.compute_start);
+  return *compute;
+}
+
+std::optional<std::string> Chip::l1_overflow() const {
+  const Tensix* fullest = nullptr;
+  for (const auto& tensix : cores_) {
+    if (tensix && (fullest == nullptr || tensix->l1.used() > fullest->l1.used())) fullest = tensix.get();
+  }
+  if (fullest == nullptr || !fullest->l1.overflows()) return std::nullopt;
+  return fmt::format("core ({},{}) {}", fullest->core.x, fullest->core.y, fullest->l1.describe());
+}
+
+RunStats Chip::run() {
+  run_under_systemc([this](Cycles now) { return step(now); });
+  check_finished();
+  return collect_stats();
+}
+
+std::optional<Cycles> Chip::step(Cycles now) {
+  resume_ready_threads();
+  while (Event* event = events_->take_before(now + kQuantum)) {
+    noc_.handle(*event);
+    resume_ready_threads();
+  }
+  return events_->skip_to_next();
+}
+
+void Chip::resume_ready_threads() {
+  while (!ready_.empty()) {
+    Thread* const thread = ready_.back();
+    ready_.pop_back();
+    thread->resume();
+  }
+}
+
+void Chip::check_finished() const {
+  std::vector<std::string> waits;
+  for (const auto& tensix : cores_) {
+    if (!tensix) continue;
+    const auto note = [&](const Thread& thread, const char* name) {
+      if (!thread.started() || thread.finished()) return;
+      const std::string what = thread.awaited() != nullptr ? thread.awaited()->describe_wait() : "a NoC barrier";
+      waits.push_back(fmt::format("\n  core ({},{}) {} waits for {}", tensix->core.x, tensix->core.y, name, what));
+    };
+    if (tensix->movers[1]) note(tensix->movers[1]->thread(), "NCRISC");
+    if (tensix->compute) note(tensix->compute->thread(), "compute");
+    if (tensix->movers[0]) note(tensix->movers[0]->thread(), "BRISC");
+  }
+  if (waits.empty()) return;
+  std::string report;
+  for (size_t i = 0; i < std::min(waits.size(), kWaitsListed); ++i) report += waits[i];
+  if (waits.size() > kWaitsListed) report += fmt::format("\n  and {} more", waits.size() - kWaitsListed);
+  throw Error("deadlock:{}", report);
+}
+
+RunStats Chip::collect_stats() const {
+  RunStats stats;
+  Cycles first_start{std::numeric_limits<double>::infinity()};
+  Cycles last_end;
+  for (const auto& tensix : cores_) {
+    if (!tensix || !(tensix->movers[0] || tensix->movers[1] || tensix->compute)) continue;
+    CoreStats& core = stats.cores.emplace_back(CoreStats{.core = tensix->core, .l1_used = tensix->l1.used()});
+    for (size_t risc = 0; risc < tensix->movers.size(); ++risc) {
+      if (tensix->movers[risc]) core.riscs[risc] = tensix->movers[risc]->clock().split();
+    }
+    if (tensix->compute) {
+      std::ranges::copy(tensix->compute->splits(), core.riscs.begin() + static_cast<int>(Risc::Unpack));
+      const TileCounts& tiles = tensix->compute->tiles();
+      stats.tiles = {stats.tiles.matmul + tiles.matmul, stats.tiles.fpu + tiles.fpu, stats.tiles.sfpu + tiles.sfpu,
+                     stats.tiles.packed + tiles.packed};
+    }
+    for (std::optional<TimeSplit>& split : core.riscs) {
+      if (!split) continue;
+      split->busy += board_.launch.finish;
+      split->end += board_.launch.finish;
+      first_start = std::min(first_start, split->start);
+      last_end = std::max(last_end, split->end);
+    }
+  }
+  if (!stats.cores.empty()) stats.duration = last_end - first_start;
+  noc_.add_totals(stats);
+  return stats;
+}
+
+}  // namespace tensim::sim

@@ -1,0 +1,61 @@
+// One chip running one program: set up its buffers and kernels, then run it to the end.
+#pragma once
+
+#include <deque>
+#include <memory>
+
+#include "sim/compute_engine.h"
+#include "sim/data_mover.h"
+#include "sim/l1_map.h"
+
+namespace tensim::sim {
+
+class Chip {
+ public:
+  // The board must outlive the chip.
+  explicit Chip(const Board& board);
+
+  [[nodiscard]] const Board& board() const { return board_; }
+
+  CircularBuffer& circular_buffer(LogicalCore core, std::string name, int64_t pages, Bytes page_size);
+  // A buffer over memory that is already accounted for, such as a tensor's shard.
+  CircularBuffer& aliased_buffer(LogicalCore core, std::string name, int64_t pages, Bytes page_size);
+  Semaphore& semaphore(std::string name) { return semaphores_.emplace_back(std::move(name), noc_.torus().nodes()); }
+  L1Map& l1(LogicalCore core) { return tensix(core).l1; }
+
+  // A processor can be asked for once. Give it its kernel with thread().start().
+  DataMover& data_mover(LogicalCore core, Risc risc, NocId noc);
+  ComputeEngine& compute_engine(LogicalCore core, ComputeMode mode);
+
+  // Describes the fullest core's L1, if it overflows.
+  [[nodiscard]] std::optional<std::string> l1_overflow() const;
+
+  // Throws an Error that says who waits for what, if the program deadlocks.
+  RunStats run();
+
+ private:
+  struct Tensix {
+    LogicalCore core;
+    L1Map l1;
+    std::deque<CircularBuffer> buffers;
+    // After the buffers, so that kernels are destroyed before what they refer to.
+    std::array<std::optional<DataMover>, 2> movers;
+    std::optional<ComputeEngine> compute;
+  };
+
+  Tensix& tensix(LogicalCore core);
+  [[nodiscard]] Cycles go_time(LogicalCore core) const;
+  std::optional<Cycles> step(Cycles now);
+  void resume_ready_threads();
+  void check_finished() const;
+  [[nodiscard]] RunStats collect_stats() const;
+
+  const Board& board_;
+  Thread::ReadyList ready_;
+  std::unique_ptr<EventQueue> events_;
+  Noc noc_;
+  std::deque<Semaphore> semaphores_;
+  std::vector<std::unique_ptr<Tensix>> cores_;  // Row by row. Null where unused.
+};
+
+}  // namespace tensim::sim

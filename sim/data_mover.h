@@ -1,0 +1,109 @@
+// A data-movement RISC, with the calls that reader and writer kernels make. The names are TT-Metalium's.
+#pragma once
+
+#include <array>
+
+#include "sim/circular_buffer.h"
+#include "sim/noc.h"
+
+namespace tensim::sim {
+
+class DataMover {
+ public:
+  DataMover(const Board& board, Noc& noc, Thread::ReadyList& ready, LogicalCore core, NocId noc_id, Cycles start)
+      : board_(board),
+        costs_(board.risc),
+        noc_(noc),
+        thread_(ready),
+        clock_(start),
+        core_(core),
+        position_(board.position(core)),
+        noc_id_(noc_id) {}
+
+  [[nodiscard]] LogicalCore core() const { return core_; }
+  [[nodiscard]] NocAddress l1_of(LogicalCore core) const { return NocAddress::in_l1(board_.position(core)); }
+  // For the transfers that follow.
+  void use_noc(NocId noc) { noc_id_ = noc; }
+
+  // Software that runs between calls.
+  void spend(Cycles time) { clock_.spend(time); }
+
+  auto cb_reserve_back(CircularBuffer& buffer, int64_t pages) {
+    return TokenQueue::Awaiter{buffer.free(), pages, thread_, clock_, Clock::kSpace, costs_.buffer_call};
+  }
+  auto cb_wait_front(CircularBuffer& buffer, int64_t pages) {
+    return TokenQueue::Awaiter{buffer.filled(), pages, thread_, clock_, Clock::kInput, costs_.buffer_call};
+  }
+  void cb_push_back(CircularBuffer& buffer, int64_t pages) {
+    clock_.spend(costs_.buffer_call);
+    buffer.push(pages, clock_.now());
+  }
+  void cb_pop_front(CircularBuffer& buffer, int64_t pages) {
+    clock_.spend(costs_.buffer_call);
+    buffer.pop(pages, clock_.now());
+  }
+
+  // Reads with different transaction ids can be waited for apart.
+  void noc_async_read(NocAddress from, Bytes size, int transaction = 0);
+  void noc_async_write(NocAddress to, Bytes size);
+  // A linked multicast keeps its path for the next one, which must follow.
+  void noc_async_write_multicast(CoreRange receivers, Bytes size, bool linked, bool include_self = false);
+  // `count` transfers within this core's L1, `issue` apart. They use no link, so they cost no events.
+  void noc_async_copy_local(int64_t count, Bytes size, Cycles issue);
+
+  struct Barrier {
+    Completion& completion;
+    DataMover& mover;
+
+    [[nodiscard]] bool await_ready() const { return completion.pending == 0; }
+    void await_suspend(std::coroutine_handle<> next) const {
+      completion.waiter = &mover.thread_;
+      mover.thread_.suspend(next, nullptr);
+    }
+    void await_resume() const {
+      mover.clock_.wait_until(completion.time, Clock::kNoc);
+      mover.clock_.spend(mover.costs_.barrier);
+    }
+  };
+  // Also waits for local copies.
+  Barrier noc_async_read_barrier(int transaction = 0) { return {reads_.at(transaction), *this}; }
+  Barrier noc_async_write_barrier() { return {writes_, *this}; }
+  Barrier noc_async_writes_flushed() { return {flushes_, *this}; }
+
+  void noc_semaphore_inc(Semaphore& semaphore, LogicalCore on);
+  void noc_semaphore_set_multicast(Semaphore& semaphore, CoreRange receivers, bool include_self = false);
+  // Waits for this core's word to reach `value`, and takes that much off it.
+  auto noc_semaphore_wait(Semaphore& semaphore, int64_t value) {
+    TokenQueue& word = semaphore.on(noc_.torus().node(position_));
+    return TokenQueue::Awaiter{word, value, thread_, clock_, Clock::kNoc, costs_.semaphore_call, true};
+  }
+
+  Thread& thread() { return thread_; }
+  [[nodiscard]] const Thread& thread() const { return thread_; }
+  [[nodiscard]] const Clock& clock() const { return clock_; }
+
+ private:
+  static constexpr int kTransactionIds = 16;
+  static constexpr Bytes kSemaphoreSize{4};
+
+  Issue issue_write(Cycles cost) {
+    clock_.spend(cost);
+    return {noc_id_, position_, clock_.now(), &writes_, &flushes_};
+  }
+  MulticastTree& tree_to(CoreRange receivers, bool include_self);
+
+  const Board& board_;
+  const RiscConfig& costs_;
+  Noc& noc_;
+  Thread thread_;
+  Clock clock_;
+  LogicalCore core_;
+  NocCoord position_;
+  NocId noc_id_;
+  Completion writes_;
+  Completion flushes_;
+  std::array<Completion, kTransactionIds> reads_;
+  Cycles local_copies_end_;
+};
+
+}  // namespace tensim::sim

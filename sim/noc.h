@@ -1,0 +1,79 @@
+// Both NoCs and the memories behind them: turns a core's reads, writes and multicasts into packets.
+#pragma once
+
+#include "sim/multicaster.h"
+#include "sim/wormhole_router.h"
+
+namespace tensim::sim {
+
+// The memory that a transfer goes to or comes from.
+struct NocAddress {
+  static NocAddress in_l1(NocCoord core) { return {core, -1}; }
+  static NocAddress in_dram(int bank) { return {{}, bank}; }
+
+  NocCoord core;
+  int bank = -1;
+};
+
+// Who issues a transfer, when, and what is told of its progress.
+struct Issue {
+  NocId noc;
+  NocCoord core;
+  Cycles time;
+  Completion* done = nullptr;
+  Completion* flushed = nullptr;  // For a write: its data has left the sender's L1.
+};
+
+class Noc {
+ public:
+  Noc(const Board& board, EventQueue& events);
+
+  // At most one packet's worth each.
+  void read(const Issue& issue, NocAddress from, Bytes size);
+  void write(const Issue& issue, NocAddress to, Bytes size, Semaphore* raises = nullptr);
+  void multicast(const Issue& issue, MulticastTree& tree, Bytes size, bool linked, Semaphore* raises = nullptr);
+
+  MulticastTree& tree(NocId noc, NocCoord sender, NocRectangle receivers, bool include_sender) {
+    return multicaster_.tree(noc, sender, receivers, include_sender);
+  }
+
+  // The time that `size` bytes take on a link of their own, header included.
+  [[nodiscard]] Cycles duration(Bytes size) const {
+    return flit_time_ * (((size.count + config_.flit.count - 1) >> flit_shift_) + 1);
+  }
+
+  void handle(Event& event) {
+    auto& packet = static_cast<Packet&>(event);
+    if (packet.kind == Packet::Kind::Multicast) {
+      multicaster_.advance(packet);
+    } else if (router_.advance(packet)) {
+      pool_.give_back(packet);
+    }
+  }
+
+  [[nodiscard]] const Torus& torus() const { return torus_; }
+  void add_totals(RunStats& stats) const;
+
+ private:
+  Packet& new_packet(Packet::Kind kind, const Issue& issue, Bytes size);
+  [[nodiscard]] NocCoord endpoint(NocId noc, NocAddress address) const {
+    return address.bank < 0 ? address.core : dram_.banks[address.bank].endpoint[static_cast<int>(noc)];
+  }
+  [[nodiscard]] Cycles latency(int hops) const { return config_.interface + config_.hop * hops; }
+
+  const NocConfig& config_;
+  const DramConfig& dram_;
+  Cycles flit_time_;
+  int flit_shift_;
+  EventQueue& events_;
+  Torus torus_;
+  Links links_;
+  PacketPool pool_;
+  WormholeRouter router_;
+  Multicaster multicaster_;
+  std::vector<MemoryPort> banks_;
+  std::array<std::vector<MemoryPort>, 2> l1s_;  // By NoC, then node.
+  int64_t transfers_ = 0;
+};
+
+}  // namespace tensim::sim
