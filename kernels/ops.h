@@ -23,6 +23,11 @@ struct SimulationOptions {
 // Runs one device op on an idle chip. Throws an Error for an illegal op, an L1 overflow or a deadlock.
 sim::RunStats simulate(const OpSpec& op, const sim::Board& board, SimulationOptions options = {});
 
+// The most L1 that the device op needs on a core, for its buffers and tensors.
+Bytes l1_needed(const OpSpec& op, const sim::Board& board);
+// If that is too much: the core, each occupant, the need, the limit and a fix.
+std::optional<std::string> l1_overflow(const OpSpec& op, const sim::Board& board);
+
 // The device op's name in a profile, less "DeviceOperation": "Matmul", "TilizeWithValPadding".
 std::string op_name(const OpSpec& op);
 

@@ -89,6 +89,8 @@ ComputeEngineConfig read_compute(JsonFields fields) {
       .tilize_unpack = fields.cycles("tilize_unpack_cycles"),
       .untilize_pack = fields.cycles("untilize_pack_cycles"),
       .untilize_block = fields.cycles("untilize_block_cycles"),
+      .untilize_row = fields.cycles("untilize_row_cycles"),
+      .tilize_face = fields.cycles("tilize_face_cycles"),
       .dst_handover = fields.cycles("dst_handover_cycles"),
       .buffer_call = fields.cycles("buffer_call_cycles"),
       .reconfigure = fields.cycles("reconfigure_cycles"),

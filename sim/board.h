@@ -89,6 +89,8 @@ struct ComputeEngineConfig {
   Cycles tilize_unpack;    // For a bfloat16 tile.
   Cycles untilize_pack;    // For a bfloat16 tile,
   Cycles untilize_block;   // and for each block of up to a Dst of tiles.
+  Cycles untilize_row;     // To pack a single row of each tile in Dst.
+  Cycles tilize_face;      // When pooling.
   Cycles dst_handover;     // To pass half of Dst from math to pack, or back.
   Cycles buffer_call;
   Cycles reconfigure;  // To switch to another kind of tile op.

@@ -64,13 +64,12 @@ ComputeEngine& Chip::compute_engine(LogicalCore core, ComputeMode mode) {
   return *compute;
 }
 
-std::optional<std::string> Chip::l1_overflow() const {
+std::optional<LogicalCore> Chip::fullest_core() const {
   const Tensix* fullest = nullptr;
   for (const auto& tensix : cores_) {
     if (tensix && (fullest == nullptr || tensix->l1.used() > fullest->l1.used())) fullest = tensix.get();
   }
-  if (fullest == nullptr || !fullest->l1.overflows()) return std::nullopt;
-  return fmt::format("core ({},{}) {}", fullest->core.x, fullest->core.y, fullest->l1.describe());
+  return fullest != nullptr ? std::optional(fullest->core) : std::nullopt;
 }
 
 RunStats Chip::run() {
@@ -128,9 +127,7 @@ RunStats Chip::collect_stats() const {
     }
     if (tensix->compute) {
       std::ranges::copy(tensix->compute->splits(), core.riscs.begin() + static_cast<int>(Risc::Unpack));
-      const TileCounts& tiles = tensix->compute->tiles();
-      stats.tiles = {stats.tiles.matmul + tiles.matmul, stats.tiles.fpu + tiles.fpu, stats.tiles.sfpu + tiles.sfpu,
-                     stats.tiles.packed + tiles.packed};
+      stats.tiles += tensix->compute->tiles();
     }
     for (std::optional<TimeSplit>& split : core.riscs) {
       if (!split) continue;

@@ -22,13 +22,14 @@ class Chip {
   CircularBuffer& aliased_buffer(LogicalCore core, std::string name, int64_t pages, Bytes page_size);
   Semaphore& semaphore(std::string name) { return semaphores_.emplace_back(std::move(name), noc_.torus().nodes()); }
   L1Map& l1(LogicalCore core) { return tensix(core).l1; }
+  [[nodiscard]] const L1Map& l1(LogicalCore core) const { return cores_.at(core.y * board_.grid.x + core.x)->l1; }
 
   // A processor can be asked for once. Give it its kernel with thread().start().
   DataMover& data_mover(LogicalCore core, Risc risc, NocId noc);
   ComputeEngine& compute_engine(LogicalCore core, ComputeMode mode);
 
-  // Describes the fullest core's L1, if it overflows.
-  [[nodiscard]] std::optional<std::string> l1_overflow() const;
+  // The core that uses most L1.
+  [[nodiscard]] std::optional<LogicalCore> fullest_core() const;
 
   // Throws an Error that says who waits for what, if the program deadlocks.
   RunStats run();

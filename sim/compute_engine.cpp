@@ -43,6 +43,12 @@ void ComputeEngine::reduce_tiles(ReduceOp op, ReduceAxis axis, const CircularBuf
   tiles_.fpu += tiles;
 }
 
+void ComputeEngine::tilize_and_reduce_faces(ReduceOp op, int64_t faces) {
+  use(op == ReduceOp::Sum ? Routine::Sum : Routine::Max);
+  stream(faces, costs_.tilize_face, Cycles(op == ReduceOp::Sum ? mode_.fidelity_phases : 1));
+  tiles_.fpu += ceil_div(faces, 4);
+}
+
 // One operand's tile stays in its register while a row or column of the other's streams past it, whichever is longer.
 void ComputeEngine::matmul_block(const CircularBuffer& in0, const CircularBuffer& in1, int64_t height, int64_t width,
                                  int64_t depth) {

@@ -54,6 +54,8 @@ class ComputeEngine {
   // With `broadcast`, b is a row, a column or a scalar.
   void binary_tiles(FpuOp op, const CircularBuffer& a, const CircularBuffer& b, int64_t tiles, bool broadcast = false);
   void reduce_tiles(ReduceOp op, ReduceAxis axis, const CircularBuffer& from, int64_t tiles);
+  // Pooling: tilizes faces of row-major data on the way in, and reduces down their columns.
+  void tilize_and_reduce_faces(ReduceOp op, int64_t faces);
   // Adds a [height x depth] by [depth x width] product to Dst.
   void matmul_block(const CircularBuffer& in0, const CircularBuffer& in1, int64_t height, int64_t width, int64_t depth);
   // `per_tile` comes from the board's table of SFPU functions.
@@ -71,8 +73,8 @@ class ComputeEngine {
     pack(tiles, (to.page_size() / costs_.accumulating_pack_rate + costs_.pack_overhead) * tiles);
   }
   void pack_untilize_tiles(const CircularBuffer& to, int64_t tiles);
-  // Packs `tiles` parts of tiles, such as single rows.
-  void pack_parts(Bytes size, int64_t tiles) { pack(tiles, (size / costs_.pack_rate + costs_.pack_overhead) * tiles); }
+  // Only the first row of each tile.
+  void pack_untilize_row(int64_t tiles) { pack(tiles, costs_.untilize_row + costs_.pack_overhead * tiles); }
 
   // Software that all three processors run, such as an init call that changes nothing.
   void spend(Cycles time) {

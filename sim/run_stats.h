@@ -35,6 +35,10 @@ struct TileCounts {
   int64_t fpu = 0;     // Elementwise ops and reductions on the matrix unit.
   int64_t sfpu = 0;
   int64_t packed = 0;
+
+  TileCounts& operator+=(const TileCounts& other) {
+    return *this = {matmul + other.matmul, fpu + other.fpu, sfpu + other.sfpu, packed + other.packed};
+  }
 };
 
 struct RunStats {

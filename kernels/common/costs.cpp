@@ -1,0 +1,52 @@
+#include "kernels/common/costs.h"
+
+#include "sim/error.h"
+
+namespace tensim::kernels {
+namespace {
+
+Cycles look_up(const sim::CostTable& table, std::string_view name) {
+  const auto entry = table.find(name);
+  if (entry == table.end()) throw Error("the board gives no cost for '{}'", name);
+  return entry->second;
+}
+
+std::string snake_case(std::string_view name) {
+  std::string snake;
+  for (const char letter : name) {
+    if (std::isupper(letter) != 0 && !snake.empty()) snake += '_';
+    snake += static_cast<char>(std::tolower(letter));
+  }
+  return snake;
+}
+
+}  // namespace
+
+Cycles step_cost(const sim::Board& board, std::string_view step) { return look_up(board.steps, step); }
+
+Cycles fill_cost(const sim::Board& board, Bytes size) { return step_cost(board, "l1_store") * ceil_div(size.count, 4); }
+
+Cycles sfpu_cost(const sim::Board& board, std::string_view function) { return look_up(board.sfpu, function); }
+
+Cycles sfpu_cost(const sim::Board& board, std::span<const Activation> chain) {
+  Cycles total;
+  for (const Activation& activation : chain) {
+    const std::string exact = to_string(activation.function);
+    const std::string approximate = exact + "_approximate";
+    total += sfpu_cost(board, activation.approximate && board.sfpu.contains(approximate) ? approximate : exact);
+  }
+  return total;
+}
+
+Cycles fused_activation_cost(const sim::Board& board, std::span<const Activation> chain) {
+  return chain.size() == 1 && chain[0].function == UnaryFunction::Relu ? Cycles() : sfpu_cost(board, chain);
+}
+
+Cycles fused_activation_cost(const sim::Board& board, const std::optional<Activation>& activation) {
+  return activation ? fused_activation_cost(board, std::span(&*activation, 1)) : Cycles();
+}
+
+std::string to_string(UnaryFunction function) { return snake_case(boost::describe::enum_to_string(function, "")); }
+std::string to_string(BinaryFunction function) { return snake_case(boost::describe::enum_to_string(function, "")); }
+
+}  // namespace tensim::kernels

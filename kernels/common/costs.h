@@ -1,0 +1,28 @@
+// Looks up the board's costs of SFPU functions and of steps in kernels' software.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "kernels/eltwise/params.h"
+#include "sim/board.h"
+
+namespace tensim::kernels {
+
+Cycles step_cost(const sim::Board& board, std::string_view step);
+
+// For a RISC to fill this much L1 with word stores.
+Cycles fill_cost(const sim::Board& board, Bytes size);
+
+// All for one tile.
+Cycles sfpu_cost(const sim::Board& board, std::string_view function);
+Cycles sfpu_cost(const sim::Board& board, std::span<const Activation> chain);
+// On an op's result, where the packer does a lone ReLU for nothing.
+Cycles fused_activation_cost(const sim::Board& board, std::span<const Activation> chain);
+Cycles fused_activation_cost(const sim::Board& board, const std::optional<Activation>& activation);
+
+// As configs/ spells them: "leaky_relu".
+std::string to_string(UnaryFunction function);
+std::string to_string(BinaryFunction function);
+
+}  // namespace tensim::kernels

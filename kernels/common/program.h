@@ -1,0 +1,130 @@
+// One device op being set up on a chip: its tensors, and the buffers and kernels that its plan puts on each core.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <memory>
+
+#include "kernels/common/costs.h"
+#include "kernels/common/tensor_pages.h"
+#include "kernels/op_spec.h"
+#include "sim/chip.h"
+#include "sim/error.h"
+
+namespace tensim::kernels {
+
+using sim::CircularBuffer;
+using sim::ComputeEngine;
+using sim::Kernel;
+using sim::Semaphore;
+
+class Program {
+ public:
+  Program(const OpSpec& op, const sim::Board& board, bool audited);
+
+  [[nodiscard]] const OpSpec& op() const { return op_; }
+  [[nodiscard]] const sim::Board& board() const { return chip_.board(); }
+  [[nodiscard]] GridSize grid() const { return board().grid; }
+  [[nodiscard]] Cycles step(std::string_view name) const { return step_cost(board(), name); }
+
+  TensorPages& input(size_t index = 0);
+  TensorPages& output(size_t index = 0);
+
+  // Overrides the op's compute config, for ops that choose their own.
+  void set_compute(ComputeConfig config) { compute_ = config; }
+  [[nodiscard]] const ComputeConfig& compute_config() const { return compute_; }
+  [[nodiscard]] int64_t dst_tiles() const;
+  // The format of values between passes.
+  [[nodiscard]] DataType intermediate_type() const {
+    return compute_.fp32_dest_acc ? DataType::Float32 : DataType::BFloat16;
+  }
+
+  CircularBuffer& buffer(LogicalCore core, std::string name, int64_t pages, Bytes page_size) {
+    return chip_.circular_buffer(core, std::move(name), pages, page_size);
+  }
+  CircularBuffer& buffer(LogicalCore core, std::string name, int64_t tiles, DataType dtype) {
+    return buffer(core, std::move(name), tiles, tile_size(dtype));
+  }
+  // Over storage that another buffer or a tensor owns.
+  CircularBuffer& alias(LogicalCore core, std::string name, int64_t tiles, DataType dtype) {
+    return chip_.aliased_buffer(core, std::move(name), tiles, tile_size(dtype));
+  }
+  // The core's own shard, as `pages` tile-sized pages. An input's are there from the start.
+  CircularBuffer& input_shard(LogicalCore core, TensorPages& tensor, int64_t pages);
+  CircularBuffer& output_shard(LogicalCore core, TensorPages& tensor, int64_t pages);
+  Semaphore& semaphore(std::string name) { return chip_.semaphore(std::move(name)); }
+
+  // Keeps a plan alive for the kernels that refer to it.
+  template <typename Plan>
+  Plan& keep(Plan plan) {
+    const auto kept = std::make_shared<Plan>(std::move(plan));
+    plans_.push_back(kept);
+    return *kept;
+  }
+
+  // Each starts `kernel(processor, arguments...)`, or `plan.kernel(processor, arguments...)` for a member function.
+  template <typename... Call>
+  void reader(LogicalCore core, Call&&... call) {
+    mover(core, sim::Risc::Ncrisc, NocId::Noc0, std::forward<Call>(call)...);
+  }
+  template <typename... Call>
+  void writer(LogicalCore core, Call&&... call) {
+    mover(core, sim::Risc::Brisc, NocId::Noc1, std::forward<Call>(call)...);
+  }
+  template <typename... Call>
+  void mover(LogicalCore core, sim::Risc risc, NocId noc, Call&&... call) {
+    start(chip_.data_mover(core, risc, noc), std::forward<Call>(call)...);
+  }
+  template <typename... Call>
+  void compute(LogicalCore core, Call&&... call) {
+    start(chip_.compute_engine(core, compute_mode(compute_)), std::forward<Call>(call)...);
+  }
+
+  // What to change if the buffers do not fit.
+  void set_l1_advice(std::string advice) { l1_advice_ = std::move(advice); }
+  [[nodiscard]] Bytes l1_used() const;  // On the fullest core.
+  [[nodiscard]] std::optional<std::string> l1_overflow() const;
+
+  sim::RunStats run();
+
+  static sim::ComputeMode compute_mode(const ComputeConfig& config) {
+    return {static_cast<int>(config.fidelity) + 1, config.fp32_dest_acc, config.dst_full_sync};
+  }
+
+ private:
+  template <typename Processor, typename Function, typename First, typename... Rest>
+  static void start(Processor& processor, Function function, First&& first, Rest&&... rest) {
+    if constexpr (std::is_member_function_pointer_v<Function>) {
+      processor.thread().start(std::invoke(function, first, processor, std::forward<Rest>(rest)...));
+    } else {
+      processor.thread().start(function(processor, std::forward<First>(first), std::forward<Rest>(rest)...));
+    }
+  }
+
+  void place_in_l1(const TensorPages& tensor, const std::string& name);
+
+  struct ShardBuffer {
+    TensorPages* tensor;
+    LogicalCore core;
+    const CircularBuffer* buffer;
+    bool is_input;
+  };
+
+  const OpSpec& op_;
+  ComputeConfig compute_;
+  std::deque<TensorPages> inputs_;
+  std::deque<TensorPages> outputs_;
+  std::vector<std::shared_ptr<void>> plans_;
+  std::vector<ShardBuffer> shard_buffers_;
+  std::string l1_advice_ = "Keep its tensors in DRAM, or use a smaller number format.";
+  sim::Chip chip_;
+};
+
+// How an op appears in reports.
+struct Description {
+  std::string name;
+  std::string detail;
+  bool checked = false;  // Against a measurement on silicon.
+};
+
+}  // namespace tensim::kernels

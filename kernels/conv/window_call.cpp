@@ -1,0 +1,223 @@
+// What TTNN's conv2d and pool2d calls launch: shard the image, build the halo, run the op, and write the result back.
+// An image too large for L1 goes through in slices.
+#include "kernels/conv/conv.h"
+#include "kernels/conv/window_geometry.h"
+#include "kernels/matmul/default_config.h"
+#include "kernels/ops.h"
+
+namespace tensim::kernels {
+namespace {
+
+constexpr int64_t kChannelAlignment = 8;
+
+struct Sharding {
+  MemoryLayout layout = MemoryLayout::HeightSharded;
+  GridSize cores;  // For pixels, y; for channels, x.
+};
+
+// The most cores that each get at least one of the units, at the same number each.
+int useful_cores(int64_t units, int available) { return static_cast<int>(ceil_div(units, ceil_div(units, available))); }
+
+class WindowCall {
+ public:
+  // `device_params` gives the device op for a slice's window, and its sharded input and output.
+  using DeviceParams = std::function<OpParams(const Window&, const TensorSpec&, const TensorSpec&)>;
+
+  WindowCall(Expansion& expansion, const Window& window, DeviceParams device_params)
+      : expansion_(expansion), window_(window), device_params_(std::move(device_params)), image_(expansion.input()) {
+    check_window(window);
+    // Tiles would pad a few channels to 32.
+    if (image_.dim(-1) < kTileSide) image_ = expansion.to_layout(image_, Layout::RowMajor);
+  }
+
+  void expand() {
+    if (const std::optional<Sharding> sharding = smallest_that_fits(window_)) {
+      const TensorSpec result = run(window_, *sharding, [&](const TensorSpec& shards) {
+        return expansion_.launch(ToMemory(), {image_}, shards);
+      });
+      expansion_.deliver(result);
+      return;
+    }
+    // Whole images at a time if one fits, else rows of one image.
+    for (int64_t images = window_.batch / 2; images >= 1; images /= 2) {
+      if (try_slices(images, window_.height.output())) return;
+    }
+    for (int64_t slices = 2; slices < 2 * window_.height.output(); slices += std::max<int64_t>(slices / 4, 1)) {
+      if (try_slices(1, ceil_div(window_.height.output(), slices))) return;
+    }
+    const Window row = slice_of(1, {0, 1});
+    const OpSpec smallest = device_op(row, candidates(row).back());
+    throw Error("even one row of output at a time does not fit: {}", *l1_overflow(smallest, expansion_.board()));
+  }
+
+ private:
+  [[nodiscard]] int64_t channels() const { return image_.dim(-1); }
+
+  [[nodiscard]] std::vector<Sharding> candidates(const Window& window) const {
+    const GridSize grid = expansion_.board().grid;
+    const int64_t rows = ceil_div(window.output_pixels(), kTileSide);
+    std::vector<Sharding> all = {{MemoryLayout::HeightSharded, {1, useful_cores(rows, grid.cores())}}};
+    const int64_t widest = std::max(channels(), expansion_.output().dim(-1));
+    if (channels() >= kTileSide && widest > kTileSide) {
+      all.push_back({MemoryLayout::BlockSharded,
+                     {useful_cores(ceil_div(widest, kTileSide), grid.x), useful_cores(rows, grid.y)}});
+    }
+    return all;
+  }
+
+  [[nodiscard]] TensorSpec sharded(TensorSpec tensor, const Sharding& sharding, int64_t rows,
+                                   int64_t rows_per_core) const {
+    const bool whole_tiles = tensor.tiled() || sharding.cores.x > 1;
+    const int64_t width =
+        round_up(ceil_div(tensor.dim(-1), sharding.cores.x), whole_tiles ? kTileSide : kChannelAlignment);
+    const std::vector<CoreRange> cores = sharding.layout == MemoryLayout::HeightSharded
+                                             ? first_cores(sharding.cores.y, expansion_.board().grid)
+                                             : first_cores(sharding.cores.cores(), sharding.cores);
+    tensor = with_shape(tensor, {1, 1, rows, tensor.dim(-1)});
+    return with_memory(tensor, {BufferType::L1, sharding.layout, ShardSpec{cores, rows_per_core, width}});
+  }
+
+  [[nodiscard]] static int64_t share(int64_t pixels, const Sharding& sharding) {
+    return round_up(ceil_div(pixels, sharding.cores.y), kTileSide);
+  }
+
+  [[nodiscard]] TensorSpec input_shards(const Window& window, const Sharding& sharding) const {
+    return sharded(image_, sharding, window.input_pixels(), share(window.input_pixels(), sharding));
+  }
+
+  [[nodiscard]] OpSpec device_op(const Window& window, const Sharding& sharding) const {
+    const int64_t outputs = share(window.output_pixels(), sharding);
+    const int64_t halo_rows = largest_halo(window, outputs);
+    TensorSpec halo = with_layout(input_shards(window, sharding), Layout::RowMajor);
+    halo.shape[2] = halo_rows * ceil_div(window.output_pixels(), outputs);
+    halo.memory.shard->height = halo_rows;
+    OpSpec op = expansion_.call();
+    op.inputs[0] = halo;
+    op.outputs = {sharded(with_layout(expansion_.output(), Layout::Tile), sharding, window.output_pixels(), outputs)};
+    op.params = device_params_(window, halo, op.outputs[0]);
+    return op;
+  }
+
+  [[nodiscard]] static OpSpec halo_op(const Window& window, const TensorSpec& input, const OpSpec& next) {
+    return {Halo{window, next.outputs[0].memory.shard->height}, {input}, {next.inputs[0]}};
+  }
+
+  // TTNN takes whichever sharding needs least L1.
+  [[nodiscard]] std::optional<Sharding> smallest_that_fits(const Window& window) const {
+    std::optional<Sharding> best;
+    Bytes least = expansion_.board().l1_free() + Bytes(1);
+    for (const Sharding& sharding : candidates(window)) {
+      const OpSpec op = device_op(window, sharding);
+      const TensorSpec input = input_shards(window, sharding);
+      if (ShardGrid(input).size() + ShardGrid(op.inputs[0]).size() >= least) continue;
+      const Bytes need =
+          std::max(l1_needed(op, expansion_.board()), l1_needed(halo_op(window, input, op), expansion_.board()));
+      if (need < least) std::tie(least, best) = std::pair(need, sharding);
+    }
+    return best;
+  }
+
+  TensorSpec run(const Window& window, const Sharding& sharding,
+                 const std::function<TensorSpec(const TensorSpec&)>& load) {
+    const OpSpec op = device_op(window, sharding);
+    expansion_.launch(halo_op(window, load(input_shards(window, sharding)), op));
+    expansion_.launch(Move(), {op.inputs[0]}, op.inputs[0]);
+    expansion_.launch(op);
+    return op.outputs[0];
+  }
+
+  [[nodiscard]] Range input_rows(Range output_rows) const {
+    const WindowAxis& axis = window_.height;
+    return {output_rows.first * axis.stride - axis.pad_before, (output_rows.count - 1) * axis.stride + axis.span()};
+  }
+
+  [[nodiscard]] Window slice_of(int64_t images, Range output_rows) const {
+    const Range wanted = input_rows(output_rows);
+    Window slice = window_;
+    slice.batch = images;
+    slice.height.input = std::max<int64_t>(wanted.overlap({0, window_.height.input}).count, 1);
+    slice.height.pad_before = std::clamp<int64_t>(-wanted.first, 0, wanted.count - slice.height.input);
+    slice.height.pad_after = wanted.count - slice.height.input - slice.height.pad_before;
+    return slice;
+  }
+
+  bool try_slices(int64_t images, int64_t rows) {
+    struct Piece {
+      Range images;
+      Range rows;
+      Window window;
+      Sharding sharding;
+    };
+    std::vector<Piece> pieces;
+    for (int64_t image = 0; image < window_.batch; image += images) {
+      for (int64_t row = 0; row < window_.height.output(); row += rows) {
+        Piece piece{Range{image, images}.clipped(window_.batch), Range{row, rows}.clipped(window_.height.output())};
+        piece.window = slice_of(piece.images.count, piece.rows);
+        const auto same = std::ranges::find(pieces, piece.window, &Piece::window);
+        const std::optional<Sharding> sharding =
+            same != pieces.end() ? same->sharding : smallest_that_fits(piece.window);
+        if (!sharding) return false;
+        piece.sharding = *sharding;
+        pieces.push_back(piece);
+      }
+    }
+    const TensorSpec whole = image_;
+    const TensorSpec output = with_layout(expansion_.output(), Layout::Tile);
+    for (const Piece& piece : pieces) {
+      const int64_t top = std::clamp<int64_t>(input_rows(piece.rows).first, 0, window_.height.input - 1);
+      // The flattened image is one long row of pixels, so a slice of it is a range of that row.
+      const int64_t from = (piece.images.first * window_.height.input + top) * window_.width.input;
+      const TensorSpec result = run(piece.window, piece.sharding, [&](const TensorSpec& shards) {
+        const PaddedSlice box{{0, 0, from, 0}, {1, 1, from + piece.window.input_pixels(), channels()}};
+        return expansion_.launch(box, {whole}, with_layout(shards, Layout::RowMajor));
+      });
+      const int64_t to = (piece.images.first * window_.height.output() + piece.rows.first) * window_.width.output();
+      expansion_.launch(SliceWrite{{0, 0, to, 0}, {1, 1, to + piece.window.output_pixels(), output.dim(-1)}}, {result},
+                        output);
+    }
+    expansion_.deliver(output);
+    return true;
+  }
+
+  Expansion& expansion_;
+  Window window_;
+  DeviceParams device_params_;
+  TensorSpec image_;
+};
+
+bool is_pointwise(const WindowAxis& axis) {
+  return axis.kernel == 1 && axis.stride == 1 && axis.padded_input() == axis.input;
+}
+
+}  // namespace
+
+void expand(const Conv2d& params, Expansion& expansion) {
+  if (params.blocks) {
+    expansion.launch(expansion.call());
+    return;
+  }
+  if (is_pointwise(params.window.height) && is_pointwise(params.window.width)) {
+    expansion.invoke(Matmul{.activation = params.activation}, expansion.call().inputs, expansion.output());
+    return;
+  }
+  const int64_t dst_tiles =
+      ComputeEngine::dst_capacity(expansion.board(), Program::compute_mode(expansion.call().compute));
+  // When TTNN chooses the sharding, it also takes the smallest block: one row of tiles.
+  WindowCall(expansion, params.window, [&](const Window& window, const TensorSpec& halo, const TensorSpec& output) {
+    const Subblock subblock = choose_subblock(1, output.memory.shard->width / kTileSide, dst_tiles);
+    const int64_t depth = ceil_div(window.width.kernel * halo.memory.shard->width, kTileSide);
+    return Conv2d{window, params.groups, params.activation, ConvBlocks{1, depth, subblock.height, subblock.width}};
+  }).expand();
+}
+
+void expand(const Pool2d& params, Expansion& expansion) {
+  if (params.after_halo) {
+    expansion.launch(expansion.call());
+    return;
+  }
+  WindowCall(expansion, params.window, [&](const Window& window, const TensorSpec&, const TensorSpec&) {
+    return Pool2d{window, params.average, true, params.count_include_pad};
+  }).expand();
+}
+
+}  // namespace tensim::kernels

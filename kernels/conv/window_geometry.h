@@ -1,0 +1,49 @@
+// Which pixels of a padded image a run of output pixels needs.
+#pragma once
+
+#include "kernels/common/work_split.h"
+#include "kernels/conv/params.h"
+
+namespace tensim::kernels {
+
+// Throws unless the window is positive and fits its padded input.
+void check_window(const Window& window);
+
+// From the first window's first pixel to the last one's last, counted through the padded images row by row.
+Range padded_pixels_for(const Window& window, Range outputs);
+
+// The most that any core needs, with `outputs_per_core` output pixels to a core.
+int64_t largest_halo(const Window& window, int64_t outputs_per_core);
+
+// Calls `visit(source, count)` for each run of those pixels. `source` is the first input pixel, or -1 for padding.
+template <typename Visitor>
+void for_each_run(const Window& window, Range padded, Visitor visit) {
+  const WindowAxis& down = window.height;
+  const WindowAxis& across = window.width;
+  int64_t source = -1;
+  int64_t count = 0;
+  const auto add = [&](int64_t from, int64_t pixels) {
+    if (pixels == 0) return;
+    const bool continues = source < 0 ? from < 0 : from == source + count;
+    if (!continues && count > 0) visit(source, std::exchange(count, 0));
+    if (count == 0) source = from;
+    count += pixels;
+  };
+  const int64_t width = across.padded_input();
+  for (int64_t row = padded.first / width; row * width < padded.end(); ++row) {
+    const Range line = padded.overlap({row * width, width});
+    const int64_t y = row % down.padded_input() - down.pad_before;
+    const Range image_row{row * width + across.pad_before, y >= 0 && y < down.input ? across.input : 0};
+    const Range real = line.overlap(image_row);
+    if (real.count == 0) {
+      add(-1, line.count);
+      continue;
+    }
+    add(-1, real.first - line.first);
+    add((row / down.padded_input() * down.input + y) * across.input + real.first - image_row.first, real.count);
+    add(-1, line.end() - real.end());
+  }
+  if (count > 0) visit(source, count);
+}
+
+}  // namespace tensim::kernels

@@ -1,0 +1,91 @@
+// Row-major to tiles.
+#include "kernels/common/passes.h"
+#include "kernels/common/streams.h"
+#include "kernels/layout/layout.h"
+#include "kernels/layout/row_blocks.h"
+
+namespace tensim::kernels {
+namespace {
+
+bool pads(const OpSpec& op) { return op.outputs[0].padded_volume() != op.inputs[0].padded_volume(); }
+
+struct Tilizer {
+  Program& program;
+  RowBlocks work;
+  CircularBuffer& in;
+  CircularBuffer& out;
+
+  [[nodiscard]] Range block_at(int64_t column) const { return Range{column, work.block}.clipped(work.columns.end()); }
+
+  // The padding kernel has a barrier after every row, and fills padding with stores.
+  Kernel read(DataMover& core) const {
+    TensorPages& input = program.input();
+    const Bytes element = element_size(input.spec().dtype);
+    const bool padding = pads(program.op());
+    const Cycles store = program.step("l1_store") * (static_cast<double>(element.count) / 4);
+    for (int64_t tile_row = work.rows.first; tile_row < work.rows.end(); ++tile_row) {
+      const Range rows = rows_in_tile_row(program.output().spec(), input.spec(), tile_row);
+      for (int64_t column = work.columns.first; column < work.columns.end(); column += work.block) {
+        const Range block = block_at(column);
+        const int64_t width = block.count * kTileSide;
+        const Range real = Range{column * kTileSide, width}.clipped(input.spec().padded_width());
+        co_await core.cb_reserve_back(in, block.count);
+        for (int64_t row = rows.first; row < rows.end(); ++row) {
+          input.read(core, row, element * real.count, real.first);
+          if (!padding) continue;
+          core.spend(store * (width - real.count));
+          co_await core.noc_async_read_barrier();
+        }
+        core.spend(store * ((kTileSide - rows.count) * width));
+        co_await core.noc_async_read_barrier();
+        core.cb_push_back(in, block.count);
+      }
+    }
+  }
+
+  Kernel compute(ComputeEngine& core) const {
+    for (int64_t row = 0; row < work.rows.count; ++row) {
+      for (int64_t column = work.columns.first; column < work.columns.end(); column += work.block) {
+        co_await tilize_rows(core, {in, out, 1, block_at(column).count, program.dst_tiles()});
+      }
+    }
+  }
+};
+
+}  // namespace
+
+void build(const Tilize& params, Program& program) {
+  program.set_compute(compute_for_formats(program.op()));
+  TensorPages& input = program.input();
+  TensorPages& output = program.output();
+  if (input.spec().tiled() || !output.spec().tiled()) throw Error("tilize takes rows and gives tiles");
+
+  if (converts_in_shards(input.spec(), output.spec())) {
+    const ShardGrid& shards = output.shards();
+    for (const Shard& shard : shards.all()) {
+      program.compute(shard.core, tilize_rows,
+                      LayoutPass{program.input_shard(shard.core, input, shards.tiles()),
+                                 program.output_shard(shard.core, output, shards.tiles()), shards.height(),
+                                 shards.width(), program.dst_tiles()});
+    }
+    return;
+  }
+  const int64_t width = output.spec().width_tiles();
+  for (const RowBlocks& work : split_row_blocks(output.spec(), params.single_core, program)) {
+    const auto& plan =
+        program.keep(Tilizer{program, work, program.buffer(work.core, "rows", work.block, input.spec().dtype),
+                             program.buffer(work.core, "tiles", work.block, output.spec().dtype)});
+    const IndexMap page_of({{work.rows.count, width}, {work.columns.count, 1}},
+                           work.rows.first * width + work.columns.first);
+    program.reader(work.core, &Tilizer::read, plan);
+    program.compute(work.core, &Tilizer::compute, plan);
+    program.writer(work.core, write_pages,
+                   Stream{output, {0, work.rows.count * work.columns.count}, plan.out, 1, page_of});
+  }
+}
+
+Description describe(const Tilize& /*params*/, const OpSpec& op) {
+  return {pads(op) ? "TilizeWithValPadding" : "Tilize", "", true};
+}
+
+}  // namespace tensim::kernels

@@ -1,0 +1,36 @@
+// The compute loop that matmuls and convolutions share: one block of output, built up over blocks of K.
+#pragma once
+
+#include "kernels/common/passes.h"
+#include "kernels/matmul/default_config.h"
+
+namespace tensim::kernels {
+
+struct BlockCompute {
+  int64_t height = 1;
+  int64_t width = 1;
+  int64_t depth = 1;
+  int64_t k_blocks = 1;
+  Subblock subblock;
+  bool packer_accumulates = false;  // Partial sums are added up in L1, instead of being reloaded into Dst.
+  Cycles activation;
+
+  CircularBuffer* in0 = nullptr;
+  CircularBuffer* in1 = nullptr;
+  CircularBuffer* bias = nullptr;
+  CircularBuffer* partials = nullptr;
+  CircularBuffer* out = nullptr;
+
+  // Makes the buffer of partial sums, in the output's storage if their formats match.
+  void add_partials(Program& program, LogicalCore core);
+
+  // Waits for a block of each operand, multiplies them and pops them.
+  Kernel multiply(ComputeEngine& core, int64_t k_block) const;
+  // After the last block of K. Leaves the bias in its buffer.
+  Kernel add_bias(ComputeEngine& core) const;
+
+  // `blocks` whole output blocks. The bias is popped after each, or kept for all.
+  Kernel run(ComputeEngine& core, int64_t blocks, bool keep_bias) const;
+};
+
+}  // namespace tensim::kernels

@@ -1,0 +1,20 @@
+// The program config that TTNN picks for a matmul when its caller gives none.
+#pragma once
+
+#include "kernels/op_spec.h"
+#include "sim/board.h"
+
+namespace tensim::kernels {
+
+MatmulConfig default_matmul_config(const Matmul& params, const OpSpec& op, const sim::Board& board);
+
+struct Subblock {
+  int64_t height = 1;
+  int64_t width = 1;
+};
+
+// The first of TTNN's preferred shapes that divides the block and fits Dst. A sharded output is written in place, so
+// it needs whole rows or a single one.
+Subblock choose_subblock(int64_t block_h, int64_t block_w, int64_t dst_tiles, bool sharded_output = false);
+
+}  // namespace tensim::kernels

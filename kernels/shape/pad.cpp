@@ -1,0 +1,85 @@
+// Padding with a constant.
+#include "kernels/common/streams.h"
+#include "kernels/shape/shape.h"
+
+namespace tensim::kernels {
+namespace {
+
+struct Padding {
+  Program& program;
+  Shape from;  // All three in pages.
+  Shape to;
+  Shape before;
+
+  [[nodiscard]] std::optional<int64_t> source_of(int64_t page) const {
+    int64_t source = 0;
+    int64_t stride = 1;
+    for (size_t dim = to.size(); dim-- > 0;) {
+      const int64_t position = page % to[dim] - before[dim];
+      if (position < 0 || position >= from[dim]) return std::nullopt;
+      source += position * stride;
+      stride *= from[dim];
+      page /= to[dim];
+    }
+    return source;
+  }
+
+  // The RISC fills one page with the value. Pages of padding are copies of it.
+  Kernel read(DataMover& core, CircularBuffer& buffer, Range pages, int64_t batch) const {
+    const Bytes size = program.output().page_size();
+    const bool widens = size > program.input().page_size();
+    const Cycles step = program.step("row_index");
+    core.spend(fill_cost(program.board(), size));
+    for (int64_t first = pages.first; first < pages.end(); first += batch) {
+      const Range block = Range{first, batch}.clipped(pages.end());
+      co_await core.cb_reserve_back(buffer, block.count);
+      for (int64_t page = first; page < block.end(); ++page) {
+        const std::optional<int64_t> source = source_of(page);
+        core.spend(step);
+        if (!source || widens) core.noc_async_copy_local(1, size, program.board().risc.read_issue);
+        if (source) program.input().read(core, *source);
+      }
+      co_await core.noc_async_read_barrier();
+      core.cb_push_back(buffer, block.count);
+    }
+  }
+};
+
+bool pads_only_after_tiles(const Pad& params) {
+  const Shape before = with_rank(params.before, 2, 0);
+  return before.back() == 0 && before[before.size() - 2] == 0;
+}
+
+}  // namespace
+
+void expand(const Pad& params, Expansion& expansion) {
+  if (expansion.input().tiled() && expansion.output().tiled() && pads_only_after_tiles(params)) {
+    expansion.launch(expansion.call());
+  } else {
+    expansion.launch_row_major(params);
+  }
+}
+
+void build(const Pad& params, Program& program) {
+  TensorPages& output = program.output();
+  const bool tiled = output.spec().tiled();
+  if (tiled && !pads_only_after_tiles(params)) throw Error("tiles can be padded only below and to the right");
+  const size_t rank =
+      std::max({params.before.size(), output.spec().shape.size(), program.input().spec().shape.size(), size_t{2}});
+  Shape before = with_rank(params.before, rank, 0);
+  before.back() = 0;
+  const auto& plan =
+      program.keep(Padding{program, page_shape(program.input().spec(), rank), page_shape(output.spec(), rank), before});
+  const int64_t batch = tiled ? 1 : std::clamp<int64_t>(Bytes(4096) / output.page_size(), 1, kTileSide);
+  for (const auto& [core, pages] : split_work(output.spec().pages(), program.grid())) {
+    CircularBuffer& buffer = program.buffer(core, "pages", 2 * batch, output.page_size());
+    program.reader(core, &Padding::read, plan, buffer, pages, batch);
+    program.writer(core, write_pages, Stream{output, pages, buffer, batch});
+  }
+}
+
+Description describe(const Pad& /*params*/, const OpSpec& op) {
+  return {"Pad", op.inputs[0].tiled() ? "" : "rows", false};
+}
+
+}  // namespace tensim::kernels

@@ -1,0 +1,286 @@
+// Permutes and transposes. Their cost depends on what happens to the last two dimensions, which tiles hold together.
+#include <numeric>
+
+#include "kernels/common/passes.h"
+#include "kernels/common/streams.h"
+#include "kernels/shape/shape.h"
+
+namespace tensim::kernels {
+namespace {
+
+constexpr int64_t kFaceSide = 16;
+
+// The permutation at rank 4 or more.
+struct Axes {
+  Axes(const Permute& params, const TensorSpec& input)
+      : rank(static_cast<int>(std::max({params.order.size(), input.shape.size(), size_t{4}}))),
+        height(rank - 2),
+        width(rank - 1),
+        order(rank),
+        from(with_rank(input.shape, rank)) {
+    std::iota(order.begin(), order.end(), 0);
+    const int added = rank - static_cast<int>(params.order.size());
+    std::vector<int> given = order;
+    std::ranges::transform(params.order, given.begin() + added, [&](int dim) { return dim + added; });
+    if (!std::ranges::is_permutation(given, order)) throw Error("the order of a permute must name each dimension once");
+    order = given;
+  }
+
+  int rank;
+  int height;
+  int width;
+  std::vector<int> order;
+  Shape from;
+
+  [[nodiscard]] bool keeps_width() const { return order[width] == width; }
+  [[nodiscard]] bool keeps_tiles() const { return std::min(order[height], order[width]) == height; }
+  [[nodiscard]] int place_of(int dim) const { return static_cast<int>(std::ranges::find(order, dim) - order.begin()); }
+};
+
+// Finds the page that holds an element, from its index along each of the input's dimensions.
+class PageFinder {
+ public:
+  PageFinder(const TensorSpec& tensor, const Axes& axes, bool is_output) : strides_(axes.rank), units_(axes.rank, 1) {
+    const Shape strides = strides_of(page_shape(tensor, axes.rank));
+    for (int place = 0; place < axes.rank; ++place) {
+      const int dim = is_output ? axes.order[place] : place;
+      strides_[dim] = place == axes.width && !tensor.tiled() ? 0 : strides[place];
+      if (tensor.tiled() && place >= axes.height) units_[dim] = kTileSide;
+    }
+  }
+
+  [[nodiscard]] int64_t page(const Shape& index) const {
+    int64_t page = 0;
+    for (size_t dim = 0; dim < index.size(); ++dim) page += offset(dim, index[dim]);
+    return page;
+  }
+  [[nodiscard]] int64_t offset(size_t dim, int64_t position) const {
+    return (units_[dim] == 1 ? position : position / kTileSide) * strides_[dim];
+  }
+
+ private:
+  Shape strides_;
+  Shape units_;
+};
+
+// Works on blocks of 32 x 32: rows along input dimension `across`, columns along the input's width.
+struct BlockPermute {
+  Program& program;
+  Axes axes;
+  int across;
+  PageFinder source;
+  PageFinder target;
+
+  [[nodiscard]] int64_t extent(int dim) const {
+    return dim == across || dim == axes.width ? ceil_div(axes.from[dim], kTileSide) : axes.from[dim];
+  }
+  [[nodiscard]] int64_t blocks() const {
+    int64_t count = 1;
+    for (int dim = 0; dim < axes.rank; ++dim) count *= extent(dim);
+    return count;
+  }
+  void corner_of(int64_t block, Shape& index) const {
+    for (int dim = axes.rank - 1; dim >= 0; --dim) {
+      index[dim] = block % extent(dim) * (dim == across || dim == axes.width ? kTileSide : 1);
+      block /= extent(dim);
+    }
+  }
+  [[nodiscard]] Range span(const Shape& corner, int dim) const {
+    return Range{corner[dim], kTileSide}.clipped(axes.from[dim]);
+  }
+
+  // Moves the block's lines that follow each other along `dim`. In tiles each line lies in two faces.
+  void move_lines(DataMover& core, bool writing, const Shape& corner, int dim, Range columns, Cycles step) const {
+    TensorPages& tensor = writing ? program.output() : program.input();
+    const PageFinder& finder = writing ? target : source;
+    const Bytes element = element_size(tensor.spec().dtype);
+    const int64_t piece = tensor.spec().tiled() ? kFaceSide : kTileSide;
+    const int64_t base = finder.page(corner) - finder.offset(dim, corner[dim]);
+    const Range lines = span(corner, dim);
+    // A block format's bytes are those of its share of the tile.
+    const Bytes size =
+        tensor.spec().tiled() ? Bytes(tensor.page_size().count / (2 * kTileSide)) : element * columns.count;
+    for (int64_t line = lines.first; line < lines.end(); ++line) {
+      const int64_t page = base + finder.offset(dim, line);
+      for (int64_t column = 0; column < piece * (tensor.spec().tiled() ? 2 : 1); column += piece) {
+        core.spend(step);
+        writing ? tensor.write(core, page, size, columns.first) : tensor.read(core, page, size, columns.first);
+      }
+    }
+  }
+
+  // The width stays: whole tiles come in, and their rows go to different tiles.
+  Kernel scatter_rows(DataMover& core, CircularBuffer& in, Range tiles, Range padded_tiles) const {
+    const Cycles step = program.step("face_row");
+    Shape corner(axes.rank);
+    for (int64_t tile = tiles.first; tile < tiles.end(); ++tile) {
+      corner_of(tile, corner);
+      co_await core.cb_wait_front(in, 1);
+      move_lines(core, true, corner, across, span(corner, axes.width), step);
+      co_await core.noc_async_write_barrier();
+      core.cb_pop_front(in, 1);
+    }
+    // Output tiles at the bottom edge get their padding a face at a time.
+    TensorPages& output = program.output();
+    const TensorSpec& spec = output.spec();
+    const int64_t real = spec.dim(-2) % kTileSide;
+    for (int64_t tile = padded_tiles.first; tile < padded_tiles.end(); ++tile) {
+      const int64_t page =
+          ((tile / spec.width_tiles() + 1) * spec.height_tiles() - 1) * spec.width_tiles() + tile % spec.width_tiles();
+      for (const int64_t face_end : {kFaceSide, kFaceSide, kTileSide, kTileSide}) {
+        const int64_t rows = std::clamp<int64_t>(face_end - real, 0, kFaceSide);
+        if (rows > 0) output.write(core, page, Bytes(output.page_size().count / (2 * kTileSide) * rows));
+      }
+    }
+    co_await core.noc_async_write_barrier();
+  }
+
+  // The width moves: lines are gathered into a block, which is transposed and sent out as lines again.
+  Kernel gather(DataMover& core, CircularBuffer& in, Range share) const {
+    const bool tiled = program.input().spec().tiled();
+    const Cycles step = program.step(tiled ? "face_row" : "row_index");
+    const Cycles padding_row = tiled ? program.step("permute_padding_row") : Cycles();
+    Shape corner(axes.rank);
+    for (int64_t block = share.first; block < share.end(); ++block) {
+      corner_of(block, corner);
+      co_await core.cb_reserve_back(in, 1);
+      move_lines(core, false, corner, across, span(corner, axes.width), tiled ? step : Cycles());
+      core.spend(padding_row * (kTileSide - span(corner, across).count) + (tiled ? Cycles() : step));
+      co_await core.noc_async_read_barrier();
+      core.cb_push_back(in, 1);
+    }
+  }
+
+  Kernel transpose(ComputeEngine& core, CircularBuffer& in, CircularBuffer& tile, CircularBuffer& out,
+                   int64_t count) const {
+    for (int64_t block = 0; block < count; ++block) {
+      co_await tilize_rows(core, {in, tile, 1, 1, program.dst_tiles()});
+      co_await core.cb_wait_front(tile, 1);
+      core.tile_regs_acquire();
+      core.transpose_tiles(tile, 1);
+      core.cb_pop_front(tile, 1);
+      co_await core.cb_reserve_back(out, 1);
+      core.pack_untilize_tiles(out, 1);
+      core.cb_push_back(out, 1);
+    }
+  }
+
+  Kernel scatter(DataMover& core, CircularBuffer& out, Range share) const {
+    const Cycles step = program.step("face_row");
+    Shape corner(axes.rank);
+    for (int64_t block = share.first; block < share.end(); ++block) {
+      corner_of(block, corner);
+      co_await core.cb_wait_front(out, 1);
+      move_lines(core, true, corner, axes.width, span(corner, across), step);
+      co_await core.noc_async_write_barrier();
+      core.cb_pop_front(out, 1);
+    }
+  }
+};
+
+void build_blocks(Program& program, const Axes& axes) {
+  TensorPages& input = program.input();
+  const TensorSpec& output = program.output().spec();
+  const auto& plan = program.keep(BlockPermute{program, axes, axes.keeps_width() ? axes.height : axes.order[axes.width],
+                                               PageFinder(input.spec(), axes, false), PageFinder(output, axes, true)});
+  const std::vector<Share> shares = split_work(plan.blocks(), program.grid());
+  const int64_t padded = output.dim(-2) % kTileSide != 0 ? output.batches() * output.width_tiles() : 0;
+  const std::vector<Share> padding = split_work(padded, program.grid());
+
+  for (size_t i = 0; i < (axes.keeps_width() ? std::max(shares.size(), padding.size()) : shares.size()); ++i) {
+    const LogicalCore core = nth_core(static_cast<int64_t>(i), program.grid(), CoreOrder::DownColumns);
+    const Range share = i < shares.size() ? shares[i].units : Range{};
+    CircularBuffer& in = program.buffer(core, "in", 2, input.spec().dtype);
+    if (axes.keeps_width()) {
+      program.reader(core, read_pages, Stream{input, share, in});
+      program.writer(core, &BlockPermute::scatter_rows, plan, in, share,
+                     i < padding.size() ? padding[i].units : Range{});
+      continue;
+    }
+    CircularBuffer& out = program.buffer(core, "out", 2, output.dtype);
+    program.reader(core, &BlockPermute::gather, plan, in, share);
+    program.compute(core, &BlockPermute::transpose, plan, in, program.buffer(core, "tile", 2, output.dtype), out,
+                    share.count);
+    program.writer(core, &BlockPermute::scatter, plan, out, share);
+  }
+}
+
+IndexMap reordered_pages(const TensorSpec& input, const Axes& axes) {
+  const Shape pages = page_shape(input, axes.rank);
+  const Shape strides = strides_of(pages);
+  std::vector<IndexMap::Axis> reordered;
+  reordered.reserve(axes.order.size());
+  for (const int dim : axes.order) reordered.push_back({pages[dim], strides[dim]});
+  return {reordered};
+}
+
+void build_tile_transpose(Program& program, const Axes& axes) {
+  TensorPages& input = program.input();
+  TensorPages& output = program.output();
+  if (input.spec().in_l1_shards() && output.spec().in_l1_shards() &&
+      input.shards().tiles() == output.shards().tiles()) {
+    const int64_t tiles = input.shards().tiles();
+    for (const Shard& shard : input.shards().all()) {
+      const Pass pass{.op = TileOp::Transpose,
+                      .a = &program.input_shard(shard.core, input, tiles),
+                      .out = &program.output_shard(shard.core, output, tiles)};
+      program.compute(shard.core, run_pass, pass, tiles, 1);
+    }
+    return;
+  }
+  const IndexMap page_of = reordered_pages(input.spec(), axes);
+  for (const auto& [core, tiles] : split_work(input.spec().pages(), program.grid())) {
+    CircularBuffer& in = program.buffer(core, "in", 2, input.spec().dtype);
+    CircularBuffer& out = program.buffer(core, "out", 2, output.spec().dtype);
+    program.reader(core, read_pages, Stream{input, tiles, in, 1, page_of});
+    program.compute(core, run_pass, Pass{.op = TileOp::Transpose, .a = &in, .out = &out}, tiles.count, 1);
+    program.writer(core, write_pages, Stream{output, tiles, out});
+  }
+}
+
+}  // namespace
+
+// Moving only dimensions of size 1 leaves the elements in order, so it is a reshape where that is free.
+void expand(const Permute& params, Expansion& expansion) {
+  const TensorSpec input = expansion.to_layout(expansion.input(), expansion.output().layout);
+  const Axes axes(params, input);
+  std::vector<int> moved = axes.order;
+  std::erase_if(moved, [&](int dim) { return axes.from[dim] == 1; });
+  const TensorSpec& output = expansion.output();
+  const bool same_pages = input.dim(-1) == output.dim(-1) && (!input.tiled() || input.dim(-2) == output.dim(-2));
+  if (std::ranges::is_sorted(moved) && same_pages && input.memory == output.memory) return;
+  expansion.launch(params, {input}, output);
+}
+
+void build(const Permute& params, Program& program) {
+  program.set_compute(compute_for_formats(program.op()));
+  const TensorSpec& input = program.input().spec();
+  const Axes axes(params, input);
+  const Shape to = with_rank(program.output().spec().shape, axes.rank);
+  for (int place = 0; place < axes.rank; ++place) {
+    if (to[place] != axes.from[axes.order[place]]) {
+      throw Error("permuting {} cannot give {}", to_string(input.shape), to_string(program.output().spec().shape));
+    }
+  }
+  if (axes.keeps_width() && (!input.tiled() || axes.keeps_tiles())) {
+    copy_pages(program, program.input(), reordered_pages(input, axes),
+               input.tiled() ? Cycles() : program.step("row_index"));
+  } else if (input.tiled() && axes.keeps_tiles()) {
+    build_tile_transpose(program, axes);
+  } else {
+    build_blocks(program, axes);
+  }
+}
+
+Description describe(const Permute& params, const OpSpec& op) {
+  const Axes axes(params, op.inputs[0]);
+  std::vector<int> moved;
+  for (int place = 0; place < axes.rank; ++place) {
+    if (axes.order[place] != place) moved.push_back(place);
+  }
+  const bool swaps_neighbours = axes.rank == 4 && moved.size() == 2 && moved[1] == moved[0] + 1;
+  if (!swaps_neighbours) return {"Permute", "", true};
+  return {"Transpose", std::array{"N-C", "H-C", "W-H"}.at(moved[0]), true};
+}
+
+}  // namespace tensim::kernels

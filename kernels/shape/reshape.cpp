@@ -1,0 +1,187 @@
+// Reshapes that move data. One that keeps the rows and the tiles as they are is only a view.
+#include <numeric>
+
+#include "kernels/common/streams.h"
+#include "kernels/shape/shape.h"
+
+namespace tensim::kernels {
+namespace {
+
+constexpr int64_t kFaceSide = 16;
+
+// Builds each output tile from the pieces of input tiles that a map, made by the host, lists.
+struct TiledReshape {
+  Program& program;
+  CircularBuffer& map;
+  CircularBuffer& in;
+
+  struct Source {
+    int64_t page;
+    int64_t segments;  // Runs that are contiguous in both tiles: at most a row of a face.
+  };
+
+  void find_sources(int64_t tile, std::vector<Source>& sources) const {
+    const TensorSpec& input = program.input().spec();
+    const TensorSpec& output = program.output().spec();
+    const auto [in_height, in_width] = std::pair(input.dim(-2), input.dim(-1));
+    const auto [in_down, in_across] = std::pair(input.height_tiles(), input.width_tiles());
+    const int64_t tile_row = tile / output.width_tiles();
+    const Range rows = Range{tile_row % output.height_tiles() * kTileSide, kTileSide}.clipped(output.dim(-2));
+    const Range columns = Range{tile % output.width_tiles() * kTileSide, kTileSide}.clipped(output.dim(-1));
+    const int64_t first_row = tile_row / output.height_tiles() * output.dim(-2) + rows.first;
+    const int64_t width = output.dim(-1);
+
+    sources.clear();
+    for (int64_t row = first_row; row < first_row + rows.count; ++row) {
+      int64_t in_row = (row * width + columns.first) / in_width;
+      int64_t in_column = (row * width + columns.first) % in_width;
+      for (int64_t column = columns.first; column < columns.end();) {
+        const int64_t page =
+            (in_row / in_height * in_down + in_row % in_height / kTileSide) * in_across + in_column / kTileSide;
+        if (sources.empty() || sources.back().page != page) sources.push_back({page, 0});
+        ++sources.back().segments;
+        const int64_t length = std::min({kFaceSide - column % kFaceSide, kFaceSide - in_column % kFaceSide,
+                                         columns.end() - column, in_width - in_column});
+        column += length;
+        in_column += length;
+        if (in_column == in_width) std::tie(in_row, in_column) = std::pair(in_row + 1, 0);
+      }
+    }
+    // The map is grouped by input tile.
+    std::ranges::sort(sources, {}, &Source::page);
+    auto last = sources.begin();
+    for (auto next = sources.begin(); next != sources.end(); ++next) {
+      if (next->page != last->page) {
+        *++last = *next;
+      } else if (next != last) {
+        last->segments += next->segments;
+      }
+    }
+    if (!sources.empty()) sources.erase(last + 1, sources.end());
+  }
+
+  // The reader leaves each tile's sources here for the writer, as the map's buffer does on the device.
+  std::deque<std::vector<Source>> listed{};
+
+  Kernel read(DataMover& core, Range tiles) {
+    const auto banks = std::ssize(program.board().dram.banks);
+    const Cycles scan = program.step("reshape_scan");
+    for (int64_t tile = tiles.first; tile < tiles.end(); ++tile) {
+      std::vector<Source> sources;
+      find_sources(tile, sources);
+      listed.push_back(sources);
+      co_await core.cb_reserve_back(map, 1);
+      core.noc_async_read(sim::NocAddress::in_dram(static_cast<int>(tile % banks)), map.page_size());
+      co_await core.noc_async_read_barrier();
+      core.cb_push_back(map, 1);
+      for (const Source& source : sources) {
+        co_await core.cb_reserve_back(in, 1);
+        program.input().read(core, source.page);
+        co_await core.noc_async_read_barrier();
+        core.cb_push_back(in, 1);
+        core.spend(scan * source.segments);
+      }
+    }
+  }
+
+  Kernel write(DataMover& core, Range tiles) {
+    const Cycles copy = program.step("reshape_segment");
+    const Bytes segment = element_size(program.input().spec().dtype) * kFaceSide;
+    for (int64_t tile = tiles.first; tile < tiles.end(); ++tile) {
+      co_await core.cb_wait_front(map, 1);
+      for (const Source& source : listed.front()) {
+        co_await core.cb_wait_front(in, 1);
+        core.noc_async_copy_local(source.segments, segment, copy);
+        co_await core.noc_async_read_barrier();
+        core.cb_pop_front(in, 1);
+      }
+      listed.pop_front();
+      program.output().write(core, tile);
+      co_await core.noc_async_write_barrier();
+      core.cb_pop_front(map, 1);
+    }
+  }
+};
+
+// One row at a time. Rows that are not multiples of 16 B are put together in a scratch page by the RISC.
+Kernel reshape_rows(DataMover& core, Program& program, Range rows) {
+  TensorPages& input = program.input();
+  TensorPages& output = program.output();
+  const int64_t in_size = input.page_size().count;
+  const int64_t out_size = output.page_size().count;
+  const int64_t alignment = program.board().l1_alignment.count;
+  const bool aligned = in_size % alignment == 0 && out_size % alignment == 0;
+  const Cycles copy_call = program.step("memmove_call");
+  const Cycles copy_byte = program.step("memmove_byte");
+  const int64_t element = element_size(output.spec().dtype).count;
+  for (int64_t row = rows.first; row < rows.end(); ++row) {
+    input.read(core, row);
+    co_await core.noc_async_read_barrier();
+    for (int64_t at = row * in_size; at < (row + 1) * in_size;) {
+      const int64_t next = std::min(round_up(at + 1, out_size), (row + 1) * in_size);
+      co_await core.noc_async_write_barrier();
+      if (aligned) {
+        output.write(core, at / out_size, Bytes(next - at), at % out_size / element);
+      } else {
+        core.spend(copy_call + copy_byte * (next - at));
+        if (next % out_size == 0) output.write(core, at / out_size);
+      }
+      at = next;
+    }
+  }
+  co_await core.noc_async_write_barrier();
+}
+
+void build_row_major(Program& program) {
+  const TensorSpec& input = program.input().spec();
+  // Each RISC's share must make whole output rows.
+  const int64_t out_width = program.output().spec().padded_width();
+  const int64_t step = out_width / std::gcd(input.padded_width(), out_width);
+  for (const auto& [core, share] : split_with_cliff(input.rows() / step, program.grid())) {
+    program.buffer(core, "scratch", 2, input.page_size() + program.output().page_size());
+    const Range first_half{share.first * step, ceil_div(share.count, 2) * step};
+    program.reader(core, reshape_rows, program, first_half);
+    program.writer(core, reshape_rows, program, Range{first_half.end(), share.count / 2 * step});
+  }
+}
+
+bool is_view(const TensorSpec& from, const TensorSpec& to) {
+  if (from.dim(-1) != to.dim(-1) || from.memory != to.memory) return false;
+  return !from.tiled() || from.dim(-2) == to.dim(-2) || (from.dim(-2) % kTileSide == 0 && to.dim(-2) % kTileSide == 0);
+}
+
+void check_volumes(const TensorSpec& from, const TensorSpec& to) {
+  if (from.volume() != to.volume()) throw Error("cannot reshape {} to {}", to_string(from.shape), to_string(to.shape));
+}
+
+}  // namespace
+
+void expand(const Reshape& params, Expansion& expansion) {
+  const TensorSpec& output = expansion.output();
+  check_volumes(expansion.input(), output);
+  const TensorSpec input = expansion.to_layout(expansion.input(), output.layout);
+  if (!is_view(input, output)) expansion.launch(params, {input}, output);
+}
+
+void build(const Reshape& /*params*/, Program& program) {
+  const TensorSpec& input = program.input().spec();
+  check_volumes(input, program.output().spec());
+  if (!input.tiled()) {
+    build_row_major(program);
+    return;
+  }
+  constexpr Bytes kMapPage{64 * 16};  // An entry for each row of each face.
+  for (const auto& [core, tiles] : split_work(program.output().spec().pages(), program.grid())) {
+    auto& plan = program.keep(
+        TiledReshape{program, program.buffer(core, "map", 1, kMapPage), program.buffer(core, "in", 1, input.dtype)});
+    program.buffer(core, "scratch", 1, input.dtype);
+    program.reader(core, &TiledReshape::read, plan, tiles);
+    program.writer(core, &TiledReshape::write, plan, tiles);
+  }
+}
+
+Description describe(const Reshape& /*params*/, const OpSpec& op) {
+  return {"Reshape", op.inputs[0].tiled() ? "" : "rows", true};
+}
+
+}  // namespace tensim::kernels
