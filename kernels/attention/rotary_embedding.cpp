@@ -22,6 +22,10 @@ struct RotaryCore {
   }
 
   Kernel read(DataMover& core) const {
+    if (program.op().inputs.size() > 3) {
+      program.input(3).read(core, 0);
+      co_await core.noc_async_read_barrier();
+    }
     for (int64_t row = rows.first; row < rows.end(); ++row) {
       if (new_position(row)) {
         co_await core.cb_reserve_back(angles, 1);
