@@ -19,6 +19,7 @@ include(CTest)
 
 add_subdirectory(sim)
 add_subdirectory(kernels)
+add_subdirectory(compiler)
 
 if(BUILD_TESTING)
   add_subdirectory(tests)

@@ -1,0 +1,47 @@
+find_package(MLIR REQUIRED CONFIG)
+find_program(MLIR_TBLGEN mlir-tblgen HINTS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
+
+set(generated_dir ${CMAKE_CURRENT_BINARY_DIR}/tablegen)
+file(MAKE_DIRECTORY ${generated_dir}/generated)
+file(GLOB tables CONFIGURE_DEPENDS dialects/*.td)
+set(generated)
+
+# Writes generated/<name>.h.inc and generated/<name>.cpp.inc with one pair of mlir-tblgen's generators.
+function(generate name source generator)
+  set(stem ${generated_dir}/generated/${name})
+  set(tblgen ${MLIR_TBLGEN} ${CMAKE_CURRENT_SOURCE_DIR}/dialects/${source} -I${CMAKE_CURRENT_SOURCE_DIR}/dialects
+             -I${LLVM_INCLUDE_DIR} --write-if-changed ${ARGN})
+  add_custom_command(OUTPUT ${stem}.h.inc ${stem}.cpp.inc DEPENDS ${tables} VERBATIM
+                     COMMAND ${tblgen} -gen-${generator}-decls -o ${stem}.h.inc
+                     COMMAND ${tblgen} -gen-${generator}-defs -o ${stem}.cpp.inc)
+  set(generated ${generated} ${stem}.h.inc ${stem}.cpp.inc PARENT_SCOPE)
+endfunction()
+
+generate(interfaces interfaces.td op-interface)
+foreach(dialect ttcore ttir ttnn)
+  generate(${dialect}_dialect ops.td dialect -dialect=${dialect})
+  generate(${dialect}_ops ops.td op -op-include-regex=^${dialect})
+endforeach()
+foreach(dialect ttcore ttnn)
+  generate(${dialect}_attributes ops.td attrdef -attrdefs-dialect=${dialect})
+endforeach()
+
+# Users of compile.h see none of this.
+add_library(tensim_mlir INTERFACE)
+target_include_directories(tensim_mlir SYSTEM INTERFACE ${MLIR_INCLUDE_DIRS} ${LLVM_INCLUDE_DIRS} ${generated_dir})
+target_link_libraries(tensim_mlir INTERFACE MLIR LLVM)
+# The time goes in libMLIR, so more optimization here would only slow the build.
+target_compile_options(tensim_mlir INTERFACE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+
+tensim_folder(compiler USES kernels SOURCES ${generated})
+target_link_libraries(tensim_compiler PRIVATE tensim_mlir)
+target_precompile_headers(tensim_compiler PRIVATE precompiled.h)
+target_compile_options(tensim_compiler PRIVATE $<$<CXX_COMPILER_ID:Clang>:-fpch-instantiate-templates>)
+# ccache cannot cache users of a precompiled header without loosening its checks.
+set_target_properties(tensim_compiler PROPERTIES CXX_COMPILER_LAUNCHER "")
+# These two are nearly all generated accessors.
+set_source_files_properties(dialects/ttir.cpp dialects/ttnn.cpp PROPERTIES COMPILE_OPTIONS -O0
+                                                                            SKIP_PRECOMPILE_HEADERS ON)
+
+add_executable(tensim-opt ${PROJECT_SOURCE_DIR}/tools/tensim_opt.cpp)
+target_link_libraries(tensim-opt PRIVATE tensim_compiler tensim_mlir)

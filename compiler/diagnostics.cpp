@@ -1,0 +1,43 @@
+#include "compiler/diagnostics.h"
+
+#include <fmt/format.h>
+
+#include "compiler/locations.h"
+#include "sim/error.h"
+
+namespace tensim::compiler {
+namespace {
+
+constexpr size_t kLongestMessage = 600;
+constexpr size_t kRepeatsShown = 8;
+
+std::string describe(const std::string& message, ArrayRef<Location> places) {
+  const std::string name = module_path(places[0]).value_or(label(places[0]));
+  std::string line = fmt::format("{}: {}", position(places[0]), message);
+  if (!name.empty()) line += fmt::format(" [{}]", name);
+  const ArrayRef<Location> repeats = places.drop_front();
+  std::vector<unsigned> lines;
+  for (const Location place : repeats.take_front(kRepeatsShown)) lines.push_back(line_number(place));
+  if (!repeats.empty()) line += fmt::format("; also at line {}", fmt::join(lines, ", "));
+  if (repeats.size() > lines.size()) line += fmt::format(" and {} more", repeats.size() - lines.size());
+  return line;
+}
+
+}  // namespace
+
+Diagnostics::Diagnostics(MLIRContext& context)
+    : handler_(&context, [this](mlir::Diagnostic& diagnostic) {
+        if (diagnostic.getSeverity() != mlir::DiagnosticSeverity::Error) return;
+        faults_[printable(diagnostic.str(), kLongestMessage)].push_back(diagnostic.getLocation());
+      }) {
+  context.printOpOnDiagnostic(false);
+}
+
+void Diagnostics::throw_if_any() const {
+  std::vector<std::string> lines;
+  for (const auto& [message, places] : faults_) lines.push_back(describe(message, places));
+  if (lines.size() == 1) throw Error("{}", lines[0]);
+  if (!lines.empty()) throw Error("the model has {} faults:\n  {}", lines.size(), fmt::join(lines, "\n  "));
+}
+
+}  // namespace tensim::compiler

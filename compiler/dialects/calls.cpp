@@ -1,0 +1,144 @@
+#include "compiler/dialects/calls.h"
+
+#include "kernels/ops.h"
+
+namespace tensim::compiler {
+namespace {
+
+using kernels::DataType;
+using kernels::OpSpec;
+
+std::vector<int> narrowed(DimsRef dims) { return {dims.begin(), dims.end()}; }
+
+// TTNN's transformer calls take [B, S, width], and pass their kernels a view of it as [B, 1, S, width].
+void add_head_dimension(kernels::TensorSpec& tensor) {
+  tensor.shape = {tensor.dim(0), 1, tensor.dim(-2), tensor.dim(-1)};
+}
+
+}  // namespace
+
+std::optional<DataType> device_dtype(Type element) {
+  if (element.isF32()) return DataType::Float32;
+  if (element.isBF16()) return DataType::BFloat16;
+  if (element.isUnsignedInteger(32)) return DataType::UInt32;
+  if (element.isUnsignedInteger(16)) return DataType::UInt16;
+  if (element.isUnsignedInteger(8)) return DataType::UInt8;
+  if (element.isInteger(32)) return DataType::Int32;
+  return std::nullopt;
+}
+
+kernels::TensorSpec spec_of(Value value) {
+  const auto layout = llvm::dyn_cast_if_present<ttnn::LayoutAttr>(type_of(value).getEncoding());
+  kernels::TensorSpec spec;
+  if (layout) {
+    spec = layout.value();
+  } else {
+    spec.dtype = device_dtype(element_of(value)).value_or(DataType::Float32);
+  }
+  spec.shape = shape_of(value).vec();
+  return spec;
+}
+
+RankedTensorType with_layout(Value value, const kernels::TensorSpec& spec) {
+  return type_of(value).cloneWithEncoding(ttnn::LayoutAttr::of(value.getContext(), spec));
+}
+
+FailureOr<std::vector<OpSpec>> device_ops_of(DeviceCall op, const sim::Board& board) {
+  try {
+    return kernels::device_ops(op.call(), board);
+  } catch (const std::exception& error) {
+    return op->emitError() << op->getName().getStringRef() << " on " << shape_text(shape_of(op->getOperand(0))) << ": "
+                           << error.what();
+  }
+}
+
+OpSpec call_of(Operation* op, kernels::OpParams params, std::optional<size_t> inputs) {
+  OpSpec call{std::move(params)};
+  for (const Value operand : op->getOperands().take_front(inputs.value_or(op->getNumOperands()))) {
+    call.inputs.push_back(spec_of(operand));
+  }
+  for (const Value result : op->getResults()) call.outputs.push_back(spec_of(result));
+  if (const auto compute = op->getAttrOfType<ttnn::ComputeConfigAttr>("compute_config")) call.compute = compute.value();
+  return call;
+}
+
+int input_axis(Operation* op, int64_t dim) { return static_cast<int>(axis(dim, rank_of(op->getOperand(0)))); }
+
+kernels::UnaryFunction gelu_function(std::optional<StringRef> approximate) {
+  return approximate == "tanh" ? kernels::UnaryFunction::GeluTanh : kernels::UnaryFunction::Gelu;
+}
+
+OpSpec unary_call(Operation* op, kernels::UnaryFunction function, std::vector<double> arguments) {
+  return call_of(op, kernels::Unary{{{function, std::move(arguments)}}});
+}
+
+OpSpec binary_call(Operation* op, kernels::BinaryFunction function, std::optional<double> scalar) {
+  // ttnn.pow runs a fixed exponent as a unary op.
+  if (function == kernels::BinaryFunction::Power && scalar) {
+    return unary_call(op, kernels::UnaryFunction::Power, {*scalar});
+  }
+  return call_of(op, kernels::Binary{function, scalar});
+}
+
+OpSpec matmul_call(Operation* op, ttnn::MatmulConfigAttr config, bool transpose_a, bool transpose_b) {
+  kernels::Matmul matmul{.transpose_a = transpose_a, .transpose_b = transpose_b};
+  if (config) matmul.config = config.value();
+  return call_of(op, matmul);
+}
+
+OpSpec reduce_call(Operation* op, kernels::ReduceFunction function, std::optional<DimsRef> dims) {
+  return call_of(op, kernels::Reduce{function, narrowed(reduced_axes(dims, rank_of(op->getOperand(0))))});
+}
+
+OpSpec top_k_call(Operation* op, int64_t dim, bool largest) {
+  const int along = input_axis(op, dim);
+  return call_of(op, kernels::TopK{along, shape_of(op->getResult(0))[along], largest});
+}
+
+OpSpec argmax_call(ttnn::ArgMaxOp op) {
+  const Dims axes = reduced_axes(op.getDimArg(), rank_of(op.getInput()));
+  return call_of(op, axes.size() == 1 ? kernels::ArgMax{static_cast<int>(axes[0])} : kernels::ArgMax{});
+}
+
+OpSpec permute_call(ttnn::PermuteOp op) { return call_of(op, kernels::Permute{narrowed(op.getPermutation())}); }
+
+OpSpec pad_call(ttnn::PadOp op) {
+  kernels::Pad pad{.value = op.getValue()};
+  for (size_t place = 0; place < op.getPadding().size(); place += 2) pad.before.push_back(op.getPadding()[place]);
+  return call_of(op, pad);
+}
+
+OpSpec slice_call(ttnn::SliceOp op) { return call_of(op, kernels::Slice{op.getBegins().vec(), op.getStep().vec()}, 1); }
+
+OpSpec to_layout_call(ttnn::ToLayoutOp op) {
+  return spec_of(op).tiled() ? call_of(op, kernels::Tilize{}) : call_of(op, kernels::Untilize{});
+}
+
+OpSpec upsample_call(ttnn::UpsampleOp op) {
+  const DimsRef scale = op.getScaleFactor();
+  return call_of(op, kernels::Upsample{scale.front(), scale.back(), op.getMode() == "bilinear"});
+}
+
+// The same tiles move wherever the page table puts them, so the blocks count as one user's long sequence.
+OpSpec paged_fill_call(ttnn::PagedFillCacheOp op) {
+  OpSpec call = call_of(op, kernels::FillCache{}, 2);
+  for (kernels::TensorSpec& tensor : call.inputs) {
+    tensor.shape = {1, tensor.dim(1), tensor.dim(0) * tensor.padded_height(), tensor.dim(3)};
+  }
+  call.outputs = {call.inputs[0]};
+  return call;
+}
+
+OpSpec split_heads_call(ttnn::SplitHeadsOp op) {
+  OpSpec call = call_of(op, kernels::CreateHeads{.transpose_k = op.getTransposeKey()});
+  for (kernels::TensorSpec& input : call.inputs) add_head_dimension(input);
+  return call;
+}
+
+OpSpec concatenate_heads_call(ttnn::ConcatenateHeadsOp op) {
+  OpSpec call = call_of(op, kernels::ConcatHeads{});
+  add_head_dimension(call.outputs[0]);
+  return call;
+}
+
+}  // namespace tensim::compiler

@@ -1,0 +1,32 @@
+// Ops that read or write at positions given by a tensor.
+
+defm Embedding : Twins<"embedding", "embedding", (ins Tensor:$indices, Tensor:$table), "verify_embedding(op)",
+                       "call_of(op, kernels::Embedding{})">;
+defm GatherDim : Twins<"gather_dim", "gather", (ins Tensor:$input, Tensor:$indices, Int:$dim),
+                       "verify_gather_dim(op, getDim())", "call_of(op, kernels::Gather{input_axis(op, getDim())})">;
+// Without `reduce` the source overwrites the input.
+defm Scatter : Twins<"scatter", "scatter",
+                     (ins Tensor:$input, Tensor:$indices, Tensor:$source, Int:$dim, OptionalAttr<StrAttr>:$reduce),
+                     "verify_scatter(op, getDim())", "call_of(op, kernels::Scatter{input_axis(op, getDim())})">;
+
+// StableHLO's gather and scatter. Both use the names of gather's dimension numbers.
+defvar DimensionNumbers = (ins Ints:$offset_dims, Ints:$collapsed_slice_dims, Ints:$operand_batching_dims,
+                               Ints:$start_indices_batching_dims, Ints:$start_index_map, Int:$index_vector_dim);
+def TTIR_GatherOp : TTIROp<"gather", !con((ins Tensor:$input, Tensor:$indices, Ints:$slice_sizes), DimensionNumbers),
+                           "describe_slices(op)">;
+def TTIR_ScatterSlicesOp : TTIROp<"scatter_slices",
+    !con((ins Tensor:$input, Tensor:$indices, Tensor:$updates, OptionalAttr<StrAttr>:$reduce), DimensionNumbers),
+    "describe_slices(op)">;
+
+defvar CacheWrite = (ins Tensor:$cache, Tensor:$input);
+defm UpdateCache : Twins<"update_cache", "update_cache",
+                         !con(CacheWrite, (ins Tensor:$positions, IntOr<0>:$batch_offset)),
+                         "verify_update_cache(op)", "call_of(op, kernels::UpdateCache{})", (ins), InPlace>;
+defm FillCache : Twins<"fill_cache", "fill_cache", !con(CacheWrite, (ins IntOr<0>:$batch_offset)),
+                       "verify_fill_cache(op, getBatchOffset())", "call_of(op, kernels::FillCache{})", (ins), InPlace>;
+defm PagedUpdateCache : Twins<"paged_update_cache", "experimental.paged_update_cache",
+                              !con(CacheWrite, (ins Tensor:$positions, Optional<Tensor>:$page_table)),
+                              "verify_cache(op)", "call_of(op, kernels::UpdateCache{true}, 3)", (ins), InPlace>;
+defm PagedFillCache : Twins<"paged_fill_cache", "experimental.paged_fill_cache",
+                            !con(CacheWrite, (ins Tensor:$page_table, Optional<Tensor>:$users)),
+                            "verify_cache(op)", "paged_fill_call(op)", (ins), InPlace>;

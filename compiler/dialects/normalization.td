@@ -1,0 +1,32 @@
+// Softmax and the norms.
+
+defm Softmax : Twins<"softmax", "softmax", (ins Tensor:$input, Int:$dimension, BoolOr<"true">:$numericStable),
+                     "verify_along(op, getDimension())",
+                     "call_of(op, kernels::Softmax{input_axis(op, getDimension()), getNumericStable()})", Computes>;
+
+defvar Normed = (ins Tensor:$input, Optional<Tensor>:$weight, Optional<Tensor>:$bias, RealOr<"1e-5">:$epsilon);
+defvar Segmented = [Pure, AttrSizedOperandSegments];
+
+multiclass RowNorm<string mnemonic, string rms> {
+  defvar inputs = !con(Normed, (ins Ints:$normalized_shape));
+  defvar check = "verify_row_norm(op, getNormalizedShape())";
+  def TTIR_#NAME#Op : TTIRTwinOp<mnemonic, mnemonic, inputs, check, Segmented>;
+  def TTNN_#NAME#Op : TTNNOp<mnemonic, !con(inputs, Computes), check,
+      "call_of(op, kernels::LayerNorm{" # rms # ", false, bool(getWeight()), bool(getBias()), getEpsilon()})",
+      Segmented>;
+}
+
+defm LayerNorm : RowNorm<"layer_norm", "false">;
+defm RmsNorm : RowNorm<"rms_norm", "true">;
+
+defm GroupNorm : Twins<"group_norm", "group_norm", !con(Normed, (ins Int:$num_groups, IntOr<-1>:$channel_dim)),
+                       "verify_group_norm(op, getNumGroups(), getChannelDim())",
+                       "call_of(op, kernels::GroupNorm{getNumGroups(), getEpsilon()})", Computes, Segmented>;
+
+def TTIR_BatchNormOp : TTIROp<"batch_norm_inference",
+    (ins Tensor:$input, Tensor:$weight, Tensor:$bias, Tensor:$mean, Tensor:$variance, Real:$epsilon,
+         IntOr<1>:$dimension),
+    "verify_batch_norm(op, getDimension())">;
+def TTNN_BatchNormOp : TTNNOp<"batch_norm",
+    !con((ins Tensor:$input, Tensor:$mean, Tensor:$variance, Tensor:$weight, Tensor:$bias, Real:$epsilon), Computes),
+    "verify_batch_norm(op, 1)", "call_of(op, kernels::BatchNorm{getEpsilon()})">;

@@ -1,0 +1,23 @@
+#include "compiler/dialects/geometry.h"
+#include "compiler/dialects/verifiers.h"
+
+#include "generated/ttir_dialect.cpp.inc"
+#define GET_OP_CLASSES
+#include "generated/ttir_ops.cpp.inc"
+
+namespace tensim::compiler::ttir {
+
+void TTIRDialect::initialize() {
+  addOperations<
+#define GET_OP_LIST
+#include "generated/ttir_ops.cpp.inc"
+      >();
+}
+
+// The importer turns the few that matter into plain attributes.
+Attribute TTIRDialect::parseAttribute(mlir::DialectAsmParser& parser, Type /*type*/) const {
+  return mlir::OpaqueAttr::get(mlir::StringAttr::get(getContext(), getNamespace()), parser.getFullSymbolSpec(),
+                               mlir::NoneType::get(getContext()));
+}
+
+}  // namespace tensim::compiler::ttir

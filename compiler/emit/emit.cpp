@@ -1,0 +1,135 @@
+#include "compiler/emit/emit.h"
+
+#include "compiler/dialects/calls.h"
+#include "compiler/locations.h"
+#include "compiler/passes/constants.h"
+
+namespace tensim::compiler {
+namespace {
+
+// "model.layers.0.mlp.up_proj", from the several ways in which front ends name that module's weight.
+std::string module_of_weight(StringRef name) {
+  name.consume_front("l__self___");
+  for (const StringRef suffix : {".original", ".weight", "_weight", ".parametrizations"}) name.consume_back(suffix);
+  return name.str();
+}
+
+// The argument that holds the weights which `op` applies, or which it helps to prepare.
+BlockArgument weight_of(Operation* op) {
+  const bool applies_weights = isa<ttnn::MatmulOp, ttnn::LinearOp, ttnn::Conv2dOp, ttnn::ConvTranspose2dOp,
+                                   ttnn::EmbeddingOp, ttnn::LayerNormOp, ttnn::RmsNormOp, ttnn::GroupNormOp>(op);
+  if (op->getNumOperands() != 1 && !applies_weights) return nullptr;
+  const BlockArgument source = source_argument(op->getOperand(op->getNumOperands() == 1 ? 0 : 1));
+  if (!source) return nullptr;
+  const TensorRole role = role_of(source);
+  const bool is_weight = role == TensorRole::Parameter || role == TensorRole::Constant ||
+                         (role == TensorRole::Input && !is_annotated(source) && op->getNumOperands() > 1);
+  return is_weight ? source : nullptr;
+}
+
+Source source_of(Operation* op) {
+  std::string name = module_path(op->getLoc()).value_or("");
+  if (const BlockArgument weight = name.empty() ? weight_of(op) : nullptr) name = module_of_weight(name_of(weight));
+  if (name.empty()) name = label(op->getLoc());
+  if (name.empty()) name = op->getName().stripDialect();
+  return {name, origin(op->getLoc())};
+}
+
+// Samples are counted by the first result that leads with the same dimension as an input.
+int64_t batch_of(const Executable& executable) {
+  for (const TensorId result : executable.results) {
+    const kernels::Shape& out = executable.tensors[result].spec.shape;
+    for (const TensorId argument : executable.arguments) {
+      const Tensor& in = executable.tensors[argument];
+      if (in.role == TensorRole::Input && out.size() > 1 && in.spec.shape.size() > 1 && in.spec.shape[0] == out[0]) {
+        return out[0];
+      }
+    }
+  }
+  return 0;
+}
+
+class Emitter {
+ public:
+  explicit Emitter(const sim::Board& board) : board_(&board) {}
+
+  void add_argument(BlockArgument argument) {
+    std::string name = name_of(argument);
+    if (name.empty()) name = "arg" + std::to_string(argument.getArgNumber());
+    executable_.arguments.push_back(add_tensor(argument, role_of(argument), name));
+  }
+
+  LogicalResult add_op(Operation* op) {
+    if (isa<mlir::func::ReturnOp>(op)) {
+      executable_.results = ids_of(op->getOperands());
+      return success();
+    }
+    const Source source = source_of(op);
+    const bool once = op->hasAttr(kEvaluatedOnce);
+    for (const Value result : op->getResults()) {
+      const TensorId id = isa<InPlaceOp>(op)
+                              ? ids_.at(op->getOperand(0))
+                              : add_tensor(result, once ? TensorRole::Constant : TensorRole::Intermediate, source.name);
+      ids_[result] = id;
+    }
+    if (once) {
+      ++executable_.ops_evaluated_once;
+      return success();
+    }
+    const std::string name = op->getName().getStringRef().str();
+    auto call = dyn_cast<DeviceCall>(op);
+    if (!call) {
+      executable_.host_ops.push_back({name, source});
+      return success();
+    }
+    if (isa<ttnn::SliceOp>(op) && op->getNumOperands() > 1) {
+      executable_.host_ops.push_back({"ttnn.slice (reading its bounds)", source});
+    }
+    Step step{name, source, call.call(), ids_of(op->getOperands()), ids_of(op->getResults())};
+    // Planning an op takes time that grows with its size. For one that cannot fit, fit_in_dram says so.
+    const auto fits = [&](const kernels::TensorSpec& tensor) { return tensor.size() <= board_->dram_size(); };
+    if (llvm::all_of(step.call.inputs, fits) && llvm::all_of(step.call.outputs, fits)) {
+      auto launched = device_ops_of(call, *board_);
+      if (failed(launched)) return failure();
+      step.device_ops = std::move(*launched);
+    }
+    executable_.steps.push_back(std::move(step));
+    return success();
+  }
+
+  Executable finish() {
+    executable_.batch = batch_of(executable_);
+    return std::move(executable_);
+  }
+
+ private:
+  TensorId add_tensor(Value value, TensorRole role, const std::string& name) {
+    executable_.tensors.push_back({spec_of(value), role, name});
+    return ids_[value] = executable_.tensors.size() - 1;
+  }
+
+  [[nodiscard]] std::vector<TensorId> ids_of(ValueRange values) const {
+    std::vector<TensorId> ids;
+    for (const Value value : values) ids.push_back(ids_.at(value));
+    return ids;
+  }
+
+  const sim::Board* board_;
+  Executable executable_;
+  llvm::DenseMap<Value, TensorId> ids_;
+};
+
+}  // namespace
+
+FailureOr<Executable> emit_executable(FuncOp function, const sim::Board& board) {
+  const auto ops = schedule(function);
+  if (failed(ops)) return failure();
+  Emitter emitter(board);
+  for (const BlockArgument argument : function.getArguments()) emitter.add_argument(argument);
+  bool valid = true;
+  for (Operation* op : *ops) valid &= succeeded(emitter.add_op(op));
+  if (!valid) return failure();
+  return emitter.finish();
+}
+
+}  // namespace tensim::compiler

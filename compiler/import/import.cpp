@@ -1,0 +1,66 @@
+#include "compiler/import/import.h"
+
+#include <llvm/Support/SourceMgr.h>
+#include <mlir/AsmParser/AsmParser.h>
+#include <mlir/AsmParser/AsmParserState.h>
+#include <mlir/IR/Verifier.h>
+
+#include "compiler/dialects/dialects.h"
+#include "compiler/import/stages.h"
+
+namespace tensim::compiler {
+namespace {
+
+mlir::OwningOpRef<ModuleOp> parse(const std::string& text, const std::string& name, MLIRContext& context) {
+  llvm::SourceMgr sources;
+  sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(text, name), llvm::SMLoc());
+  mlir::OwningOpRef<ModuleOp> file = ModuleOp::create(mlir::FileLineColLoc::get(&context, name, 0, 0));
+  mlir::AsmParserState state;
+  const mlir::ParserConfig config(&context, /*verifyAfterParse=*/false);
+  if (failed(mlir::parseAsmSourceFile(sources, file->getBody(), config, &state))) {
+    return nullptr;
+  }
+  // A written location replaces the op's place in the file, which is what a reader of an error needs most.
+  file->walk([&](Operation* op) {
+    const auto* definition = state.getOpDef(op);
+    if (definition == nullptr) return;
+    const Location place = mlir::FileLineColLoc::get(&context, name, sources.FindLineNumber(definition->loc.Start), 0);
+    op->setLoc(mlir::FusedLoc::get(&context, {place, op->getLoc()}));
+  });
+  if (failed(mlir::verify(*file))) return nullptr;
+  return file;
+}
+
+// Older files spell the attribute with the dialect's first name, tt.
+void upgrade_argument_types(FuncOp function) {
+  for (unsigned index = 0; index < function.getNumArguments(); ++index) {
+    const auto old = function.getArgAttrOfType<mlir::OpaqueAttr>(index, "tt.argument_type");
+    if (!old) continue;
+    const std::string name = old.getAttrData().split('<').second.split('>').first.str();
+    ttcore::ArgumentType type{};
+    if (boost::describe::enum_from_string(name.c_str(), type)) {
+      function.setArgAttr(index, "ttcore.argument_type", ttcore::ArgumentTypeAttr::get(function.getContext(), type));
+    }
+  }
+}
+
+}  // namespace
+
+mlir::OwningOpRef<ModuleOp> import_file(const std::filesystem::path& path, MLIRContext& context, ImportMode mode) {
+  context.loadDialect<mlir::func::FuncDialect, ttcore::TTCoreDialect, ttir::TTIRDialect, ttnn::TTNNDialect>();
+  context.allowUnregisteredDialects();
+  const mlir::OwningOpRef<ModuleOp> file = parse(read_source_text(path), path.string(), context);
+  mlir::OwningOpRef<ModuleOp> module = file ? extract_functions(*file, mode) : nullptr;
+  if (!module) return nullptr;
+
+  bool valid = true;
+  for (const FuncOp function : module->getOps<FuncOp>()) {
+    upgrade_argument_types(function);
+    valid &= succeeded(check_types(function, mode));
+    valid &= succeeded(upgrade_ops(function, mode));
+  }
+  if (!valid) return nullptr;
+  return module;
+}
+
+}  // namespace tensim::compiler

@@ -1,0 +1,82 @@
+#include "compiler/locations.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Path.h>
+
+namespace tensim::compiler {
+namespace {
+
+using mlir::FileLineColRange;
+using mlir::NameLoc;
+
+// Outermost first. Aliases can nest locations without bound, so this neither recurses nor goes on for ever.
+template <typename Kind>
+SmallVector<Kind> parts(Location location) {
+  constexpr int kMostVisited = 128;
+  SmallVector<Kind> found;
+  SmallVector<Location> pending = {location};
+  for (int visited = 0; visited < kMostVisited && !pending.empty(); ++visited) {
+    const Location next = pending.pop_back_val();
+    if (const auto part = dyn_cast<Kind>(next)) found.push_back(part);
+    if (const auto name = dyn_cast<NameLoc>(next)) pending.push_back(name.getChildLoc());
+    if (const auto call = dyn_cast<mlir::CallSiteLoc>(next)) pending.push_back(call.getCallee());
+    if (const auto fused = dyn_cast<mlir::FusedLoc>(next)) {
+      llvm::append_range(pending, llvm::reverse(fused.getLocations().take_front(kMostVisited)));
+    }
+  }
+  return found;
+}
+
+std::string file_and_line(StringRef file, unsigned line) {
+  constexpr size_t kLongestPath = 1024;
+  const std::string name = printable(file, kLongestPath);
+  return line == 0 ? name : fmt::format("{}:{}", name, line);
+}
+
+}  // namespace
+
+std::string position(Location location) {
+  const auto places = parts<FileLineColRange>(location);
+  return places.empty() ? "model" : file_and_line(places[0].getFilename(), places[0].getStartLine());
+}
+
+unsigned line_number(Location location) {
+  const auto places = parts<FileLineColRange>(location);
+  return places.empty() ? 0 : places[0].getStartLine();
+}
+
+std::string origin(Location location) {
+  auto places = parts<FileLineColRange>(location);
+  llvm::erase_if(places, [](FileLineColRange place) { return place.getStartLine() == 0; });
+  if (places.empty()) return "";
+  const FileLineColRange best = places[places.size() > 1 ? 1 : 0];
+  return file_and_line(llvm::sys::path::filename(best.getFilename()), best.getStartLine());
+}
+
+std::string label(Location location) {
+  const auto names = parts<NameLoc>(location);
+  return names.empty() ? "" : printable(names[0].getName());
+}
+
+std::optional<std::string> module_path(Location location) {
+  const auto names = parts<NameLoc>(location);
+  SmallVector<StringRef> modules;
+  for (const NameLoc name : llvm::reverse(names)) {
+    const StringRef module = name.getName().strref().rsplit("::").second;
+    if (!module.empty()) modules.push_back(module);
+  }
+  if (modules.empty()) return std::nullopt;
+  return printable(llvm::join(modules, "."));
+}
+
+std::string printable(StringRef text, size_t longest) {
+  std::string shown = text.take_front(longest).str();
+  // Bytes past ASCII go too, since reports must be valid UTF-8 and the file need not be.
+  for (char& character : shown) {
+    if (!llvm::isPrint(character)) character = llvm::isSpace(character) ? ' ' : '?';
+  }
+  return text.size() > longest ? shown + "..." : shown;
+}
+
+}  // namespace tensim::compiler

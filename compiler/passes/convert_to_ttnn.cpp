@@ -1,0 +1,20 @@
+// Replaces each TTIR op by the TTNN op that its row names. The decompositions have left only ops that have one.
+#include "compiler/dialects/dialects.h"
+#include "compiler/passes/passes.h"
+
+namespace tensim::compiler {
+
+LogicalResult convert_to_ttnn(FuncOp function, const Target& /*target*/) {
+  mlir::IRRewriter rewriter(function.getContext());
+  for (Operation& op : llvm::make_early_inc_range(function.front())) {
+    if (!llvm::isa_and_present<ttir::TTIRDialect>(op.getDialect())) continue;
+    auto row = dyn_cast<HasTwin>(op);
+    if (!row) return op.emitOpError() << "has no TTNN call of its own; run the decompose passes first";
+    rewriter.setInsertionPoint(&op);
+    rewriter.replaceOp(&op, rewriter.create(op.getLoc(), rewriter.getStringAttr(row.twin()), op.getOperands(),
+                                            op.getResultTypes(), op.getAttrDictionary().getValue()));
+  }
+  return success();
+}
+
+}  // namespace tensim::compiler

@@ -1,0 +1,84 @@
+// Stores the right-hand operand of a matmul in a block format, if it is a weight and the user or the graph asks.
+// Other users of a parameter, such as a norm or an embedding, keep its own format.
+#include <llvm/ADT/StringSwitch.h>
+
+#include "compiler/dialects/calls.h"
+#include "compiler/passes/constants.h"
+#include "compiler/passes/passes.h"
+#include "compiler/passes/rewriting.h"
+
+namespace tensim::compiler {
+namespace {
+
+using kernels::DataType;
+
+bool is_weight_operand(mlir::OpOperand& use) {
+  return isa<ttnn::MatmulOp, ttnn::LinearOp>(use.getOwner()) && use.getOperandNumber() == 1;
+}
+
+// For each value made from arguments that carry ttcore.weight_dtype, the format of the first.
+FailureOr<llvm::DenseMap<Value, DataType>> requested_formats(FuncOp function, const llvm::DenseSet<Value>& weights) {
+  llvm::DenseMap<Value, DataType> formats;
+  for (const BlockArgument argument : function.getArguments()) {
+    const Attribute request = function.getArgAttr(argument.getArgNumber(), "ttcore.weight_dtype");
+    if (!request) continue;
+    const auto name = dyn_cast<mlir::StringAttr>(request);
+    const auto format = llvm::StringSwitch<std::optional<DataType>>(name ? name.strref() : "")
+                            .Cases({"bfp_bf8", "bfp8"}, DataType::Bfp8)
+                            .Cases({"bfp_bf4", "bfp4"}, DataType::Bfp4)
+                            .Case("bf16", DataType::BFloat16)
+                            .Default(std::nullopt);
+    if (!format) {
+      return mlir::emitError(function.getLoc()) << "the ttcore.weight_dtype of argument " << argument.getArgNumber()
+                                                << R"( must be "bfp_bf8", "bfp_bf4" or "bf16")";
+    }
+    formats[argument] = *format;
+  }
+  for (Operation& op : function.front()) {
+    const auto marked = llvm::find_if(op.getOperands(), [&](Value operand) { return formats.contains(operand); });
+    if (marked == op.operand_end()) continue;
+    const DataType format = formats.at(*marked);
+    for (const Value result : op.getResults()) {
+      if (weights.contains(result) || op.getNumOperands() == 1) formats[result] = format;
+    }
+  }
+  return formats;
+}
+
+// In a graph without annotations, an argument that is only ever a right-hand matrix is uploaded in the format.
+bool is_bare_weight(Value value) {
+  const auto argument = dyn_cast<BlockArgument>(value);
+  return argument && !is_annotated(argument) && rank_of(value) == 2 && llvm::all_of(value.getUses(), is_weight_operand);
+}
+
+}  // namespace
+
+LogicalResult convert_weights(FuncOp function, const Target& target) {
+  const llvm::DenseSet<Value> weights = constant_values(function);
+  const auto requested = requested_formats(function, weights);
+  if (failed(requested)) return failure();
+  for (Operation& op : function.front()) {
+    if (!isa<ttnn::MatmulOp, ttnn::LinearOp>(op)) continue;
+    Value weight = op.getOperand(1);
+    const auto request = requested->find(weight);
+    const bool is_requested = request != requested->end();
+    if (!is_requested && !target.options.weight_dtype) continue;
+    if (element_of(weight).isInteger() || !(is_requested || weights.contains(weight) || is_bare_weight(weight)))
+      continue;
+
+    kernels::TensorSpec spec = spec_of(weight);
+    const DataType format = target.options.weight_dtype.value_or(is_requested ? request->second : spec.dtype);
+    if (format == spec.dtype) continue;
+    spec.dtype = format;
+    if (is_bare_weight(weight)) {
+      weight.setType(with_layout(weight, spec));
+    } else {
+      mlir::OpBuilder builder(&op);
+      op.setOperand(1, ttnn::TypecastOp::create(builder, op.getLoc(), with_layout(weight, spec), weight));
+    }
+  }
+  update_signature(function);
+  return success();
+}
+
+}  // namespace tensim::compiler

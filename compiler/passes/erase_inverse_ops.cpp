@@ -1,0 +1,114 @@
+// Merges neighbouring reshapes, permutes and casts, and erases those that undo each other or do nothing.
+#include "compiler/passes/passes.h"
+#include "compiler/passes/rewriting.h"
+
+namespace tensim::compiler {
+namespace {
+
+// A run of `size` elements, `stride` apart in some earlier tensor. A tensor is a list of them, outermost first.
+struct Run {
+  int64_t size = 1;
+  int64_t stride = 1;
+};
+using Runs = SmallVector<Run>;
+
+// Unset if a dimension of `shape` ends inside a run.
+std::optional<Runs> permute_runs(Runs runs, DimsRef shape, DimsRef order) {
+  SmallVector<Runs> by_dim(shape.size());
+  for (auto [size, taken] : llvm::reverse(llvm::zip_equal(shape, by_dim))) {
+    for (int64_t wanted = size; wanted > 1;) {
+      Run& inner = runs.back();
+      const int64_t count = std::min(wanted, inner.size);
+      if (wanted % count != 0 || inner.size % count != 0) return std::nullopt;
+      taken.insert(taken.begin(), {count, inner.stride});
+      wanted /= count;
+      inner = {inner.size / count, inner.stride * count};
+      if (inner.size == 1) runs.pop_back();
+    }
+  }
+  Runs permuted;
+  for (const int64_t dim : order) {
+    for (Run run : by_dim[dim]) {
+      if (!permuted.empty() && permuted.back().stride == run.size * run.stride)
+        run.size *= permuted.pop_back_val().size;
+      permuted.push_back(run);
+    }
+  }
+  return permuted;
+}
+
+// Whether a chain of reshapes and permutes, given from last to first, leaves the elements in their order.
+bool keeps_order(ArrayRef<Operation*> chain) {
+  std::optional<Runs> runs = Runs{{volume(shape_of(chain[0]->getResult(0))), 1}};
+  for (Operation* op : llvm::reverse(chain)) {
+    auto permute = dyn_cast<ttir::PermuteOp>(op);
+    if (permute && runs) runs = permute_runs(*runs, shape_of(permute.getInput()), permute.getPermutation());
+  }
+  return runs && runs->size() <= 1;
+}
+
+// A chain that keeps the order is one reshape.
+template <typename Op>
+Value shorten_chain(Op op, GraphBuilder& graph) {
+  constexpr size_t kLongestChain = 6;
+  SmallVector<Operation*> chain;
+  for (Operation* link = op;
+       llvm::isa_and_present<ttir::ReshapeOp, ttir::PermuteOp>(link) && chain.size() < kLongestChain;
+       link = link->getOperand(0).getDefiningOp()) {
+    chain.push_back(link);
+  }
+  const bool is_reshape = isa<ttir::ReshapeOp>(*op);
+  // A view costs nothing, so it is worth keeping if its input must be made anyway.
+  const bool is_free = is_reshape && is_view(shape_of(op.getInput()), shape_of(op)) && !op.getInput().hasOneUse();
+  for (; !chain.empty(); chain.pop_back()) {
+    const Value source = chain.back()->getOperand(0);
+    const bool as_view = is_view(shape_of(source), shape_of(op));
+    const bool gains =
+        chain.size() > 1 ? as_view || !is_free : shape_of(source) == shape_of(op) || (as_view && !is_reshape);
+    if (gains && keeps_order(chain)) return graph.reshape(source, shape_of(op));
+  }
+  return nullptr;
+}
+
+Value merge_permutes(ttir::PermuteOp op, GraphBuilder& graph) {
+  auto first = op.getInput().getDefiningOp<ttir::PermuteOp>();
+  return first ? graph.permute(first.getInput(), pick(first.getPermutation(), op.getPermutation())) : nullptr;
+}
+
+Value merge_broadcasts(ttir::BroadcastOp op, GraphBuilder& graph) {
+  auto first = op.getInput().getDefiningOp<ttir::BroadcastOp>();
+  return first ? graph.broadcast(first.getInput(), shape_of(op)) : nullptr;
+}
+
+// Only past a cast that loses nothing, so that values stay as the graph says.
+Value merge_casts(ttir::TypecastOp op, GraphBuilder& graph) {
+  const Type middle = element_of(op.getInput());
+  if (middle == element_of(op)) return op.getInput();
+  auto first = op.getInput().getDefiningOp<ttir::TypecastOp>();
+  if (!first) return nullptr;
+  const Type start = element_of(first.getInput());
+  const bool lossless =
+      (start.isBF16() && middle.isF32()) || (start.isInteger() && middle.isInteger(32) && element_of(op).isInteger());
+  return lossless ? graph.typecast(first.getInput(), element_of(op)) : nullptr;
+}
+
+template <typename Op>
+Value skip_if_same_type(Op op, GraphBuilder& /*graph*/) {
+  return op->getOperand(0).getType() == op.getType() ? op->getOperand(0) : nullptr;
+}
+
+}  // namespace
+
+LogicalResult erase_inverse_ops(FuncOp function, const Target& /*target*/) {
+  return Rules(function)
+      .add(merge_permutes)
+      .add(shorten_chain<ttir::ReshapeOp>)
+      .add(shorten_chain<ttir::PermuteOp>)
+      .add(merge_broadcasts)
+      .add(merge_casts)
+      .add(skip_if_same_type<ttir::ConcatOp>)
+      .add(skip_if_same_type<ttir::PadOp>)
+      .apply();
+}
+
+}  // namespace tensim::compiler

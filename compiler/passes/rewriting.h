@@ -1,0 +1,78 @@
+// What the passes share: a builder that works out result types, and a short way to write MLIR rewrite patterns.
+#pragma once
+
+#include <mlir/IR/PatternMatch.h>
+
+#include "compiler/dialects/dialects.h"
+
+namespace tensim::compiler {
+
+// Makes TTIR ops at one location. An op that would change nothing is not made.
+class GraphBuilder {
+ public:
+  GraphBuilder(mlir::OpBuilder& builder, Location location) : builder_(&builder), location_(location) {}
+
+  template <typename Op, typename... Arguments>
+  Op make(Type result, Arguments&&... arguments) {
+    return Op::create(*builder_, location_, result, std::forward<Arguments>(arguments)...);
+  }
+
+  // An op like `op`, with other operands and another shape of result.
+  Value remake(Operation* op, ValueRange operands, DimsRef shape);
+
+  // The result has the element type of `a`.
+  template <typename Op>
+  Value binary(Value a, Value b) {
+    return make<Op>(type_of(a).clone(*broadcast_shape(shape_of(a), shape_of(b))), a, b);
+  }
+
+  Value reshape(Value input, DimsRef shape);
+  Value permute(Value input, DimsRef order);
+  Value broadcast(Value input, DimsRef shape);
+  Value typecast(Value input, Type element);
+  // Steps must be positive.
+  Value slice(Value input, ArrayRef<Range> ranges);
+  Value slice(Value input, int64_t dim, Range range);
+  Value concat(ValueRange inputs, int64_t dim);
+  Value full(DimsRef shape, Type element, double value);
+  // One value, in a shape that broadcasts against `like`.
+  Value scalar(Value like, double value);
+  Value arange(Range range, Type element);
+
+  [[nodiscard]] mlir::OpBuilder& builder() const { return *builder_; }
+
+ private:
+  mlir::OpBuilder* builder_;
+  Location location_;
+};
+
+// A rule gives the value that replaces an op's result, or null, having made nothing, to leave the op alone.
+class Rules {
+ public:
+  explicit Rules(FuncOp function) : function_(function), patterns_(function.getContext()) {}
+
+  // Op is an op class or an interface.
+  template <typename Op>
+  Rules& add(Value (*rule)(Op, GraphBuilder&)) {
+    return add_untyped([rule](Operation* op, GraphBuilder& graph) {
+      const auto typed = dyn_cast<Op>(op);
+      return typed ? rule(typed, graph) : nullptr;
+    });
+  }
+
+  [[nodiscard]] mlir::RewritePatternSet& patterns() { return patterns_; }
+
+  // Rewrites until no rule applies. Dead ops go too.
+  LogicalResult apply();
+
+ private:
+  Rules& add_untyped(std::function<Value(Operation*, GraphBuilder&)> rule);
+
+  FuncOp function_;
+  mlir::RewritePatternSet patterns_;
+};
+
+// After the types of arguments or results have changed.
+void update_signature(FuncOp function);
+
+}  // namespace tensim::compiler
