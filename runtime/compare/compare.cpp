@@ -1,0 +1,201 @@
+#include "runtime/compare/compare.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "runtime/compare/alignment.h"
+#include "runtime/device_profile/choose_board.h"
+#include "runtime/device_profile/op_specs.h"
+#include "runtime/op_batch.h"
+#include "runtime/op_text.h"
+#include "runtime/run.h"
+#include "sim/error.h"
+
+namespace tensim::runtime {
+namespace {
+
+// The first signpost with that label from `start` on.
+size_t find_signpost(const std::vector<OpRecord>& records, const std::string& label, size_t start) {
+  constexpr size_t kMostListed = 20;
+  std::vector<std::string> others;
+  for (size_t index = start; index < records.size(); ++index) {
+    if (records[index].kind != RowKind::Signpost) continue;
+    if (records[index].code == label) return index;
+    const std::string quoted = fmt::format("\"{:.60}\"", records[index].code);
+    if (others.size() < kMostListed && std::ranges::count(others, quoted) == 0) others.push_back(quoted);
+  }
+  throw Error("there is no signpost \"{}\"{}. {}", label, start > 0 ? " after the first one" : "",
+              others.empty() ? "There are none to choose from"
+                             : fmt::format("Some that are there: {}", fmt::join(others, ", ")));
+}
+
+// A bad timestamp stretches a kernel, and takes as much from the gap before or after it.
+std::vector<bool> find_absurd(const OpsCsv& csv) {
+  constexpr double kLongestOverlapNs = 1e6;
+  const auto cancels = [=](const Measurement& kernel, const Measurement& gap) {
+    const double duration = kernel.kernel_ns.value_or(0);
+    return duration > kLongestOverlapNs && -gap.gap_ns.value_or(0) > std::max(kLongestOverlapNs, duration / 2);
+  };
+  std::vector<bool> absurd(csv.records.size());
+  std::map<int, size_t> previous;  // By chip.
+  for (size_t index = 0; index < absurd.size(); ++index) {
+    if (csv.records[index].kind != RowKind::DeviceOp) continue;
+    const Measurement& measurement = csv.measurements[index];
+    const auto [before, is_first] = previous.try_emplace(csv.records[index].chip, index);
+    absurd[index] = measurement.kernel_ns.value_or(0) < 0 || cancels(measurement, measurement);
+    if (!is_first && cancels(csv.measurements[before->second], measurement)) absurd[before->second] = true;
+    before->second = index;
+  }
+  return absurd;
+}
+
+// The selected rows of a file, read but not yet simulated.
+struct DeviceRun {
+  sim::Board board;
+  Comparison comparison;
+  std::vector<RowSpec> specs;  // By ComparedRow::row.
+};
+
+ComparedRow describe_row(const OpRecord& record, const RowSpec& spec) {
+  ComparedRow row{.chip = record.chip,
+                  .name = std::string(short_op_name(record.code)),
+                  .remark = spec.remark,
+                  .measured_cores = record.cores};
+  if (record.kind == RowKind::HostOp) {
+    row.status = RowStatus::HostOp;
+  } else if (spec.op) {
+    row.tensors = tensors_text(*spec.op);
+    row.fidelity = fidelity_text(*spec.op);
+  } else {
+    row.status = RowStatus::NotModelled;
+    row.tensors = tensors_text({.inputs = record.inputs, .outputs = record.outputs});
+  }
+  return row;
+}
+
+DeviceRun read_device_run(const std::filesystem::path& path, const CompareOptions& options) {
+  const OpsCsv csv = read_ops_csv(path);
+  try {
+    const size_t first = options.first_signpost ? find_signpost(csv.records, *options.first_signpost, 0) + 1 : 0;
+    const size_t end =
+        options.last_signpost ? find_signpost(csv.records, *options.last_signpost, first) : csv.records.size();
+    const auto [board, notes] = choose_board(csv.records, options.board, options.grid);
+    DeviceRun run{board,
+                  {.file = path.filename().string(), .board = summarize(board), .notes = notes},
+                  to_op_specs(csv.records, board, options.decode_position)};
+    const std::vector<bool> absurd = find_absurd(csv);
+    for (size_t index = first; index < end; ++index) {
+      if (csv.records[index].kind == RowKind::Signpost) continue;
+      ComparedRow& row = run.comparison.rows.emplace_back(describe_row(csv.records[index], run.specs[index]));
+      row.row = index;
+      row.line = csv.lines[index];
+      row.measured = csv.measurements[index];
+      row.absurd = absurd[index];
+    }
+    if (std::ranges::all_of(run.comparison.rows,
+                            [](const ComparedRow& row) { return row.status == RowStatus::HostOp; })) {
+      throw Error("there are no device ops in the range that the signposts select");
+    }
+    return run;
+  } catch (const Error& error) {
+    throw Error("{}: {}", path.string(), error.what());
+  }
+}
+
+std::set<int> chips_of(const Comparison& comparison) {
+  std::set<int> chips;
+  for (const ComparedRow& row : comparison.rows) {
+    if (row.status != RowStatus::HostOp) chips.insert(row.chip);
+  }
+  return chips;
+}
+
+void set_simulated(ComparedRow& row, const sim::RunStats& stats, const sim::Board& board) {
+  row.simulated_ns = board.to_ns(stats.duration);
+  row.simulated_cores = static_cast<int>(stats.cores.size());
+  for (int risc = 0; risc < sim::kRiscCount; ++risc) {
+    if (const auto duration = risc_duration(stats, static_cast<sim::Risc>(risc)))
+      row.simulated_risc_ns.at(risc) = board.to_ns(*duration);
+  }
+}
+
+}  // namespace
+
+Comparison compare_rows(const std::filesystem::path& ops_csv, const CompareOptions& options) {
+  auto [board, comparison, specs] = read_device_run(ops_csv, options);
+  if (const size_t chips = chips_of(comparison).size(); chips > 1) {
+    comparison.notes.push_back(
+        fmt::format("The rows are from {} chips. Each is simulated alone, and times are summed over all.", chips));
+  }
+  OpBatch batch;
+  std::map<size_t, size_t> outcome_of_row;
+  for (const ComparedRow& row : comparison.rows) {
+    if (const auto& op = specs[row.row].op) outcome_of_row[row.row] = batch.add(*op);
+  }
+  const std::vector<Outcome> outcomes = batch.simulate(board, {.check_l1 = false}, options.parallelism);
+  for (ComparedRow& row : comparison.rows) {
+    if (row.status != RowStatus::Simulated) continue;
+    const Outcome& outcome = outcomes[outcome_of_row.at(row.row)];
+    if (outcome.stats) {
+      row.detail = kernels::op_detail(*specs[row.row].op);  // Only now is the op known to be sound.
+      set_simulated(row, *outcome.stats, board);
+    } else {
+      row.status = RowStatus::NotModelled;
+      row.remark = outcome.failure;
+    }
+  }
+  return comparison;
+}
+
+Comparison compare_with_model(const std::filesystem::path& ops_csv, const std::filesystem::path& model,
+                              const compiler::CompileOptions& compile_options, const CompareOptions& options) {
+  auto [board, comparison, specs] = read_device_run(ops_csv, options);
+  if (const std::set<int> chips = chips_of(comparison); chips.size() > 1) {
+    comparison.notes.push_back(
+        fmt::format("The rows are from {} chips. Only chip {} is compared.", chips.size(), *chips.begin()));
+    std::erase_if(comparison.rows, [&](const ComparedRow& row) {
+      return row.status != RowStatus::HostOp && row.chip != *chips.begin();
+    });
+  }
+  const Profile profile = run(compiler::compile(model, board, compile_options), board,
+                              {.compile = compile_options, .parallelism = options.parallelism});
+  comparison.model = profile.model;
+
+  std::vector<const kernels::OpSpec*> device_ops;
+  device_ops.reserve(comparison.rows.size());
+  for (const ComparedRow& row : comparison.rows)
+    device_ops.push_back(specs[row.row].op ? &*specs[row.row].op : nullptr);
+  std::vector<const kernels::OpSpec*> model_ops;
+  model_ops.reserve(profile.ops.size());
+  for (const ProfiledOp& op : profile.ops) model_ops.push_back(&profile.simulation_of(op).spec);
+
+  const std::vector<std::optional<size_t>> counterparts = align(device_ops, model_ops);
+  std::vector<bool> matched(model_ops.size());
+  for (size_t index = 0; index < counterparts.size(); ++index) {
+    ComparedRow& row = comparison.rows[index];
+    if (const std::optional<size_t> counterpart = counterparts[index]) {
+      const ProfiledOp& op = profile.ops[*counterpart];
+      matched[*counterpart] = true;
+      set_simulated(row, profile.simulation_of(op).stats, board);
+      row.detail = profile.simulation_of(op).detail;
+      row.source = op.source;
+      row.remark = differences(*device_ops[index], *model_ops[*counterpart]);
+      if (!row.remark.empty()) row.status = RowStatus::Differs;
+    } else if (row.status == RowStatus::Simulated) {
+      row.status = RowStatus::Extra;
+      row.remark.clear();
+    }
+  }
+  for (size_t index = 0; index < matched.size(); ++index) {
+    const Simulation& simulation = profile.simulation_of(profile.ops[index]);
+    if (!matched[index])
+      comparison.missing.push_back(
+          {simulation.name, tensors_text(simulation.spec), profile.ops[index].source, simulation.kernel_ns});
+  }
+  return comparison;
+}
+
+}  // namespace tensim::runtime

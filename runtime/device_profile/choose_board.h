@@ -1,0 +1,24 @@
+// The board and the compute grid on which a device profile was taken.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "runtime/device_profile/ops_csv.h"
+#include "sim/board.h"
+
+namespace tensim::runtime {
+
+struct BoardChoice {
+  sim::Board board;
+  std::vector<std::string> notes;  // What had to be assumed.
+};
+
+// The file's architecture wins over `named`, which then only tells boards of that architecture apart.
+// The grid is the file's unless `grid` is given.
+BoardChoice choose_board(std::span<const OpRecord> records, const std::optional<sim::Board>& named,
+                         std::optional<GridSize> grid);
+
+}  // namespace tensim::runtime

@@ -1,0 +1,162 @@
+#include "runtime/device_profile/csv.h"
+
+#include <csv.h>
+
+#include <algorithm>
+#include <boost/algorithm/string/erase.hpp>
+#include <boost/algorithm/string/predicate.hpp>
+#include <boost/algorithm/string/trim.hpp>
+#include <charconv>
+#include <cmath>
+
+#include "runtime/files.h"
+#include "sim/error.h"
+
+namespace tensim::runtime {
+namespace {
+
+constexpr Bytes kLargestFile(int64_t{1} << 30);
+constexpr size_t kMostColumns = 16384;
+constexpr size_t kLastHeaderLine = 50;
+
+// libcsv, fed a line at a time so that each record's line is known.
+class Parser {
+ public:
+  explicit Parser(char separator) {
+    csv_init(&parser_, CSV_STRICT_FINI | CSV_STRICT);
+    csv_set_delim(&parser_, separator);
+    csv_set_blk_size(&parser_, 1 << 20);
+    csv_set_space_func(&parser_, [](unsigned char character) -> int { return character == ' '; });
+  }
+  Parser(const Parser&) = delete;
+  Parser& operator=(const Parser&) = delete;
+  ~Parser() { csv_free(&parser_); }
+
+  // False if a quote is out of place.
+  bool feed(std::string_view line) {
+    return csv_parse(&parser_, line.data(), line.size(), on_cell, on_record, this) == line.size();
+  }
+  bool finish() { return csv_fini(&parser_, on_cell, on_record, this) == 0; }
+
+  std::optional<std::vector<std::string>> take_record() {
+    if (!std::exchange(complete_, false)) return std::nullopt;
+    return std::exchange(cells_, {});
+  }
+
+ private:
+  static void on_cell(void* text, size_t size, void* self) {
+    std::vector<std::string>& cells = static_cast<Parser*>(self)->cells_;
+    if (cells.size() <= kMostColumns) boost::trim(cells.emplace_back(static_cast<const char*>(text), size));
+  }
+  static void on_record(int, void* self) { static_cast<Parser*>(self)->complete_ = true; }
+
+  csv_parser parser_{};
+  std::vector<std::string> cells_;
+  bool complete_ = false;
+};
+
+// Removes the first line from `text`, and returns it with its ending.
+std::string_view take_line(std::string_view& text) {
+  size_t end =
+      std::ranges::find_if(text, [](char character) { return character == '\n' || character == '\r'; }) - text.begin();
+  end += text.substr(end).starts_with("\r\n") ? 2 : 1;
+  const std::string_view line = text.substr(0, end);
+  text.remove_prefix(line.size());
+  return line;
+}
+
+char commonest_separator(std::string_view header) {
+  return std::ranges::max({',', ';', '\t', '|'}, {},
+                          [&](char separator) { return std::ranges::count(header, separator); });
+}
+
+bool any_filled(const std::vector<std::string>& cells, size_t from) {
+  return from < cells.size() &&
+         std::any_of(cells.begin() + from, cells.end(), [](const auto& cell) { return !cell.empty(); });
+}
+
+// Whether each `mark` in the digits has exactly three of them after it, and the first has one to three before it.
+bool groups_thousands(std::string_view digits, char mark) {
+  if (digits.starts_with('-')) digits.remove_prefix(1);
+  const size_t first = digits.find(mark);
+  if (first < 1 || first > 3 || digits[0] == '0' || (digits.size() - first) % 4 != 0) return false;
+  for (size_t index = first; index < digits.size(); ++index) {
+    if ((index - first) % 4 == 0 ? digits[index] != mark : !std::isdigit(static_cast<unsigned char>(digits[index])))
+      return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+void read_csv(const std::filesystem::path& path, std::string_view known_column,
+              const std::function<void(const CsvRecord&)>& visit) {
+  const std::string name = path.string();
+  const std::string contents = read_file(path, kLargestFile);
+  std::string_view text = contents;
+  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  if (text.empty()) throw Error("{} is empty", name);
+  if (text.find('\0') != std::string_view::npos) {
+    throw Error("{} is not UTF-8 text: it may be UTF-16, compressed or a workbook. Save it as \"CSV UTF-8\"", name);
+  }
+
+  size_t line = 1;
+  std::string_view header;
+  for (std::string_view rest = text; !boost::icontains(header = take_line(rest), known_column); text = rest) {
+    if (++line > kLastHeaderLine || rest.empty()) {
+      throw Error("{} has no header with the column {} in its first {} lines", name, known_column, kLastHeaderLine);
+    }
+  }
+
+  CsvRecord record{.line = line, .separator = commonest_separator(header)};
+  Parser parser(record.separator);
+  size_t columns = 0;
+  for (; !text.empty(); ++line) {
+    const std::string_view piece = take_line(text);
+    if (!parser.feed(piece) || (text.empty() && !parser.finish())) {
+      throw Error("{}:{}: a quote is out of place or never closed", name, record.line);
+    }
+    std::optional<std::vector<std::string>> cells = parser.take_record();
+    if (cells && any_filled(*cells, 0)) {
+      if (cells->size() > kMostColumns) throw Error("{}:{}: more than {} columns", name, record.line, kMostColumns);
+      if (columns == 0) columns = cells->size();
+      if (any_filled(*cells, columns)) {
+        throw Error("{}:{}: {} cells under {} columns. A cell that holds '{}' needs quotes", name, record.line,
+                    cells->size(), columns, record.separator);
+      }
+      if (cells->size() < columns && !piece.ends_with('\n') && !piece.ends_with('\r')) {
+        throw Error("{}:{}: the file is cut off after {} of this row's {} cells", name, record.line, cells->size(),
+                    columns);
+      }
+      record.cells = std::move(*cells);
+      record.cells.resize(columns);
+      visit(record);
+    }
+    const bool was_blank = line == record.line && piece.find_first_not_of(" \r\n") == std::string_view::npos;
+    if (cells || was_blank) record.line = line + 1;
+  }
+}
+
+std::optional<double> parse_number(std::string_view cell, char separator) {
+  for (const char* blank : {"", "-", "nan", "N/A", "#N/A", "NA", "null", "None"}) {
+    if (boost::iequals(cell, blank)) return std::nullopt;
+  }
+  std::string text(cell.substr(cell.starts_with('+') ? 1 : 0));
+  for (const char* spacer : {" ", "'", "\u00A0", "\u202F"}) boost::erase_all(text, spacer);
+
+  if (separator == ',' && groups_thousands(text, '.') && std::ranges::count(text, '.') == 1) {
+    throw Error("\"{}\" could have a decimal point or a thousands separator. Write it as a plain whole number", cell);
+  }
+  for (const auto& [group, decimal] : {std::pair(',', '.'), std::pair('.', ',')}) {
+    if (groups_thousands(std::string_view(text).substr(0, text.find(decimal)), group)) std::erase(text, group);
+  }
+  std::ranges::replace(text, ',', '.');
+
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(number))
+    throw Error("\"{:.40}\" is not a number", cell);
+  return number;
+}
+
+}  // namespace tensim::runtime

@@ -1,0 +1,188 @@
+#include "runtime/device_profile/op_specs.h"
+
+#include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/predicate.hpp>
+#include <map>
+
+#include "runtime/device_profile/row_reader.h"
+#include "runtime/device_profile/shards.h"
+#include "sim/error.h"
+
+namespace tensim::runtime {
+namespace {
+
+using namespace kernels;
+
+std::string lookup_name(std::string_view name) { return boost::to_lower_copy(std::string(name)); }
+
+const RowReader& find_reader(std::string_view code) {
+  static const std::map<std::string, RowReader> kReaders = [] {
+    std::map<std::string, RowReader> readers;
+    for (const auto& family : {attention_readers(), conv_readers(), eltwise_readers(), indexing_readers(),
+                               matmul_readers(), movement_readers(), normalization_readers(), reduction_readers()}) {
+      for (const RowReader& reader : family) {
+        for (const std::string_view name : reader.names) readers.emplace(lookup_name(short_op_name(name)), reader);
+      }
+    }
+    return readers;
+  }();
+  if (const auto found = kReaders.find(lookup_name(short_op_name(code))); found != kReaders.end()) return found->second;
+  for (const char* part :
+       {"AllGather", "ReduceScatter", "AllReduce", "AllToAll", "AllBroadcast", "Ring", "PointToPoint", "Async"}) {
+    if (boost::contains(code, part)) throw Error("collectives between chips are not modelled");
+  }
+  throw Error("there is no kernel for this op");
+}
+
+ComputeConfig read_compute_config(const Row& row) {
+  const Attribute given = row["compute_kernel_config"];
+  ComputeConfig config{.fidelity = row.record.fidelity.value_or(MathFidelity::HiFi4),
+                       .fp32_dest_acc = given["fp32_dest_acc_en"].flag(row["fp32_dest_acc_en"].flag()),
+                       .packer_l1_acc = given["packer_l1_acc"].flag(),
+                       .approximate = given["math_approx_mode"].flag(),
+                       .dst_full_sync = given["dst_full_sync_en"].flag()};
+  // The column says what the kernel was built with, which is not always what was asked for.
+  if (!row.record.fidelity)
+    boost::describe::enum_from_string(std::string(given["math_fidelity"].word()).c_str(), config.fidelity);
+  return config;
+}
+
+void take_tensors(Row& row) {
+  if (!row.record.fault.empty()) throw Error("{}", row.record.fault);
+  const auto has_elements = [](const TensorSpec& tensor) { return tensor.volume() > 0; };
+  std::ranges::copy_if(row.record.inputs, std::back_inserter(row.op.inputs), has_elements);
+  std::ranges::copy_if(row.record.outputs, std::back_inserter(row.op.outputs), has_elements);
+}
+
+void take_stated_shards(Row& row) {
+  std::optional<ShardSpec> stated = row["shard_spec"].shard_spec();
+  if (!stated) stated = row.attributes.any({"output_mem_config", "output_memory_config", "memory_config"}).shard_spec();
+  for (TensorSpec& output : row.op.outputs) {
+    // Some ops take only the grid from the config that they are given.
+    if (stated && output.sharded())
+      output.memory.shard = covers(*stated, output) ? *stated : shard_like(output, *stated);
+  }
+}
+
+// Live tensors of one size may be sharded differently. What the op is tells which of them it took.
+void take_produced_shards(Row& row, const ShardHistory& history) {
+  const std::string_view name = short_op_name(row.record.code);
+  const std::optional<ShardSpec> output = row.op.outputs.empty() ? std::nullopt : row.output().memory.shard;
+  const auto preferred = [&](const ShardSpec& shard) {
+    if (name.starts_with("ShardedToInterleaved")) {
+      return ceil_div(row.input().rows(), shard.height) * ceil_div(row.input().padded_width(), shard.width) ==
+             row.record.cores;
+    }
+    if (name == "Reshard") return shard != output;
+    return name == "Matmul" || shard == output;
+  };
+  for (TensorSpec& input : row.op.inputs) {
+    if (input.sharded()) input.memory.shard = history.find(input, preferred);
+  }
+}
+
+// Operands that are sharded the same way lie on the same cores, unless the op's job is to move them.
+void infer_remaining_shards(Row& row) {
+  const bool moves = std::holds_alternative<ToMemory>(row.op.params);
+  std::vector<TensorSpec*> tensors;
+  for (auto* side : {&row.op.inputs, &row.op.outputs}) {
+    for (TensorSpec& tensor : *side) tensors.push_back(&tensor);
+  }
+  for (TensorSpec* tensor : tensors) {
+    if (!tensor->sharded() || tensor->memory.shard) continue;
+    const auto known = std::ranges::find_if(tensors, [&](const TensorSpec* other) {
+      return other->memory.shard && other->memory.layout == tensor->memory.layout &&
+             other->in_dram() == tensor->in_dram();
+    });
+    tensor->memory.shard = known == tensors.end() || moves ? even_shards(*tensor, row.record.cores, row.board)
+                                                           : shard_like(*tensor, *(*known)->memory.shard, *known);
+  }
+}
+
+// A kernel takes these for granted, since the compiler never breaks them.
+void check_fits_board(const OpSpec& op, const sim::Board& board) {
+  for (const auto* side : {&op.inputs, &op.outputs}) {
+    for (const TensorSpec& tensor : *side) {
+      if (tensor.size() > board.dram_size())
+        throw Error("a tensor of {} is larger than the board's DRAM", tensim::to_string(tensor.size()));
+      if (!tensor.in_l1_shards()) continue;
+      const LogicalCore last = tensor.memory.shard->bounding_box().last;
+      if (last.x >= board.grid.x || last.y >= board.grid.y) {
+        throw Error("a shard lies on core ({}, {}), outside the {}x{} grid", last.x, last.y, board.grid.x,
+                    board.grid.y);
+      }
+    }
+  }
+}
+
+RowSpec read_row(Row& row, ShardHistory& history) {
+  RowSpec result;
+  try {
+    take_tensors(row);
+    take_stated_shards(row);
+    take_produced_shards(row, history);
+    const RowReader& reader = find_reader(row.record.code);
+    if (row.op.outputs.empty()) row.op.outputs = {row.input()};  // It works in place.
+    row.op.compute = read_compute_config(row);
+    row.approximation = reader.approximation;
+    reader.read(row);
+    infer_remaining_shards(row);
+    check_fits_board(row.op, row.board);
+    result = {row.op, row.approximation};
+  } catch (const Error& error) {
+    result.remark = error.what();
+  }
+  for (const TensorSpec& output : row.op.outputs) history.record(output);
+  return result;
+}
+
+// A halo gathers for the op that follows, and only that op's row says how its output is split.
+void complete_halo(RowSpec& halo_row, const OpSpec& consumer) {
+  OpSpec& halo_op = *halo_row.op;
+  const Window* window = nullptr;
+  if (const auto* conv = std::get_if<Conv2d>(&consumer.params)) window = &conv->window;
+  if (const auto* pool = std::get_if<Pool2d>(&consumer.params)) window = &pool->window;
+  const std::optional<ShardSpec>& shard = consumer.outputs.front().memory.shard;
+  Halo& halo = std::get<Halo>(halo_op.params);
+  if (!window || !shard || halo.output_rows_per_core > 0 ||
+      halo_op.outputs.front().rows() != consumer.inputs.front().rows())
+    return;
+  halo.window = *window;
+  halo.output_rows_per_core = shard->height;
+
+  TensorSpec& image = halo_op.inputs.front();
+  if (image.memory.shard && image.rows() < window->input_pixels() &&
+      window->input_pixels() <= halo_op.outputs.front().rows()) {
+    image.shape = {1, 1, window->input_pixels(), image.padded_width()};
+    image.padded_to.clear();
+    image.memory.shard->height = shard_like(image, *image.memory.shard).height;
+    halo_row.remark = "the zeros that a transposed convolution puts between pixels are timed as pixels";
+  }
+}
+
+struct ChipState {
+  ShardHistory history;
+  std::optional<size_t> last_halo;
+};
+
+}  // namespace
+
+std::vector<RowSpec> to_op_specs(std::span<const OpRecord> records, const sim::Board& board,
+                                 std::optional<int64_t> decode_position) {
+  std::vector<RowSpec> specs(records.size());
+  std::map<int, ChipState> chips;
+  for (size_t index = 0; index < records.size(); ++index) {
+    const OpRecord& record = records[index];
+    if (record.kind != RowKind::DeviceOp) continue;
+    ChipState& chip = chips[record.chip];
+    const Attributes attributes(record.attributes);
+    Row row{record, attributes, board, decode_position};
+    const std::optional<OpSpec>& op = (specs[index] = read_row(row, chip.history)).op;
+    if (op && chip.last_halo) complete_halo(specs[*chip.last_halo], *op);
+    if (op && std::holds_alternative<Halo>(op->params)) chip.last_halo = index;
+  }
+  return specs;
+}
+
+}  // namespace tensim::runtime

@@ -1,0 +1,54 @@
+// The rows of an ops_perf_results CSV, which tt-metal's profiler writes, in any of its three generations.
+#pragma once
+
+#include <array>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kernels/op_spec.h"
+#include "sim/run_stats.h"
+
+namespace tensim::runtime {
+
+enum class RowKind : uint8_t { DeviceOp, HostOp, Signpost };
+
+// What a row says was run. Predictions are made from this alone.
+struct OpRecord {
+  RowKind kind = RowKind::DeviceOp;
+  std::string code;  // The op's name, or the signpost's label.
+  int chip = 0;
+  std::string architecture;  // Empty in older files.
+  int available_cores = 0;   // 0 in older files.
+  int cores = 0;
+  std::optional<kernels::MathFidelity> fidelity;
+  std::string attributes;
+  std::string kernel_sources;
+  std::vector<kernels::TensorSpec> inputs;  // Of rank 4, and without shard specs.
+  std::vector<kernels::TensorSpec> outputs;
+  std::string fault;  // Why the tensors could not be read.
+};
+
+using RiscTimes = std::array<std::optional<double>, sim::kRiscCount>;  // In ns, by sim::Risc.
+
+struct Measurement {
+  std::optional<double> kernel_ns;
+  std::optional<double> gap_ns;
+  RiscTimes risc_ns;
+};
+
+// One entry in each list for each data row.
+struct OpsCsv {
+  std::vector<OpRecord> records;
+  std::vector<Measurement> measurements;
+  std::vector<size_t> lines;
+};
+
+// Throws an Error, with the file and line, for a file that is not such a CSV or has no device ops.
+OpsCsv read_ops_csv(const std::filesystem::path& path);
+
+// "Matmul" for "MatmulDeviceOperation".
+std::string_view short_op_name(std::string_view code);
+
+}  // namespace tensim::runtime

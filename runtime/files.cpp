@@ -1,0 +1,73 @@
+#include "runtime/files.h"
+
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <memory>
+
+#include "sim/error.h"
+
+namespace tensim::runtime {
+namespace {
+
+namespace fs = std::filesystem;
+using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+File open_file(const fs::path& path, const char* mode) { return {std::fopen(path.c_str(), mode), std::fclose}; }
+
+// Beside the target, because a rename is atomic only within one file system.
+fs::path scratch_for(const fs::path& target) { return target.parent_path() / fmt::format(".tensim-{}.part", getpid()); }
+
+[[noreturn]] void refuse(const fs::path& path, int cause) {
+  throw Error("cannot write {}: {}", path.string(), std::strerror(cause));
+}
+
+}  // namespace
+
+std::string read_file(const fs::path& path, Bytes limit) {
+  const auto too_large = [&] { return Error("{} is larger than the limit of {}", path.string(), to_string(limit)); };
+  const File file = open_file(path, "rb");
+  if (!file) throw Error("cannot read {}: {}", path.string(), std::strerror(errno));
+  if (fs::is_regular_file(path) && std::cmp_greater(fs::file_size(path), limit.count)) throw too_large();
+
+  std::string contents;
+  std::array<char, 1 << 16> block{};
+  while (const size_t count = std::fread(block.data(), 1, block.size(), file.get())) {
+    contents.append(block.data(), count);
+    if (std::ssize(contents) > limit.count) throw too_large();
+  }
+  if (std::ferror(file.get())) throw Error("cannot read {}: {}", path.string(), std::strerror(errno));
+  return contents;
+}
+
+OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
+  std::error_code error;
+  const fs::file_status status = fs::status(path_, error);
+  if (fs::is_directory(status) || !path_.has_filename()) refuse(path_, EISDIR);
+  if (fs::exists(status) && access(path_.c_str(), W_OK) != 0) refuse(path_, errno);
+  is_stream_ = fs::is_other(status);
+  if (is_stream_) return;
+
+  target_ = fs::weakly_canonical(path_, error);
+  if (error) refuse(path_, error.value());
+  if (!open_file(scratch_for(target_), "wb")) refuse(path_, errno);
+  fs::remove(scratch_for(target_), error);
+}
+
+void OutputFile::write(std::string_view contents) const {
+  const fs::path first = is_stream_ ? path_ : scratch_for(target_);
+  const File file = open_file(first, "wb");
+  const bool written = file && std::fwrite(contents.data(), 1, contents.size(), file.get()) == contents.size() &&
+                       std::fflush(file.get()) == 0;
+  if (written && is_stream_) return;
+  if (written && fsync(fileno(file.get())) == 0 && std::rename(first.c_str(), target_.c_str()) == 0) return;
+
+  const int cause = errno;
+  if (!is_stream_) std::remove(first.c_str());
+  refuse(path_, cause);
+}
+
+}  // namespace tensim::runtime

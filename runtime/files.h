@@ -1,0 +1,29 @@
+// Reading a whole file within a limit, and writing one so that it is never seen half written.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "sim/units.h"
+
+namespace tensim::runtime {
+
+// Throws an Error if the file cannot be read or is larger than `limit`.
+std::string read_file(const std::filesystem::path& path, Bytes limit);
+
+class OutputFile {
+ public:
+  // Throws an Error if `path` cannot be written, so that nobody waits for a result that will be lost.
+  explicit OutputFile(std::filesystem::path path);
+
+  // Replaces the file in one step. If this throws, what was there before is untouched.
+  void write(std::string_view contents) const;
+
+ private:
+  std::filesystem::path path_;    // As the user gave it.
+  std::filesystem::path target_;  // With links followed, so that a link is not replaced.
+  bool is_stream_ = false;        // A pipe or a device, which is written in place.
+};
+
+}  // namespace tensim::runtime

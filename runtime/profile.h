@@ -1,0 +1,67 @@
+// A Profile: where one iteration of a model spends its time on a board.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "compiler/compile.h"
+#include "runtime/bottleneck.h"
+
+namespace tensim::runtime {
+
+struct BoardSummary {
+  std::string name;
+  std::string architecture;
+  GridSize grid;
+  double clock_mhz = 0;
+  Bytes dram_size;
+};
+
+// One distinct device op, and what it did on the chip.
+struct Simulation {
+  kernels::OpSpec spec;
+  std::string name;
+  std::string detail;
+  bool checked_against_silicon = false;
+  double kernel_ns = 0;
+  sim::RunStats stats;
+};
+
+// One launch of a device op.
+struct ProfiledOp {
+  size_t simulation = 0;  // An index into Profile::simulations.
+  std::string ttnn_op;
+  compiler::Source source;
+  double start_ns = 0;
+  double gap_ns = 0;  // The idle time before it.
+  Bound bound = Bound::Compute;
+};
+
+// What crosses PCIe in one direction in each iteration, as unpadded row-major bytes.
+struct HostTransfer {
+  Bytes size;
+  double ns = 0;
+};
+
+struct Profile {
+  std::string model;
+  BoardSummary board;
+  compiler::CompileOptions options;
+  bool traced = false;
+
+  double total_ns = 0;   // One steady-state iteration with its tensors on the device: kernels and the gaps between.
+  double kernel_ns = 0;  // The kernels alone.
+  HostTransfer inputs;   // Not in total_ns.
+  HostTransfer outputs;
+  int64_t batch = 0;  // 0 where the graph does not say.
+  int64_t ops_evaluated_once = 0;
+  Bytes dram_peak;
+
+  std::vector<Simulation> simulations;
+  std::vector<ProfiledOp> ops;
+  std::vector<compiler::HostOp> host_ops;
+
+  [[nodiscard]] const Simulation& simulation_of(const ProfiledOp& op) const { return simulations.at(op.simulation); }
+};
+
+}  // namespace tensim::runtime

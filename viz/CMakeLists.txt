@@ -1,0 +1,1 @@
+tensim_folder(viz USES runtime)

@@ -1,0 +1,107 @@
+#include "viz/board_report.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "viz/table.h"
+
+namespace tensim::viz {
+namespace {
+
+using sim::TileKind;
+using sim::TileUse;
+
+struct Symbol {
+  std::string text;
+  std::string legend_text;
+  std::string meaning;
+};
+
+Symbol symbol_at(const sim::Board& board, NocCoord at) {
+  const auto plain = [](const char* text, const char* meaning) { return Symbol{text, text, meaning}; };
+  const sim::FloorTile& tile = board.tile(at);
+  if (tile.use == TileUse::Harvested) return plain("x", "harvested: switched off, but still routes");
+  if (tile.use == TileUse::Dispatch) return plain("fd", "Tensix core that runs fast dispatch");
+  if (tile.use == TileUse::Spare) return plain("t", "Tensix core outside the compute grid");
+  switch (tile.kind) {
+    case TileKind::Tensix: return plain("T", "Tensix core of the compute grid");
+    case TileKind::Ethernet: return plain("eth", "Ethernet");
+    case TileKind::Pcie: return plain("pci", "PCIe");
+    case TileKind::Management: return plain("arc", "management processor");
+    case TileKind::Security: return plain("sec", "security processor");
+    case TileKind::Cpu: return plain("cpu", "RISC-V CPU cluster");
+    case TileKind::Router: return plain(".", "router only");
+    case TileKind::Dram: break;
+  }
+  // NoC1 may reach a bank at another tile of the same controller.
+  for (const size_t noc : {0, 1}) {
+    const auto bank = std::ranges::find(board.dram.banks, at,
+                                        [&](const sim::DramBank& candidate) { return candidate.endpoint.at(noc); });
+    if (bank == board.dram.banks.end()) continue;
+    const auto number = bank - board.dram.banks.begin();
+    if (noc == 0) return {fmt::format("D{}", number), "Dn", "DRAM bank n"};
+    return {fmt::format("d{}", number), "dn", "DRAM bank n, as NoC1 reaches it"};
+  }
+  return plain("d", "DRAM port that no bank uses");
+}
+
+std::string floor_plan(const sim::Board& board) {
+  struct Entry {
+    std::string meaning;
+    int count = 0;
+  };
+  std::map<std::string, Entry> legend;
+  const size_t cell = board.noc_size.x <= 15 ? 5 : 4;
+  std::string text = "  y\\x";
+  for (int x = 0; x < board.noc_size.x; ++x) text += fmt::format("{:>{}}", x, cell);
+  for (int y = 0; y < board.noc_size.y; ++y) {
+    text += fmt::format("\n{:>5}", y);
+    for (int x = 0; x < board.noc_size.x; ++x) {
+      const Symbol symbol = symbol_at(board, {x, y});
+      text += fmt::format("{:>{}}", symbol.text, cell);
+      ++legend.try_emplace(symbol.legend_text, Entry{symbol.meaning}).first->second.count;
+    }
+  }
+  std::vector<std::pair<std::string, Entry>> entries(legend.begin(), legend.end());
+  std::ranges::sort(entries, {}, [](const auto& entry) { return std::pair(-entry.second.count, entry.first); });
+  text += "\n\n";
+  for (const auto& [symbol, entry] : entries)
+    text += fmt::format("{:>5} {:>4}  {}\n", symbol, entry.count, entry.meaning);
+  return text;
+}
+
+std::string grid_text(GridSize grid) { return fmt::format("{}x{}", grid.x, grid.y); }
+std::string dram_text(const sim::Board& board) {
+  return fmt::format("{:.3g} GiB", static_cast<double>(board.dram_size().count) / (1 << 30));
+}
+
+}  // namespace
+
+std::string board_list(std::span<const sim::Board> boards, size_t width) {
+  Table table(
+      {{"Board", Content::Text}, {"Chip", Content::Text}, {"Grid"}, {"Cores"}, {"MHz"}, {"DRAM"}, {"Banks"}, {"GB/s"}});
+  for (const sim::Board& board : boards) {
+    table.add({board.name, board.architecture, grid_text(board.grid), count_text(board.grid.cores()),
+               fmt::format("{:.0f}", board.clock_mhz), dram_text(board), count_text(std::ssize(board.dram.banks)),
+               fmt::format("{:.0f}", board.dram_gb_per_s())});
+  }
+  return table.render(width) + "\n`tensim devices BOARD` draws a board. A JSON file works wherever a name does.\n";
+}
+
+std::string board_report(const sim::Board& board, size_t width) {
+  std::string text = paragraph(fmt::format("{}: {}", board.name, board.description), width) + '\n';
+  text += paragraph(fmt::format("  Chip     {} at {:.0f} MHz", board.architecture, board.clock_mhz), width);
+  text += fmt::format("  Compute  {} grid of {}", grid_text(board.grid), count_text(board.grid.cores(), "core"));
+  if (board.largest_grid != board.grid) text += fmt::format("; --grid takes up to {}", grid_text(board.largest_grid));
+  text += fmt::format("\n  L1       {} on each core, of which {} are free\n", to_string(board.l1_size),
+                      to_string(board.l1_free()));
+  text += fmt::format("  DRAM     {} in {}, {:.0f} GB/s at peak\n", dram_text(board),
+                      count_text(std::ssize(board.dram.banks), "bank"), board.dram_gb_per_s());
+  text += fmt::format("  PCIe     {:.1f} GB/s to the device, {:.1f} GB/s from it\n\n", board.pcie.to_device_gb_per_s,
+                      board.pcie.from_device_gb_per_s);
+  return text + floor_plan(board);
+}
+
+}  // namespace tensim::viz

@@ -1,0 +1,156 @@
+#include "viz/json_report.h"
+
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "runtime/op_text.h"
+
+namespace tensim::viz {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+template <typename T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+std::string dump(const Json& document) { return document.dump(1, ' ', true, Json::error_handler_t::replace) + '\n'; }
+
+Json board_json(const runtime::BoardSummary& board) {
+  return {{"name", board.name},
+          {"architecture", board.architecture},
+          {"grid", {board.grid.x, board.grid.y}},
+          {"clock_mhz", board.clock_mhz}};
+}
+
+Json tensors_json(const std::vector<kernels::TensorSpec>& tensors) {
+  Json list = Json::array();
+  for (const kernels::TensorSpec& tensor : tensors) {
+    list.push_back({{"shape", tensor.shape},
+                    {"dtype", to_string(tensor.dtype)},
+                    {"layout", runtime::layout_text(tensor)},
+                    {"memory", runtime::memory_text(tensor)}});
+  }
+  return list;
+}
+
+Json simulation_json(const runtime::Simulation& simulation) {
+  const runtime::Utilization shares = runtime::utilization(simulation.stats);
+  return {
+      {"name", simulation.name},
+      {"detail", simulation.detail},
+      {"kernel_ns", simulation.kernel_ns},
+      {"cores", simulation.stats.cores.size()},
+      {"inputs", tensors_json(simulation.spec.inputs)},
+      {"outputs", tensors_json(simulation.spec.outputs)},
+      {"fidelity", or_null(runtime::fidelity_text(simulation.spec))},
+      {"padding_waste", runtime::padding_waste(simulation.spec)},
+      {"checked_against_silicon", simulation.checked_against_silicon},
+      {"utilization",
+       {{"compute", shares.compute}, {"dram", shares.dram}, {"link", shares.link}, {"data_mover", shares.data_mover}}},
+      {"dram_read_bytes", simulation.stats.dram_read.count},
+      {"dram_written_bytes", simulation.stats.dram_written.count},
+      {"noc_transfers", simulation.stats.transfers}};
+}
+
+Json riscs_json(const runtime::RiscTimes& times) {
+  static constexpr std::array kNames = {"BRISC", "NCRISC", "TRISC0", "TRISC1", "TRISC2"};
+  Json riscs;
+  for (size_t risc = 0; risc < times.size(); ++risc) riscs[kNames.at(risc)] = or_null(times.at(risc));
+  return riscs;
+}
+
+Json sums_json(const runtime::ErrorSums& sums) {
+  return {{"rows", sums.rows},
+          {"simulated_ns", sums.simulated_ns},
+          {"measured_ns", sums.measured_ns},
+          {"total_error", or_null(sums.total_error())},
+          {"per_op_error", or_null(sums.per_op_error())}};
+}
+
+Json row_json(const runtime::ComparedRow& row) {
+  static constexpr std::array kStatuses = {"simulated", "not_modelled", "host_op", "differs", "extra"};
+  return {{"row", row.row},
+          {"line", row.line},
+          {"chip", row.chip},
+          {"name", row.name},
+          {"detail", row.detail},
+          {"tensors", row.tensors},
+          {"fidelity", or_null(row.fidelity)},
+          {"source", row.source.name},
+          {"status", kStatuses.at(static_cast<size_t>(row.status))},
+          {"remark", row.remark},
+          {"absurd", row.absurd},
+          {"simulated_ns", or_null(row.simulated_ns)},
+          {"measured_ns", or_null(row.measured.kernel_ns)},
+          {"simulated_cores", row.simulated_cores},
+          {"measured_cores", row.measured_cores},
+          {"simulated_risc_ns", riscs_json(row.simulated_risc_ns)},
+          {"measured_risc_ns", riscs_json(row.measured.risc_ns)}};
+}
+
+}  // namespace
+
+std::string json_report(const runtime::Profile& profile) {
+  std::vector<Json> simulations;
+  simulations.reserve(profile.simulations.size());
+  for (const runtime::Simulation& simulation : profile.simulations) simulations.push_back(simulation_json(simulation));
+  Json ops = Json::array();
+  for (const runtime::ProfiledOp& op : profile.ops) {
+    ops.emplace_back(simulations.at(op.simulation))
+        .update({{"ttnn_op", op.ttnn_op},
+                 {"source", op.source.name},
+                 {"location", op.source.location},
+                 {"start_ns", op.start_ns},
+                 {"gap_ns", op.gap_ns},
+                 {"bound", to_string(op.bound)},
+                 {"simulation", op.simulation}});
+  }
+  Json host_ops = Json::array();
+  for (const compiler::HostOp& op : profile.host_ops)
+    host_ops.push_back({{"ttnn_op", op.ttnn_op}, {"source", op.source.name}, {"location", op.source.location}});
+
+  return dump({{"model", profile.model},
+               {"board", board_json(profile.board)},
+               {"traced", profile.traced},
+               {"total_ns", profile.total_ns},
+               {"kernel_ns", profile.kernel_ns},
+               {"batch", profile.batch},
+               {"pcie",
+                {{"input_bytes", profile.inputs.size.count},
+                 {"input_ns", profile.inputs.ns},
+                 {"output_bytes", profile.outputs.size.count},
+                 {"output_ns", profile.outputs.ns}}},
+               {"dram_peak_bytes", profile.dram_peak.count},
+               {"ops_evaluated_once", profile.ops_evaluated_once},
+               {"host_ops", std::move(host_ops)},
+               {"ops", std::move(ops)}});
+}
+
+std::string json_report(const runtime::Comparison& comparison) {
+  const runtime::Accuracy accuracy = runtime::accuracy(comparison);
+  Json kinds = Json::object();
+  for (const auto& [name, sums] : accuracy.by_kind) kinds[name] = sums_json(sums);
+  Json ops = Json::array();
+  for (const runtime::ComparedRow& row : comparison.rows) ops.push_back(row_json(row));
+  Json missing = Json::array();
+  for (const runtime::MissingOp& op : comparison.missing) {
+    missing.push_back({{"name", op.name},
+                       {"tensors", op.tensors},
+                       {"source", op.source.name},
+                       {"location", op.source.location},
+                       {"simulated_ns", op.simulated_ns}});
+  }
+  return dump({{"file", comparison.file},
+               {"model", comparison.model},
+               {"board", board_json(comparison.board)},
+               {"notes", comparison.notes},
+               {"compared", sums_json(accuracy.scored)},
+               {"with_unmodelled", sums_json(accuracy.with_unmodelled)},
+               {"kinds", std::move(kinds)},
+               {"ops", std::move(ops)},
+               {"missing", std::move(missing)}});
+}
+
+}  // namespace tensim::viz

@@ -1,0 +1,23 @@
+#include "viz/progress_line.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+namespace tensim::viz {
+
+void ProgressLine::operator()(size_t done, size_t total) {
+  using namespace std::chrono_literals;
+  constexpr const char* kEraseLine = "\r\x1b[K";
+  const bool on_terminal = isatty(STDERR_FILENO) != 0;
+  const Clock::time_point now = Clock::now();
+  if (done == total) {
+    if (on_terminal && last_shown_ != start_) fmt::print(stderr, "{}", kEraseLine);
+    return;
+  }
+  if (now - last_shown_ < (on_terminal ? 250ms : 10s)) return;
+  last_shown_ = now;
+  fmt::print(stderr, "{}Simulated {} of {} distinct ops in {} s{}", on_terminal ? kEraseLine : "", done, total,
+             (now - start_) / 1s, on_terminal ? "" : "\n");
+}
+
+}  // namespace tensim::viz

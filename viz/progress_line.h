@@ -1,0 +1,21 @@
+// Progress on standard error, for runs long enough that someone wonders.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+
+namespace tensim::viz {
+
+// A runtime::Progress. A terminal gets one line that is rewritten and then erased; a log gets a line now and then.
+class ProgressLine {
+ public:
+  void operator()(size_t done, size_t total);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  Clock::time_point start_ = Clock::now();
+  Clock::time_point last_shown_ = start_;
+};
+
+}  // namespace tensim::viz

@@ -1,0 +1,179 @@
+#include "viz/run_report.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "runtime/op_text.h"
+#include "viz/table.h"
+
+namespace tensim::viz {
+namespace {
+
+using runtime::Profile;
+using runtime::ProfiledOp;
+using runtime::Simulation;
+
+// Launches that are shown as one line.
+struct Group {
+  const ProfiledOp* first = nullptr;
+  int64_t calls = 0;
+  double kernel_ns = 0;
+  double gap_ns = 0;
+  bool all_checked = true;
+  std::map<runtime::Bound, double> ns_by_bound;
+
+  [[nodiscard]] std::string main_bound() const {
+    return std::string(
+        to_string(std::ranges::max_element(ns_by_bound, {}, [](const auto& entry) { return entry.second; })->first));
+  }
+};
+
+// The costliest group first.
+template <typename KeyOf>
+std::vector<Group> group_ops(const Profile& profile, KeyOf key_of) {
+  std::map<std::invoke_result_t<KeyOf, ProfiledOp>, size_t> indices;
+  std::vector<Group> groups;
+  for (const ProfiledOp& op : profile.ops) {
+    const auto [index, is_new] = indices.try_emplace(key_of(op), groups.size());
+    if (is_new) groups.push_back({&op});
+    Group& group = groups[index->second];
+    const Simulation& simulation = profile.simulation_of(op);
+    ++group.calls;
+    group.kernel_ns += simulation.kernel_ns;
+    group.gap_ns += op.gap_ns;
+    group.all_checked &= simulation.checked_against_silicon;
+    group.ns_by_bound[op.bound] += simulation.kernel_ns + op.gap_ns;
+  }
+  std::ranges::sort(groups, {}, [](const Group& group) { return std::pair(-group.kernel_ns, group.first); });
+  return groups;
+}
+
+std::string rate_text(double per_second) {
+  return per_second >= 100 ? count_text(std::llround(per_second)) : fmt::format("{:.3g}", per_second);
+}
+
+std::string totals(const Profile& profile, size_t width) {
+  const auto line = [&](std::string_view label, const std::string& value, const std::string& comment) {
+    const std::string start = fmt::format("  {:<10}{:>8}  ", label, value);
+    return paragraph(start + comment, width, start.size());
+  };
+  std::string throughput = fmt::format("{} iterations/s", rate_text(1e9 / profile.total_ns));
+  if (profile.batch > 1)
+    throughput +=
+        fmt::format(", {} samples/s at batch {}", rate_text(1e9 * profile.batch / profile.total_ns), profile.batch);
+  const double gaps_ns = profile.total_ns - profile.kernel_ns;
+
+  std::string text = line("Total", duration_text(profile.total_ns), throughput);
+  text += line("Kernels", duration_text(profile.kernel_ns),
+               fmt::format("{}, {} distinct", count_text(std::ssize(profile.ops), "device op"),
+                           count_text(std::ssize(profile.simulations))));
+  text += line("Dispatch", duration_text(gaps_ns),
+               fmt::format("idle between kernels, {} of the total, {}", share_text(gaps_ns / profile.total_ns),
+                           profile.traced ? "with trace" : "without --trace"));
+  text += line("PCIe", duration_text(profile.inputs.ns + profile.outputs.ns),
+               fmt::format("not in the total: {} in, {} out, without tilizing", size_text(profile.inputs.size),
+                           size_text(profile.outputs.size)));
+  return text + line("DRAM", size_text(profile.dram_peak),
+                     fmt::format("at the peak, {} of the board's",
+                                 share_text(static_cast<double>(profile.dram_peak.count) /
+                                            static_cast<double>(profile.board.dram_size.count))));
+}
+
+std::string marked(std::string name, const Group& group) { return group.all_checked ? std::move(name) : name + " *"; }
+
+std::string by_kind(const Profile& profile, size_t width) {
+  constexpr double kBarLength = 20;
+  Table table(
+      {{"Time"}, {"Share"}, {"Calls"}, {"Kind", Content::Text}, {"Mostly", Content::Text}, {"", Content::Text}});
+  for (const Group& group : group_ops(profile, [&](const ProfiledOp& op) { return profile.simulation_of(op).name; })) {
+    const double share = group.kernel_ns / profile.kernel_ns;
+    table.add({duration_text(group.kernel_ns), share_text(share), count_text(group.calls),
+               marked(profile.simulation_of(*group.first).name, group), group.main_bound(),
+               std::string(std::lround(share * kBarLength), '#')});
+  }
+  return "Kernel time by kind of op\n" + table.render(width);
+}
+
+// "32x2048, 2048x512 bfp8 -> 32x512; 1D multicast, HiFi2". The usual format, bf16, goes unsaid.
+std::string op_note(const Simulation& simulation) {
+  const auto list = [](const std::vector<kernels::TensorSpec>& tensors) {
+    std::vector<std::string> texts;
+    texts.reserve(tensors.size());
+    for (const kernels::TensorSpec& tensor : tensors) {
+      texts.push_back(runtime::shape_text(tensor) +
+                      (tensor.dtype == kernels::DataType::BFloat16 ? "" : " " + to_string(tensor.dtype)));
+    }
+    return fmt::format("{}", fmt::join(texts, ", "));
+  };
+  std::string note = list(simulation.spec.inputs) + " -> " + list(simulation.spec.outputs);
+  if (!simulation.detail.empty()) note = simulation.detail + ": " + note;
+  if (const auto fidelity = runtime::fidelity_text(simulation.spec)) note += ", " + *fidelity;
+  return note;
+}
+
+std::string costliest(const Profile& profile, size_t top, size_t width) {
+  std::vector<Group> groups = group_ops(profile, [](const ProfiledOp& op) { return op.simulation; });
+  groups.resize(std::min(groups.size(), top));
+  Table table({{"Time"},
+               {"Share"},
+               {"Calls"},
+               {"Op", Content::Text},
+               {"Cores"},
+               {"Bound", Content::Text},
+               {"Padding"},
+               {"Source", Content::Path}});
+  for (const Group& group : groups) {
+    const Simulation& simulation = profile.simulation_of(*group.first);
+    const compiler::Source& source = group.first->source;
+    table.add(
+        {duration_text(group.kernel_ns), share_text(group.kernel_ns / profile.kernel_ns), count_text(group.calls),
+         marked(simulation.name, group), count_text(std::ssize(simulation.stats.cores)), group.main_bound(),
+         share_text(runtime::padding_waste(simulation.spec)), source.name.empty() ? source.location : source.name},
+        op_note(simulation));
+  }
+  return "Costliest ops, with identical calls added up\n" + table.render(width);
+}
+
+std::string host_ops(const Profile& profile, size_t width) {
+  constexpr size_t kMostListed = 10;
+  Table table({{"Op", Content::Text}, {"Source", Content::Path}, {"At", Content::Path}});
+  for (size_t index = 0; index < std::min(profile.host_ops.size(), kMostListed); ++index) {
+    const compiler::HostOp& op = profile.host_ops[index];
+    table.add({op.ttnn_op, op.source.name, op.source.location});
+  }
+  return fmt::format("On the host in each iteration, and not timed: {}\n{}{}",
+                     count_text(std::ssize(profile.host_ops), "op"), table.render(width),
+                     profile.host_ops.size() > kMostListed ? "  --json lists them all.\n" : "");
+}
+
+}  // namespace
+
+std::string run_report(const Profile& profile, size_t top, size_t width) {
+  const runtime::BoardSummary& board = profile.board;
+  std::string text = paragraph(fmt::format("{} on {} ({}x{} cores at {:.0f} MHz)", profile.model, board.name,
+                                           board.grid.x, board.grid.y, board.clock_mhz),
+                               width);
+  if (profile.ops.empty()) {
+    text += '\n' + paragraph(
+                       "No op runs on the device in each iteration: the graph only makes views, or depends only on "
+                       "parameters and constants (see --no-const-eval).",
+                       width);
+  } else {
+    text += '\n' + totals(profile, width) + '\n' + by_kind(profile, width);
+    if (top > 0) text += '\n' + costliest(profile, top, width);
+  }
+  if (!profile.host_ops.empty()) text += '\n' + host_ops(profile, width);
+
+  std::string notes;
+  if (!std::ranges::all_of(profile.simulations, &Simulation::checked_against_silicon))
+    notes += "* Has kernels that were never checked against a measurement on silicon.\n";
+  if (profile.ops_evaluated_once > 0)
+    notes += fmt::format("Evaluated once beforehand, and not timed: {} on parameters and constants.\n",
+                         count_text(profile.ops_evaluated_once, "op"));
+  return notes.empty() ? text : text + '\n' + notes;
+}
+
+}  // namespace tensim::viz

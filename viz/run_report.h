@@ -1,0 +1,13 @@
+// A Profile as `tensim run` prints it.
+#pragma once
+
+#include <string>
+
+#include "runtime/profile.h"
+
+namespace tensim::viz {
+
+// The totals, the time by op kind, and the `top` costliest ops.
+std::string run_report(const runtime::Profile& profile, size_t top, size_t width);
+
+}  // namespace tensim::viz

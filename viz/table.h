@@ -1,0 +1,40 @@
+// A table of text that fits a terminal's width.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "viz/text.h"
+
+namespace tensim::viz {
+
+// Numbers are aligned right and never cut. Text is cut at its end, and a path at its start.
+enum class Content : uint8_t { Number, Text, Path };
+
+struct Column {
+  std::string heading;
+  Content content = Content::Number;
+};
+
+class Table {
+ public:
+  explicit Table(std::vector<Column> columns);
+
+  // Cells are made printable here. A note goes on a line of its own below, from the first column of text on.
+  void add(std::vector<std::string> cells, std::string_view note = {});
+
+  [[nodiscard]] std::string render(size_t width) const;
+
+ private:
+  struct Row {
+    std::vector<std::string> cells;
+    std::string note;
+  };
+
+  [[nodiscard]] std::vector<size_t> fit_columns(size_t width) const;
+
+  std::vector<Column> columns_;
+  std::vector<Row> rows_;  // The headings first.
+};
+
+}  // namespace tensim::viz

@@ -1,0 +1,34 @@
+// Numbers and names as they are shown in a terminal.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "sim/units.h"
+
+namespace tensim::viz {
+
+// Text from a user's file, made safe: control characters become '?' and bytes that are not UTF-8 are dropped.
+std::string printable(std::string_view text, bool keep_newlines = false);
+
+enum class Cut : uint8_t { End, Start };
+
+// These take printable text.
+size_t text_width(std::string_view text);
+std::string shorten(std::string_view text, size_t width, Cut cut = Cut::End);
+
+// Printable lines of at most `width`, each ended by a newline. Those after the first get `indent` spaces.
+std::string paragraph(std::string_view text, size_t width, size_t indent = 0);
+
+std::string duration_text(double ns);                                 // "12.3 us"
+std::string size_text(Bytes size);                                    // "1.50 MB"
+std::string count_text(int64_t count);                                // "12,345"
+std::string count_text(int64_t count, std::string_view noun);         // "1 op", "2 ops"
+std::string share_text(double share);                                 // "34%"
+std::string error_text(std::optional<double> error, bool with_sign);  // "+3.4%", or "-" if unset
+
+// The columns of standard output's terminal, or COLUMNS, or 100.
+size_t terminal_width();
+
+}  // namespace tensim::viz
