@@ -17,11 +17,16 @@ function(tensim_folder name)
   target_link_libraries(tensim_${name} PUBLIC ${ARG_USES})
 endfunction()
 
-# tensim_unit_tests(<folder>): one GoogleTest program of every .cpp file below tests/<folder>.
+# tensim_unit_tests(<folder> [USES <library>...]): one GoogleTest program of every .cpp file below tests/<folder>.
+# It tests the library of the same name, unless others are given.
 function(tensim_unit_tests folder)
+  cmake_parse_arguments(ARG "" "" "USES" ${ARGN})
+  if(NOT ARG_USES)
+    set(ARG_USES tensim_${folder})
+  endif()
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/${folder}/*.cpp)
   add_executable(${folder}_tests ${sources})
-  target_link_libraries(${folder}_tests PRIVATE tensim_${folder} GTest::gmock GTest::gtest_main)
+  target_link_libraries(${folder}_tests PRIVATE ${ARG_USES} GTest::gmock GTest::gtest_main)
   target_compile_options(${folder}_tests PRIVATE -O1)
   target_compile_definitions(${folder}_tests PRIVATE TENSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST)

@@ -53,13 +53,18 @@ struct NocConfig {
   BytesPerCycle link_rate;
   BytesPerCycle l1_read_rate;  // At which an L1 answers other cores' reads.
   Cycles hop;
-  Cycles interface;  // Into the first router and out of the last.
+  Cycles interface;        // Into the first router and out of the last.
+  Cycles l1_read_spacing;  // The least time that it spends on one.
   Cycles l1_read_latency;
   Cycles l1_write_latency;
-  double buffer_flits = 0;  // What a blocked packet can leave in each router.
-  Cycles multicast_setup;   // To reserve a multicast's path,
-  Cycles multicast_hop;     // and more for each hop to its farthest receiver.
-  Cycles multicast_ack;     // To take in each receiver's acknowledgement.
+  double buffer_flits = 0;    // What a blocked packet can leave in each router.
+  int router_requests = 0;    // Read requests that can wait in each router,
+  int endpoint_requests = 0;  // and at the memory that they ask.
+  double interleaving = 0;    // How much a packet slows one that is already on its link: 0 to 1.
+  Cycles channel_handover;    // From one packet letting a channel go to a waiting one taking it.
+  Cycles multicast_setup;     // To reserve a multicast's path,
+  Cycles multicast_hop;       // and more for each hop to its farthest receiver.
+  Cycles multicast_ack;       // To take in each receiver's acknowledgement.
 };
 
 // Costs of the calls that a data-movement RISC makes.
@@ -73,8 +78,9 @@ struct RiscConfig {
 };
 
 struct ComputeEngineConfig {
-  BytesPerCycle unpack_rate;       // One unpacker.
-  BytesPerCycle dual_unpack_rate;  // Both together.
+  BytesPerCycle unpack_rate;         // One unpacker.
+  BytesPerCycle dual_unpack_rate;    // Both together.
+  BytesPerCycle matmul_unpack_rate;  // Both, in the order that a matmul needs its tiles.
   BytesPerCycle pack_rate;
   BytesPerCycle accumulating_pack_rate;  // When the packer adds to what is in L1.
   Cycles unpack_overhead;                // Issuing one tile's unpack.

@@ -56,10 +56,8 @@ void ComputeEngine::matmul_block(const CircularBuffer& in0, const CircularBuffer
   const bool hold_in0 = width >= height;
   const int64_t held = hold_in0 ? height : width;
   const int64_t streamed = hold_in0 ? width : height;
-  const Bytes held_bytes = (hold_in0 ? in0 : in1).page_size() * held;
-  // Two held tiles fit in the register's two banks, and share one pass of the stream.
-  const Bytes streamed_bytes = (hold_in0 ? in1 : in0).page_size() * (streamed * ceil_div(held, 2));
-  const Cycles unpack = std::max(unpack_time(held_bytes, streamed_bytes), costs_.matmul_issue * held);
+  const Bytes for_each_held = (hold_in0 ? in0 : in1).page_size() + (hold_in0 ? in1 : in0).page_size() * streamed;
+  const Cycles unpack = std::max(for_each_held / costs_.matmul_unpack_rate, costs_.matmul_issue) * held;
   const int64_t products = height * width;
   stream(depth * products, unpack * (1.0 / static_cast<double>(products)),
          costs_.matmul_phase * mode_.fidelity_phases + costs_.matmul_overhead);

@@ -10,14 +10,16 @@ namespace tensim::sim {
 
 class Links {
  public:
-  explicit Links(int count) : wires_(count) {}
+  Links(int count, double interleaving) : interleaving_(interleaving), wires_(count) {}
 
   // Carries a packet whose head arrives at `head`, and gives the time at which its last flit can have crossed.
   Cycles carry(int link, Cycles head, Cycles duration) {
     Wire& wire = wires_[link];
-    wire.free_at = std::max(wire.free_at, head) + duration;
+    const Cycles start = std::max(wire.free_at, head);
+    wire.free_at = start + duration;
     wire.busy += duration;
-    return wire.free_at;
+    // Their flits interleave, so the packet ahead is made late too. Its time is settled, so this one bears both delays.
+    return wire.free_at + std::min(start - head, duration) * interleaving_;
   }
 
   [[nodiscard]] Cycles busiest() const { return std::ranges::max(wires_, std::less<>(), &Wire::busy).busy; }
@@ -27,6 +29,7 @@ class Links {
     Cycles free_at;
     Cycles busy;
   };
+  double interleaving_;
   std::vector<Wire> wires_;
 };
 

@@ -20,7 +20,11 @@ class MemoryPort {
     bank.write_behind_ = dram.write_queue / rate;
     return bank;
   }
-  static MemoryPort l1(const Board& board) { return MemoryPort(board.noc.l1_read_rate); }
+  static MemoryPort l1(const Board& board) {
+    MemoryPort l1(board.noc.l1_read_rate);
+    l1.read_spacing_ = board.noc.l1_read_spacing;
+    return l1;
+  }
 
   struct Service {
     Cycles start;

@@ -11,8 +11,9 @@ Noc::Noc(const Board& board, EventQueue& events)
       flit_shift_(std::countr_zero(static_cast<uint64_t>(board.noc.flit.count))),
       events_(events),
       torus_(board.noc_size),
-      links_(torus_.links()),
-      router_(board.noc, torus_, links_, events),
+      links_(torus_.links(), board.noc.interleaving),
+      requests_(board.noc, torus_, events),
+      router_(board.noc, torus_, links_, requests_, events),
       multicaster_(board, torus_, links_, events, pool_),
       banks_(board.dram.banks.size(), MemoryPort::dram_bank(board)) {
   l1s_.fill(std::vector(torus_.nodes(), MemoryPort::l1(board)));
@@ -35,20 +36,18 @@ Packet& Noc::new_packet(Packet::Kind kind, const Issue& issue, Bytes size) {
   return packet;
 }
 
-// The request is one flit, so it takes its latency and no share of any link.
 void Noc::read(const Issue& issue, NocAddress from, Bytes size) {
-  const NocCoord source = endpoint(issue.noc, from);
   const bool from_dram = from.bank >= 0;
-  Packet& packet = new_packet(Packet::Kind::Reply, issue, size);
-  torus_.route(issue.noc, source, issue.core, packet.route);
-  packet.memory = from_dram ? &banks_[from.bank] : &l1s_[static_cast<int>(issue.noc)][torus_.node(source)];
-  packet.latency = latency(packet.route.hops());
-  packet.requested = issue.time + latency(torus_.hops(issue.noc, issue.core, source)) +
-                     (from_dram ? dram_.read_latency : config_.l1_read_latency);
-  events_.schedule(packet, packet.requested);
+  Packet& packet = new_packet(Packet::Kind::Request, issue, size);
+  packet.noc = issue.noc;
+  packet.requester = issue.core;
+  packet.source = endpoint(issue.noc, from);
+  packet.memory = from_dram ? &banks_[from.bank] : &l1s_[static_cast<int>(issue.noc)][torus_.node(packet.source)];
+  events_.schedule(packet, issue.time + latency(torus_.hops(issue.noc, issue.core, packet.source)) +
+                               (from_dram ? dram_.read_latency : config_.l1_read_latency));
 }
 
-// So is the acknowledgement.
+// The acknowledgement is one flit, so it takes its latency and no share of any link.
 void Noc::write(const Issue& issue, NocAddress to, Bytes size, Semaphore* raises) {
   const NocCoord target = endpoint(issue.noc, to);
   const bool to_dram = to.bank >= 0;

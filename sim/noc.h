@@ -44,6 +44,8 @@ class Noc {
 
   void handle(Event& event) {
     auto& packet = static_cast<Packet&>(event);
+    if (packet.kind == Packet::Kind::Request && !requests_.admit(packet)) return;
+    if (packet.kind == Packet::Kind::Request || packet.kind == Packet::Kind::AdmittedRequest) make_reply(packet);
     if (packet.kind == Packet::Kind::Multicast) {
       multicaster_.advance(packet);
     } else if (router_.advance(packet)) {
@@ -56,6 +58,13 @@ class Noc {
 
  private:
   Packet& new_packet(Packet::Kind kind, const Issue& issue, Bytes size);
+  void make_reply(Packet& packet) const {
+    packet.kind = Packet::Kind::Reply;
+    packet.crossed = 0;
+    packet.requested = packet.time;
+    torus_.route(packet.noc, packet.source, packet.requester, packet.route);
+    packet.latency = latency(packet.route.hops());
+  }
   [[nodiscard]] NocCoord endpoint(NocId noc, NocAddress address) const {
     return address.bank < 0 ? address.core : dram_.banks[address.bank].endpoint[static_cast<int>(noc)];
   }
@@ -69,6 +78,7 @@ class Noc {
   Torus torus_;
   Links links_;
   PacketPool pool_;
+  RequestBuffers requests_;
   WormholeRouter router_;
   Multicaster multicaster_;
   std::vector<MemoryPort> banks_;

@@ -13,7 +13,7 @@ namespace tensim::sim {
 struct MulticastTree;
 
 struct Packet : Event {
-  enum class Kind : uint8_t { Write, Reply, Multicast };
+  enum class Kind : uint8_t { Write, Request, AdmittedRequest, Reply, Multicast };
   Kind kind = Kind::Write;
   bool linked = false;  // A multicast that keeps its path for the sender's next one.
 
@@ -23,8 +23,11 @@ struct Packet : Event {
   uint64_t lanes = 0;  // A bit for each step: which of the two virtual channels it took.
 
   Bytes size;
-  Cycles duration;  // On a link of its own.
-  Cycles tail;      // When its last flit crosses the farthest link reached.
+  Cycles duration;          // On a link of its own.
+  Cycles tail;              // When its last flit crosses the farthest link reached.
+  NocId noc = NocId::Noc0;  // These four are of a read.
+  NocCoord requester;
+  NocCoord source;
   Cycles requested;
   Cycles latency;      // Of the whole route, added on arrival.
   Cycles ack_latency;  // From arrival until the sender knows.

@@ -4,9 +4,12 @@
 
 namespace tensim::sim {
 
-WormholeRouter::WormholeRouter(const NocConfig& config, const Torus& torus, Links& links, EventQueue& events)
+WormholeRouter::WormholeRouter(const NocConfig& config, const Torus& torus, Links& links, RequestBuffers& requests,
+                               EventQueue& events)
     : buffer_((config.flit / config.link_rate) * config.buffer_flits),
+      handover_(config.channel_handover),
       links_(links),
+      requests_(requests),
       events_(events),
       write_channels_(Torus::step(torus.links()), Channels{{Cycles(), kHeld}, {}}),
       reply_channels_(Torus::step(torus.links())) {
@@ -78,6 +81,7 @@ bool WormholeRouter::leave_memory(Packet& packet) {
   }
   const auto [start, end] = std::exchange(packet.memory, nullptr)->read(packet.size, packet.requested, packet.time);
   packet.tail = end;
+  requests_.served(packet, packet.time);
   if (start <= packet.time) return true;
   events_.schedule(packet, start);
   return false;
@@ -106,8 +110,9 @@ void WormholeRouter::wait_for(Packet& packet, Channels& channels) {
 }
 
 void WormholeRouter::grant(Packet& packet, int lane, Cycles time) {
+  // An endpoint sends its own packets back to back, and short ones queue up in the router's buffer.
+  events_.schedule(packet, packet.acquired == 0 ? time : time + std::min(handover_, packet.duration * 0.25));
   packet.lanes |= static_cast<uint64_t>(lane) << packet.acquired++;
-  events_.schedule(packet, time);
 }
 
 // Lets go of the steps before `end`. The tail leaves each link at most one router's buffer ahead of the next.

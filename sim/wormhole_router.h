@@ -8,13 +8,14 @@
 #include <limits>
 
 #include "sim/links.h"
-#include "sim/packet.h"
+#include "sim/request_buffers.h"
 
 namespace tensim::sim {
 
 class WormholeRouter {
  public:
-  WormholeRouter(const NocConfig& config, const Torus& torus, Links& links, EventQueue& events);
+  WormholeRouter(const NocConfig& config, const Torus& torus, Links& links, RequestBuffers& requests,
+                 EventQueue& events);
 
   // Moves the packet as far as it can go at its time. True once it has arrived.
   bool advance(Packet& packet);
@@ -39,7 +40,9 @@ class WormholeRouter {
   void grant(Packet& packet, int lane, Cycles time);
 
   Cycles buffer_;
+  Cycles handover_;
   Links& links_;
+  RequestBuffers& requests_;
   EventQueue& events_;
   std::vector<Channels> write_channels_;  // By route step.
   std::vector<Channels> reply_channels_;

@@ -2,3 +2,4 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 tensim_unit_tests(kernels)
+tensim_unit_tests(accuracy USES tensim_kernels nlohmann_json::nlohmann_json)

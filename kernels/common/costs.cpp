@@ -1,5 +1,7 @@
 #include "kernels/common/costs.h"
 
+#include <bit>
+
 #include "sim/error.h"
 
 namespace tensim::kernels {
@@ -23,6 +25,11 @@ std::string snake_case(std::string_view name) {
 }  // namespace
 
 Cycles step_cost(const sim::Board& board, std::string_view step) { return look_up(board.steps, step); }
+
+Cycles interleaved_address_cost(const sim::Board& board, int64_t banks) {
+  const bool divides = !std::has_single_bit(static_cast<uint64_t>(banks));
+  return step_cost(board, "page_address") + (divides ? step_cost(board, "bank_division") : Cycles());
+}
 
 Cycles fill_cost(const sim::Board& board, Bytes size) { return step_cost(board, "l1_store") * ceil_div(size.count, 4); }
 

@@ -11,6 +11,9 @@ namespace tensim::kernels {
 
 Cycles step_cost(const sim::Board& board, std::string_view step);
 
+// To work out where a page lies. It takes a division, unless the number of banks is a power of two.
+Cycles interleaved_address_cost(const sim::Board& board, int64_t banks);
+
 // For a RISC to fill this much L1 with word stores.
 Cycles fill_cost(const sim::Board& board, Bytes size);
 

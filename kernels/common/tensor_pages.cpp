@@ -1,6 +1,5 @@
 #include "kernels/common/tensor_pages.h"
 
-#include <bit>
 #include <random>
 
 #include "kernels/common/costs.h"
@@ -45,8 +44,7 @@ TensorPages::TensorPages(const TensorSpec& spec, const sim::Board& board, bool a
   } else {
     banks_ = l1_banks(board);
   }
-  address_cost_ = step_cost(board, "page_address");
-  if (!std::has_single_bit(banks_.size())) address_cost_ += step_cost(board, "bank_division");
+  address_cost_ = interleaved_address_cost(board, std::ssize(banks_));
 }
 
 const ShardGrid& TensorPages::shards() const {

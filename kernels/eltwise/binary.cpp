@@ -145,7 +145,9 @@ struct Elementwise {
       work.out = &program.buffer(core, "out", 2, output.page_size());
       stream.emplace(Stream{output, share.tiles, *work.out, 1, share.page_of});
     }
-    if (!all_local) program.reader(core, read_operands, work.operands, share.tiles);
+    // binary_ng first works out where its first tile lies along each dimension.
+    const Cycles setup = legacy ? Cycles() : program.step("broadcast_setup");
+    if (!all_local) program.reader(core, read_operands, work.operands, share.tiles, setup);
     program.compute(core, &Elementwise::compute, *this, work);
     program.writer(core, fill_scalar_and_write, work, fill_cost(program.board(), scalar_tile), stream);
   }
