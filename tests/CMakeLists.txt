@@ -3,3 +3,4 @@ include(GoogleTest)
 
 tensim_unit_tests(kernels)
 tensim_unit_tests(accuracy USES tensim_kernels nlohmann_json::nlohmann_json)
+add_subdirectory(compiler)
