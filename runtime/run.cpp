@@ -51,18 +51,21 @@ void schedule(Profile& profile, const sim::Board& board) {
   std::vector<Utilization> shares;
   shares.reserve(profile.simulations.size());
   for (const Simulation& simulation : profile.simulations) shares.push_back(utilization(simulation.stats));
-  std::vector<double> kernel_ns;
-  kernel_ns.reserve(profile.ops.size());
-  for (const ProfiledOp& op : profile.ops) kernel_ns.push_back(profile.simulation_of(op).kernel_ns);
+  std::vector<sim::QueuedOp> queue;
+  queue.reserve(profile.ops.size());
+  for (const ProfiledOp& op : profile.ops) {
+    const Simulation& simulation = profile.simulation_of(op);
+    queue.push_back({simulation.kernel_ns, std::ssize(simulation.stats.cores)});
+  }
 
-  const std::vector<sim::Launch> launches = sim::dispatch(board, kernel_ns, profile.traced);
+  const std::vector<sim::Launch> launches = sim::dispatch(board, queue, profile.traced);
   for (size_t index = 0; index < launches.size(); ++index) {
     ProfiledOp& op = profile.ops[index];
     op.start_ns = launches[index].start_ns;
     op.gap_ns = launches[index].gap_ns;
-    op.bound = bound(shares[op.simulation], kernel_ns[index], op.gap_ns);
-    profile.kernel_ns += kernel_ns[index];
-    profile.total_ns = op.start_ns + kernel_ns[index];
+    op.bound = bound(shares[op.simulation], queue[index].kernel_ns, op.gap_ns);
+    profile.kernel_ns += queue[index].kernel_ns;
+    profile.total_ns = op.start_ns + queue[index].kernel_ns;
   }
 }
 

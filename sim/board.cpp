@@ -122,6 +122,9 @@ LaunchConfig read_launch(JsonFields fields) {
 DispatchConfig read_dispatch(JsonFields fields) {
   const DispatchConfig dispatch{
       .kernel_gap_ns = fields.number("kernel_gap_ns", 0, 1e9),
+      .prepare_ns = fields.number("prepare_ns", 0, 1e9),
+      .prepare_per_core_ns = fields.number("prepare_per_core_ns", 0, 1e9),
+      .ops_ahead = fields.integer("ops_ahead", 1, 1024),
       .host_enqueue_ns = fields.number("host_enqueue_ns", 0, 1e9),
       .trace_start_ns = fields.number("trace_start_ns", 0, 1e9),
   };

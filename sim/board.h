@@ -113,9 +113,12 @@ struct LaunchConfig {
 };
 
 struct DispatchConfig {
-  double kernel_gap_ns = 0;    // Between kernels, when the next is already queued.
-  double host_enqueue_ns = 0;  // The host's time for one op without trace.
-  double trace_start_ns = 0;   // The host's time to start a trace.
+  double kernel_gap_ns = 0;        // Between kernels, when the next is already queued.
+  double prepare_ns = 0;           // The dispatcher's time to send an op's kernels and buffers,
+  double prepare_per_core_ns = 0;  // and each core's own arguments.
+  int64_t ops_ahead = 0;           // How many ops it can send before their turn.
+  double host_enqueue_ns = 0;      // The host's time for one op without trace.
+  double trace_start_ns = 0;       // The host's time to start a trace.
 };
 
 struct PcieConfig {

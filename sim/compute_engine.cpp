@@ -1,15 +1,6 @@
 #include "sim/compute_engine.h"
 
 namespace tensim::sim {
-namespace {
-
-constexpr Bytes kBfloat16Tile{2048};
-
-double relative_size(const CircularBuffer& buffer) {
-  return static_cast<double>(std::max(buffer.page_size(), kBfloat16Tile).count) / kBfloat16Tile.count;
-}
-
-}  // namespace
 
 void ComputeEngine::transpose_tiles(const CircularBuffer& from, int64_t tiles) {
   use(Routine::Transpose);

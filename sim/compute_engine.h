@@ -66,11 +66,11 @@ class ComputeEngine {
   }
 
   void pack_tiles(const CircularBuffer& to, int64_t tiles) {
-    pack(tiles, (to.page_size() / costs_.pack_rate + costs_.pack_overhead) * tiles);
+    pack(tiles, (packed_size(to) / costs_.pack_rate + costs_.pack_overhead) * tiles);
   }
   // Adds Dst to what the buffer already holds.
   void pack_tiles_accumulating(const CircularBuffer& to, int64_t tiles) {
-    pack(tiles, (to.page_size() / costs_.accumulating_pack_rate + costs_.pack_overhead) * tiles);
+    pack(tiles, (packed_size(to) / costs_.accumulating_pack_rate + costs_.pack_overhead) * tiles);
   }
   void pack_untilize_tiles(const CircularBuffer& to, int64_t tiles);
   // Only the first row of each tile.
@@ -119,6 +119,13 @@ class ComputeEngine {
     used_ |= bit;
     if (routine != Routine::Sfpu) unpack_.spend(costs_.first_use);
     math_.spend(costs_.first_use);
+  }
+
+  // Block formats are no quicker to pack than bfloat16, because as many values leave Dst.
+  static constexpr Bytes kBfloat16Tile{2048};
+  static Bytes packed_size(const CircularBuffer& buffer) { return std::max(buffer.page_size(), kBfloat16Tile); }
+  static double relative_size(const CircularBuffer& buffer) {
+    return static_cast<double>(packed_size(buffer).count) / kBfloat16Tile.count;
   }
 
   [[nodiscard]] Cycles unpack_time(Bytes size) const { return size / costs_.unpack_rate + costs_.unpack_overhead; }

@@ -6,6 +6,9 @@
 namespace tensim::kernels {
 namespace {
 
+// A core with more rows than this reads cos and sin again for each.
+constexpr int64_t kMostRowsKept = 8;
+
 struct RotaryCore {
   Program& program;
   Range rows;  // Counted head by head within each position, so that a position's cos and sin are read once.
@@ -16,7 +19,9 @@ struct RotaryCore {
 
   [[nodiscard]] const TensorSpec& x() const { return program.input().spec(); }
   [[nodiscard]] int64_t width() const { return x().width_tiles(); }
-  [[nodiscard]] bool new_position(int64_t row) const { return row == rows.first || row % x().batches() == 0; }
+  [[nodiscard]] bool new_position(int64_t row) const {
+    return row == rows.first || row % x().batches() == 0 || rows.count > kMostRowsKept;
+  }
   [[nodiscard]] Range pages_of(int64_t row) const {
     return {(row % x().batches() * x().height_tiles() + row / x().batches()) * width(), width()};
   }
@@ -84,7 +89,10 @@ void build(const RotaryEmbedding& /*params*/, Program& program) {
   if (sharded) {
     for (const Shard& shard : input.shards().all()) shares.push_back({shard.core, shard.rows});
   } else {
-    shares = split_work(input.spec().rows() / kTileSide, program.grid(), CoreOrder::AlongRows);
+    // All heads of a position stay together.
+    const int64_t heads = input.spec().dim(-3);
+    shares = split_with_cliff(input.spec().rows() / kTileSide / heads, program.grid());
+    for (Share& share : shares) share.units = {share.units.first * heads, share.units.count * heads};
   }
   for (const auto& [core, rows] : shares) {
     const int64_t tiles = rows.count * width;

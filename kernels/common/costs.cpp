@@ -35,13 +35,15 @@ Cycles fill_cost(const sim::Board& board, Bytes size) { return step_cost(board, 
 
 Cycles sfpu_cost(const sim::Board& board, std::string_view function) { return look_up(board.sfpu, function); }
 
-Cycles sfpu_cost(const sim::Board& board, std::span<const Activation> chain) {
+Cycles sfpu_cost(const sim::Board& board, UnaryFunction function, bool approximate, bool fp32_dst) {
+  const std::string name = to_string(function);
+  const std::string form = name + (approximate ? "_approximate" : fp32_dst ? "_fp32" : "");
+  return sfpu_cost(board, board.sfpu.contains(form) ? form : name);
+}
+
+Cycles sfpu_cost(const sim::Board& board, std::span<const Activation> chain, bool fp32_dst) {
   Cycles total;
-  for (const Activation& activation : chain) {
-    const std::string exact = to_string(activation.function);
-    const std::string approximate = exact + "_approximate";
-    total += sfpu_cost(board, activation.approximate && board.sfpu.contains(approximate) ? approximate : exact);
-  }
+  for (const Activation& step : chain) total += sfpu_cost(board, step.function, step.approximate, fp32_dst);
   return total;
 }
 

@@ -19,7 +19,9 @@ Cycles fill_cost(const sim::Board& board, Bytes size);
 
 // All for one tile.
 Cycles sfpu_cost(const sim::Board& board, std::string_view function);
-Cycles sfpu_cost(const sim::Board& board, std::span<const Activation> chain);
+Cycles sfpu_cost(const sim::Board& board, std::span<const Activation> chain, bool fp32_dst = false);
+// Some functions have a fast form, and some a longer one for 32-bit Dst.
+Cycles sfpu_cost(const sim::Board& board, UnaryFunction function, bool approximate, bool fp32_dst);
 // On an op's result, where the packer does a lone ReLU for nothing.
 Cycles fused_activation_cost(const sim::Board& board, std::span<const Activation> chain);
 Cycles fused_activation_cost(const sim::Board& board, const std::optional<Activation>& activation);

@@ -28,6 +28,7 @@ void apply(ComputeEngine& core, const Pass& pass, int64_t tiles) {
 Kernel run_pass(ComputeEngine& core, Pass pass, int64_t tiles, int64_t block) {
   for (int64_t done = 0; done < tiles; done += block) {
     const int64_t count = std::min(block, tiles - done);
+    core.spend(pass.step);
     co_await core.cb_wait_front(*pass.a, needed(pass.a_use, done, count));
     if (pass.b != nullptr && pass.b != pass.a && (pass.b_use != Use::Hold || done == 0)) {
       co_await core.cb_wait_front(*pass.b, needed(pass.b_use, done, count));

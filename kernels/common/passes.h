@@ -22,6 +22,7 @@ struct Pass {
   Use b_use = Use::Hold;
   Cycles sfpu{};  // For each tile, after the op.
   CircularBuffer* out = nullptr;
+  Cycles step{};  // Software for each block, beyond its calls.
 };
 
 // `block` tiles go through Dst at a time.

@@ -27,6 +27,11 @@ class Program {
   [[nodiscard]] GridSize grid() const { return board().grid; }
   [[nodiscard]] Cycles step(std::string_view name) const { return step_cost(board(), name); }
 
+  // For one tile, in the form that the compute config selects.
+  [[nodiscard]] Cycles sfpu(UnaryFunction function) const {
+    return sfpu_cost(board(), function, compute_.approximate, compute_.fp32_dest_acc);
+  }
+
   TensorPages& input(size_t index = 0);
   TensorPages& output(size_t index = 0);
 

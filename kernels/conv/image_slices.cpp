@@ -65,7 +65,7 @@ struct SliceCore {
   }
 
   Kernel move_rows(DataMover& core, bool writing) const {
-    const Cycles step = program.step("image_row");
+    const Cycles step = program.step(writing ? "slice_write_row" : "padded_slice_row");
     for (int64_t pixel = pixels.first; pixel < pixels.end(); ++pixel) {
       core.spend(step);
       writing ? image.write(core, box.row_of(pixel), pixel_size(), channels.first)
@@ -93,7 +93,7 @@ struct SliceCore {
     for (const Range row : box.tile_rows(pixels)) {
       co_await core.cb_wait_front(rows, width);
       core.noc_async_copy_local(narrower ? row.count : 1, size * (narrower ? 1 : row.count),
-                                program.board().risc.read_issue);
+                                program.step("padded_slice_copy"));
       co_await core.noc_async_read_barrier();
       core.cb_pop_front(rows, width);
     }
@@ -102,7 +102,7 @@ struct SliceCore {
 
   Kernel write_tiles(DataMover& core) const {
     const Range columns = tile_columns();
-    const Cycles step = program.step("image_row");
+    const Cycles step = program.step("row_index");
     for (int64_t pixel = pixels.first; pixel < pixels.end(); pixel += kTileSide) {
       for (int64_t column = columns.first; column < columns.end(); ++column) {
         core.spend(step);

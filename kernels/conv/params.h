@@ -73,9 +73,10 @@ struct Pool2d {
   bool average = false;
   bool after_halo = false;
   bool count_include_pad = true;
+  bool with_indices = false;  // Also finds where each maximum lies. That second output is left out.
   bool operator==(const Pool2d&) const = default;
 };
-BOOST_DESCRIBE_STRUCT(Pool2d, (), (window, average, after_halo, count_include_pad))
+BOOST_DESCRIBE_STRUCT(Pool2d, (), (window, average, after_halo, count_include_pad, with_indices))
 
 // Gives each core every pixel that its windows touch. Inputs: a sharded image.
 struct Halo {

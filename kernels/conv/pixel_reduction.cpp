@@ -15,6 +15,7 @@ Kernel PixelReduction::run(ComputeEngine& core, const Program& program) const {
         core.tilize_and_reduce_faces(op, count * faces);
         core.cb_pop_front(source, 1);
       }
+      if (sfpu > Cycles()) core.sfpu_tiles(sfpu, count);
       core.pack_untilize_row(count);
     }
     core.cb_push_back(*rows, 1);

@@ -10,6 +10,7 @@ struct PixelReduction {
   int64_t window = 1;  // Rows that make one output pixel.
   int64_t channels = 1;
   sim::ReduceOp op = sim::ReduceOp::Max;
+  Cycles sfpu{};                        // For each tile of channels.
   std::array<CircularBuffer*, 2> in{};  // A page is one chunk. With two buffers, pixels alternate between them.
   CircularBuffer* rows = nullptr;       // A page for each pixel.
   CircularBuffer* tiles = nullptr;      // If the output is tiled: every 32 pixels are tilized into it.

@@ -9,8 +9,9 @@ namespace {
 Kernel gather_windows(DataMover& core, Program& program, const PixelReduction& plan, const Window& window, int reader,
                       CircularBuffer* image) {
   // A row of the window is one read, if its pixels lie together and all their channels are wanted.
-  const bool joined = window.width.dilation == 1 && plan.groups() == 1 && plan.channels % kTileSide == 0;
-  const int64_t per_read = joined ? std::min(window.width.kernel, kTileSide) : 1;
+  const bool joined =
+      window.width.dilation == 1 && plan.groups() == 1 && plan.chunks() == 1 && plan.channels % kTileSide == 0;
+  const int64_t per_read = joined ? window.width.kernel : 1;
   const Bytes size =
       element_size(program.input().spec().dtype) * (per_read * std::min(plan.channels, plan.group_tiles() * kTileSide));
   const Cycles issue = program.step("pool_read");
@@ -42,6 +43,7 @@ void build(const Pool2d& params, Program& program) {
         .channels = shard.columns.count * unit,
         .op = params.average ? sim::ReduceOp::Sum : sim::ReduceOp::Max,
     });
+    if (params.with_indices) plan.sfpu = sfpu_cost(program.board(), "max_with_indices");
     if (plan.pixels == 0) continue;
     for (CircularBuffer*& in : plan.in) in = &program.buffer(shard.core, "window", 2, plan.chunk_size());
     if (output.spec().tiled()) {

@@ -120,17 +120,19 @@ struct Elementwise {
     TensorPages& output = program.output();
     const auto is_local = [&](const TensorPages& tensor) { return local != nullptr && tensor.spec().memory == *local; };
     Work& work = program.keep(Work{.tiles = share.tiles});
+    if (legacy && local != nullptr) work.block = largest_divisor(share.tiles.count, program.dst_tiles());
     for (size_t i = 0; i < program.op().inputs.size(); ++i) {
       TensorPages& input = program.input(i);
       Operand& operand = work.operands.emplace_back(input, output.spec(), program.board());
       operand.in_own_shard = is_local(input);
       if (local != nullptr) operand.follow(share.page_of);
       if (legacy) operand.fill = Cycles();
-      operand.buffer = operand.in_own_shard ? &program.input_shard(core, input, share.tiles.count)
-                                            : &program.buffer(core, fmt::format("in{}", i), 2, input.page_size());
+      operand.buffer = operand.in_own_shard
+                           ? &program.input_shard(core, input, share.tiles.count)
+                           : &program.buffer(core, fmt::format("in{}", i), 2 * work.block, input.page_size());
     }
     const bool all_local = std::ranges::all_of(work.operands, &Operand::in_own_shard);
-    if (legacy && all_local && is_local(output)) work.block = program.dst_tiles();
+
     for (size_t i = 0; i < work.operands.size(); ++i) {
       const bool activated = i < on_inputs.size() && on_inputs.at(i) > Cycles();
       work.activated.push_back(activated ? &program.buffer(core, "activated", work.block, DataType::BFloat16)
@@ -142,12 +144,13 @@ struct Elementwise {
     if (is_local(output)) {
       work.out = &program.output_shard(core, output, share.tiles.count);
     } else {
-      work.out = &program.buffer(core, "out", 2, output.page_size());
+      work.out = &program.buffer(core, "out", 2 * work.block, output.page_size());
       stream.emplace(Stream{output, share.tiles, *work.out, 1, share.page_of});
     }
-    // binary_ng first works out where its first tile lies along each dimension.
+    // binary_ng works out where its first tile lies along each dimension, and then steps through them all.
+    const Cycles step = legacy ? Cycles() : program.step("broadcast_step");
     const Cycles setup = legacy ? Cycles() : program.step("broadcast_setup");
-    if (!all_local) program.reader(core, read_operands, work.operands, share.tiles, setup);
+    if (!all_local) program.reader(core, read_operands, work.operands, share.tiles, setup, step);
     program.compute(core, &Elementwise::compute, *this, work);
     program.writer(core, fill_scalar_and_write, work, fill_cost(program.board(), scalar_tile), stream);
   }
@@ -195,7 +198,11 @@ void build(const Binary& params, Program& program) {
                    .on_inputs = {sfpu_cost(board, params.on_a), sfpu_cost(board, params.on_b)},
                    .scalars = program.op().inputs.size() == 1 ? 1 : 0,
                    .legacy = params.legacy};
-  if (runs_on_sfpu(params, program.op())) {
+  if (params.function == BinaryFunction::Divide && !params.on_sfpu.value_or(true)) {
+    // The matrix unit divides by multiplying with a reciprocal, which for a scalar it works out once.
+    plan.fpu = sim::FpuOp::Multiply;
+    plan.on_inputs[1] += sfpu_cost(board, "reciprocal");
+  } else if (runs_on_sfpu(params, program.op())) {
     plan.sfpu += sfpu_cost(board, sfpu_name(params.function));
   } else {
     plan.fpu = params.function == BinaryFunction::Multiply ? sim::FpuOp::Multiply : sim::FpuOp::Add;

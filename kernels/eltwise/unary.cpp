@@ -10,7 +10,8 @@ void build(const Unary& params, Program& program) {
   TensorPages& input = program.input();
   TensorPages& output = program.output();
   // The kernel sets each function up again for every tile.
-  const Cycles sfpu = sfpu_cost(program.board(), params.chain) + program.step("sfpu_init") * params.chain.size();
+  const Cycles sfpu = sfpu_cost(program.board(), params.chain, program.compute_config().fp32_dest_acc) +
+                      program.step("sfpu_init") * params.chain.size();
 
   if (input.spec().in_l1_shards() && input.spec().memory == output.spec().memory) {
     const int64_t tiles = input.shards().tiles();

@@ -115,6 +115,11 @@ class MulticastMatmul {
     return a().spec().in_l1_shards() && columns_ == 1 && a().shards().across() == 1 && k_blocks_ == 1;
   }
 
+  // One in0 for all batches of in1 is read once, where a single block holds a core's part of it.
+  [[nodiscard]] bool in0_is_reused() const {
+    return !problem_.a_batched && problem_.batches > 1 && columns_ == 1 && k_blocks_ * blocks_down_ == 1;
+  }
+
   void make_buffers(Worker& worker) {
     const LogicalCore core = worker.core;
     const int64_t depth = problem_.batches * k_blocks_ > 1 ? 2 : 1;
@@ -144,6 +149,10 @@ class MulticastMatmul {
                                        ? a().shards().at(worker.row, depth.first / a().shards().width()).core
                                        : group.members().front();
         if (in0 != nullptr) co_await core.cb_reserve_back(*in0, in0_block_);
+        if (index > 0 && in0_is_reused()) {
+          core.cb_push_back(*in0, in0_block_);
+          continue;
+        }
         if (sender != worker.core) {
           if (in0 != nullptr) co_await group.receive(core, sender);
         } else if (worker.in0_shard == nullptr) {

@@ -58,8 +58,8 @@ struct GroupNormCore {
   [[nodiscard]] int64_t affine_passes() const { return std::min<int64_t>(std::ssize(program.op().inputs) - 1, 2); }
 
   Kernel in_place(ComputeEngine& core, TileOp op, CircularBuffer& with, int64_t tiles) const {
-    core.reconfigure();
-    co_await run_pass(core, {.op = op, .a = x, .b = &with, .out = x}, tiles, block());
+    co_await run_pass(core, {.op = op, .a = x, .b = &with, .out = x, .step = program.step("group_norm_block")}, tiles,
+                      block());
   }
 
   // Multiplies into one tile of Dst, which adds the products up, and then reduces that tile.
@@ -82,10 +82,8 @@ struct GroupNormCore {
 
   // Groups share tiles, so each tile of a group's result is copied or added to the output on its own.
   Kernel merge(ComputeEngine& core, CircularBuffer& to, int64_t tiles) const {
-    for (int64_t tile = 0; tile < tiles; ++tile) {
-      core.reconfigure();
-      co_await run_pass(core, {.op = TileOp::Add, .a = x, .b = mask, .out = &to}, 1, 1);
-    }
+    co_await run_pass(
+        core, {.op = TileOp::Add, .a = x, .b = mask, .out = &to, .step = program.step("group_norm_merge")}, tiles, 1);
   }
 
   Kernel compute_shard(ComputeEngine& core) const {

@@ -29,7 +29,7 @@ struct Norm {
   [[nodiscard]] bool streams() const { return piece < columns.count; }
   [[nodiscard]] CircularBuffer& x() const { return residual != nullptr ? *sum : *in; }
   [[nodiscard]] CircularBuffer& deviation() const { return params.rms ? x() : *centred; }
-  [[nodiscard]] Cycles rsqrt() const { return sfpu_cost(program.board(), "rsqrt"); }
+  [[nodiscard]] Cycles rsqrt() const { return program.sfpu(UnaryFunction::Rsqrt); }
 
   // A row-major weight has a page for each tile, which goes to the first row of two faces.
   Kernel read_affine(DataMover& core, Range tiles) const {

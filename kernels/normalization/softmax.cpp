@@ -47,7 +47,9 @@ struct SoftmaxRows {
 
   Kernel write(DataMover& core) const {
     if (edge_mask != nullptr) {
-      core.spend(program.step("mask_element") * (kTileSide * kTileSide));
+      // It is cleared, and its edge then filled, one element at a time.
+      const int64_t edge = kTileSide - program.input().spec().dim(-1) % kTileSide;
+      core.spend(program.step("l1_store") * (kTileSide * (kTileSide + edge)));
       core.cb_push_back(*edge_mask, 1);
     }
     if (program.output().spec().in_l1_shards()) co_return;
@@ -66,7 +68,7 @@ struct SoftmaxRows {
   }
 
   Kernel exponentiate(ComputeEngine& core, CircularBuffer& source, int64_t tiles) const {
-    const Cycles exp = sfpu_cost(program.board(), program.compute_config().approximate ? "exp_approximate" : "exp");
+    const Cycles exp = program.sfpu(UnaryFunction::Exp);
     const Pass plain{.a = &source, .sfpu = exp, .out = exps};
     const Pass stable{.op = TileOp::AddBroadcast, .a = &source, .b = statistic, .sfpu = exp, .out = exps};
     co_await run_pass(core, params.numeric_stable ? stable : plain, tiles, block);
@@ -74,7 +76,7 @@ struct SoftmaxRows {
 
   Kernel compute_row(ComputeEngine& core) const {
     CircularBuffer& source = masked != nullptr ? *masked : *in;
-    const Cycles reciprocal = sfpu_cost(program.board(), "reciprocal");
+    const Cycles reciprocal = program.sfpu(UnaryFunction::Reciprocal);
     const bool streams = piece < width;
     for (int64_t pass = 3 - reads(); pass < 3; ++pass) {
       for (int64_t done = 0; done < width; done += piece) {

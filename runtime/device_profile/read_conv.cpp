@@ -111,7 +111,8 @@ void read_pool2d(Row& row) {
   row.op.params = Pool2d{.window = read_window_for_output(row),
                          .average = row["pool_type"].contains("AVG"),
                          .after_halo = true,
-                         .count_include_pad = row["count_include_pad"].flag(true)};
+                         .count_include_pad = row["count_include_pad"].flag(true),
+                         .with_indices = row["return_indices"].flag()};
 }
 
 void read_halo(Row& row) {
