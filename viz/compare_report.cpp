@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <limits>
 #include <map>
 
 #include "viz/table.h"
@@ -22,6 +23,8 @@ struct Group {
   const ComparedRow* first = nullptr;
   int64_t rows = 0;
   double measured_ns = 0;
+  double shortest_ns = std::numeric_limits<double>::infinity();
+  double longest_ns = 0;
   ErrorSums sums;  // Of the scored rows.
 };
 
@@ -36,7 +39,10 @@ std::vector<Group> group_rows(const Comparison& comparison, Selected selected, K
     if (is_new) groups.push_back({&row});
     Group& group = groups[index->second];
     ++group.rows;
-    group.measured_ns += row.measured.kernel_ns.value_or(0);
+    const double ns = row.measured.kernel_ns.value_or(0);
+    group.measured_ns += ns;
+    group.shortest_ns = std::min(group.shortest_ns, ns);
+    group.longest_ns = std::max(group.longest_ns, ns);
     if (row.scored()) group.sums.add(row);
   }
   std::ranges::sort(groups, {}, [](const Group& group) { return std::pair(-group.measured_ns, group.first); });
@@ -44,6 +50,14 @@ std::vector<Group> group_rows(const Comparison& comparison, Selected selected, K
 }
 
 std::string measured_text(double ns) { return ns == 0 ? "-" : duration_text(ns); }
+
+// Rows that look identical and measure far apart differ in something that the file does not show.
+std::string mean_or_range(const Group& group) {
+  constexpr double kUsualSpread = 1.1;
+  if (group.longest_ns <= group.shortest_ns * kUsualSpread)
+    return duration_text(group.measured_ns / static_cast<double>(group.rows));
+  return duration_text(group.shortest_ns) + " to " + duration_text(group.longest_ns);
+}
 
 std::string more_text(size_t count, size_t shown) {
   return count > shown ? fmt::format("  and {} more, which --json lists\n", count - shown) : "";
@@ -90,11 +104,10 @@ std::string worst_rows(const Comparison& comparison, size_t top, size_t width) {
   Table table({{"Line"}, {"Op", Content::Text}, {"Rows"}, {"Measured"}, {"Simulated"}, {"Error"}, {"In all"}});
   for (const Group& group : groups) {
     const ComparedRow& row = *group.first;
-    table.add(
-        {std::to_string(row.line), row.detail.empty() ? row.name : row.name + ", " + row.detail, count_text(group.rows),
-         duration_text(group.measured_ns / static_cast<double>(group.rows)), duration_text(*row.simulated_ns),
-         error_text(group.sums.total_error(), true), duration_text(group.sums.absolute_ns)},
-        row.tensors);
+    table.add({std::to_string(row.line), row.detail.empty() ? row.name : row.name + ", " + row.detail,
+               count_text(group.rows), mean_or_range(group), duration_text(*row.simulated_ns),
+               error_text(group.sums.total_error(), true), duration_text(group.sums.absolute_ns)},
+              row.tensors);
   }
   return groups.empty() ? "" : "\nWorst rows, with identical ones taken together\n" + table.render(width);
 }

@@ -74,7 +74,7 @@ std::string totals(const Profile& profile, size_t width) {
                fmt::format("idle between kernels, {} of the total, {}", share_text(gaps_ns / profile.total_ns),
                            profile.traced ? "with trace" : "without --trace"));
   text += line("PCIe", duration_text(profile.inputs.ns + profile.outputs.ns),
-               fmt::format("not in the total: {} in, {} out, without tilizing", size_text(profile.inputs.size),
+               fmt::format("{} in, {} out; not in the total, nor is tilizing", size_text(profile.inputs.size),
                            size_text(profile.outputs.size)));
   return text + line("DRAM", size_text(profile.dram_peak),
                      fmt::format("at the peak, {} of the board's",
@@ -97,7 +97,7 @@ std::string by_kind(const Profile& profile, size_t width) {
   return "Kernel time by kind of op\n" + table.render(width);
 }
 
-// "32x2048, 2048x512 bfp8 -> 32x512; 1D multicast, HiFi2". The usual format, bf16, goes unsaid.
+// "2D, HiFi2: 32x2048, 2048x512 bfp8 -> 32x512". The usual format, bf16, goes unsaid.
 std::string op_note(const Simulation& simulation) {
   const auto list = [](const std::vector<kernels::TensorSpec>& tensors) {
     std::vector<std::string> texts;
@@ -108,10 +108,17 @@ std::string op_note(const Simulation& simulation) {
     }
     return fmt::format("{}", fmt::join(texts, ", "));
   };
-  std::string note = list(simulation.spec.inputs) + " -> " + list(simulation.spec.outputs);
-  if (!simulation.detail.empty()) note = simulation.detail + ": " + note;
-  if (const auto fidelity = runtime::fidelity_text(simulation.spec)) note += ", " + *fidelity;
-  return note;
+  std::string variant = simulation.detail;
+  if (const auto fidelity = runtime::fidelity_text(simulation.spec))
+    variant += (variant.empty() ? "" : ", ") + *fidelity;
+  return fmt::format("{}{}{} -> {}", variant, variant.empty() ? "" : ": ", list(simulation.spec.inputs),
+                     list(simulation.spec.outputs));
+}
+
+// A bare label such as "add" could be any of many ops, so its place is given too.
+std::string source_text(const compiler::Source& source) {
+  if (source.name.find_first_of("./") != std::string::npos) return source.name;
+  return source.name.empty() ? source.location : source.name + " " + source.location;
 }
 
 std::string costliest(const Profile& profile, size_t top, size_t width) {
@@ -127,12 +134,10 @@ std::string costliest(const Profile& profile, size_t top, size_t width) {
                {"Source", Content::Path}});
   for (const Group& group : groups) {
     const Simulation& simulation = profile.simulation_of(*group.first);
-    const compiler::Source& source = group.first->source;
-    table.add(
-        {duration_text(group.kernel_ns), share_text(group.kernel_ns / profile.kernel_ns), count_text(group.calls),
-         marked(simulation.name, group), count_text(std::ssize(simulation.stats.cores)), group.main_bound(),
-         share_text(runtime::padding_waste(simulation.spec)), source.name.empty() ? source.location : source.name},
-        op_note(simulation));
+    table.add({duration_text(group.kernel_ns), share_text(group.kernel_ns / profile.kernel_ns), count_text(group.calls),
+               marked(simulation.name, group), count_text(std::ssize(simulation.stats.cores)), group.main_bound(),
+               share_text(runtime::padding_waste(simulation.spec)), source_text(group.first->source)},
+              op_note(simulation));
   }
   return "Costliest ops, with identical calls added up\n" + table.render(width);
 }

@@ -44,7 +44,10 @@ std::string Table::render(size_t width) const {
   size_t note_indent = kGap;
   for (size_t column = 0; column < widths.size() && columns_[column].content == Content::Number; ++column)
     note_indent += widths[column] + kGap;
-  note_indent = std::min(note_indent + kGap, width / 2);
+  note_indent += kGap;
+  size_t longest_note = 0;
+  for (const Row& row : rows_) longest_note = std::max(longest_note, text_width(row.note));
+  if (note_indent + longest_note > width) note_indent = std::min(note_indent, 2 * kGap + widths.front());
 
   std::string text;
   for (const Row& row : rows_) {
