@@ -23,6 +23,7 @@ add_subdirectory(compiler)
 add_subdirectory(runtime)
 add_subdirectory(viz)
 add_subdirectory(tools)
+add_subdirectory(benchmarks)
 
 if(BUILD_TESTING)
   add_subdirectory(tests)

@@ -70,6 +70,10 @@ class DataMover {
   Barrier noc_async_write_barrier() { return {writes_, *this}; }
   Barrier noc_async_writes_flushed() { return {flushes_, *this}; }
 
+  [[nodiscard]] bool has_transfers_in_flight() const {
+    return reads_[0].pending + writes_.pending > 0 || std::max(reads_[0].time, writes_.time) > clock_.now();
+  }
+
   void noc_semaphore_inc(Semaphore& semaphore, LogicalCore on);
   void noc_semaphore_set_multicast(Semaphore& semaphore, CoreRange receivers, bool include_self = false);
   // Waits for this core's word to reach `value`, and takes that much off it.

@@ -9,9 +9,9 @@ namespace tensim::sim {
 // The memory that a transfer goes to or comes from.
 struct NocAddress {
   static NocAddress in_l1(NocCoord core) { return {core, -1}; }
-  static NocAddress in_dram(int bank) { return {{}, bank}; }
+  static NocAddress in_dram(int bank) { return {{-1, -1}, bank}; }
 
-  NocCoord core;
+  NocCoord core;  // For a bank, negative stands for its usual endpoint.
   int bank = -1;
 };
 
@@ -66,7 +66,7 @@ class Noc {
     packet.latency = latency(packet.route.hops());
   }
   [[nodiscard]] NocCoord endpoint(NocId noc, NocAddress address) const {
-    return address.bank < 0 ? address.core : dram_.banks[address.bank].endpoint[static_cast<int>(noc)];
+    return address.core.x >= 0 ? address.core : dram_.banks[address.bank].endpoint[static_cast<int>(noc)];
   }
   [[nodiscard]] Cycles latency(int hops) const { return config_.interface + config_.hop * hops; }
 

@@ -1,8 +1,9 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+tensim_unit_tests(sim USES tensim_sim nlohmann_json::nlohmann_json)
 tensim_unit_tests(kernels)
-tensim_unit_tests(accuracy USES tensim_kernels nlohmann_json::nlohmann_json)
+tensim_unit_tests(accuracy USES tensim_runtime)
 add_subdirectory(compiler)
 tensim_unit_tests(runtime)
 tensim_unit_tests(viz)

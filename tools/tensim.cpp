@@ -14,6 +14,7 @@
 #include "viz/progress_line.h"
 #include "viz/run_report.h"
 #include "viz/text.h"
+#include "viz/trace_report.h"
 
 namespace tensim {
 namespace {
@@ -23,7 +24,7 @@ using kernels::MathFidelity;
 
 struct Arguments {
   std::string model;
-  std::string ops_csv;
+  std::string measured;
   std::optional<std::string> device;
   std::optional<GridSize> grid;
   int level = 0;
@@ -150,17 +151,33 @@ void run(const Arguments& arguments) {
   print(viz::run_report(profile, arguments.top, viz::terminal_width()));
 }
 
+void replay(const Arguments& arguments) {
+  const runtime::CompareOptions& options = arguments.compare;
+  if (!arguments.model.empty() || arguments.grid || options.first_signpost || options.last_signpost ||
+      options.decode_position) {
+    throw Error("{} is a NoC trace, which takes no MODEL, grid, signpost or decode position", arguments.measured);
+  }
+  const auto json = open_output(arguments.json, {arguments.measured, arguments.device});
+  const runtime::TraceReplay replay = runtime::replay_noc_trace(arguments.measured, load_board(arguments));
+  if (json) json->write(viz::json_report(replay));
+  print(viz::trace_report(replay, viz::terminal_width()));
+}
+
 void compare(const Arguments& arguments) {
+  if (CLI::detail::to_lower(arguments.measured).ends_with(".json")) {
+    replay(arguments);
+    return;
+  }
   check_level(arguments);
   runtime::CompareOptions options = arguments.compare;
   if (arguments.device) options.board = sim::load_board(*arguments.device);
   options.grid = arguments.grid;
   options.parallelism = {arguments.jobs, viz::ProgressLine()};
-  const auto json = open_output(arguments.json, {arguments.ops_csv, arguments.model, arguments.device});
+  const auto json = open_output(arguments.json, {arguments.measured, arguments.model, arguments.device});
   const runtime::Comparison comparison =
       arguments.model.empty()
-          ? runtime::compare_rows(arguments.ops_csv, options)
-          : runtime::compare_with_model(arguments.ops_csv, arguments.model, arguments.compile, options);
+          ? runtime::compare_rows(arguments.measured, options)
+          : runtime::compare_with_model(arguments.measured, arguments.model, arguments.compile, options);
   if (json) json->write(viz::json_report(comparison));
   print(viz::compare_report(comparison, arguments.top, viz::terminal_width()));
 }
@@ -187,7 +204,9 @@ void add_run(CLI::App& app, Arguments& arguments) {
 
 void add_compare(CLI::App& app, Arguments& arguments) {
   CLI::App& command = *app.add_subcommand("compare", "Show simulated times beside those of a device profile");
-  command.add_option("FILE", arguments.ops_csv, "An ops_perf_results CSV")->required()->type_name("");
+  command.add_option("FILE", arguments.measured, "An ops_perf_results CSV, or a NoC trace (.json)")
+      ->required()
+      ->type_name("");
   CLI::Option* model =
       command.add_option("MODEL", arguments.model, "A TTIR file, to line its ops up with the rows")->type_name("");
   command.add_option("--device", arguments.device, "A board's name or JSON file (default: from FILE)")

@@ -153,4 +153,18 @@ std::string json_report(const runtime::Comparison& comparison) {
                {"missing", std::move(missing)}});
 }
 
+std::string json_report(const runtime::TraceReplay& replay) {
+  return dump({{"file", replay.file},
+               {"board", replay.board},
+               {"simulated_cycles", replay.simulated.count},
+               {"measured_cycles", replay.measured.count},
+               {"cores", replay.cores},
+               {"reads", replay.reads},
+               {"writes", replay.writes},
+               {"multicasts", replay.multicasts},
+               {"barriers", replay.barriers},
+               {"bytes", replay.moved.count},
+               {"not_replayed", replay.left_out}});
+}
+
 }  // namespace tensim::viz

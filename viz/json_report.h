@@ -4,11 +4,13 @@
 #include <string>
 
 #include "runtime/compare/comparison.h"
+#include "runtime/noc_trace/replay.h"
 #include "runtime/profile.h"
 
 namespace tensim::viz {
 
 std::string json_report(const runtime::Profile& profile);
 std::string json_report(const runtime::Comparison& comparison);
+std::string json_report(const runtime::TraceReplay& replay);
 
 }  // namespace tensim::viz

@@ -54,8 +54,8 @@ Kernel read_all_inputs(DataMover& core, Program& program, CircularBuffer& buffer
 }
 
 // In decode a user's heads are rows of tiles, so they move as rows of faces: one of each tile's two to each RISC.
-Kernel gather_face_rows(DataMover& core, Program& program, TensorPages& target, int64_t count, PageOf source_of,
-                        PageOf target_of) {
+Kernel gather_face_rows(DataMover& core, Program& program, TensorPages& target, int64_t count, int64_t per_barrier,
+                        PageOf source_of, PageOf target_of) {
   TensorPages& input = program.input();
   const Bytes size(input.page_size().count / kFaceRowsPerTile);
   const Cycles step = program.step("face_row");
@@ -64,8 +64,8 @@ Kernel gather_face_rows(DataMover& core, Program& program, TensorPages& target, 
     core.spend(step);
     input.read(core, source_of(piece), size);
     target.note({target_of(piece) / width, 1}, {target_of(piece) % width, 1}, 1.0 / kFaceRowsPerTile);
+    if ((piece + 1) % per_barrier == 0) co_await core.noc_async_read_barrier();
   }
-  co_await core.noc_async_read_barrier();
 }
 
 Kernel split_user(DataMover& core, Program& program, int64_t user) {
@@ -77,7 +77,7 @@ Kernel split_user(DataMover& core, Program& program, int64_t user) {
     const int64_t count = output.spec().dim(-2) * width;
     const int64_t base = user * output.spec().height_tiles() * width;
     co_await gather_face_rows(
-        core, program, output, count,
+        core, program, output, count, width,
         [=, pages = program.input().spec().pages()](int64_t piece) { return (first + piece) % pages; },
         [=](int64_t piece) { return base + piece / width / kTileSide * width + piece % width; });
     first += count;
@@ -163,8 +163,9 @@ void build(const ConcatHeads& params, Program& program) {
       const PageOf target = [=, across = output.spec().width_tiles()](int64_t piece) {
         return piece / width / kTileSide * across + head * width + piece % width;
       };
-      program.reader(core, gather_face_rows, program, output, input.batches() * width, source, target);
-      program.writer(core, gather_face_rows, program, output, input.batches() * width, source, target);
+      const int64_t count = input.batches() * width;
+      program.reader(core, gather_face_rows, program, output, count, count, source, target);
+      program.writer(core, gather_face_rows, program, output, count, count, source, target);
     }
     return;
   }

@@ -128,7 +128,7 @@ void build(const Sdpa& params, Program& program) {
 }
 
 Description describe(const Sdpa& params, const OpSpec& /*op*/) {
-  return {"SDPA", params.causal ? "causal" : "", false};
+  return {"SDPA", params.causal ? "causal" : "", params.causal};
 }
 
 }  // namespace tensim::kernels

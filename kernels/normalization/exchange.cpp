@@ -22,6 +22,14 @@ Exchange Exchange::on(Program& program, LogicalCore core, const std::vector<Logi
   return exchange;
 }
 
+std::vector<LogicalCore> Exchange::sources() const {
+  std::vector<LogicalCore> read = *cores;
+  if (bounding_box(read).size().cores() == std::ssize(read)) {
+    std::erase_if(read, [&](LogicalCore core) { return core.x != cores->front().x && core.y != cores->front().y; });
+  }
+  return read;
+}
+
 Kernel Exchange::follow(DataMover& core, int64_t tiles) const {
   co_await core.cb_reserve_back(*global, tiles);
   core.noc_semaphore_inc(*arrived, cores->front());
@@ -76,10 +84,11 @@ Kernel Exchange::move_tiles(DataMover& core, int64_t tiles) const {
   co_await core.noc_semaphore_wait(*arrived, std::ssize(*cores) - 1);
   // On the device the rows are dealt out to all the cores, so the leader's share is what takes time.
   for (int64_t row = 0; row < ceil_div(tiles, std::ssize(*cores)); ++row) {
-    co_await core.cb_reserve_back(*gathered, std::ssize(*cores));
-    for (const LogicalCore other : *cores) core.noc_async_read(core.l1_of(other), partial->page_size());
+    const std::vector<LogicalCore> read = sources();
+    co_await core.cb_reserve_back(*gathered, std::ssize(read));
+    for (const LogicalCore other : read) core.noc_async_read(core.l1_of(other), partial->page_size());
     co_await core.noc_async_read_barrier();
-    core.cb_push_back(*gathered, std::ssize(*cores));
+    core.cb_push_back(*gathered, std::ssize(read));
   }
   co_await publish(core, tiles, partial->page_size() * tiles);
 }

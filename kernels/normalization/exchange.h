@@ -23,9 +23,12 @@ struct Exchange {
 
   [[nodiscard]] bool alone() const { return cores->size() == 1; }
 
+  // Cores that fill a rectangle pool along its first row and then its first column, so the leader reads only those.
+  [[nodiscard]] std::vector<LogicalCore> sources() const;
+
   // Of a scalar: the leader reads each core's value behind a barrier of its own.
   Kernel move_scalar(DataMover& core) const;
-  // Of columns: the leader reads a tile from every core under one barrier.
+  // Of columns: the leader reads a tile from each of its sources under one barrier.
   Kernel move_tiles(DataMover& core, int64_t tiles) const;
   // `summed` gathered tiles make each of `tiles` results.
   Kernel combine(ComputeEngine& core, int64_t tiles, int64_t summed, Cycles sfpu) const;

@@ -153,7 +153,7 @@ struct Norm {
     for (int64_t row = 0; row < rows.count; ++row) {
       co_await run_reduction(core, {.in = &source, .use = use, .out = exchange.partial}, columns.count, columns.count);
     }
-    co_await exchange.combine(core, rows.count, std::ssize(*exchange.cores), sfpu);
+    co_await exchange.combine(core, rows.count, std::ssize(exchange.sources()), sfpu);
     co_await core.cb_wait_front(*exchange.global, rows.count);
   }
 

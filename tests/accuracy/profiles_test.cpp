@@ -1,0 +1,27 @@
+// Whole device profiles. A row that is not modelled counts as taking no time.
+#include <fmt/core.h>
+
+#include "published.h"
+#include "runtime/compare/compare.h"
+
+namespace tensim::accuracy {
+namespace {
+
+void expect_errors(const std::string& file, const std::string& board_name, double most_per_op) {
+  const runtime::Comparison comparison =
+      runtime::compare_rows(data_path(fmt::format("profiles/{}.csv", file)), {.board = board(board_name)});
+  const runtime::ErrorSums sums = runtime::accuracy(comparison).with_unmodelled;
+  fmt::print("{}: {} rows, error per op {:.1f}%, total {:+.1f}%\n", file, sums.rows, 100 * *sums.per_op_error(),
+             100 * *sums.total_error());
+  EXPECT_LE(*sums.per_op_error(), most_per_op);
+  EXPECT_LE(std::abs(*sums.total_error()), 0.05);
+}
+
+using Profiles = PublishedData;
+
+TEST_F(Profiles, ClipOnWormhole) { expect_errors("wh_clip_encoder_2", "n150", 0.10); }
+TEST_F(Profiles, DeepLabV3) { expect_errors("bh_p100_dlv3", "p100a", 0.10); }
+TEST_F(Profiles, Oft) { expect_errors("bh20_oft", "p150", 0.15); }
+
+}  // namespace
+}  // namespace tensim::accuracy

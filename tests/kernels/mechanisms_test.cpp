@@ -1,0 +1,112 @@
+// Whole ops respond to the board and to their own parameters as the hardware would.
+#include <gmock/gmock.h>
+
+#include "example_calls.h"
+#include "sim/error.h"
+
+namespace tensim::kernels::testing {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+double cycles(const OpSpec& op, const sim::Board& on) { return simulate(op, on).duration.count; }
+
+std::vector<std::string> names(const OpSpec& call, const std::string& on = "n150") {
+  std::vector<std::string> all;
+  for (const OpSpec& op : device_ops(call, board(on))) all.push_back(op_name(op));
+  return all;
+}
+
+std::string error_of(const OpSpec& op) {
+  try {
+    simulate(op, board("n150"));
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return "nothing was thrown";
+}
+
+TEST(Mechanisms, HalvingDramBandwidthAboutDoublesADecodeMatmul) {
+  for (const char* name : {"n150", "p150"}) {
+    sim::Board slow = board(name);
+    slow.dram.bank_gb_per_s /= 2;
+    const OpSpec op = matmul(32, 4096, 14336);
+    EXPECT_NEAR(cycles(op, slow) / cycles(op, board(name)), 2, 0.35) << name;
+  }
+}
+
+TEST(Mechanisms, ALargeMatmulFollowsItsFidelityAndNotDram) {
+  sim::Board fast = board("p150");
+  fast.dram.bank_gb_per_s *= 2;
+  OpSpec op = matmul(3200, 2816, 2816, {.fidelity = MathFidelity::HiFi4, .packer_l1_acc = true});
+  const double hifi4 = cycles(op, board("p150"));
+  EXPECT_GT(cycles(op, fast) / hifi4, 0.9);
+  op.compute.fidelity = MathFidelity::HiFi2;
+  EXPECT_LT(cycles(op, board("p150")) / hifi4, 0.75);
+}
+
+TEST(Mechanisms, RunsAreDeterministic) {
+  for (const Example& example : example_calls()) {
+    const OpSpec op = device_ops(example.call, board("p100a")).back();
+    EXPECT_EQ(cycles(op, board("p100a")), cycles(op, board("p100a"))) << example.name;
+  }
+}
+
+// Core counts that device profiles show for these shapes.
+TEST(DefaultMatmulConfig, UsesAsManyCoresAsTtnn) {
+  const auto cores = [](Shape a, Shape b, const std::string& on) {
+    Shape out = a;
+    out.back() = b.back();
+    return simulate({Matmul{}, {tiles(std::move(a)), tiles(std::move(b))}, {tiles(out)}}, board(on)).cores.size();
+  };
+  EXPECT_EQ(cores({20, 32, 64}, {20, 64, 32}, "n150"), 1);
+  EXPECT_EQ(cores({20, 32, 32}, {20, 32, 64}, "n150"), 2);
+  EXPECT_EQ(cores({32, 1280}, {1280, 1280}, "n150"), 40);
+  EXPECT_EQ(cores({32768, 128}, {128, 256}, "p100a"), 103);
+  EXPECT_EQ(cores({2048, 1024}, {1024, 512}, "p100a"), 64);
+}
+
+TEST(DeviceOps, AReshapeThatKeepsItsTilesIsAView) {
+  EXPECT_THAT(names({Reshape{}, {tiles({8, 384, 768})}, {tiles({3072, 768})}}), ::testing::IsEmpty());
+  EXPECT_THAT(names({Reshape{}, {tiles({32, 2048})}, {tiles({32, 1, 2048})}}), ElementsAre("Reshape"));
+}
+
+TEST(DeviceOps, AConvolutionIsShardedGivenAHaloAndWrittenBack) {
+  EXPECT_THAT(names(conv(square_window(1, 56, 3, 1, 1), 64, 64)),
+              ElementsAre("InterleavedToSharded", "Halo", "Move", "Conv2d", "ShardedToInterleaved"));
+  EXPECT_THAT(names(conv(square_window(1, 56, 1, 1, 0), 64, 64)), ElementsAre("Matmul"));
+  EXPECT_THAT(names(conv(square_window(1, 1024, 3, 1, 1), 64, 64)),
+              ::testing::Contains("SliceWrite").Times(::testing::Gt(1)));
+}
+
+TEST(DeviceOps, ASliceThatStartsInsideATileGoesThroughRows) {
+  EXPECT_THAT(names({Slice{{0, 16}, {1, 1}}, {tiles({64, 64})}, {tiles({64, 32})}}),
+              ElementsAre("Untilize", "Slice", "Tilize"));
+}
+
+TEST(Errors, AnL1OverflowNamesTheOpEachOccupantTheNeedTheLimitAndAFix) {
+  OpSpec op = matmul(2048, 2048, 2048);
+  MatmulConfig config{MatmulVariant::Multicast2d, {8, 8}, 32, 8, 8, 8, 8, 2, 2};
+  op.params = Matmul{config};
+  EXPECT_THAT(error_of(op), AllOf(HasSubstr("Matmul of 2048x2048"), HasSubstr("needs 2,228,224 B"),
+                                  HasSubstr("1,397,984 B are free"), HasSubstr("buffer in0"), HasSubstr("buffer in1"),
+                                  HasSubstr("buffer out"), HasSubstr("in0_block_w=16 would fit")));
+  config.in0_block_w = 16;
+  op.params = Matmul{config};
+  EXPECT_EQ(error_of(op), "nothing was thrown");
+}
+
+TEST(Errors, AnIllegalConfigNamesTheRuleThatItBreaks) {
+  OpSpec op = matmul(256, 256, 256);
+  op.params = Matmul{MatmulConfig{MatmulVariant::Multicast2d, {8, 8}, 3}};
+  EXPECT_EQ(error_of(op), "in0_block_w=3 does not divide K in tiles=8");
+  op.params = Matmul{MatmulConfig{MatmulVariant::Multicast2d, {8, 8}, 1, 4, 4, 4, 4, 4, 4}};
+  EXPECT_THAT(error_of(op), HasSubstr("does not fit Dst"));
+  op.inputs[1] = tiles({512, 256});
+  EXPECT_EQ(error_of(op), "cannot multiply 256x256 by 512x256");
+}
+
+}  // namespace
+}  // namespace tensim::kernels::testing
