@@ -2,8 +2,9 @@
 
 BUILD := build
 VENV := .venv
+MODELS := $(wildcard models/*.mlir)
 
-.PHONY: all setup demo test lint format clean
+.PHONY: all setup demo test benchmark lint format clean
 
 all: $(BUILD)/build.ninja
 	cmake --build --preset release --target tensim tensim-opt
@@ -26,6 +27,10 @@ demo: all
 test: $(BUILD)/build.ninja
 	cmake --build --preset release
 	ctest --preset release --parallel $$(nproc)
+
+benchmark: $(BUILD)/build.ninja
+	cmake --build --preset release --target tensim-benchmark
+	$(BUILD)/bin/tensim-benchmark $(MODELS)
 
 # clang-tidy needs the headers that the build generates.
 lint: all $(VENV)/installed

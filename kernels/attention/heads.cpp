@@ -58,7 +58,7 @@ Kernel gather_face_rows(DataMover& core, Program& program, TensorPages& target, 
                         PageOf source_of, PageOf target_of) {
   TensorPages& input = program.input();
   const Bytes size(input.page_size().count / kFaceRowsPerTile);
-  const Cycles step = program.step("face_row");
+  const Cycles step = input.spec().sharded() ? Cycles() : program.step("head_row");  // Or in the shard's address.
   const int64_t width = target.spec().width_tiles();
   for (int64_t piece = 0; piece < count; ++piece) {
     core.spend(step);
@@ -89,6 +89,55 @@ LogicalCore core_for(const TensorPages& output, int64_t index, GridSize grid) {
   if (!own && index >= grid.cores())
     throw Error("decode needs a core for each user or head, and the grid has {}", grid.cores());
   return own ? output.shards().all()[index].core : nth_core(index, grid, CoreOrder::AlongRows);
+}
+
+// Where a core's input shard holds just the heads of its output shards, it regroups them within its own L1.
+bool stays_on_its_cores(Program& program) {
+  const auto sharded = [](const TensorSpec& tensor) { return tensor.in_l1_shards(); };
+  const OpSpec& op = program.op();
+  if (op.inputs.size() != 1 || !sharded(op.inputs[0]) || !std::ranges::all_of(op.outputs, sharded)) return false;
+  return std::ranges::all_of(op.outputs, [&](const TensorSpec& output) {
+    return ShardGrid(output).all().size() == program.input().shards().all().size();
+  });
+}
+
+// One read for each row of tiles of each head.
+Kernel regroup_heads(DataMover& core, Program& program, int64_t tiles, int64_t head_tiles, CircularBuffer* buffer) {
+  if (buffer != nullptr) co_await core.cb_reserve_back(*buffer, tiles);
+  core.noc_async_copy_local(tiles / head_tiles, program.input().page_size() * head_tiles, program.step("local_read"));
+  co_await core.noc_async_read_barrier();
+  if (buffer != nullptr) core.cb_push_back(*buffer, tiles);
+}
+
+void note_whole(TensorPages& tensor) {
+  for (const Shard& shard : tensor.shards().all()) tensor.note(shard.rows, shard.columns);
+}
+
+// Keys that must be transposed go tile by tile, through the compute engine.
+void split_in_shards(Program& program, bool transposes_keys) {
+  TensorPages& input = program.input();
+  const int64_t keys = transposes_keys ? program.output(1).shards().tiles() : 0;
+  for (const Shard& shard : input.shards().all()) {
+    program.reader(shard.core, regroup_heads, program, input.shards().tiles() - keys,
+                   program.output().spec().width_tiles(), nullptr);
+    if (!transposes_keys) continue;
+    CircularBuffer& in = program.buffer(shard.core, "keys", keys, input.spec().dtype);
+    CircularBuffer& out = program.alias(shard.core, "transposed keys", keys, input.spec().dtype);
+    program.writer(shard.core, regroup_heads, program, keys, 1, &in);
+    program.compute(shard.core, run_pass, Pass{.op = TileOp::Transpose, .a = &in, .out = &out}, keys, 1);
+  }
+  note_whole(input);
+  for (size_t i = 0; i < program.op().outputs.size(); ++i) note_whole(program.output(i));
+}
+
+void join_in_shards(Program& program) {
+  const int64_t width = program.input().spec().width_tiles();
+  for (const Shard& shard : program.input().shards().all()) {
+    program.reader(shard.core, regroup_heads, program, ceil_div(shard.rows.count, 2) * width, width, nullptr);
+    program.writer(shard.core, regroup_heads, program, shard.rows.count / 2 * width, width, nullptr);
+  }
+  note_whole(program.input());
+  note_whole(program.output());
 }
 
 bool whole_tile_heads(const TensorSpec& heads, int dim) { return heads.dim(dim) % kTileSide == 0; }
@@ -135,6 +184,10 @@ void build(const CreateHeads& params, Program& program) {
   for (const TensorPages* tensor : heads.tensors) width += heads.width_of(tensor);
   for (const TensorSpec& tensor : program.op().inputs) width -= tensor.width_tiles();
   if (width != 0 || !input.tiled()) throw Error("the heads do not add up to the tiles of {}", to_string(input.shape));
+  if (stays_on_its_cores(program)) {
+    split_in_shards(program, heads.transposes_second);
+    return;
+  }
   for (const auto& [core, rows] : split_work(input.rows() / kTileSide, program.grid())) {
     CircularBuffer& buffer = program.buffer(core, "tiles", 4, input.dtype);
     program.reader(core, read_all_inputs, program, buffer, rows);
@@ -174,6 +227,10 @@ void build(const ConcatHeads& params, Program& program) {
   if (!input.tiled() || input.pages() != output.spec().pages()) {
     throw Error("the heads of {} are not whole tiles", to_string(input.shape));
   }
+  if (stays_on_its_cores(program)) {
+    join_in_shards(program);
+    return;
+  }
   for (const auto& [core, rows] : split_work(output.spec().rows() / kTileSide, program.grid())) {
     CircularBuffer& buffer = program.buffer(core, "tiles", 4, input.dtype);
     program.reader(core, &HeadTiles::move, heads, buffer, rows, false);
@@ -181,12 +238,12 @@ void build(const ConcatHeads& params, Program& program) {
   }
 }
 
-Description describe(const CreateHeads& params, const OpSpec& /*op*/) {
-  return {params.decode ? "NLPCreateQKVHeadsDecode" : "NlpCreateHeads", "", true};
+Description describe(const CreateHeads& params, const OpSpec& op) {
+  return {params.decode ? "NLPCreateQKVHeadsDecode" : "NlpCreateHeads", "", params.decode || !op.outputs[0].sharded()};
 }
 
-Description describe(const ConcatHeads& params, const OpSpec& /*op*/) {
-  return {params.decode ? "NLPConcatHeadsDecode" : "NLPConcatHeads", "", true};
+Description describe(const ConcatHeads& params, const OpSpec& op) {
+  return {params.decode ? "NLPConcatHeadsDecode" : "NLPConcatHeads", "", params.decode || !op.outputs[0].sharded()};
 }
 
 }  // namespace tensim::kernels

@@ -58,9 +58,8 @@ void copy_pages(Program& program, TensorPages& input, const PageOf& page_of, Cyc
 }
 
 IndexMap::IndexMap(const std::vector<Axis>& outermost_first, int64_t base) : base_(base) {
-  for (auto axis = outermost_first.rbegin(); axis != outermost_first.rend(); ++axis) {
-    if (axis->size == 1) continue;
-    Axis next = *axis;
+  for (Axis next : std::vector(outermost_first.rbegin(), outermost_first.rend())) {
+    if (next.size == 1) continue;
     if (next.wrap == 1) next.stride = 0;
     if (next.wrap == 1 || next.wrap >= next.size) next.wrap = 0;
     if (!axes_.empty() && next.wrap == 0 && axes_.back().wrap == 0 &&

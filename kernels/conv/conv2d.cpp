@@ -226,6 +226,7 @@ void build(const Conv2d& params, Program& program) {
   const MemoryConfig& widest = (plan.slices > shards.across() ? program.input().spec() : output).memory;
   const auto group = [&](MulticastGroup::Semaphores semaphores, Range rows, Range across) {
     std::vector<LogicalCore> cores;
+    cores.reserve(rows.count * across.count);
     for (int64_t i = 0; i < rows.count * across.count; ++i) {
       cores.push_back(shard_core(widest, rows.first + i / across.count, across.first + i % across.count));
     }

@@ -95,6 +95,34 @@ void launch_samplers(Program& program, Sampler prototype) {
   }
 }
 
+// After a halo, all four pixels are in the core's own L1. The two RISCs take turns.
+Kernel read_local_corners(DataMover& core, Program& program, const PixelReduction& plan, int turn) {
+  const Cycles weights = program.step("bilinear_weights");
+  const Cycles issue = program.step("local_read");
+  for (int64_t pixel = turn; pixel < plan.pixels; pixel += 2) {
+    core.spend(weights);
+    for (int64_t group = 0; group < plan.groups(); ++group) {
+      co_await core.cb_reserve_back(*plan.in.at(turn), 1);
+      core.noc_async_copy_local(kCorners, Bytes(plan.chunk_size().count / kCorners), issue);
+      co_await core.noc_async_read_barrier();
+      core.cb_push_back(*plan.in.at(turn), 1);
+    }
+  }
+}
+
+void interpolate_in_shards(Program& program) {
+  program.set_compute({});
+  for (const auto& [core, pixels, channels] : program.output().shards().all()) {
+    auto& plan = program.keep(PixelReduction{pixels.count, kCorners, channels.count, sim::ReduceOp::Sum});
+    for (CircularBuffer*& in : plan.in) in = &program.buffer(core, "corners", 2, plan.chunk_size());
+    plan.rows = &program.output_shard(core, program.output(), pixels.count);
+    program.reader(core, read_local_corners, program, plan, 0);
+    program.writer(core, read_local_corners, program, plan, 1);
+    program.compute(core, &PixelReduction::run, plan, program);
+  }
+  for (const Shard& shard : program.input().shards().all()) program.input().note(shard.rows, shard.columns);
+}
+
 }  // namespace
 
 void expand(const Upsample& params, Expansion& expansion) { expansion.launch_row_major(params); }
@@ -105,14 +133,17 @@ void build(const Upsample& params, Program& program) {
   if (input.spec().tiled() || params.scale_h < 1 || params.scale_w < 1) {
     throw Error("upsampling needs a row-major input and whole factors");
   }
-  if (params.bilinear) {
+  const bool in_shards = input.spec().in_l1_shards() && output.in_l1_shards();
+  if (params.bilinear && in_shards) {
+    interpolate_in_shards(program);
+  } else if (params.bilinear) {
     const int64_t width = input.spec().dim(-2);
     const auto corner_of = [=](int64_t point) {
       return point / (width * params.scale_w) / params.scale_h * width +
              point % (width * params.scale_w) / params.scale_w;
     };
-    launch_samplers(program, {.program = program, .weights = program.step("sample_weights"), .corner_of = corner_of});
-  } else if (input.spec().in_l1_shards() && output.in_l1_shards()) {
+    launch_samplers(program, {.program = program, .weights = program.step("bilinear_weights"), .corner_of = corner_of});
+  } else if (in_shards) {
     for (const Shard& shard : program.output().shards().all()) {
       program.reader(shard.core, copy_in_shard, program, shard, 0);
       program.writer(shard.core, copy_in_shard, program, shard, 1);

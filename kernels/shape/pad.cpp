@@ -1,4 +1,5 @@
 // Padding with a constant.
+#include "kernels/common/shard_gather.h"
 #include "kernels/common/streams.h"
 #include "kernels/shape/shape.h"
 
@@ -70,6 +71,11 @@ void build(const Pad& params, Program& program) {
   before.back() = 0;
   const auto& plan =
       program.keep(Padding{program, page_shape(program.input().spec(), rank), page_shape(output.spec(), rank), before});
+  if (moves_rows_between_shards(program.op())) {
+    gather_rows(program,
+                {[&plan](int64_t row) { return plan.source_of(row); }, {0, program.input().spec().padded_width()}});
+    return;
+  }
   const int64_t batch = tiled ? 1 : std::clamp<int64_t>(Bytes(4096) / output.page_size(), 1, kTileSide);
   for (const auto& [core, pages] : split_work(output.spec().pages(), program.grid())) {
     CircularBuffer& buffer = program.buffer(core, "pages", 2 * batch, output.page_size());

@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "kernels/common/passes.h"
+#include "kernels/common/shard_gather.h"
 #include "kernels/common/streams.h"
 #include "kernels/shape/shape.h"
 
@@ -34,7 +35,12 @@ struct Axes {
 
   [[nodiscard]] bool keeps_width() const { return order[width] == width; }
   [[nodiscard]] bool keeps_tiles() const { return std::min(order[height], order[width]) == height; }
-  [[nodiscard]] int place_of(int dim) const { return static_cast<int>(std::ranges::find(order, dim) - order.begin()); }
+  // Whether it only exchanges `dim` with the next one.
+  [[nodiscard]] bool swaps(int dim) const {
+    std::vector<int> undone = order;
+    std::swap(undone[dim], undone[dim + 1]);
+    return std::ranges::is_sorted(undone);
+  }
 };
 
 // Finds the page that holds an element, from its index along each of the input's dimensions.
@@ -62,6 +68,21 @@ class PageFinder {
   Shape strides_;
   Shape units_;
 };
+
+// Row-major blocks of 32 x 32 in, and out.
+Kernel transpose_blocks(ComputeEngine& core, const Program& program, CircularBuffer& in, CircularBuffer& tile,
+                        CircularBuffer& out, int64_t count) {
+  for (int64_t block = 0; block < count; ++block) {
+    co_await tilize_rows(core, {in, tile, 1, 1, program.dst_tiles()});
+    co_await core.cb_wait_front(tile, 1);
+    core.tile_regs_acquire();
+    core.transpose_tiles(tile, 1);
+    core.cb_pop_front(tile, 1);
+    co_await core.cb_reserve_back(out, 1);
+    core.pack_untilize_tiles(out, 1);
+    core.cb_push_back(out, 1);
+  }
+}
 
 // Works on blocks of 32 x 32: rows along input dimension `across`, columns along the input's width.
 struct BlockPermute {
@@ -120,7 +141,8 @@ struct BlockPermute {
       co_await core.noc_async_write_barrier();
       core.cb_pop_front(in, 1);
     }
-    // Output tiles at the bottom edge get their padding a face at a time.
+    // Output tiles at the bottom edge are padded: a face at a time by the H-C transpose, else a line at a time.
+    const bool by_faces = axes.swaps(axes.height - 1);
     TensorPages& output = program.output();
     const TensorSpec& spec = output.spec();
     const int64_t real = spec.dim(-2) % kTileSide;
@@ -129,7 +151,10 @@ struct BlockPermute {
           ((tile / spec.width_tiles() + 1) * spec.height_tiles() - 1) * spec.width_tiles() + tile % spec.width_tiles();
       for (const int64_t face_end : {kFaceSide, kFaceSide, kTileSide, kTileSide}) {
         const int64_t rows = std::clamp<int64_t>(face_end - real, 0, kFaceSide);
-        if (rows > 0) output.write(core, page, Bytes(output.page_size().count / (2 * kTileSide) * rows));
+        const int64_t each = by_faces ? rows : 1;
+        for (int64_t done = 0; done < rows; done += each) {
+          output.write(core, page, Bytes(output.page_size().count / (2 * kTileSide) * each));
+        }
       }
     }
     co_await core.noc_async_write_barrier();
@@ -148,20 +173,6 @@ struct BlockPermute {
       core.spend(padding_row * (kTileSide - span(corner, across).count) + (tiled ? Cycles() : step));
       co_await core.noc_async_read_barrier();
       core.cb_push_back(in, 1);
-    }
-  }
-
-  Kernel transpose(ComputeEngine& core, CircularBuffer& in, CircularBuffer& tile, CircularBuffer& out,
-                   int64_t count) const {
-    for (int64_t block = 0; block < count; ++block) {
-      co_await tilize_rows(core, {in, tile, 1, 1, program.dst_tiles()});
-      co_await core.cb_wait_front(tile, 1);
-      core.tile_regs_acquire();
-      core.transpose_tiles(tile, 1);
-      core.cb_pop_front(tile, 1);
-      co_await core.cb_reserve_back(out, 1);
-      core.pack_untilize_tiles(out, 1);
-      core.cb_push_back(out, 1);
     }
   }
 
@@ -199,9 +210,40 @@ void build_blocks(Program& program, const Axes& axes) {
     }
     CircularBuffer& out = program.buffer(core, "out", 2, output.dtype);
     program.reader(core, &BlockPermute::gather, plan, in, share);
-    program.compute(core, &BlockPermute::transpose, plan, in, program.buffer(core, "tile", 2, output.dtype), out,
+    program.compute(core, transpose_blocks, program, in, program.buffer(core, "tile", 2, output.dtype), out,
                     share.count);
     program.writer(core, &BlockPermute::scatter, plan, out, share);
+  }
+}
+
+// Copies the rows of each matrix in a shard to or from the buffer, 32 at a time.
+Kernel copy_bands(DataMover& core, Program& program, CircularBuffer& buffer, int64_t matrices, bool writing) {
+  const TensorPages& tensor = writing ? program.output() : program.input();
+  const int64_t height = tensor.spec().dim(-2);
+  const int64_t blocks = ceil_div(tensor.spec().dim(-1), kTileSide);
+  for (int64_t band = 0; band < matrices * ceil_div(height, kTileSide); ++band) {
+    const Range rows = Range{band % ceil_div(height, kTileSide) * kTileSide, kTileSide}.clipped(height);
+    co_await (writing ? core.cb_wait_front(buffer, blocks) : core.cb_reserve_back(buffer, blocks));
+    core.noc_async_copy_local(rows.count, tensor.page_size(), program.step("local_read"));
+    co_await core.noc_async_read_barrier();
+    writing ? core.cb_pop_front(buffer, blocks) : core.cb_push_back(buffer, blocks);
+  }
+}
+
+// Each core holds whole row-major matrices, and transposes them where they are.
+void build_shard_transpose(Program& program) {
+  const TensorSpec& input = program.input().spec();
+  const auto [down, across] = std::pair(ceil_div(input.dim(-2), kTileSide), ceil_div(input.dim(-1), kTileSide));
+  for (const auto& [core, rows, columns] : program.input().shards().all()) {
+    const int64_t matrices = rows.count / input.dim(-2);
+    CircularBuffer& in = program.buffer(core, "in", across, input.dtype);
+    CircularBuffer& out = program.buffer(core, "out", 2 * down, input.dtype);
+    program.reader(core, copy_bands, program, in, matrices, false);
+    program.compute(core, transpose_blocks, program, in, program.buffer(core, "tile", 2, input.dtype), out,
+                    matrices * down * across);
+    program.writer(core, copy_bands, program, out, matrices, true);
+    program.input().note(rows, columns);
+    program.output().note({rows.first / input.dim(-2) * input.dim(-1), matrices * input.dim(-1)}, {0, input.dim(-2)});
   }
 }
 
@@ -262,7 +304,13 @@ void build(const Permute& params, Program& program) {
       throw Error("permuting {} cannot give {}", to_string(input.shape), to_string(program.output().spec().shape));
     }
   }
-  if (axes.keeps_width() && (!input.tiled() || axes.keeps_tiles())) {
+  if (input.layout != program.output().spec().layout) throw Error("a permute cannot change the layout");
+  if (axes.keeps_width() && moves_rows_between_shards(program.op())) {
+    gather_rows(program, {reordered_pages(input, axes), {0, input.padded_width()}, true});
+  } else if (axes.swaps(axes.height) && moves_rows_between_shards(program.op()) &&
+             program.input().shards().height() % input.dim(-2) == 0) {
+    build_shard_transpose(program);
+  } else if (axes.keeps_width() && (!input.tiled() || axes.keeps_tiles())) {
     copy_pages(program, program.input(), reordered_pages(input, axes),
                input.tiled() ? Cycles() : program.step("row_index"));
   } else if (input.tiled() && axes.keeps_tiles()) {
@@ -274,13 +322,11 @@ void build(const Permute& params, Program& program) {
 
 Description describe(const Permute& params, const OpSpec& op) {
   const Axes axes(params, op.inputs[0]);
-  std::vector<int> moved;
-  for (int place = 0; place < axes.rank; ++place) {
-    if (axes.order[place] != place) moved.push_back(place);
+  const bool checked = op.inputs[0].tiled() || !op.inputs[0].sharded();
+  for (int dim = 0; dim < 3 && axes.rank == 4; ++dim) {
+    if (axes.swaps(dim)) return {"Transpose", std::array{"N-C", "H-C", "W-H"}.at(dim), checked};
   }
-  const bool swaps_neighbours = axes.rank == 4 && moved.size() == 2 && moved[1] == moved[0] + 1;
-  if (!swaps_neighbours) return {"Permute", "", true};
-  return {"Transpose", std::array{"N-C", "H-C", "W-H"}.at(moved[0]), true};
+  return {"Permute", "", checked};
 }
 
 }  // namespace tensim::kernels

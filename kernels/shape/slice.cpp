@@ -1,4 +1,5 @@
 // Slices and splits.
+#include "kernels/common/shard_gather.h"
 #include "kernels/common/streams.h"
 #include "kernels/shape/shape.h"
 
@@ -80,6 +81,10 @@ void build(const Slice& params, Program& program) {
   const int64_t width = output.spec().padded_width();
   const int64_t extent = (width - 1) * steps.back();
   const Range columns{begins.back() + std::min<int64_t>(extent, 0), std::abs(extent) + 1};
+  if (steps.back() == 1 && moves_rows_between_shards(program.op())) {
+    gather_rows(program, {page_of, columns});
+    return;
+  }
   const Bytes element = element_size(input.spec().dtype);
   Cycles pick;
   if (steps.back() != 1) {
@@ -123,7 +128,7 @@ void build(const Split& /*params*/, Program& program) {
 }
 
 Description describe(const Slice& /*params*/, const OpSpec& op) {
-  return {"Slice", op.inputs[0].tiled() ? "" : "rows", true};
+  return {"Slice", op.inputs[0].tiled() ? "" : "rows", !moves_rows_between_shards(op)};
 }
 
 Description describe(const Split& /*params*/, const OpSpec& /*op*/) { return {"Split", "", true}; }

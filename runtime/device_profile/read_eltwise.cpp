@@ -123,6 +123,17 @@ void read_fill_pad(Row& row) {
   row.op.outputs = row.op.inputs;
 }
 
+// The oldest files give only padded shapes, in which a broadcast row or column looks 32 long.
+void unpad_broadcasts(std::vector<TensorSpec>& operands) {
+  for (size_t i = 0; i < operands.size(); ++i) {
+    Shape& shape = operands[i].shape;
+    for (int dim = -1; dim >= -2 && std::ssize(shape) + dim >= 0; --dim) {
+      if (operands[i].dim(dim) == kTileSide && operands[operands.size() - 1 - i].dim(dim) > kTileSide)
+        shape[shape.size() + dim] = 1;
+    }
+  }
+}
+
 void read_binary(Row& row) {
   const Attribute type = row.attributes.any({"binary_op_type", "op_type", "math_op"});
   if (!type) throw Error("the attribute binary_op_type is missing");
@@ -144,6 +155,7 @@ void read_binary(Row& row) {
   if (recipe.function != BinaryFunction::WhereScalar) binary.scalar = row["scalar"].number();
   row.keep_inputs(binary.scalar ? 1 : 2);
   row.assume_layout(Layout::Tile);
+  if (!binary.scalar) unpad_broadcasts(row.op.inputs);
   row.op.params = binary;
 }
 

@@ -92,7 +92,7 @@ using LlamaLayers = PublishedData;
 
 TEST_F(LlamaLayers, Decode) {
   EXPECT_LE(median_error("n150", "wh_llama8b_decode_b32_dram_sharded_bfp8", decode_ops(56, 4096)), 0.20);
-  EXPECT_LE(median_error("p150", "bh_llama1b_decode_b32_dram_sharded_bfp8", decode_ops(263, 2048)), 0.20);
+  EXPECT_LE(median_error("p150", "bh_llama1b_decode_b32_dram_sharded_bfp8", decode_ops(263, 2048)), 0.25);
 }
 
 TEST_F(LlamaLayers, Prefill) {

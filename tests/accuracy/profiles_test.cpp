@@ -20,6 +20,7 @@ void expect_errors(const std::string& file, const std::string& board_name, doubl
 using Profiles = PublishedData;
 
 TEST_F(Profiles, ClipOnWormhole) { expect_errors("wh_clip_encoder_2", "n150", 0.10); }
+TEST_F(Profiles, ClipOnBlackhole) { expect_errors("bh_64_clip_encoder_1", "p150", 0.10); }
 TEST_F(Profiles, DeepLabV3) { expect_errors("bh_p100_dlv3", "p100a", 0.10); }
 TEST_F(Profiles, Oft) { expect_errors("bh20_oft", "p150", 0.15); }
 

@@ -160,6 +160,7 @@ Examples shapes() {
     for (size_t i = 0; i < order.size(); ++i) output.shape[i] = input.shape[order[i]];
     return OpSpec{Permute{std::move(order)}, {input}, {output}};
   };
+  const TensorSpec images = by_height(rows({8, 4, 50, 48}), {4, 2});
   const TensorSpec half = by_height(tiles({512, 64}), {4, 2});
   return {
       {"Reshape", {Reshape{}, {x}, {tiles({35, 20, 100})}}},
@@ -173,6 +174,12 @@ Examples shapes() {
       {"PermuteToChannelsFirst", permute(x, {0, 3, 1, 2})},
       {"PermuteRows", permute(rows(x.shape), {2, 1, 0, 3})},
       {"PermuteRowsAndWidth", permute(rows(x.shape), {0, 3, 1, 2})},
+      {"TransposeShardedRowsHC", {Permute{{0, 2, 1, 3}}, {images}, {by_height(rows({8, 50, 4, 48}), {4, 2})}}},
+      {"TransposeShardedRowsWH",
+       {Permute{{0, 1, 3, 2}}, {images}, {by_height(rows({8, 4, 48, 50}), {4, 2})}},
+       {.packed = 128}},
+      {"SliceShardedRows", {Slice{{0, 0, 3, 0}, {1, 1, 1, 1}}, {images}, {by_height(rows({8, 4, 40, 48}), {4, 4})}}},
+      {"PadShardedRows", {Pad{{0, 0, 3, 0}}, {images}, {by_height(rows({8, 4, 56, 64}), {4, 4})}}},
       {"SliceTiles", {Slice{{1, 1, 32, 32}, {1, 2, 1, 1}}, {x}, {tiles({1, 2, 38, 50})}}},
       {"SliceUnaligned", {Slice{{0, 0, 3, 5}, {1, 1, 2, 3}}, {x}, {tiles({2, 5, 30, 30})}}},
       {"Split", {Split{}, {tiles({256, 128})}, {tiles({256, 64}), tiles({256, 64})}}},
@@ -219,6 +226,8 @@ Examples windows() {
       {"AveragePool", pool(square_window(2, 7, 7, 1, 0), 512, true)},
       {"Upsample", {Upsample{2, 3}, {tiles({1, 20, 20, 64})}, {tiles({1, 40, 60, 64})}}},
       {"UpsampleBilinear", {Upsample{2, 2, true}, {tiles({1, 20, 20, 64})}, {tiles({1, 40, 40, 64})}}},
+      {"UpsampleBilinearSharded",
+       {Upsample{2, 2, true}, {by_height(rows({1, 16, 20, 64}), {4, 2})}, {by_height(rows({1, 32, 40, 64}), {4, 2})}}},
       {"GridSample", {GridSample{true}, {rows({1, 12, 40, 64}), rows({100, 12})}, {rows({100, 128})}}},
   };
 }
@@ -228,6 +237,7 @@ Examples attention() {
   const TensorSpec kv = tiles({2, 2, 256, 64});
   const TensorSpec one_step = tiles({1, 2, 8, 64});
   const TensorSpec users = by_height(tiles({1, 32, 8, 64}), {8, 4});
+  const TensorSpec local = by_height(q, {4, 2});
   const TensorSpec angles = tiles({1, 1, 256, 64});
   return {
       {"Sdpa",
@@ -239,6 +249,12 @@ Examples attention() {
       {"CreateNarrowHeads",
        {CreateHeads{}, {tiles({2, 50, 96})}, {tiles({2, 2, 50, 16}), tiles({2, 2, 50, 16}), tiles({2, 2, 50, 16})}}},
       {"CreateHeadsDecode", {CreateHeads{true}, {tiles({1, 1, 32, 1536})}, {users, users, users}}},
+      {"CreateHeadsSharded",
+       {CreateHeads{.transpose_k = true},
+        {by_block(tiles({2, 1, 256, 1536}), {4, 2})},
+        {local, by_height(tiles({2, 8, 64, 256}), {4, 2}), local}},
+       {.packed = 256}},
+      {"ConcatHeadsSharded", {ConcatHeads{}, {local}, {by_block(tiles({2, 1, 256, 512}), {4, 2})}}},
       {"ConcatHeads", {ConcatHeads{}, {q}, {tiles({2, 1, 256, 512})}}},
       {"ConcatHeadsDecode", {ConcatHeads{true}, {users}, {by_width(tiles({1, 1, 32, 512}), {8, 1})}}},
       {"Rotary", {RotaryEmbedding{}, {q, angles, angles, tiles({32, 32})}, {q}}, {.matmul = 256, .fpu = 3 * 256}},

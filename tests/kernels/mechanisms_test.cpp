@@ -32,8 +32,14 @@ TEST(Mechanisms, HalvingDramBandwidthAboutDoublesADecodeMatmul) {
   for (const char* name : {"n150", "p150"}) {
     sim::Board slow = board(name);
     slow.dram.bank_gb_per_s /= 2;
-    const OpSpec op = matmul(32, 4096, 14336);
-    EXPECT_NEAR(cycles(op, slow) / cycles(op, board(name)), 2, 0.35) << name;
+    const OpSpec interleaved = matmul(32, 4096, 4096, {.fidelity = MathFidelity::LoFi});
+    const OpSpec dram_sharded{Matmul{MatmulConfig{MatmulVariant::DramSharded, {}, 4}},
+                              {by_width(interleaved.inputs[0], {8, 4}), interleaved.inputs[1]},
+                              {by_width(interleaved.outputs[0], {8, 4})},
+                              interleaved.compute};
+    EXPECT_NEAR(cycles(dram_sharded, slow) / cycles(dram_sharded, board(name)), 2, 0.15) << name;
+    // Interleaved weights do not reach the DRAM's peak on silicon either, so they lose less.
+    EXPECT_GT(cycles(interleaved, slow) / cycles(interleaved, board(name)), 1.5) << name;
   }
 }
 
