@@ -16,6 +16,7 @@ struct Packet : Event {
   enum class Kind : uint8_t { Write, Request, AdmittedRequest, Reply, Multicast };
   Kind kind = Kind::Write;
   bool linked = false;  // A multicast that keeps its path for the sender's next one.
+  int wanted = 0;       // The route step in whose buffer a waiting request needs room.
 
   int acquired = 0;    // Steps of the route whose channels the packet has, or has had.
   int crossed = 0;     // Steps that its head has crossed.

@@ -3,12 +3,13 @@
 namespace tensim::sim {
 
 RequestBuffers::RequestBuffers(const NocConfig& config, const Torus& torus, EventQueue& events)
-    : torus_(torus),
-      events_(events),
-      buffer_capacity_(config.router_requests),
-      endpoint_capacity_(config.endpoint_requests),
-      at_endpoint_(torus.links()),
-      buffers_(Torus::step(torus.links())) {}
+    : torus_(torus), events_(events), buffers_(Torus::step(torus.links()), Buffer{.capacity = config.router_requests}) {
+  for (const NocId noc : {NocId::Noc0, NocId::Noc1}) {
+    for (int node = 0; node < torus.nodes(); ++node) {
+      buffers_[Torus::step(torus.link(noc, Torus::Out, {}) + node)].capacity = config.endpoint_requests;
+    }
+  }
+}
 
 void RequestBuffers::enter(Packet& request) {
   torus_.route(request.noc, request.requester, request.source, request.route);
@@ -17,23 +18,20 @@ void RequestBuffers::enter(Packet& request) {
   travel(request, request.time);
 }
 
-// The first buffer stands for the RISC, which stalls, so it has no limit.
-bool RequestBuffers::has_room(const Packet& request, int step) const {
-  if (step + 1 == request.route.length) return at_endpoint_[endpoint_of(request)] < endpoint_capacity_;
-  return buffers_[request.route.steps[step]].count < buffer_capacity_;
-}
-
+// The first buffer stands for the RISC, which stalls, so it is entered without asking for room.
 void RequestBuffers::travel(Packet& request, Cycles time) {
   for (int step = request.crossed; step + 1 < request.route.length; ++step) {
     const int index = request.route.steps[step];
     Buffer& buffer = buffers_[index];
-    if (buffer.count == 0 && has_room(request, step + 1)) continue;
+    const int next = request.route.steps[step + 1];
+    if (buffer.count == 0 && buffers_[next].has_room()) continue;
     request.crossed = step + 1;
+    request.wanted = next;
     buffer.requests.push(request);
-    if (++buffer.count == 1) block(index, request.route.steps[step + 1]);
+    if (++buffer.count == 1) block(index, next);
     return;
   }
-  ++at_endpoint_[endpoint_of(request)];
+  ++buffers_[endpoint_of(request)].count;
   --waiting_[static_cast<int>(request.noc)];
   request.kind = Packet::Kind::AdmittedRequest;
   events_.schedule(request, time);
@@ -50,11 +48,11 @@ void RequestBuffers::drain(int freed, Cycles time) {
   to_drain_.push_back(freed);
   while (!to_drain_.empty()) {
     int& last = buffers_[to_drain_.back()].last_blocked;
-    const int index = last < 0 ? -1 : buffers_[last].next_blocked;
-    if (index < 0 || !has_room(buffers_[index].requests.front(), buffers_[index].requests.front().crossed)) {
+    if (last < 0 || !buffers_[to_drain_.back()].has_room()) {
       to_drain_.pop_back();
       continue;
     }
+    const int index = buffers_[last].next_blocked;
     Buffer& buffer = buffers_[index];
     buffers_[last].next_blocked = buffer.next_blocked;
     if (index == last) last = -1;
@@ -62,11 +60,10 @@ void RequestBuffers::drain(int freed, Cycles time) {
     travel(buffer.requests.pop(), time);
     if (--buffer.count > 0) {
       const Packet& next = buffer.requests.front();
-      const int wanted = next.route.steps[next.crossed];
-      block(index, wanted);
-      if (has_room(next, next.crossed)) to_drain_.push_back(wanted);
+      block(index, next.wanted);
+      if (buffers_[next.wanted].has_room()) to_drain_.push_back(next.wanted);
     }
-    to_drain_.push_back(index);
+    if (buffer.last_blocked >= 0) to_drain_.push_back(index);
   }
 }
 

@@ -14,9 +14,9 @@ class RequestBuffers {
 
   // True if the request gets to its endpoint now. Otherwise it is scheduled again once it has.
   bool admit(Packet& request) {
-    int& held = at_endpoint_[endpoint_of(request)];
-    if (waiting_[static_cast<int>(request.noc)] == 0 && held < endpoint_capacity_) {
-      ++held;
+    Buffer& endpoint = buffers_[endpoint_of(request)];
+    if (waiting_[static_cast<int>(request.noc)] == 0 && endpoint.has_room()) {
+      ++endpoint.count;
       return true;
     }
     enter(request);
@@ -25,36 +25,37 @@ class RequestBuffers {
 
   // The endpoint has started on one of its requests.
   void served(const Packet& reply, Cycles time) {
-    --at_endpoint_[endpoint_of(reply)];
-    if (waiting_[static_cast<int>(reply.noc)] > 0) drain(Torus::step(endpoint_of(reply)), time);
+    --buffers_[endpoint_of(reply)].count;
+    if (waiting_[static_cast<int>(reply.noc)] > 0) drain(endpoint_of(reply), time);
   }
 
  private:
-  // At the far end of a link.
+  // At the far end of a link. An endpoint only counts its requests.
   struct Buffer {
     PacketList requests;
     int count = 0;
+    int capacity = 0;
     // Buffers whose first request needs room in this one, as a circular list held by its last.
     int last_blocked = -1;
     int next_blocked = -1;
+
+    [[nodiscard]] bool has_room() const { return count < capacity; }
   };
 
   [[nodiscard]] int endpoint_of(const Packet& packet) const {
-    return torus_.link(packet.noc, Torus::Out, packet.source);
+    return Torus::step(torus_.link(packet.noc, Torus::Out, packet.source));
   }
   void enter(Packet& request);
   // Moves a request that has left the buffer of step `crossed - 1` as far as it can go.
   void travel(Packet& request, Cycles time);
-  [[nodiscard]] bool has_room(const Packet& request, int step) const;
+
   void block(int buffer, int on);
   // Lets the first request of each buffer move on, for as long as that makes room for another.
   void drain(int freed, Cycles time);
 
   const Torus& torus_;
   EventQueue& events_;
-  int buffer_capacity_;
-  int endpoint_capacity_;
-  std::vector<int> at_endpoint_;  // By link.
+
   std::vector<Buffer> buffers_;   // By route step.
   std::array<int, 2> waiting_{};  // By NoC.
   std::vector<int> to_drain_;

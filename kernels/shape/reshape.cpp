@@ -20,31 +20,40 @@ struct TiledReshape {
     int64_t segments;  // Runs that are contiguous in both tiles: at most a row of a face.
   };
 
-  void find_sources(int64_t tile, std::vector<Source>& sources) const {
-    const TensorSpec& input = program.input().spec();
-    const TensorSpec& output = program.output().spec();
-    const auto [in_height, in_width] = std::pair(input.dim(-2), input.dim(-1));
-    const auto [in_down, in_across] = std::pair(input.height_tiles(), input.width_tiles());
-    const int64_t tile_row = tile / output.width_tiles();
-    const Range rows = Range{tile_row % output.height_tiles() * kTileSide, kTileSide}.clipped(output.dim(-2));
-    const Range columns = Range{tile % output.width_tiles() * kTileSide, kTileSide}.clipped(output.dim(-1));
-    const int64_t first_row = tile_row / output.height_tiles() * output.dim(-2) + rows.first;
-    const int64_t width = output.dim(-1);
+  // The reader leaves a tile's sources here for the writer, as the map's one-page buffer does on the device.
+  std::vector<Source> sources{};
+
+  struct Extent {
+    explicit Extent(const TensorSpec& tensor)
+        : height(tensor.dim(-2)), width(tensor.dim(-1)), down(tensor.height_tiles()), across(tensor.width_tiles()) {}
+    int64_t height;
+    int64_t width;
+    int64_t down;  // In tiles.
+    int64_t across;
+  };
+  Extent from{program.input().spec()};
+  Extent to{program.output().spec()};
+
+  void find_sources(int64_t tile) {
+    const int64_t tile_row = tile / to.across;
+    const Range rows = Range{tile_row % to.down * kTileSide, kTileSide}.clipped(to.height);
+    const Range columns = Range{tile % to.across * kTileSide, kTileSide}.clipped(to.width);
+    const int64_t first_row = tile_row / to.down * to.height + rows.first;
 
     sources.clear();
     for (int64_t row = first_row; row < first_row + rows.count; ++row) {
-      int64_t in_row = (row * width + columns.first) / in_width;
-      int64_t in_column = (row * width + columns.first) % in_width;
+      int64_t in_row = (row * to.width + columns.first) / from.width;
+      int64_t in_column = (row * to.width + columns.first) % from.width;
       for (int64_t column = columns.first; column < columns.end();) {
         const int64_t page =
-            (in_row / in_height * in_down + in_row % in_height / kTileSide) * in_across + in_column / kTileSide;
+            (in_row / from.height * from.down + in_row % from.height / kTileSide) * from.across + in_column / kTileSide;
         if (sources.empty() || sources.back().page != page) sources.push_back({page, 0});
         ++sources.back().segments;
         const int64_t length = std::min({kFaceSide - column % kFaceSide, kFaceSide - in_column % kFaceSide,
-                                         columns.end() - column, in_width - in_column});
+                                         columns.end() - column, from.width - in_column});
         column += length;
         in_column += length;
-        if (in_column == in_width) std::tie(in_row, in_column) = std::pair(in_row + 1, 0);
+        if (in_column == from.width) std::tie(in_row, in_column) = std::pair(in_row + 1, 0);
       }
     }
     // The map is grouped by input tile.
@@ -60,17 +69,12 @@ struct TiledReshape {
     if (!sources.empty()) sources.erase(last + 1, sources.end());
   }
 
-  // The reader leaves each tile's sources here for the writer, as the map's buffer does on the device.
-  std::deque<std::vector<Source>> listed{};
-
   Kernel read(DataMover& core, Range tiles) {
     const auto banks = std::ssize(program.board().dram.banks);
     const Cycles scan = program.step("reshape_scan");
     for (int64_t tile = tiles.first; tile < tiles.end(); ++tile) {
-      std::vector<Source> sources;
-      find_sources(tile, sources);
-      listed.push_back(sources);
       co_await core.cb_reserve_back(map, 1);
+      find_sources(tile);
       core.noc_async_read(sim::NocAddress::in_dram(static_cast<int>(tile % banks)), map.page_size());
       co_await core.noc_async_read_barrier();
       core.cb_push_back(map, 1);
@@ -89,13 +93,13 @@ struct TiledReshape {
     const Bytes segment = element_size(program.input().spec().dtype) * kFaceSide;
     for (int64_t tile = tiles.first; tile < tiles.end(); ++tile) {
       co_await core.cb_wait_front(map, 1);
-      for (const Source& source : listed.front()) {
+      for (const Source& source : sources) {
         co_await core.cb_wait_front(in, 1);
         core.noc_async_copy_local(source.segments, segment, copy);
         co_await core.noc_async_read_barrier();
         core.cb_pop_front(in, 1);
       }
-      listed.pop_front();
+
       program.output().write(core, tile);
       co_await core.noc_async_write_barrier();
       core.cb_pop_front(map, 1);
