@@ -57,6 +57,7 @@ void read_dram(JsonFields& fields, DramConfig& dram) {
   dram.write_latency = fields.cycles("write_latency_cycles");
   dram.read_spacing = fields.cycles("read_spacing_cycles");
   dram.write_spacing = fields.cycles("write_spacing_cycles");
+  dram.partial_write = fields.cycles("partial_write_cycles");
   dram.turnaround = fields.cycles("turnaround_cycles");
   dram.read_queue = fields.bytes("read_queue_bytes", 0, kMiB);
   dram.write_queue = fields.bytes("write_queue_bytes", 0, kMiB);

@@ -42,8 +42,9 @@ struct DramConfig {
   Cycles write_latency;
   Cycles read_spacing;  // The least time that a bank spends on one request.
   Cycles write_spacing;
-  Cycles turnaround;  // Between a read and a write.
-  Bytes read_queue;   // Data that can wait between a bank and its NoC endpoint.
+  Cycles partial_write;  // The same for a write shorter than the alignment, which must read first.
+  Cycles turnaround;     // Between a read and a write.
+  Bytes read_queue;      // Data that can wait between a bank and its NoC endpoint.
   Bytes write_queue;
 };
 

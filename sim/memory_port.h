@@ -15,6 +15,8 @@ class MemoryPort {
     MemoryPort bank(rate);
     bank.read_spacing_ = dram.read_spacing;
     bank.write_spacing_ = dram.write_spacing;
+    bank.partial_write_ = dram.partial_write;
+    bank.alignment_ = dram.alignment;
     bank.turnaround_ = dram.turnaround;
     bank.read_ahead_ = dram.read_queue / rate;
     bank.write_behind_ = dram.write_queue / rate;
@@ -44,7 +46,7 @@ class MemoryPort {
 
   Acceptance write(Bytes size, Cycles first_flit) {
     written_ += size;
-    const Cycles end = serve(size, write_spacing_, first_flit, true).end;
+    const Cycles end = serve(size, size < alignment_ ? partial_write_ : write_spacing_, first_flit, true).end;
     return {end - write_behind_, end};
   }
 
@@ -67,6 +69,8 @@ class MemoryPort {
   Cycles per_byte_;
   Cycles read_spacing_;
   Cycles write_spacing_;
+  Cycles partial_write_;
+  Bytes alignment_;
   Cycles turnaround_;
   Cycles read_ahead_;
   Cycles write_behind_;

@@ -27,7 +27,7 @@ class MulticastMatmul {
         in0_block_(config.out_block_h * config.in0_block_w),
         in1_block_(config.in0_block_w * config.out_block_w) {
     const int64_t padding = is_block_float(a().spec().dtype) ? 0 : problem.k_padding * kTileSide;
-    zero_padding_ = program.step("l1_store") * (padding * config.out_block_h);
+    zero_padding_ = program.step("element_store") * (padding * config.out_block_h);
   }
 
   void launch(const BlockCompute& compute) {

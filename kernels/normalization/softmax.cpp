@@ -49,7 +49,7 @@ struct SoftmaxRows {
     if (edge_mask != nullptr) {
       // It is cleared, and its edge then filled, one element at a time.
       const int64_t edge = kTileSide - program.input().spec().dim(-1) % kTileSide;
-      core.spend(program.step("l1_store") * (kTileSide * (kTileSide + edge)));
+      core.spend(program.step("element_store") * (kTileSide * (kTileSide + edge)));
       core.cb_push_back(*edge_mask, 1);
     }
     if (program.output().spec().in_l1_shards()) co_return;
