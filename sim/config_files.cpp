@@ -86,6 +86,7 @@ json read_chain(std::string_view name_or_path, const fs::path& folder, int depth
     fields.fail("extends", "{}", error.what());
   }
   config.erase("extends");
+  if (!config.contains("description")) config["description"] = "Based on " + parent;
   merged.merge_patch(config);
   return merged;
 }

@@ -71,7 +71,11 @@ Bytes scratch_of(const Step& step) {
   return most;
 }
 
-std::string gibibytes(Bytes size) { return fmt::format("{:.2f} GiB", static_cast<double>(size.count) / (1 << 30)); }
+std::string size_text(Bytes size) {
+  const auto mebibytes = static_cast<double>(size.count) / (1 << 20);
+  if (mebibytes < 1) return fmt::format("{} B", size.count);
+  return mebibytes < 1024 ? fmt::format("{:.2f} MiB", mebibytes) : fmt::format("{:.2f} GiB", mebibytes / 1024);
+}
 
 [[noreturn]] void refuse(const Executable& executable, const sim::Board& board, const std::string& need,
                          const std::vector<Buffer>& alive) {
@@ -79,13 +83,13 @@ std::string gibibytes(Bytes size) { return fmt::format("{:.2f} GiB", static_cast
   std::string largest;
   for (const Buffer& buffer : ArrayRef(alive).take_front(kShown)) {
     const kernels::TensorSpec& spec = buffer.tensor->spec;
-    largest += fmt::format("  {:>10}  {} {}  {}\n", gibibytes(buffer.size()), kernels::to_string(spec.shape),
+    largest += fmt::format("  {:>10}  {} {}  {}\n", size_text(buffer.size()), kernels::to_string(spec.shape),
                            kernels::to_string(spec.dtype), buffer.tensor->name);
   }
   throw Error(
       "{} needs {} of DRAM, and {} has {}. Its largest tensors, with tile padding:\n{}"
       "Use --weight-dtype bfp8 or bfp4, a smaller batch, fewer layers, or a board with more DRAM.",
-      executable.name, need, board.name, gibibytes(board.dram_size()), largest);
+      executable.name, need, board.name, size_text(board.dram_size()), largest);
 }
 
 }  // namespace
@@ -94,7 +98,7 @@ Bytes fit_in_dram(const Executable& executable, const sim::Board& board) {
   std::vector<Buffer> buffers = live_buffers(executable);
   // This also keeps the sums below from overflowing.
   if (!buffers.empty() && buffers[0].size() > board.dram_size()) {
-    refuse(executable, board, "at least " + gibibytes(buffers[0].size()), buffers);
+    refuse(executable, board, "at least " + size_text(buffers[0].size()), buffers);
   }
   std::vector<Bytes> change(executable.steps.size() + 2);
   for (const Buffer& buffer : buffers) {
@@ -111,7 +115,7 @@ Bytes fit_in_dram(const Executable& executable, const sim::Board& board) {
   }
   if (peak <= board.dram_size()) return peak;
   std::erase_if(buffers, [&](const Buffer& buffer) { return buffer.first > peak_step || buffer.last < peak_step; });
-  refuse(executable, board, gibibytes(peak), buffers);
+  refuse(executable, board, size_text(peak), buffers);
 }
 
 }  // namespace tensim::compiler

@@ -59,7 +59,12 @@ CircularBuffer& Program::output_shard(LogicalCore core, TensorPages& tensor, int
 std::optional<std::string> Program::l1_overflow() const {
   if (l1_used() <= board().l1_free()) return std::nullopt;
   const LogicalCore core = *chip_.fullest_core();
-  return fmt::format("core ({},{}) {}\n{}", core.x, core.y, chip_.l1(core).describe(), l1_advice_);
+  const bool all_in_dram =
+      std::ranges::all_of(op_.inputs, &TensorSpec::in_dram) && std::ranges::all_of(op_.outputs, &TensorSpec::in_dram);
+  const char* const usual =
+      all_in_dram ? "Its rows must fit L1 whole. Make the last dimension shorter, or use a smaller number format."
+                  : "Keep its tensors in DRAM, or use a smaller number format.";
+  return fmt::format("core ({},{}) {}\n{}", core.x, core.y, chip_.l1(core).describe(), l1_advice_.value_or(usual));
 }
 
 Bytes Program::l1_used() const {

@@ -121,7 +121,7 @@ class Program {
   std::deque<TensorPages> outputs_;
   std::vector<std::shared_ptr<void>> plans_;
   std::vector<ShardBuffer> shard_buffers_;
-  std::string l1_advice_ = "Keep its tensors in DRAM, or use a smaller number format.";
+  std::optional<std::string> l1_advice_;
   sim::Chip chip_;
 };
 

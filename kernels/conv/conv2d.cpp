@@ -254,9 +254,10 @@ void build(const Conv2d& params, Program& program) {
   program.set_l1_advice("Use a smaller act_block_h, block sharding, or more slices of the image.");
 }
 
-Description describe(const Conv2d& params, const OpSpec& /*op*/) {
+Description describe(const Conv2d& params, const OpSpec& op) {
   const Window& window = params.window;
-  return {"Conv2d", fmt::format("{}x{}/{}", window.height.kernel, window.width.kernel, window.height.stride), true};
+  const bool checked = op.inputs[0].memory.layout != MemoryLayout::WidthSharded;
+  return {"Conv2d", fmt::format("{}x{}/{}", window.height.kernel, window.width.kernel, window.height.stride), checked};
 }
 
 }  // namespace tensim::kernels

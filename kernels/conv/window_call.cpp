@@ -30,27 +30,46 @@ class WindowCall {
     if (image_.dim(-1) < kTileSide) image_ = expansion.to_layout(image_, Layout::RowMajor);
   }
 
-  void expand() {
-    if (const std::optional<Sharding> sharding = smallest_that_fits(window_)) {
-      const TensorSpec result = run(window_, *sharding, [&](const TensorSpec& shards) {
-        return expansion_.launch(ToMemory(), {image_}, shards);
-      });
-      expansion_.deliver(result);
-      return;
-    }
-    // Whole images at a time if one fits, else rows of one image.
-    for (int64_t images = window_.batch / 2; images >= 1; images /= 2) {
-      if (try_slices(images, window_.height.output())) return;
-    }
-    for (int64_t slices = 2; slices < 2 * window_.height.output(); slices += std::max<int64_t>(slices / 4, 1)) {
-      if (try_slices(1, ceil_div(window_.height.output(), slices))) return;
-    }
+  // False if the image does not fit L1 however it is cut.
+  bool try_expand() {
+    if (try_whole() || try_any_slices()) return true;
+    // Width sharding keeps all pixels on every core, so it is the last resort.
+    by_width_ = true;
+    return try_whole() || try_any_slices();
+  }
+
+  // Gives the occupants of L1 for the smallest slice.
+  [[noreturn]] void refuse() const {
     const Window row = slice_of(1, {0, 1});
-    const OpSpec smallest = device_op(row, candidates(row).back());
-    throw Error("even one row of output at a time does not fit: {}", *l1_overflow(smallest, expansion_.board()));
+    const Sharding sharding = candidates(row).back();
+    const OpSpec op = device_op(row, sharding);
+    std::optional<std::string> overflow = l1_overflow(op, expansion_.board());
+    if (!overflow) overflow = l1_overflow(halo_op(row, input_shards(row, sharding), op), expansion_.board());
+    throw Error(
+        "the input for one row of output does not fit L1. Use a larger grid, a narrower image or a smaller window.\n{}",
+        overflow ? overflow->substr(0, overflow->rfind('\n')) : "The first row fits, but a later one does not.");
   }
 
  private:
+  bool try_whole() {
+    const std::optional<Sharding> sharding = smallest_that_fits(window_);
+    if (!sharding) return false;
+    expansion_.deliver(run(window_, *sharding,
+                           [&](const TensorSpec& shards) { return expansion_.launch(ToMemory(), {image_}, shards); }));
+    return true;
+  }
+
+  // Whole images at a time if one fits, else rows of one image.
+  bool try_any_slices() {
+    for (int64_t images = window_.batch / 2; images >= 1; images /= 2) {
+      if (try_slices(images, window_.height.output())) return true;
+    }
+    for (int64_t slices = 2; slices < 2 * window_.height.output(); slices += std::max<int64_t>(slices / 4, 1)) {
+      if (try_slices(1, ceil_div(window_.height.output(), slices))) return true;
+    }
+    return false;
+  }
+
   [[nodiscard]] int64_t channels() const { return image_.dim(-1); }
 
   [[nodiscard]] std::vector<Sharding> candidates(const Window& window) const {
@@ -62,6 +81,9 @@ class WindowCall {
       all.push_back({MemoryLayout::BlockSharded,
                      {useful_cores(ceil_div(widest, kTileSide), grid.x), useful_cores(rows, grid.y)}});
     }
+    if (by_width_ && channels() > kTileSide) {
+      all.push_back({MemoryLayout::WidthSharded, {useful_cores(ceil_div(widest, kTileSide), grid.cores()), 1}});
+    }
     return all;
   }
 
@@ -70,9 +92,9 @@ class WindowCall {
     const bool whole_tiles = tensor.tiled() || sharding.cores.x > 1;
     const int64_t width =
         round_up(ceil_div(tensor.dim(-1), sharding.cores.x), whole_tiles ? kTileSide : kChannelAlignment);
-    const std::vector<CoreRange> cores = sharding.layout == MemoryLayout::HeightSharded
-                                             ? first_cores(sharding.cores.y, expansion_.board().grid)
-                                             : first_cores(sharding.cores.cores(), sharding.cores);
+    const std::vector<CoreRange> cores =
+        first_cores(sharding.cores.cores(),
+                    sharding.layout == MemoryLayout::BlockSharded ? sharding.cores : expansion_.board().grid);
     tensor = with_shape(tensor, {1, 1, rows, tensor.dim(-1)});
     return with_memory(tensor, {BufferType::L1, sharding.layout, ShardSpec{cores, rows_per_core, width}});
   }
@@ -141,6 +163,14 @@ class WindowCall {
     return slice;
   }
 
+  // How many of the window's first pixels are in the image. A transposed convolution's window also counts zeros.
+  [[nodiscard]] int64_t stored(int64_t pixels) const {
+    const int64_t all = image_.volume() / channels();
+    return all == window_.input_pixels()
+               ? pixels
+               : static_cast<int64_t>(static_cast<double>(pixels) / window_.input_pixels() * all);
+  }
+
   bool try_slices(int64_t images, int64_t rows) {
     struct Piece {
       Range images;
@@ -168,7 +198,9 @@ class WindowCall {
       // The flattened image is one long row of pixels, so a slice of it is a range of that row.
       const int64_t from = (piece.images.first * window_.height.input + top) * window_.width.input;
       const TensorSpec result = run(piece.window, piece.sharding, [&](const TensorSpec& shards) {
-        const PaddedSlice box{{0, 0, from, 0}, {1, 1, from + piece.window.input_pixels(), channels()}};
+        const int64_t first = stored(from);
+        const int64_t end = std::max(stored(from + piece.window.input_pixels()), first + 1);
+        const PaddedSlice box{{0, 0, first, 0}, {1, 1, end, channels()}};
         return expansion_.launch(box, {whole}, with_layout(shards, Layout::RowMajor));
       });
       const int64_t to = (piece.images.first * window_.height.output() + piece.rows.first) * window_.width.output();
@@ -183,6 +215,7 @@ class WindowCall {
   Window window_;
   DeviceParams device_params_;
   TensorSpec image_;
+  bool by_width_ = false;
 };
 
 bool is_pointwise(const WindowAxis& axis) {
@@ -203,11 +236,13 @@ void expand(const Conv2d& params, Expansion& expansion) {
   const int64_t dst_tiles =
       ComputeEngine::dst_capacity(expansion.board(), Program::compute_mode(expansion.call().compute));
   // When TTNN chooses the sharding, it also takes the smallest block: one row of tiles.
-  WindowCall(expansion, params.window, [&](const Window& window, const TensorSpec& halo, const TensorSpec& output) {
-    const Subblock subblock = choose_subblock(1, output.memory.shard->width / kTileSide, dst_tiles);
-    const int64_t depth = ceil_div(window.width.kernel * halo.memory.shard->width, kTileSide);
-    return Conv2d{window, params.groups, params.activation, ConvBlocks{1, depth, subblock.height, subblock.width}};
-  }).expand();
+  WindowCall call(
+      expansion, params.window, [&](const Window& window, const TensorSpec& halo, const TensorSpec& output) {
+        const Subblock subblock = choose_subblock(1, output.memory.shard->width / kTileSide, dst_tiles);
+        const int64_t depth = ceil_div(window.width.kernel * halo.memory.shard->width, kTileSide);
+        return Conv2d{window, params.groups, params.activation, ConvBlocks{1, depth, subblock.height, subblock.width}};
+      });
+  if (!call.try_expand()) call.refuse();
 }
 
 void expand(const Pool2d& params, Expansion& expansion) {
@@ -215,9 +250,21 @@ void expand(const Pool2d& params, Expansion& expansion) {
     expansion.launch(expansion.call());
     return;
   }
-  WindowCall(expansion, params.window, [&](const Window& window, const TensorSpec&, const TensorSpec&) {
+  WindowCall call(expansion, params.window, [&](const Window& window, const TensorSpec&, const TensorSpec&) {
     return Pool2d{window, params.average, true, params.count_include_pad};
-  }).expand();
+  });
+  if (call.try_expand()) return;
+  // A window over the whole image is a reduction, as in TTNN's global pooling.
+  const Window& window = params.window;
+  const auto covers = [](const WindowAxis& axis) {
+    return axis.kernel == axis.input && axis.padded_input() == axis.input;
+  };
+  if (!covers(window.height) || !covers(window.width)) call.refuse();
+  const int64_t channels = expansion.input().dim(-1);
+  const TensorSpec images = expansion.reshape(expansion.to_layout(expansion.input(), Layout::Tile),
+                                              {window.batch, 1, window.input_pixels() / window.batch, channels});
+  expansion.deliver(expansion.invoke(Reduce{params.average ? ReduceFunction::Mean : ReduceFunction::Max, {2}}, {images},
+                                     with_shape(images, {window.batch, 1, 1, channels})));
 }
 
 }  // namespace tensim::kernels

@@ -156,6 +156,7 @@ struct BlockPermute {
           output.write(core, page, Bytes(output.page_size().count / (2 * kTileSide) * each));
         }
       }
+      if (!by_faces) co_await core.noc_async_writes_flushed();
     }
     co_await core.noc_async_write_barrier();
   }

@@ -1,7 +1,6 @@
 #include "runtime/noc_trace/trace_file.h"
 
 #include <algorithm>
-
 #include <limits>
 
 #include "runtime/files.h"
@@ -17,6 +16,7 @@ constexpr Bytes kLargestFile{int64_t{1} << 30};
 constexpr int kDeepestNesting = 8;
 constexpr int64_t kLargestTransfer = 1 << 24;
 constexpr int64_t kLatestTimestamp = int64_t{1} << 53;
+constexpr int64_t kLongestSpan = 100'000'000'000;  // In cycles.
 constexpr Bytes kMostTraffic{int64_t{64} << 30};
 
 std::optional<Kind> kind_of(const std::string& type) {
@@ -64,6 +64,9 @@ class Reader {
   NocTrace finish() {
     if (traffic_ == Bytes())
       throw Error("{}: the trace has no reads, writes or multicasts by a BRISC or an NCRISC", file_);
+    if (latest_ - earliest_ > kLongestSpan) {
+      throw Error("{}: its timestamps run from {} to {}, which is too long for one op", file_, earliest_, latest_);
+    }
     for (auto& [processor, calls] : trace_.calls) {
       for (NocCall& call : calls) call.time = call.time - Cycles(earliest_);
       std::ranges::sort(calls, std::less<>(), [](const NocCall& call) { return std::pair(call.time, call.event); });
@@ -110,6 +113,10 @@ class Reader {
       call.target = {{std::min(a.x, b.x), std::min(a.y, b.y)}, {std::max(a.x, b.x), std::max(a.y, b.y)}};
     } else {
       call.target.first = call.target.last = tile(fields, "dx", "dy");
+      if (board_.tile(call.target.first).kind == sim::TileKind::Router) {
+        fields.fail("dx", "({},{}) is only a router on {}. Name the trace's board with --device", call.target.first.x,
+                    call.target.first.y, board_.name);
+      }
     }
     if (sets_state) {
       state = call;

@@ -222,6 +222,8 @@ Examples windows() {
       {"ConvBlockSharded", conv(square_window(2, 14, 3, 2, 1), 512, 1024), {.matmul = 4 * 144 * 32}},
       {"ConvNarrowing", conv(square_window(1, 14, 3, 1, 1), 2048, 64), {.matmul = 7 * 576 * 2}},
       {"ConvSliced", conv(square_window(1, 1024, 3, 2, 1), 64, 32), {.matmul = 8192 * 18}},
+      {"ConvWidthSharded", conv(square_window(1, 33, 3, 1, 18, 18), 2048, 256), {.matmul = 35 * 576 * 8}},
+      {"GlobalPoolBeyondL1", pool(square_window(1, 160, 160, 1, 0), 32, true), {.fpu = 800}},
       {"MaxPool", pool(square_window(2, 56, 3, 2, 1), 64, false)},
       {"AveragePool", pool(square_window(2, 7, 7, 1, 0), 512, true)},
       {"Upsample", {Upsample{2, 3}, {tiles({1, 20, 20, 64})}, {tiles({1, 40, 60, 64})}}},

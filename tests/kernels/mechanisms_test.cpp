@@ -43,6 +43,28 @@ TEST(Mechanisms, HalvingDramBandwidthAboutDoublesADecodeMatmul) {
   }
 }
 
+TEST(Mechanisms, ATransposedConvolutionInSlicesReadsEachStoredPixel) {
+  OpSpec call = conv(square_window(1, 511, 2, 1, 1), 128, 64);
+  call.inputs[0] = tiles({1, 1, 256 * 256, 128});
+  int64_t covered = 0;
+  for (const OpSpec& op : device_ops(call, board("n150"))) {
+    const auto* const slice = std::get_if<PaddedSlice>(&op.params);
+    if (slice == nullptr) continue;
+    EXPECT_LE(slice->begins[2], covered);
+    covered = slice->ends[2];
+    EXPECT_NO_THROW(simulate(op, board("n150")));
+  }
+  EXPECT_EQ(covered, 256 * 256);
+}
+
+TEST(Mechanisms, AWindowThatCannotFitIsRefusedWithItsOccupants) {
+  const Window window = square_window(1, 113, 112, 1, 0);
+  const OpSpec call{Pool2d{window}, {tiles({1, 1, window.input_pixels(), 32})}, {tiles({1, 1, 4, 32})}};
+  EXPECT_THAT(
+      [&] { device_ops(call, board("n150")); },
+      ::testing::ThrowsMessage<Error>(::testing::ContainsRegex("one row of output.*larger grid.*tensor input 0")));
+}
+
 TEST(Mechanisms, ALargeMatmulFollowsItsFidelityAndNotDram) {
   sim::Board fast = board("p150");
   fast.dram.bank_gb_per_s *= 2;

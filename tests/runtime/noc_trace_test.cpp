@@ -47,6 +47,12 @@ TEST(NocTrace, AWriteAndAMulticastEachTakeTheirBytesOverOneLink) {
   }
 }
 
+TEST(NocTrace, ARouterAsTargetAndAStrayTimestampAreRefused) {
+  EXPECT_THAT(error_of([] { replay({event("READ", 0, to(0, 2, 64))}); }), HasSubstr("(0,2) is only a router"));
+  EXPECT_THAT(error_of([] { replay({event("READ", 0, to(2, 2, 64)), event("READ", -976'000'000'000, to(2, 2, 64))}); }),
+              HasSubstr("too long for one op"));
+}
+
 TEST(NocTrace, ABarrierHoldsBackTheCallsAfterIt) {
   const std::string read = event("READ", 0, to(2, 2, kLarge));
   const std::string write = event("WRITE_", 20, to(4, 4, kLarge));
