@@ -115,6 +115,13 @@ struct Elementwise {
     return full && std::ranges::all_of(tensors, same) ? *first : nullptr;
   }
 
+  // The older op broadcasts a row or a column with kernels of their own, which split only that dimension.
+  [[nodiscard]] bool by_lines(const Program& program) const {
+    const OpSpec& op = program.op();
+    const auto spreads = [&](int dim) { return op.inputs.back().dim(dim) < op.outputs[0].dim(dim); };
+    return legacy && spreads(-2) != spreads(-1) && !op.inputs[0].in_l1_shards();
+  }
+
   void launch_on(Program& program, const ShardWork& share, const MemoryConfig* local) const {
     const LogicalCore core = share.core;
     TensorPages& output = program.output();
@@ -125,7 +132,8 @@ struct Elementwise {
       TensorPages& input = program.input(i);
       Operand& operand = work.operands.emplace_back(input, output.spec(), program.board());
       operand.in_own_shard = is_local(input);
-      if (local != nullptr) operand.follow(share.page_of);
+      if (local != nullptr || by_lines(program)) operand.follow(share.page_of);
+      operand.read_alone = i > 0 && by_lines(program);
       if (legacy) operand.fill = Cycles();
       operand.buffer = operand.in_own_shard
                            ? &program.input_shard(core, input, share.tiles.count)
@@ -163,6 +171,12 @@ struct Elementwise {
     program.set_compute(compute_for_formats(program.op()));
     if (const TensorPages* sharded = shards_to_follow(program)) {
       for (const ShardWork& share : work_by_shard(*sharded)) launch_on(program, share, &sharded->spec().memory);
+      return;
+    }
+    if (by_lines(program)) {
+      const TensorSpec& output = program.output().spec();
+      const bool rows = program.op().inputs.back().dim(-2) < output.dim(-2);
+      for (const ShardWork& share : work_by_lines(output, program.grid(), rows)) launch_on(program, share, nullptr);
       return;
     }
     for (const auto& [core, tiles] :

@@ -32,6 +32,7 @@ Kernel read_operands(DataMover& core, std::vector<Operand> operands, Range tiles
     core.spend(step);
     for (const Operand& operand : operands) {
       if (!operand.starts_at(tile, tiles)) continue;
+      if (operand.read_alone) co_await core.noc_async_read_barrier();
       co_await core.cb_reserve_back(*operand.buffer, 1);
       operand.tensor->read(core, operand.page_of(tile));
     }
@@ -52,6 +53,21 @@ std::vector<ShardWork> work_by_shard(const TensorPages& tensor) {
                     {0, shard.rows.count * shard.columns.count},
                     IndexMap({{shard.rows.count, width}, {shard.columns.count, 1}},
                              shard.rows.first * width + shard.columns.first)});
+  }
+  return work;
+}
+
+std::vector<ShardWork> work_by_lines(const TensorSpec& tensor, GridSize grid, bool rows) {
+  const int64_t height = tensor.height_tiles();
+  const int64_t width = tensor.width_tiles();
+  std::vector<ShardWork> work;
+  for (const auto& [core, lines] : split_work(rows ? height : width, grid)) {
+    const Range down = rows ? lines : Range{0, height};
+    const Range across = rows ? Range{0, width} : lines;
+    work.push_back({core,
+                    {0, tensor.batches() * down.count * across.count},
+                    IndexMap({{tensor.batches(), height * width}, {down.count, width}, {across.count, 1}},
+                             down.first * width + across.first)});
   }
   return work;
 }

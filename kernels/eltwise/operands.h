@@ -18,6 +18,7 @@ struct Operand {
 
   CircularBuffer* buffer = nullptr;
   bool in_own_shard = false;
+  bool read_alone = false;  // Only after the operands before it have arrived.
 
   // For work that is numbered otherwise than the output's tiles.
   void follow(const PageOf& output_page) {
@@ -43,6 +44,8 @@ struct ShardWork {
   PageOf page_of;
 };
 std::vector<ShardWork> work_by_shard(const TensorPages& tensor);
+// Each core takes some rows of tiles, or some columns, of every matrix in the batch.
+std::vector<ShardWork> work_by_lines(const TensorSpec& tensor, GridSize grid, bool rows);
 
 // Throws unless each input broadcasts to the output.
 void check_broadcast(const OpSpec& op);

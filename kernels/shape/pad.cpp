@@ -25,8 +25,29 @@ struct Padding {
     return source;
   }
 
-  // The RISC fills one page with the value. Pages of padding are copies of it.
-  Kernel read(DataMover& core, CircularBuffer& buffer, Range pages, int64_t batch) const {
+  Kernel read_tiles(DataMover& core, CircularBuffer& buffer, Range tiles) const {
+    for (int64_t tile = tiles.first; tile < tiles.end(); ++tile) {
+      if (const auto source = source_of(tile)) co_await read_pages(core, {program.input(), {*source, 1}, buffer});
+    }
+  }
+
+  // Tiles of padding all come from one page, so they need no barrier.
+  Kernel write_tiles(DataMover& core, CircularBuffer& buffer, Range tiles) const {
+    TensorPages& output = program.output();
+    core.spend(fill_cost(program.board(), output.page_size()));
+    for (int64_t tile = tiles.first; tile < tiles.end(); ++tile) {
+      if (source_of(tile)) {
+        co_await write_pages(core, {output, {tile, 1}, buffer});
+      } else {
+        co_await core.noc_async_writes_flushed();
+        output.write(core, tile);
+      }
+    }
+    co_await core.noc_async_write_barrier();
+  }
+
+  // The RISC fills one row with the value. Rows of padding are copies of it.
+  Kernel read_rows(DataMover& core, CircularBuffer& buffer, Range pages, int64_t batch) const {
     const Bytes size = program.output().page_size();
     const bool widens = size > program.input().page_size();
     const Cycles step = program.step("row_index");
@@ -77,10 +98,16 @@ void build(const Pad& params, Program& program) {
     return;
   }
   const int64_t batch = tiled ? 1 : std::clamp<int64_t>(Bytes(4096) / output.page_size(), 1, kTileSide);
-  for (const auto& [core, pages] : split_work(output.spec().pages(), program.grid())) {
+  for (const auto& [core, pages] :
+       split_work(output.spec().pages(), params.single_core ? GridSize{1, 1} : program.grid())) {
     CircularBuffer& buffer = program.buffer(core, "pages", 2 * batch, output.page_size());
-    program.reader(core, &Padding::read, plan, buffer, pages, batch);
-    program.writer(core, write_pages, Stream{output, pages, buffer, batch});
+    if (tiled) {
+      program.reader(core, &Padding::read_tiles, plan, buffer, pages);
+      program.writer(core, &Padding::write_tiles, plan, buffer, pages);
+    } else {
+      program.reader(core, &Padding::read_rows, plan, buffer, pages, batch);
+      program.writer(core, write_pages, Stream{output, pages, buffer, batch});
+    }
   }
 }
 

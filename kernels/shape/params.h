@@ -49,8 +49,9 @@ BOOST_DESCRIBE_STRUCT(Repeat, (), ())
 struct Pad {
   Shape before;
   double value = 0;
+  bool single_core = false;
   bool operator==(const Pad&) const = default;
 };
-BOOST_DESCRIBE_STRUCT(Pad, (), (before, value))
+BOOST_DESCRIBE_STRUCT(Pad, (), (before, value, single_core))
 
 }  // namespace tensim::kernels

@@ -129,7 +129,8 @@ void read_pad(Row& row) {
   row.keep_inputs(1);
   // Where only the padded shape grows, that is what the op writes.
   if (TensorSpec& output = row.output(); !output.padded_to.empty()) output.shape = std::exchange(output.padded_to, {});
-  row.op.params = Pad{to_row_rank(row["input_tensor_start"].integers(), 0), row["pad_value"].number().value_or(0)};
+  row.op.params = Pad{to_row_rank(row["input_tensor_start"].integers(), 0), row["pad_value"].number().value_or(0),
+                      row.record.cores == 1};
 }
 
 }  // namespace

@@ -72,6 +72,8 @@ Examples elementwise() {
       {"AddScalar", same_shape(Binary{.scalar = 1, .on_a = {{UnaryFunction::Exp}}}, x), {.fpu = count, .sfpu = count}},
       {"AddSharded", {Binary{}, {shards, shards}, {shards}}, {.fpu = 64}},
       {"AddLegacyMixed", {Binary{.legacy = true}, {shards, tiles(shards.shape)}, {shards}}, {.fpu = 64}},
+      {"AddLegacyRow", {Binary{.legacy = true}, {x, tiles({300})}, {x}}, {.fpu = count}},
+      {"AddLegacyColumn", {Binary{.legacy = true}, {x, tiles({3, 200, 1})}, {x}}, {.fpu = count}},
       {"Where", {Where{}, {tiles({3, 200, 1}), x, x}, {x}}, {.sfpu = count}},
   };
 }
