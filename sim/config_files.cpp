@@ -30,19 +30,6 @@ std::string read_file(const fs::path& path) {
   return {std::istreambuf_iterator<char>(file), {}};
 }
 
-json parse(std::string_view text, const std::string& file) {
-  const auto limit_depth = [&](int depth, json::parse_event_t /*event*/, json& /*value*/) {
-    if (depth > kDeepestNesting) throw Error("{}: nested more than {} deep", file, kDeepestNesting);
-    return true;
-  };
-  try {
-    return json::parse(text, limit_depth, /*allow_exceptions=*/true, /*ignore_comments=*/true);
-  } catch (const json::exception& error) {
-    const std::string_view message = error.what();
-    throw Error("{}: not valid JSON: {}", file, message.substr(message.find("] ") + 2));
-  }
-}
-
 void drop_sources(json& node) {
   if (node.is_object() && node.contains("value") && node.size() == 1 + node.count("source")) {
     node = json(node["value"]);
@@ -64,7 +51,8 @@ json read_chain(std::string_view name_or_path, const fs::path& folder, int depth
                 fmt::join(board_names(), ", "));
   }
   const std::string file = built_in != configs.end() ? std::string(name_or_path) : path.string();
-  json config = parse(built_in != configs.end() ? std::string(built_in->text) : read_file(path), file);
+  json config = parse_json(built_in != configs.end() ? std::string(built_in->text) : read_file(path), file,
+                           {.deepest = kDeepestNesting, .allow_comments = true});
   if (!config.is_object()) throw Error("{}: a board file is a JSON object", file);
   drop_sources(config);
 

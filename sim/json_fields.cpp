@@ -35,6 +35,19 @@ size_t edit_distance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
+nlohmann::json parse_json(std::string_view text, const std::string& file, const JsonRules& rules) {
+  const auto visit = [&](int depth, nlohmann::json::parse_event_t step, nlohmann::json& value) {
+    if (depth > rules.deepest) throw Error("{}: nested more than {} deep", file, rules.deepest);
+    return !rules.keep || rules.keep(depth, step, value);
+  };
+  try {
+    return nlohmann::json::parse(text, visit, /*allow_exceptions=*/true, rules.allow_comments);
+  } catch (const nlohmann::json::exception& error) {
+    const std::string_view message = error.what();
+    throw Error("{}: not valid JSON: {}", file, message.substr(message.find("] ") + 2));
+  }
+}
+
 std::string suggestion(std::string_view wrong, const std::vector<std::string>& names) {
   const auto distance = [&](const std::string& name) { return edit_distance(wrong, name); };
   const auto nearest = std::ranges::min_element(names, {}, distance);

@@ -48,6 +48,16 @@ class JsonFields {
   std::set<std::string> asked_;
 };
 
+struct JsonRules {
+  int deepest = 0;
+  bool allow_comments = false;
+  // Sees each step of the parse, and says whether its value stays in the document. Unset: all stay.
+  nlohmann::json::parser_callback_t keep;
+};
+
+// Throws an Error that names the file if the text is not JSON, or nests too deeply.
+nlohmann::json parse_json(std::string_view text, const std::string& file, const JsonRules& rules);
+
 // "; did you mean 'x'?" if a name is near enough, else nothing.
 std::string suggestion(std::string_view wrong, const std::vector<std::string>& names);
 

@@ -6,8 +6,6 @@
 namespace tensim::kernels {
 namespace {
 
-constexpr int64_t kFaceRowsPerTile = 64;
-
 // For one row of tiles of the sequence: which tensor and page each of its tiles belongs to, on the side with heads.
 struct HeadTiles {
   std::vector<TensorPages*> tensors;
@@ -57,7 +55,7 @@ Kernel read_all_inputs(DataMover& core, Program& program, CircularBuffer& buffer
 Kernel gather_face_rows(DataMover& core, Program& program, TensorPages& target, int64_t count, int64_t per_barrier,
                         PageOf source_of, PageOf target_of) {
   TensorPages& input = program.input();
-  const Bytes size(input.page_size().count / kFaceRowsPerTile);
+  const Bytes size = input.face_row_size();
   const Cycles step = input.spec().sharded() ? Cycles() : program.step("head_row");  // Or in the shard's address.
   const int64_t width = target.spec().width_tiles();
   for (int64_t piece = 0; piece < count; ++piece) {
@@ -109,10 +107,6 @@ Kernel regroup_heads(DataMover& core, Program& program, int64_t tiles, int64_t h
   if (buffer != nullptr) core.cb_push_back(*buffer, tiles);
 }
 
-void note_whole(TensorPages& tensor) {
-  for (const Shard& shard : tensor.shards().all()) tensor.note(shard.rows, shard.columns);
-}
-
 // Keys that must be transposed go tile by tile, through the compute engine.
 void split_in_shards(Program& program, bool transposes_keys) {
   TensorPages& input = program.input();
@@ -126,18 +120,18 @@ void split_in_shards(Program& program, bool transposes_keys) {
     program.writer(shard.core, regroup_heads, program, keys, 1, &in);
     program.compute(shard.core, run_pass, Pass{.op = TileOp::Transpose, .a = &in, .out = &out}, keys, 1);
   }
-  note_whole(input);
-  for (size_t i = 0; i < program.op().outputs.size(); ++i) note_whole(program.output(i));
+  input.note_all_shards();
+  for (size_t i = 0; i < program.op().outputs.size(); ++i) program.output(i).note_all_shards();
 }
 
 void join_in_shards(Program& program) {
   const int64_t width = program.input().spec().width_tiles();
   for (const Shard& shard : program.input().shards().all()) {
-    program.reader(shard.core, regroup_heads, program, ceil_div(shard.rows.count, 2) * width, width, nullptr);
-    program.writer(shard.core, regroup_heads, program, shard.rows.count / 2 * width, width, nullptr);
+    program.reader(shard.core, regroup_heads, program, shard.rows.first_half().count * width, width, nullptr);
+    program.writer(shard.core, regroup_heads, program, shard.rows.second_half().count * width, width, nullptr);
   }
-  note_whole(program.input());
-  note_whole(program.output());
+  program.input().note_all_shards();
+  program.output().note_all_shards();
 }
 
 bool whole_tile_heads(const TensorSpec& heads, int dim) { return heads.dim(dim) % kTileSide == 0; }

@@ -47,9 +47,8 @@ bool moves_rows_between_shards(const OpSpec& op) {
 void gather_rows(Program& program, RowGather gather) {
   const RowGather& plan = program.keep(std::move(gather));
   for (const auto& [core, rows, columns] : program.output().shards().all()) {
-    const Range first{rows.first, plan.both_riscs ? ceil_div(rows.count, 2) : rows.count};
-    program.reader(core, pull_rows, program, plan, core, first);
-    if (plan.both_riscs) program.writer(core, pull_rows, program, plan, core, Range{first.end(), rows.count / 2});
+    program.reader(core, pull_rows, program, plan, core, plan.both_riscs ? rows.first_half() : rows);
+    if (plan.both_riscs) program.writer(core, pull_rows, program, plan, core, rows.second_half());
   }
 }
 

@@ -26,6 +26,9 @@ inline int64_t barrier_threshold(Bytes tile, int64_t cores) {
   return std::max<int64_t>(512 / cores * 1152 / tile.count, 1);
 }
 
+// Rows between barriers, to keep a few kilobytes in flight.
+inline int64_t rows_per_barrier(Bytes row) { return std::clamp<int64_t>(Bytes(4096) / row, 1, kTileSide); }
+
 // Reads a rectangle of tiles, less what lies beyond `rows` x `columns`. `base` is the matrix's first page.
 struct TileMatrix {
   TensorPages* tensor = nullptr;

@@ -8,12 +8,17 @@ namespace tensim::kernels {
 
 using sim::DataMover;
 
+inline constexpr int64_t kFaceSide = 16;
+inline constexpr int64_t kFaceRowsPerTile = 64;
+
 class TensorPages {
  public:
   TensorPages(const TensorSpec& spec, const sim::Board& board, bool audited);
 
   [[nodiscard]] const TensorSpec& spec() const { return spec_; }
   [[nodiscard]] Bytes page_size() const { return page_size_; }
+  // Of a tiled tensor. A block format's bytes are those of its share of the tile.
+  [[nodiscard]] Bytes face_row_size() const { return Bytes(page_size_.count / kFaceRowsPerTile); }
   [[nodiscard]] const ShardGrid& shards() const;
 
   void read(DataMover& core, int64_t page) { read(core, page, page_size_); }
@@ -28,6 +33,9 @@ class TensorPages {
 
   // Tells the audit of traffic that did not go through read or write. `share` is of each page's part in the region.
   void note(Range rows, Range columns, double share = 1);
+  void note_all_shards() {
+    for (const Shard& shard : shards().all()) note(shard.rows, shard.columns);
+  }
   // Bytes moved, by page. Empty unless audited.
   [[nodiscard]] const std::vector<double>& traffic() const { return traffic_; }
 

@@ -16,6 +16,9 @@ struct Range {
   [[nodiscard]] int64_t end() const { return first + count; }
   // The part that lies below `limit`.
   [[nodiscard]] Range clipped(int64_t limit) const { return {first, std::clamp<int64_t>(limit - first, 0, count)}; }
+  // For two RISCs that share the work. The first takes the odd one.
+  [[nodiscard]] Range first_half() const { return {first, ceil_div(count, 2)}; }
+  [[nodiscard]] Range second_half() const { return {first_half().end(), count / 2}; }
   [[nodiscard]] Range overlap(Range other) const {
     const int64_t start = std::max(first, other.first);
     return {start, std::max<int64_t>(std::min(end(), other.end()) - start, 0)};

@@ -60,9 +60,11 @@ struct Conv2d {
 };
 BOOST_DESCRIBE_STRUCT(Conv2d, (), (window, groups, activation, blocks))
 
+// Row-major images pad their channels to a multiple of this.
+inline constexpr int64_t kChannelAlignment = 8;
+
 // Weights as TTNN prepares them: a matrix with each window row padded to whole tiles, and groups made dense.
 inline Shape conv_weight_shape(const Window& window, int64_t in_channels, int64_t out_channels) {
-  constexpr int64_t kChannelAlignment = 8;
   const int64_t window_row = window.width.kernel * round_up(in_channels, kChannelAlignment);
   return {1, 1, window.height.kernel * round_up(window_row, kTileSide), out_channels};
 }

@@ -24,9 +24,7 @@ Kernel write_copies(DataMover& core, Program& program, Upsample params, Circular
 }
 
 // Sharded, each RISC makes half of the core's output pixels by a read each.
-Kernel copy_in_shard(DataMover& core, Program& program, const Shard& shard, int64_t half) {
-  const Range rows =
-      Range{shard.rows.first + half * ceil_div(shard.rows.count, 2), ceil_div(shard.rows.count, 2)}.overlap(shard.rows);
+Kernel copy_in_shard(DataMover& core, Program& program, const Shard& shard, Range rows) {
   core.noc_async_copy_local(rows.count, element_size(program.output().spec().dtype) * shard.columns.count,
                             program.board().risc.read_issue);
   co_await core.noc_async_read_barrier();
@@ -120,7 +118,7 @@ void interpolate_in_shards(Program& program) {
     program.writer(core, read_local_corners, program, plan, 1);
     program.compute(core, &PixelReduction::run, plan, program);
   }
-  for (const Shard& shard : program.input().shards().all()) program.input().note(shard.rows, shard.columns);
+  program.input().note_all_shards();
 }
 
 }  // namespace
@@ -145,10 +143,10 @@ void build(const Upsample& params, Program& program) {
     launch_samplers(program, {.program = program, .weights = program.step("bilinear_weights"), .corner_of = corner_of});
   } else if (in_shards) {
     for (const Shard& shard : program.output().shards().all()) {
-      program.reader(shard.core, copy_in_shard, program, shard, 0);
-      program.writer(shard.core, copy_in_shard, program, shard, 1);
+      program.reader(shard.core, copy_in_shard, program, shard, shard.rows.first_half());
+      program.writer(shard.core, copy_in_shard, program, shard, shard.rows.second_half());
     }
-    for (const Shard& shard : input.shards().all()) input.note(shard.rows, shard.columns);
+    input.note_all_shards();
   } else {
     if (output.pages() != input.spec().pages() * params.scale_h * params.scale_w) {
       throw Error("upsampling {} does not give {}", to_string(input.spec().shape), to_string(output.shape));

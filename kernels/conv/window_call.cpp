@@ -8,8 +8,6 @@
 namespace tensim::kernels {
 namespace {
 
-constexpr int64_t kChannelAlignment = 8;
-
 struct Sharding {
   MemoryLayout layout = MemoryLayout::HeightSharded;
   GridSize cores;  // For pixels, y; for channels, x.
@@ -191,7 +189,7 @@ class WindowCall {
         pieces.push_back(piece);
       }
     }
-    const TensorSpec whole = image_;
+
     const TensorSpec output = with_layout(expansion_.output(), Layout::Tile);
     for (const Piece& piece : pieces) {
       const int64_t top = std::clamp<int64_t>(input_rows(piece.rows).first, 0, window_.height.input - 1);
@@ -201,7 +199,7 @@ class WindowCall {
         const int64_t first = stored(from);
         const int64_t end = std::max(stored(from + piece.window.input_pixels()), first + 1);
         const PaddedSlice box{{0, 0, first, 0}, {1, 1, end, channels()}};
-        return expansion_.launch(box, {whole}, with_layout(shards, Layout::RowMajor));
+        return expansion_.launch(box, {image_}, with_layout(shards, Layout::RowMajor));
       });
       const int64_t to = (piece.images.first * window_.height.output() + piece.rows.first) * window_.width.output();
       expansion_.launch(SliceWrite{{0, 0, to, 0}, {1, 1, to + piece.window.output_pixels(), output.dim(-1)}}, {result},

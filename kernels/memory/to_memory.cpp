@@ -114,9 +114,8 @@ void build(const ToMemory& /*params*/, Program& program) {
     build_one_sided(program, output.in_l1_shards());
   } else if (input.in_l1_shards()) {
     for (const Shard& shard : program.output().shards().all()) {
-      const Range first_half{shard.rows.first, ceil_div(shard.rows.count, 2)};
-      program.reader(shard.core, gather_shard, program, shard, first_half);
-      program.writer(shard.core, gather_shard, program, shard, Range{first_half.end(), shard.rows.count / 2});
+      program.reader(shard.core, gather_shard, program, shard, shard.rows.first_half());
+      program.writer(shard.core, gather_shard, program, shard, shard.rows.second_half());
     }
   } else {
     copy_pages(program, program.input(), same_page);

@@ -97,7 +97,7 @@ void build(const Pad& params, Program& program) {
                 {[&plan](int64_t row) { return plan.source_of(row); }, {0, program.input().spec().padded_width()}});
     return;
   }
-  const int64_t batch = tiled ? 1 : std::clamp<int64_t>(Bytes(4096) / output.page_size(), 1, kTileSide);
+  const int64_t batch = tiled ? 1 : rows_per_barrier(output.page_size());
   for (const auto& [core, pages] :
        split_work(output.spec().pages(), params.single_core ? GridSize{1, 1} : program.grid())) {
     CircularBuffer& buffer = program.buffer(core, "pages", 2 * batch, output.page_size());

@@ -9,8 +9,6 @@
 namespace tensim::kernels {
 namespace {
 
-constexpr int64_t kFaceSide = 16;
-
 // The permutation at rank 4 or more.
 struct Axes {
   Axes(const Permute& params, const TensorSpec& input)
@@ -115,15 +113,14 @@ struct BlockPermute {
     TensorPages& tensor = writing ? program.output() : program.input();
     const PageFinder& finder = writing ? target : source;
     const Bytes element = element_size(tensor.spec().dtype);
-    const int64_t piece = tensor.spec().tiled() ? kFaceSide : kTileSide;
+    const int pieces = tensor.spec().tiled() ? 2 : 1;
     const int64_t base = finder.page(corner) - finder.offset(dim, corner[dim]);
     const Range lines = span(corner, dim);
-    // A block format's bytes are those of its share of the tile.
-    const Bytes size =
-        tensor.spec().tiled() ? Bytes(tensor.page_size().count / (2 * kTileSide)) : element * columns.count;
+
+    const Bytes size = tensor.spec().tiled() ? tensor.face_row_size() : element * columns.count;
     for (int64_t line = lines.first; line < lines.end(); ++line) {
       const int64_t page = base + finder.offset(dim, line);
-      for (int64_t column = 0; column < piece * (tensor.spec().tiled() ? 2 : 1); column += piece) {
+      for (int piece = 0; piece < pieces; ++piece) {
         core.spend(step);
         writing ? tensor.write(core, page, size, columns.first) : tensor.read(core, page, size, columns.first);
       }
@@ -153,7 +150,7 @@ struct BlockPermute {
         const int64_t rows = std::clamp<int64_t>(face_end - real, 0, kFaceSide);
         const int64_t each = by_faces ? rows : 1;
         for (int64_t done = 0; done < rows; done += each) {
-          output.write(core, page, Bytes(output.page_size().count / (2 * kTileSide) * each));
+          output.write(core, page, output.face_row_size() * each);
         }
       }
       if (!by_faces) co_await core.noc_async_writes_flushed();
@@ -222,10 +219,11 @@ Kernel copy_bands(DataMover& core, Program& program, CircularBuffer& buffer, int
   const TensorPages& tensor = writing ? program.output() : program.input();
   const int64_t height = tensor.spec().dim(-2);
   const int64_t blocks = ceil_div(tensor.spec().dim(-1), kTileSide);
+  const Cycles issue = program.step("local_read");
   for (int64_t band = 0; band < matrices * ceil_div(height, kTileSide); ++band) {
     const Range rows = Range{band % ceil_div(height, kTileSide) * kTileSide, kTileSide}.clipped(height);
     co_await (writing ? core.cb_wait_front(buffer, blocks) : core.cb_reserve_back(buffer, blocks));
-    core.noc_async_copy_local(rows.count, tensor.page_size(), program.step("local_read"));
+    core.noc_async_copy_local(rows.count, tensor.page_size(), issue);
     co_await core.noc_async_read_barrier();
     writing ? core.cb_pop_front(buffer, blocks) : core.cb_push_back(buffer, blocks);
   }

@@ -7,8 +7,6 @@
 namespace tensim::kernels {
 namespace {
 
-constexpr int64_t kFaceSide = 16;
-
 // Builds each output tile from the pieces of input tiles that a map, made by the host, lists.
 struct TiledReshape {
   Program& program;

@@ -18,7 +18,6 @@ bool follows_tiles(const Slice& params, size_t rank) {
          steps[rank - 2] == 1;
 }
 
-// Rows go in batches, to keep a few kilobytes in flight.
 Kernel read_rows(DataMover& core, Program& program, Stream stream, Range columns, Cycles pick_elements) {
   const Bytes size = element_size(stream.tensor.spec().dtype) * columns.count;
   const Cycles step = program.step("row_index");
@@ -92,7 +91,7 @@ void build(const Slice& params, Program& program) {
   } else if ((element * columns.first).count % program.board().l1_alignment.count != 0) {
     pick = program.step("memmove_call") + program.step("memmove_byte") * output.page_size().count;
   }
-  const int64_t batch = std::clamp<int64_t>(Bytes(4096) / output.page_size(), 1, kTileSide);
+  const int64_t batch = rows_per_barrier(output.page_size());
   for (const auto& [core, rows] : split_work(output.spec().pages(), program.grid())) {
     CircularBuffer& buffer = program.buffer(core, "rows", 2 * batch, element * columns.count);
     program.reader(core, read_rows, program, Stream{input, rows, buffer, batch, page_of}, columns, pick);

@@ -145,7 +145,6 @@ NocTrace read_noc_trace(const std::filesystem::path& path, const sim::Board& boa
   // Each event is taken as it is parsed and then dropped, so that the document is never held whole.
   const auto take_event = [&](int depth, json::parse_event_t step, json& event) {
     using enum json::parse_event_t;
-    if (depth > kDeepestNesting) throw Error("{}: nested more than {} deep", path.string(), kDeepestNesting);
     if (depth == 0 && step != array_start && step != array_end) {
       throw Error("{}: a NoC trace is a JSON array of events", path.string());
     }
@@ -153,12 +152,7 @@ NocTrace read_noc_trace(const std::filesystem::path& path, const sim::Board& boa
     reader.add(event);
     return false;
   };
-  try {
-    std::ignore = json::parse(read_file(path, kLargestFile), take_event);
-  } catch (const json::exception& error) {
-    const std::string_view message = error.what();
-    throw Error("{}: not valid JSON: {}", path.string(), message.substr(message.find("] ") + 2));
-  }
+  sim::parse_json(read_file(path, kLargestFile), path.string(), {.deepest = kDeepestNesting, .keep = take_event});
   return reader.finish();
 }
 
