@@ -14,6 +14,8 @@ find_package(Boost 1.81 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+
 include(cmake/Folders.cmake)
 include(CTest)
 
@@ -23,8 +25,9 @@ add_subdirectory(compiler)
 add_subdirectory(runtime)
 add_subdirectory(viz)
 add_subdirectory(tools)
-add_subdirectory(benchmarks)
+add_subdirectory(python)
 
 if(BUILD_TESTING)
+  add_subdirectory(benchmarks)
   add_subdirectory(tests)
 endif()

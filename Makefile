@@ -4,29 +4,41 @@ BUILD := build
 VENV := .venv
 MODELS := $(wildcard models/*.mlir)
 
-.PHONY: all setup demo test benchmark lint format clean
+# The package's Python alone: CMake builds its module, beside the sources.
+INSTALL := $(VENV)/bin/pip install --quiet --config-settings wheel.cmake=false --editable
+
+.PHONY: all setup python demo test benchmark lint format clean
 
 all: $(BUILD)/build.ninja
-	cmake --build --preset release --target tensim tensim-opt
+	cmake --build --preset release --target tensim tensim-opt _native
 
 setup:
 	@scripts/install-packages
 
-$(BUILD)/build.ninja: | setup
+$(BUILD)/build.ninja: CMakePresets.json | $(VENV)/for-build
 	cmake --preset release
 
-$(VENV)/installed: pyproject.toml | setup
+$(VENV)/for-build: pyproject.toml | setup
 	python3 -m venv $(VENV)
 	$(VENV)/bin/pip install --quiet --upgrade 'pip>=25.1'
-	$(VENV)/bin/pip install --quiet --group lint
+	$(INSTALL) . --group build
+	ln -sf ../../$(BUILD)/bin/tensim $(VENV)/bin/tensim
 	touch $@
+
+# PyTorch takes several GB, so the frameworks wait until they are asked for.
+$(VENV)/installed: $(VENV)/for-build
+	$(INSTALL) '.[torch,onnx,zoo]' --group test --group lint
+	touch $@
+
+python: all $(VENV)/installed
 
 demo: all
 	$(BUILD)/bin/tensim run models/transformer_block.mlir
 
-test: $(BUILD)/build.ninja
+test: $(BUILD)/build.ninja $(VENV)/installed
 	cmake --build --preset release
 	ctest --preset release --parallel $$(nproc)
+	$(VENV)/bin/pytest --quiet
 
 benchmark: $(BUILD)/build.ninja
 	cmake --build --preset release --target tensim-benchmark

@@ -1,6 +1,7 @@
 #include "compiler/compile.h"
 
 #include "compiler/diagnostics.h"
+#include "compiler/dialects/tensors.h"
 #include "compiler/emit/emit.h"
 #include "compiler/import/import.h"
 #include "compiler/locations.h"
@@ -10,26 +11,50 @@
 namespace tensim::compiler {
 namespace {
 
-FailureOr<Executable> lower(const std::filesystem::path& model, MLIRContext& context, const Target& target) {
-  mlir::OwningOpRef<ModuleOp> module = import_file(model, context, ImportMode::Model);
-  mlir::PassManager passes(&context);
+using Import = llvm::function_ref<mlir::OwningOpRef<ModuleOp>(MLIRContext&)>;
+
+bool has_wide_integers(FuncOp function) {
+  const auto is_wide = [](Value value) { return element_of(value).isInteger(64); };
+  return llvm::any_of(function.getArguments(), is_wide) ||
+         llvm::any_of(function.front(), [&](Operation& op) { return llvm::any_of(op.getResults(), is_wide); });
+}
+
+FailureOr<Executable> lower(mlir::OwningOpRef<ModuleOp> module, const Target& target) {
+  if (!module) return failure();
+  FuncOp function = *module->getOps<FuncOp>().begin();
+  // The passes narrow these types.
+  const SmallVector<Type> results(function.getResultTypes());
+  const bool wide = has_wide_integers(function);
+  mlir::PassManager passes(module->getContext());
   add_level_0_passes(passes, target);
-  if (!module || failed(passes.run(*module))) return failure();
-  return emit_executable(*module->getOps<FuncOp>().begin(), target.board);
+  if (failed(passes.run(*module))) return failure();
+  FailureOr<Executable> executable = emit_executable(function, target.board);
+  if (failed(executable)) return failure();
+  for (const Type type : results) executable->result_types.push_back(host_type(cast<RankedTensorType>(type).getElementType()));
+  executable->had_wide_integers = wide;
+  return executable;
+}
+
+Executable compile_imported(const std::string& name, Import import, const Target& target) {
+  MLIRContext context(MLIRContext::Threading::DISABLED);
+  const Diagnostics diagnostics(context);
+  FailureOr<Executable> executable = lower(import(context), target);
+  diagnostics.throw_if_any();
+  if (failed(executable)) throw Error("{} could not be compiled; tensim-opt --level-0 shows which pass fails", name);
+  executable->name = printable(name);
+  executable->dram_peak = fit_in_dram(*executable, target.board);
+  return std::move(*executable);
 }
 
 }  // namespace
 
 Executable compile(const std::filesystem::path& model, const sim::Board& board, const CompileOptions& options) {
-  MLIRContext context(MLIRContext::Threading::DISABLED);
-  const Diagnostics diagnostics(context);
-  FailureOr<Executable> executable = lower(model, context, {board, options});
-  diagnostics.throw_if_any();
-  if (failed(executable))
-    throw Error("{} could not be compiled; tensim-opt --level-0 shows which pass fails", model.string());
-  executable->name = printable(model.stem().string());
-  executable->dram_peak = fit_in_dram(*executable, board);
-  return std::move(*executable);
+  const auto import = [&](MLIRContext& context) { return import_file(model, context, ImportMode::Model); };
+  return compile_imported(model.stem().string(), import, {board, options});
+}
+
+Executable compile_generated(const std::string& name, const std::string& text, const sim::Board& board, const CompileOptions& options) {
+  return compile_imported(name, [&](MLIRContext& context) { return import_generated(name, text, context); }, {board, options});
 }
 
 }  // namespace tensim::compiler

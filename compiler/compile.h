@@ -19,4 +19,7 @@ struct CompileOptions {
 // Throws an Error that lists every fault found, each with its place in the file.
 Executable compile(const std::filesystem::path& model, const sim::Board& board, const CompileOptions& options);
 
+// The same for TTIR that an importer has written. Its faults are placed in the model's own source.
+Executable compile_generated(const std::string& name, const std::string& text, const sim::Board& board, const CompileOptions& options);
+
 }  // namespace tensim::compiler

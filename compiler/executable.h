@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "kernels/op_spec.h"
+#include "kernels/values/computation.h"
 
 namespace tensim::compiler {
 
@@ -39,10 +39,20 @@ struct Step {
   std::vector<kernels::OpSpec> device_ops;  // Empty for a view.
 };
 
-// Work that would be done on the host in each iteration. It is named in the report, and not timed.
+// Work that would be done on the host. It is named in the report, and not timed.
 struct HostOp {
   std::string ttnn_op;
   Source source;
+};
+
+// Any TTNN call, on the host or the device, as the values need it.
+struct Instruction {
+  std::string ttnn_op;
+  Source source;
+  kernels::Computation computation;
+  std::vector<TensorId> inputs;
+  std::vector<TensorId> outputs;
+  bool evaluated_once = false;
 };
 
 struct Executable {
@@ -50,7 +60,12 @@ struct Executable {
   std::vector<Tensor> tensors;
   std::vector<TensorId> arguments;
   std::vector<TensorId> results;
+  std::vector<kernels::HostType> result_types;  // As the graph declares them.
+  bool had_wide_integers = false;  // Some integers had 64 bits, so none may overflow.
+  std::vector<Instruction> instructions;
+  std::vector<Step> setup_steps;  // What the device evaluates once, before the first iteration.
   std::vector<Step> steps;  // One steady-state iteration.
+  std::vector<HostOp> setup_host_ops;
   std::vector<HostOp> host_ops;
   int64_t ops_evaluated_once = 0;  // What depends only on parameters and constants.
   int64_t batch = 0;               // Samples in an iteration, or 0 where the inputs do not say.

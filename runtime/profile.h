@@ -43,6 +43,16 @@ struct HostTransfer {
   double ns = 0;
 };
 
+// What the first iteration does before the steady state's work.
+struct FirstIteration {
+  HostTransfer upload;       // Parameters, constants and state, in the device's formats.
+  double const_eval_ns = 0;  // The device ops that depend only on those, with their dispatch.
+  int64_t device_ops = 0;
+  std::vector<compiler::HostOp> host_ops;  // Making constants, and preparing a convolution's weights. Not timed.
+
+  [[nodiscard]] double extra_ns() const { return upload.ns + const_eval_ns; }
+};
+
 struct Profile {
   std::string model;
   BoardSummary board;
@@ -56,6 +66,7 @@ struct Profile {
   int64_t batch = 0;  // 0 where the graph does not say.
   int64_t ops_evaluated_once = 0;
   Bytes dram_peak;
+  std::optional<FirstIteration> first_iteration;  // Unset if it was not simulated.
 
   std::vector<Simulation> simulations;
   std::vector<ProfiledOp> ops;

@@ -15,9 +15,10 @@ BOOST_DESCRIBE_STRUCT(BoardSummary, (), (name, architecture, grid, clock_mhz, dr
 BOOST_DESCRIBE_STRUCT(Simulation, (), (spec, name, detail, checked_against_silicon, kernel_ns, stats))
 BOOST_DESCRIBE_STRUCT(ProfiledOp, (), (simulation, ttnn_op, source, start_ns, gap_ns, bound))
 BOOST_DESCRIBE_STRUCT(HostTransfer, (), (size, ns))
+BOOST_DESCRIBE_STRUCT(FirstIteration, (), (upload, const_eval_ns, device_ops, host_ops))
 BOOST_DESCRIBE_STRUCT(Profile, (),
                       (model, board, options, traced, total_ns, kernel_ns, inputs, outputs, batch, ops_evaluated_once,
-                       dram_peak, simulations, ops, host_ops))
+                       dram_peak, first_iteration, simulations, ops, host_ops))
 
 namespace {
 
@@ -51,7 +52,7 @@ std::string serialize(const Profile& profile) {
 }
 
 Profile load_profile(const std::filesystem::path& path) {
-  const json document = parse(path);
+  json document = parse(path);
   if (!document.contains("format") || document["format"] != kFormat) {
     throw Error("{} is not a tensim profile. `tensim run MODEL --profile FILE` writes one", path.string());
   }
@@ -59,10 +60,11 @@ Profile load_profile(const std::filesystem::path& path) {
   try {
     int version = 0;
     decode_member(document, "version", version);
-    if (version != kProfileVersion) {
-      throw Error("{} is a profile of version {}, and this tensim reads version {}. {}", path.string(), version,
+    if (version < 1 || version > kProfileVersion) {
+      throw Error("{} is a profile of version {}, and this tensim reads versions 1 to {}. {}", path.string(), version,
                   kProfileVersion, version > kProfileVersion ? "Update tensim" : "Run the model again");
     }
+    if (version < 2) document["first_iteration"] = nullptr;
     decode(document, profile);
   } catch (const JsonMismatch& mismatch) {
     throw Error("{} is damaged: {} {}", path.string(), mismatch.place, mismatch.what());

@@ -69,7 +69,73 @@ void schedule(Profile& profile, const sim::Board& board) {
   }
 }
 
+// What reaches the device from the host once: the resident tensors that a device op reads and none makes.
+HostTransfer first_upload(const compiler::Executable& executable, const sim::Board& board) {
+  HostTransfer upload;
+  std::vector<bool> on_device(executable.tensors.size());
+  for (const std::vector<compiler::Step>* steps : {&executable.setup_steps, &executable.steps}) {
+    for (const compiler::Step& step : *steps) {
+      for (const compiler::TensorId id : step.inputs) {
+        const compiler::Tensor& tensor = executable.tensors[id];
+        if (on_device[id] || tensor.role == TensorRole::Input || tensor.role == TensorRole::Intermediate) continue;
+        on_device[id] = true;
+        upload.size += tensor.spec.size();
+        upload.ns += sim::pcie_transfer_ns(board, tensor.spec.size(), sim::PcieDirection::ToDevice);
+      }
+      for (const compiler::TensorId id : step.outputs) on_device[id] = true;
+    }
+  }
+  return upload;
+}
+
+// No trace exists yet, so the host queues each op. One that the device cannot run is left to the host.
+FirstIteration first_iteration(const compiler::Executable& executable, const sim::Board& board, OpBatch& batch,
+                               const std::vector<Outcome>& outcomes) {
+  FirstIteration first{.upload = first_upload(executable, board), .host_ops = executable.setup_host_ops};
+  std::vector<sim::QueuedOp> queue;
+  for (const compiler::Step& step : executable.setup_steps) {
+    const auto stats_of = [&](const kernels::OpSpec& op) -> const auto& { return outcomes[batch.add(op)].stats; };
+    if (!std::ranges::all_of(step.device_ops, [&](const kernels::OpSpec& op) { return stats_of(op).has_value(); })) {
+      first.host_ops.push_back({step.ttnn_op, step.source});
+      continue;
+    }
+    for (const kernels::OpSpec& op : step.device_ops) {
+      queue.push_back({board.to_ns(stats_of(op)->duration), std::ssize(stats_of(op)->cores)});
+    }
+  }
+  first.device_ops = std::ssize(queue);
+  if (!queue.empty()) first.const_eval_ns = sim::dispatch(board, queue, false).back().start_ns + queue.back().kernel_ns;
+  return first;
+}
+
 }  // namespace
+
+compiler::Executable in_sequence(const std::vector<const compiler::Executable*>& graphs) {
+  compiler::Executable all{.name = graphs.at(0)->name, .batch = graphs[0]->batch};
+  for (const compiler::Executable* graph : graphs) {
+    const auto renumbered = [first = all.tensors.size()](std::vector<compiler::TensorId> ids) {
+      for (compiler::TensorId& id : ids) id += first;
+      return ids;
+    };
+    const auto append = [](auto& to, const auto& from) { to.insert(to.end(), from.begin(), from.end()); };
+    const auto append_steps = [&](std::vector<compiler::Step>& to, const std::vector<compiler::Step>& from) {
+      for (const compiler::Step& step : from) {
+        to.push_back({step.ttnn_op, step.source, step.call, renumbered(step.inputs), renumbered(step.outputs), step.device_ops});
+      }
+    };
+    append(all.tensors, graph->tensors);
+    append(all.arguments, renumbered(graph->arguments));
+    append(all.results, renumbered(graph->results));
+    append_steps(all.setup_steps, graph->setup_steps);
+    append_steps(all.steps, graph->steps);
+    append(all.setup_host_ops, graph->setup_host_ops);
+    append(all.host_ops, graph->host_ops);
+    all.ops_evaluated_once += graph->ops_evaluated_once;
+    all.dram_peak += graph->dram_peak;
+  }
+  return all;
+}
+
 
 BoardSummary summarize(const sim::Board& board) {
   return {board.name, board.architecture, board.grid, board.clock_mhz, board.dram_size()};
@@ -89,7 +155,16 @@ Profile run(const compiler::Executable& executable, const sim::Board& board, con
     for (const kernels::OpSpec& op : step.device_ops) profile.ops.push_back({batch.add(op), step.ttnn_op, step.source});
   }
 
+  const size_t steady = batch.ops().size();
+  if (options.first_iteration) {
+  for (const compiler::Step& step : executable.setup_steps) {
+    for (const kernels::OpSpec& op : step.device_ops) batch.add(op);
+  }}
+
   std::vector<Outcome> outcomes = batch.simulate(board, {}, options.parallelism);
+  if (options.first_iteration) profile.first_iteration = first_iteration(executable, board, batch, outcomes);
+  outcomes.resize(steady);
+
   throw_failures(profile.ops, batch, outcomes);
   for (size_t index = 0; index < outcomes.size(); ++index) {
     const kernels::OpSpec& op = batch.ops()[index];

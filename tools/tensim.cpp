@@ -6,7 +6,10 @@
 #include "runtime/compare/compare.h"
 #include "runtime/files.h"
 #include "runtime/profile_file.h"
+#include "runtime/python.h"
 #include "runtime/run.h"
+#include "runtime/values/evaluator.h"
+#include "runtime/values/tensor_files.h"
 #include "sim/error.h"
 #include "viz/board_report.h"
 #include "viz/compare_report.h"
@@ -15,6 +18,7 @@
 #include "viz/run_report.h"
 #include "viz/text.h"
 #include "viz/trace_report.h"
+#include "viz/values_report.h"
 
 namespace tensim {
 namespace {
@@ -23,7 +27,7 @@ using kernels::DataType;
 using kernels::MathFidelity;
 
 struct Arguments {
-  std::string model;
+  runtime::ModelRequest model;
   std::string measured;
   std::optional<std::string> device;
   std::optional<GridSize> grid;
@@ -35,6 +39,8 @@ struct Arguments {
   int top = 10;
   std::optional<std::string> json;
   std::optional<std::string> profile;
+  std::optional<std::string> save_outputs;
+  bool pcc = false;
 };
 
 GridSize parse_grid(const std::string& text) {
@@ -91,6 +97,14 @@ void add_compile_options(CLI::App& command, Arguments& arguments) {
       "--no-const-eval", [&] { options.const_eval = false; }, "Time the ops on parameters and constants too");
 }
 
+void add_shape_options(CLI::App& command, runtime::ModelRequest& model) {
+  const CLI::Range size(1, 1 << 30);
+  command.add_option("--dim", model.dims, "A named dimension of an ONNX or .pt2 model; may be repeated")->allow_extra_args(false)->option_text("NAME=N");
+  command.add_option("--batch", model.batch, "The batch size, where the model leaves it open")->check(size)->option_text("N");
+  command.add_option("--seq", model.sequence, "The sequence length, where the model leaves it open")->check(size)->option_text("N");
+  command.add_flag("--decode", model.decode, "For hf: models, one new token on a cache of --seq positions");
+}
+
 void add_report_options(CLI::App& command, Arguments& arguments) {
   command.add_option("--top", arguments.top, "How many ops to list (default: 10)")
       ->check(CLI::Range(0, 1'000'000))
@@ -141,19 +155,35 @@ void devices(const Arguments& arguments) {
 void run(const Arguments& arguments) {
   check_level(arguments);
   const sim::Board board = load_board(arguments);
-  const auto json = open_output(arguments.json, {arguments.model, arguments.device, arguments.profile});
-  const auto saved = open_output(arguments.profile, {arguments.model, arguments.device});
+  runtime::ModelRequest request = arguments.model;
+  request.values = request.inputs || arguments.save_outputs || arguments.pcc;
+  const auto json = open_output(arguments.json, {request.name, request.inputs, arguments.device, arguments.profile});
+  const auto saved = open_output(arguments.profile, {request.name, request.inputs, arguments.device});
+  if (arguments.save_outputs) runtime::check_output_folder(*arguments.save_outputs);
+
+  const runtime::Model model(request);
+  const compiler::Executable executable = model.compile(board, arguments.compile);
+  std::vector<kernels::HostArray> outputs;
+  std::optional<runtime::PccReport> pcc;
+  if (request.values) {
+    const std::vector<kernels::HostArray> inputs = model.arguments(executable);
+    outputs = runtime::Evaluator(executable).run(inputs);
+    if (arguments.pcc) pcc = runtime::measure_pcc(executable, inputs);
+  }
   const runtime::Profile profile =
-      runtime::run(compiler::compile(arguments.model, board, arguments.compile), board,
-                   {arguments.compile, arguments.trace, {arguments.jobs, viz::ProgressLine()}});
-  if (json) json->write(viz::json_report(profile));
+      runtime::run(executable, board, {arguments.compile, arguments.trace, {arguments.jobs, viz::ProgressLine()}});
+  if (arguments.save_outputs) runtime::save_outputs(*arguments.save_outputs, outputs);
+  if (json) json->write(viz::json_report(profile, pcc));
   if (saved) saved->write(runtime::serialize(profile));
-  print(viz::run_report(profile, arguments.top, viz::terminal_width()));
+  const size_t width = viz::terminal_width();
+  print(viz::run_report(profile, arguments.top, width));
+  if (request.values) print('\n' + viz::outputs_report(outputs, width));
+  if (pcc) print('\n' + viz::pcc_report(*pcc, arguments.top, width));
 }
 
 void replay(const Arguments& arguments) {
   const runtime::CompareOptions& options = arguments.compare;
-  if (!arguments.model.empty() || arguments.grid || options.first_signpost || options.last_signpost ||
+  if (!arguments.model.name.empty() || arguments.grid || options.first_signpost || options.last_signpost ||
       options.decode_position) {
     throw Error("{} is a NoC trace, which takes no MODEL, grid, signpost or decode position", arguments.measured);
   }
@@ -173,11 +203,11 @@ void compare(const Arguments& arguments) {
   if (arguments.device) options.board = sim::load_board(*arguments.device);
   options.grid = arguments.grid;
   options.parallelism = {arguments.jobs, viz::ProgressLine()};
-  const auto json = open_output(arguments.json, {arguments.measured, arguments.model, arguments.device});
+  const auto json = open_output(arguments.json, {arguments.measured, arguments.model.name, arguments.device});
   const runtime::Comparison comparison =
-      arguments.model.empty()
+      arguments.model.name.empty()
           ? runtime::compare_rows(arguments.measured, options)
-          : runtime::compare_with_model(arguments.measured, arguments.model, arguments.compile, options);
+          : runtime::compare_with_model(arguments.measured, runtime::Model(arguments.model), arguments.compile, options);
   if (json) json->write(viz::json_report(comparison));
   print(viz::compare_report(comparison, arguments.top, viz::terminal_width()));
 }
@@ -192,11 +222,15 @@ void add_devices(CLI::App& app, Arguments& arguments) {
 
 void add_run(CLI::App& app, Arguments& arguments) {
   CLI::App& command = *app.add_subcommand("run", "Compile a model, simulate it and show where the time goes");
-  command.add_option("MODEL", arguments.model, "A TTIR file")->required()->type_name("");
+  command.add_option("MODEL", arguments.model.name, "A TTIR, .pt2 or .onnx file, hf:ORG/NAME or zoo:NAME")->required()->type_name("");
   command.add_option("--device", arguments.device, "A board's name or JSON file (default: n150)")->option_text("BOARD");
   add_grid_option(command, arguments);
   command.add_flag("--trace", arguments.trace, "Replay the ops from a trace, without the host");
   add_compile_options(command, arguments);
+  add_shape_options(command, arguments.model);
+  command.add_option("--inputs", arguments.model.inputs, "Compute values from these tensors (npz or safetensors)")->option_text("FILE");
+  command.add_option("--save-outputs", arguments.save_outputs, "Write output_0.npy and so on")->option_text("DIR");
+  command.add_flag("--pcc", arguments.pcc, "Set each op's values beside float32 on the CPU");
   command.add_option("--profile", arguments.profile, "Save the whole profile")->option_text("FILE");
   add_report_options(command, arguments);
   command.callback([&] { run(arguments); });
@@ -208,7 +242,7 @@ void add_compare(CLI::App& app, Arguments& arguments) {
       ->required()
       ->type_name("");
   CLI::Option* model =
-      command.add_option("MODEL", arguments.model, "A TTIR file, to line its ops up with the rows")->type_name("");
+      command.add_option("MODEL", arguments.model.name, "A model, to line its ops up with the rows")->type_name("");
   command.add_option("--device", arguments.device, "A board's name or JSON file (default: from FILE)")
       ->option_text("BOARD");
   add_grid_option(command, arguments);
@@ -224,9 +258,16 @@ void add_compare(CLI::App& app, Arguments& arguments) {
   add_report_options(command, arguments);
   const size_t own_options = command.get_options().size();
   add_compile_options(command, arguments);
+  add_shape_options(command, arguments.model);
   for (size_t index = own_options; index < command.get_options().size(); ++index)
     command.get_options()[index]->needs(model)->group("With MODEL");
   command.callback([&] { compare(arguments); });
+}
+
+void add_zoo(CLI::App& app) {
+  CLI::App& command = *app.add_subcommand("zoo", "List and run the model zoo; see `tensim zoo --help`");
+  command.prefix_command()->set_help_flag();
+  command.callback([&] { runtime::become_python("tensim_zoo", command.remaining()); });
 }
 
 int fail(std::string_view message, int status) {
@@ -245,6 +286,7 @@ int main(int argc, char** argv) {
   tensim::add_devices(app, arguments);
   tensim::add_run(app, arguments);
   tensim::add_compare(app, arguments);
+  tensim::add_zoo(app);
   try {
     app.parse(argc, argv);
     return app.get_subcommands().empty() ? tensim::fail("a command is needed\n\n" + app.help(), 2) : 0;

@@ -54,6 +54,32 @@ Json simulation_json(const runtime::Simulation& simulation) {
       {"noc_transfers", simulation.stats.transfers}};
 }
 
+Json host_ops_json(const std::vector<compiler::HostOp>& ops) {
+  Json list = Json::array();
+  for (const compiler::HostOp& op : ops)
+    list.push_back({{"ttnn_op", op.ttnn_op}, {"source", op.source.name}, {"location", op.source.location}});
+  return list;
+}
+
+Json first_iteration_json(const runtime::Profile& profile) {
+  const runtime::FirstIteration& first = *profile.first_iteration;
+  return {{"total_ns", profile.total_ns + first.extra_ns()},
+          {"upload_bytes", first.upload.size.count},
+          {"upload_ns", first.upload.ns},
+          {"const_eval_ns", first.const_eval_ns},
+          {"device_ops", first.device_ops},
+          {"host_ops", host_ops_json(first.host_ops)}};
+}
+
+Json pcc_json(const runtime::PccReport& report) {
+  Json ops = Json::array();
+  for (const runtime::OpPcc& op : report.ops) {
+    ops.push_back({{"ttnn_op", op.ttnn_op}, {"source", op.source.name}, {"location", op.source.location}, {"shape", op.shape},
+                   {"dtype", to_string(op.dtype)}, {"so_far", op.so_far}, {"alone", op.alone}, {"lost", op.lost}});
+  }
+  return {{"outputs", report.results}, {"ops", std::move(ops)}};
+}
+
 Json riscs_json(const runtime::RiscTimes& times) {
   static constexpr std::array kNames = {"BRISC", "NCRISC", "TRISC0", "TRISC1", "TRISC2"};
   Json riscs;
@@ -92,7 +118,9 @@ Json row_json(const runtime::ComparedRow& row) {
 
 }  // namespace
 
-std::string json_report(const runtime::Profile& profile) {
+std::string json_report(const runtime::PccReport& pcc) { return dump(pcc_json(pcc)); }
+
+std::string json_report(const runtime::Profile& profile, const std::optional<runtime::PccReport>& pcc) {
   std::vector<Json> simulations;
   simulations.reserve(profile.simulations.size());
   for (const runtime::Simulation& simulation : profile.simulations) simulations.push_back(simulation_json(simulation));
@@ -107,9 +135,7 @@ std::string json_report(const runtime::Profile& profile) {
                  {"bound", to_string(op.bound)},
                  {"simulation", op.simulation}});
   }
-  Json host_ops = Json::array();
-  for (const compiler::HostOp& op : profile.host_ops)
-    host_ops.push_back({{"ttnn_op", op.ttnn_op}, {"source", op.source.name}, {"location", op.source.location}});
+  
 
   return dump({{"model", profile.model},
                {"board", board_json(profile.board)},
@@ -124,7 +150,9 @@ std::string json_report(const runtime::Profile& profile) {
                  {"output_ns", profile.outputs.ns}}},
                {"dram_peak_bytes", profile.dram_peak.count},
                {"ops_evaluated_once", profile.ops_evaluated_once},
-               {"host_ops", std::move(host_ops)},
+               {"first_iteration", profile.first_iteration ? first_iteration_json(profile) : Json()},
+{"host_ops", host_ops_json(profile.host_ops)},
+{"pcc", pcc ? pcc_json(*pcc) : Json()},
                {"ops", std::move(ops)}});
 }
 

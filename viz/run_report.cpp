@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "runtime/op_text.h"
 #include "viz/table.h"
@@ -76,6 +77,11 @@ std::string totals(const Profile& profile, size_t width) {
   text += line("PCIe", duration_text(profile.inputs.ns + profile.outputs.ns),
                fmt::format("{} in, {} out; not in the total, nor is tilizing", size_text(profile.inputs.size),
                            size_text(profile.outputs.size)));
+  if (const auto& first = profile.first_iteration; first && first->extra_ns() > 0) {
+    text += line("First run", duration_text(profile.total_ns + first->extra_ns()),
+                 fmt::format("adds {} to upload {}, and {} to evaluate constants", duration_text(first->upload.ns),
+                             size_text(first->upload.size), duration_text(first->const_eval_ns)));
+  }
   return text + line("DRAM", size_text(profile.dram_peak),
                      fmt::format("at the peak, {} of the board's",
                                  share_text(static_cast<double>(profile.dram_peak.count) /
@@ -176,8 +182,13 @@ std::string run_report(const Profile& profile, size_t top, size_t width) {
   if (!std::ranges::all_of(profile.simulations, &Simulation::checked_against_silicon))
     notes += "* Has kernels that were never checked against a measurement on silicon.\n";
   if (profile.ops_evaluated_once > 0)
-    notes += fmt::format("Evaluated once beforehand, and not timed: {} on parameters and constants.\n",
+    notes += fmt::format("Evaluated once beforehand: {} on parameters and constants.\n",
                          count_text(profile.ops_evaluated_once, "op"));
+  if (profile.first_iteration && !profile.first_iteration->host_ops.empty()) {
+    std::set<std::string> names;
+    for (const compiler::HostOp& op : profile.first_iteration->host_ops) names.insert(op.ttnn_op);
+    notes += paragraph(fmt::format("Of those, on the host and not timed: {} ({}).", count_text(std::ssize(profile.first_iteration->host_ops), "op"), fmt::join(names, ", ")), width);
+  }
   return notes.empty() ? text : text + '\n' + notes;
 }
 

@@ -24,6 +24,7 @@ FailureOr<Convolution> describe_convolution(ttir::ConvolutionOp op);
 struct Pool {
   Dims order;  // The places of N, H, W and C.
   kernels::Window window;
+  Dims overhang;  // With ceil_mode, what it added to the far padding of H and W.
 };
 
 FailureOr<Pool> describe_pool(ttir::MaxPool2dOp op);

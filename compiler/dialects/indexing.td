@@ -22,8 +22,11 @@ defvar CacheWrite = (ins Tensor:$cache, Tensor:$input);
 defm UpdateCache : Twins<"update_cache", "update_cache",
                          !con(CacheWrite, (ins Tensor:$positions, IntOr<0>:$batch_offset)),
                          "verify_update_cache(op)", "call_of(op, kernels::UpdateCache{})", (ins), InPlace>;
-defm FillCache : Twins<"fill_cache", "fill_cache", !con(CacheWrite, (ins IntOr<0>:$batch_offset)),
-                       "verify_fill_cache(op, getBatchOffset())", "call_of(op, kernels::FillCache{})", (ins), InPlace>;
+// Without `positions` it writes from the first. They do not change its time.
+defm FillCache : Twins<"fill_cache", "fill_cache",
+                       !con(CacheWrite, (ins Optional<Tensor>:$positions, IntOr<0>:$batch_offset)),
+                       "verify_fill_cache(op, getBatchOffset())", "call_of(op, kernels::FillCache{}, 2)", (ins),
+                       InPlace>;
 defm PagedUpdateCache : Twins<"paged_update_cache", "experimental.paged_update_cache",
                               !con(CacheWrite, (ins Tensor:$positions, Optional<Tensor>:$page_table)),
                               "verify_cache(op)", "call_of(op, kernels::UpdateCache{true}, 3)", (ins), InPlace>;

@@ -74,6 +74,7 @@ LogicalResult verify_fill_cache(Operation* op, int64_t first_user) {
   const DimsRef cache = shape_of(op->getOperand(0));
   const DimsRef update = shape_of(op->getOperand(1));
   if (update[1] != cache[1] || update[2] > cache[2] || update[0] > cache[0]) return refuse_update(op);
+  if (op->getNumOperands() > 2 && failed(expect_shape(op, "positions", op->getOperand(2), update[2]))) return failure();
   // Each becomes a call of its own.
   constexpr int64_t kMostUsers = 4096;
   if (update[0] > kMostUsers)

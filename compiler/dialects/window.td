@@ -48,7 +48,8 @@ class TTNNPoolOp<string mnemonic, dag attributes, string params>
     : TTNNOp<mnemonic, !con((ins Tensor:$input), Window, attributes), "verify_flat_window(op, window_of(op))",
              "call_of(op, kernels::Pool2d{window_of(op)" # params # "})">;
 def TTNN_MaxPool2dOp : TTNNPoolOp<"max_pool2d", (ins), "">;
-def TTNN_AvgPool2dOp : TTNNPoolOp<"avg_pool2d", (ins BoolAttr:$count_include_pad),
+// `overhang` is the part of the far padding that ceil_mode added, which no average counts.
+def TTNN_AvgPool2dOp : TTNNPoolOp<"avg_pool2d", (ins BoolAttr:$count_include_pad, OptionalAttr<Ints>:$overhang),
                                   ", true, false, getCountIncludePad()">;
 
 // From [O, I / groups, H, W], or for a transposed convolution [I, O / groups, H, W], to a matrix.

@@ -127,6 +127,7 @@ FailureOr<Pool> describe_pool2d(Op op) {
       failed(expect_sliding(op, sliding, 2))) {
     return failure();
   }
+  Dims overhang(op.getCeilMode() ? 2 : 0);
   for (size_t dim = 0; op.getCeilMode() && dim < 2; ++dim) {
     const WindowAxis along{shape_of(op.getInput())[dim + 1],
                            kernel[dim],
@@ -137,10 +138,13 @@ FailureOr<Pool> describe_pool2d(Op op) {
     const int64_t last_start = round_up(std::max<int64_t>(along.padded_input() - along.span(), 0), along.stride);
     // As in PyTorch, a window that would start in the far padding is dropped.
     if (last_start < along.pad_before + along.input) {
-      sliding.after[dim] += last_start + along.span() - along.padded_input();
+      overhang[dim] = last_start + along.span() - along.padded_input();
+      sliding.after[dim] += overhang[dim];
     }
   }
-  return pool_over(op, {0, 1, 2, 3}, kernel, sliding);
+  FailureOr<Pool> pool = pool_over(op, {0, 1, 2, 3}, kernel, sliding);
+  if (succeeded(pool)) pool->overhang = overhang;
+  return pool;
 }
 
 }  // namespace

@@ -3,6 +3,8 @@
 #include "compiler/dialects/calls.h"
 #include "compiler/locations.h"
 #include "compiler/passes/constants.h"
+#include "kernels/ops.h"
+#include "sim/error.h"
 
 namespace tensim::compiler {
 namespace {
@@ -72,23 +74,24 @@ class Emitter {
                               : add_tensor(result, once ? TensorRole::Constant : TensorRole::Intermediate, source.name);
       ids_[result] = id;
     }
-    if (once) {
-      ++executable_.ops_evaluated_once;
-      return success();
-    }
     const std::string name = op->getName().getStringRef().str();
+    executable_.instructions.push_back({name, source, computation_of(op), ids_of(op->getOperands()), ids_of(op->getResults()), once});
+    executable_.ops_evaluated_once += once;
     auto call = dyn_cast<DeviceCall>(op);
     if (!call) {
-      executable_.host_ops.push_back({name, source});
+      (once ? executable_.setup_host_ops : executable_.host_ops).push_back({name, source});
       return success();
     }
-    if (isa<ttnn::SliceOp>(op) && op->getNumOperands() > 1) {
+    if (!once && isa<ttnn::SliceOp>(op) && op->getNumOperands() > 1) {
       executable_.host_ops.push_back({"ttnn.slice (reading its bounds)", source});
     }
     Step step{name, source, call.call(), ids_of(op->getOperands()), ids_of(op->getResults())};
+    if (once) {
+      add_setup_step(std::move(step));
+      return success();
+    }
     // Planning an op takes time that grows with its size. For one that cannot fit, fit_in_dram says so.
-    const auto fits = [&](const kernels::TensorSpec& tensor) { return tensor.size() <= board_->dram_size(); };
-    if (llvm::all_of(step.call.inputs, fits) && llvm::all_of(step.call.outputs, fits)) {
+    if (fits(step.call)) {
       auto launched = device_ops_of(call, *board_);
       if (failed(launched)) return failure();
       step.device_ops = std::move(*launched);
@@ -103,6 +106,22 @@ class Emitter {
   }
 
  private:
+  [[nodiscard]] bool fits(const kernels::OpSpec& call) const {
+    return llvm::all_of(llvm::concat<const kernels::TensorSpec>(call.inputs, call.outputs), [&](const kernels::TensorSpec& tensor) { return tensor.size() <= board_->dram_size(); });
+  }
+
+  // What the device cannot evaluate beforehand, the host can.
+  void add_setup_step(Step step) {
+    try {
+      if (!fits(step.call)) throw Error("it does not fit in DRAM");
+      step.device_ops = kernels::device_ops(step.call, *board_);
+      executable_.setup_steps.push_back(std::move(step));
+    } catch (const Error&) {
+      executable_.setup_host_ops.push_back({step.ttnn_op, step.source});
+    }
+  }
+
+
   TensorId add_tensor(Value value, TensorRole role, const std::string& name) {
     executable_.tensors.push_back({spec_of(value), role, name});
     return ids_[value] = executable_.tensors.size() - 1;

@@ -10,7 +10,11 @@ namespace tensim::compiler {
 // The function's ops in the order that they run, with the return last. Fails after reporting why there is none.
 FailureOr<std::vector<Operation*>> schedule(FuncOp function);
 
-// All but the name and dram_peak. Fails after reporting each call that TTNN would refuse.
+// What a TTNN op computes.
+kernels::Computation computation_of(Operation* op);
+kernels::HostType host_type(Type element);
+
+// All but the name, the declared types and dram_peak. Fails after reporting each call that TTNN would refuse.
 FailureOr<Executable> emit_executable(FuncOp function, const sim::Board& board);
 
 // The most DRAM in use at once. Throws an Error that names the largest tensors, if the board has less.

@@ -11,13 +11,13 @@
 namespace tensim::compiler {
 namespace {
 
-mlir::OwningOpRef<ModuleOp> parse(const std::string& text, const std::string& name, MLIRContext& context) {
+mlir::OwningOpRef<ModuleOp> parse(const std::string& text, const std::string& name, bool generated, MLIRContext& context) {
   llvm::SourceMgr sources;
   sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(text, name), llvm::SMLoc());
   mlir::OwningOpRef<ModuleOp> file = ModuleOp::create(mlir::FileLineColLoc::get(&context, name, 0, 0));
   mlir::AsmParserState state;
   const mlir::ParserConfig config(&context, /*verifyAfterParse=*/false);
-  if (failed(mlir::parseAsmSourceFile(sources, file->getBody(), config, &state))) {
+  if (failed(mlir::parseAsmSourceFile(sources, file->getBody(), config, generated ? nullptr : &state))) {
     return nullptr;
   }
   // A written location replaces the op's place in the file, which is what a reader of an error needs most.
@@ -44,12 +44,10 @@ void upgrade_argument_types(FuncOp function) {
   }
 }
 
-}  // namespace
-
-mlir::OwningOpRef<ModuleOp> import_file(const std::filesystem::path& path, MLIRContext& context, ImportMode mode) {
+mlir::OwningOpRef<ModuleOp> import_text(const std::string& text, const std::string& name, bool generated, MLIRContext& context, ImportMode mode) {
   context.loadDialect<mlir::func::FuncDialect, ttcore::TTCoreDialect, ttir::TTIRDialect, ttnn::TTNNDialect>();
   context.allowUnregisteredDialects();
-  const mlir::OwningOpRef<ModuleOp> file = parse(read_source_text(path), path.string(), context);
+  const mlir::OwningOpRef<ModuleOp> file = parse(text, name, generated, context);
   mlir::OwningOpRef<ModuleOp> module = file ? extract_functions(*file, mode) : nullptr;
   if (!module) return nullptr;
 
@@ -61,6 +59,16 @@ mlir::OwningOpRef<ModuleOp> import_file(const std::filesystem::path& path, MLIRC
   }
   if (!valid) return nullptr;
   return module;
+}
+
+}  // namespace
+
+mlir::OwningOpRef<ModuleOp> import_file(const std::filesystem::path& path, MLIRContext& context, ImportMode mode) {
+  return import_text(read_source_text(path), path.string(), /*generated=*/false, context, mode);
+}
+
+mlir::OwningOpRef<ModuleOp> import_generated(const std::string& name, const std::string& text, MLIRContext& context) {
+  return import_text(prepare_text(text, name), name, /*generated=*/true, context, ImportMode::Model);
 }
 
 }  // namespace tensim::compiler

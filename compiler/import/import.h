@@ -16,4 +16,7 @@ enum class ImportMode : uint8_t {
 // Throws an Error for a file that cannot be read.
 mlir::OwningOpRef<ModuleOp> import_file(const std::filesystem::path& path, MLIRContext& context, ImportMode mode);
 
+// The same for a model's text that an importer has written. Its ops keep only the locations that it gave them.
+mlir::OwningOpRef<ModuleOp> import_generated(const std::string& name, const std::string& text, MLIRContext& context);
+
 }  // namespace tensim::compiler

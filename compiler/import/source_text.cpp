@@ -75,7 +75,9 @@ class Nesting {
   Alias* defining_ = nullptr;
 };
 
-std::string prepare(StringRef rest, const std::string& name) {
+}  // namespace
+
+std::string prepare_text(StringRef rest, const std::string& name) {
   std::string text;
   text.reserve(rest.size());
   Nesting nesting;
@@ -104,8 +106,6 @@ std::string prepare(StringRef rest, const std::string& name) {
   return text;
 }
 
-}  // namespace
-
 std::string read_source_text(const std::filesystem::path& path) {
   const std::string name = path.string();
   std::error_code problem;
@@ -126,7 +126,7 @@ std::string read_source_text(const std::filesystem::path& path) {
   if (text.trim().empty()) throw Error("{} is empty; it should hold a func.func of TTIR ops", name);
   if (text.starts_with("ML\xEFR")) throw Error("{} is MLIR bytecode; print it as text with ttmlir-opt", name);
   if (text.contains('\0')) throw Error("{} is not UTF-8 text; give a TTIR file in MLIR's text form", name);
-  return prepare(text, name);
+  return prepare_text(text, name);
 }
 
 }  // namespace tensim::compiler

@@ -11,6 +11,7 @@ inline constexpr llvm::StringLiteral kRawPrefix = "TTIR.";
 
 // The file's text, within the limits and ready for the parser. Lines keep their numbers. Throws an Error.
 std::string read_source_text(const std::filesystem::path& path);
+std::string prepare_text(StringRef rest, const std::string& name);
 
 // Copies the functions that `mode` asks for out of their wrappers, and inlines their calls.
 mlir::OwningOpRef<ModuleOp> extract_functions(ModuleOp file, ImportMode mode);

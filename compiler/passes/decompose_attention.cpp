@@ -71,7 +71,7 @@ Value fill_one_user_at_a_time(ttir::FillCacheOp op, GraphBuilder& graph) {
   Value cache = op.getCache();
   for (int64_t user = 0; user < users; ++user) {
     cache = graph.make<ttir::FillCacheOp>(op.getType(), cache, graph.slice(op.getInput(), 0, {user, 1}),
-                                          op.getBatchOffset() + user);
+                                          op.getPositions(), op.getBatchOffset() + user);
   }
   return cache;
 }

@@ -94,6 +94,7 @@ Value pool(GraphBuilder& graph, Operation* op, const Pool& geometry, const mlir:
 Value average(GraphBuilder& graph, Operation* op, const Pool& geometry, bool count_include_pad) {
   mlir::NamedAttrList attributes;
   attributes.set("count_include_pad", graph.builder().getBoolAttr(count_include_pad));
+  if (!geometry.overhang.empty()) attributes.set("overhang", graph.builder().getDenseI64ArrayAttr(geometry.overhang));
   return pool<ttnn::AvgPool2dOp>(graph, op, geometry, attributes);
 }
 

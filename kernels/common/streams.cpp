@@ -96,10 +96,4 @@ Shape page_shape(const TensorSpec& tensor, size_t rank) {
   return shape;
 }
 
-Shape strides_of(const Shape& shape) {
-  Shape strides(shape.size(), 1);
-  for (size_t dim = shape.size(); dim-- > 1;) strides[dim - 1] = strides[dim] * shape[dim];
-  return strides;
-}
-
 }  // namespace tensim::kernels

@@ -150,7 +150,7 @@ Comparison compare_rows(const std::filesystem::path& ops_csv, const CompareOptio
   return comparison;
 }
 
-Comparison compare_with_model(const std::filesystem::path& ops_csv, const std::filesystem::path& model,
+Comparison compare_with_model(const std::filesystem::path& ops_csv, const Model& model,
                               const compiler::CompileOptions& compile_options, const CompareOptions& options) {
   auto [board, comparison, specs] = read_device_run(ops_csv, options);
   if (const std::set<int> chips = chips_of(comparison); chips.size() > 1) {
@@ -160,8 +160,8 @@ Comparison compare_with_model(const std::filesystem::path& ops_csv, const std::f
       return row.status != RowStatus::HostOp && row.chip != *chips.begin();
     });
   }
-  const Profile profile = run(compiler::compile(model, board, compile_options), board,
-                              {.compile = compile_options, .parallelism = options.parallelism});
+  const Profile profile = run(model.compile(board, compile_options), board,
+                              {.compile = compile_options, .parallelism = options.parallelism, .first_iteration = false});
   comparison.model = profile.model;
 
   std::vector<const kernels::OpSpec*> device_ops;

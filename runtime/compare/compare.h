@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "runtime/compare/comparison.h"
+#include "runtime/model.h"
 #include "runtime/workers.h"
 
 namespace tensim::runtime {
@@ -21,7 +22,7 @@ struct CompareOptions {
 Comparison compare_rows(const std::filesystem::path& ops_csv, const CompareOptions& options);
 
 // Compiles the model for the file's board, and sets each of its device ops beside the row that is the same op.
-Comparison compare_with_model(const std::filesystem::path& ops_csv, const std::filesystem::path& model,
+Comparison compare_with_model(const std::filesystem::path& ops_csv, const Model& model,
                               const compiler::CompileOptions& compile_options, const CompareOptions& options);
 
 }  // namespace tensim::runtime

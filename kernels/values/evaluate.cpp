@@ -1,0 +1,116 @@
+// Finds the family that computes a call, and rounds what it returns to the outputs' formats.
+#include <boost/container_hash/hash.hpp>
+#include <boost/mp11/algorithm.hpp>
+
+#include "kernels/ops.h"
+#include "kernels/values/evaluation.h"
+#include "kernels/values/strided.h"
+#include "sim/error.h"
+
+namespace tensim::kernels {
+namespace {
+
+using KeepsElements = boost::mp11::mp_list<Reshape, Tilize, Untilize, ToMemory, Move>;
+
+Rounding unless_exact(Rounding rounding, Arithmetic arithmetic) { return arithmetic.exact ? Rounding::None : rounding; }
+
+std::vector<Values> listed(Values values) {
+  std::vector<Values> list;
+  list.push_back(std::move(values));
+  return list;
+}
+std::vector<Values> listed(std::vector<Values> values) { return values; }
+
+std::vector<Values> run_on_device(const Evaluation& call) {
+  return std::visit(
+      [&]<typename Params>(const Params& params) -> std::vector<Values> {
+        if constexpr (boost::mp11::mp_contains<KeepsElements, Params>::value) {
+          return {call.input(0)};
+        } else if constexpr (requires { compute(params, call); }) {
+          return listed(compute(params, call));
+        } else {
+          throw Error("{} is only ever read from a device's profile, and has no values", op_name(call.op));
+        }
+      },
+      call.op.params);
+}
+
+Values make(const Constant& constant, const TensorSpec& output, Rounding rounding) {
+  if (constant.array.bytes.empty()) throw Error("the file leaves this constant's data out, so only timing is possible");
+  const Values values = upload(constant.array, output.dtype, rounding);
+  return values.size() == output.volume() ? values : read_strided(values, {output.volume()}, {0});
+}
+
+Values make(const Sequence& sequence, const TensorSpec& output) {
+  Values values = filled(output.shape, output.dtype, sequence.start);
+  for (int64_t index = 1; sequence.step != 0 && index < values.size(); ++index) {
+    values.set_number(index, sequence.start + sequence.step * static_cast<double>(index));
+  }
+  return values;
+}
+
+}  // namespace
+
+Values Evaluation::blank() const {
+  const TensorSpec& output = op.outputs[0];
+  return {output.shape, is_integer(output.dtype) ? output.dtype : DataType::Float32};
+}
+
+Multiplier Evaluation::multiplier() const {
+  return arithmetic.exact ? Multiplier{} : Multiplier{op.compute.fidelity, op.compute.fp32_dest_acc};
+}
+
+Values Evaluation::converted(size_t index) const {
+  return convert(input(index), op.outputs[0].dtype, unless_exact(Rounding::Packer, arithmetic));
+}
+
+float Evaluation::integer_result(int64_t value, DataType dtype) const {
+  if (arithmetic.refuse_overflow && dtype == DataType::Int32 && !std::in_range<int32_t>(value)) {
+    throw Error("the result {} does not fit the device's integers, which have 32 bits", value);
+  }
+  return integer_word(value, dtype);
+}
+
+int64_t index_at(const Values& indices, int64_t place, int64_t size) {
+  const int64_t index = indices.integer(place);
+  if (index >= 0 && index < size) return index;
+  // A negative index has often been cast to unsigned on its way here.
+  throw Error("the index {} is out of range; it should be from 0 to {}", static_cast<int32_t>(index), size - 1);
+}
+
+std::vector<Values> evaluate(const Computation& computation, std::span<const Values> inputs, Arithmetic arithmetic) {
+  Rounding rounding = unless_exact(Rounding::Host, arithmetic);
+  std::vector<Values> results;
+  if (const auto* work = std::get_if<DeviceWork>(&computation.work)) {
+    results = run_on_device({work->call, work->details, inputs, arithmetic});
+    rounding = unless_exact(Rounding::Packer, arithmetic);
+  } else if (const auto* constant = std::get_if<Constant>(&computation.work)) {
+    results = listed(make(*constant, computation.outputs[0], rounding));
+  } else if (const auto* sequence = std::get_if<Sequence>(&computation.work)) {
+    results = listed(make(*sequence, computation.outputs[0]));
+  } else {
+    const Values weights = prepare_conv_weights(std::get<PrepareConvWeights>(computation.work), inputs[0]);
+    return {convert(weights, computation.outputs[0].dtype, rounding)};
+  }
+  for (size_t index = 0; index < results.size(); ++index) {
+    const TensorSpec& output = computation.outputs[index];
+    results[index] = results[index].reshaped(output.shape);
+    results[index] = convert(std::move(results[index]), output.dtype, rounding);
+  }
+  return results;
+}
+
+uint64_t fingerprint(const Computation& computation) {
+  size_t seed = boost::hash_value(computation.outputs);
+  const auto add = [&](const auto&... parts) { (boost::hash_combine(seed, parts), ...); };
+  add(computation.work.index());
+  if (const auto* work = std::get_if<DeviceWork>(&computation.work)) add(OpSpecHash()(work->call), work->details);
+  if (const auto* constant = std::get_if<Constant>(&computation.work)) add(fingerprint(constant->array));
+  if (const auto* sequence = std::get_if<Sequence>(&computation.work)) add(sequence->start, sequence->step);
+  if (const auto* prepare = std::get_if<PrepareConvWeights>(&computation.work)) {
+    add(prepare->groups, prepare->transposed, prepare->mirrored);
+  }
+  return seed;
+}
+
+}  // namespace tensim::kernels

@@ -1,0 +1,190 @@
+// tensim._native: the compiler, the values and the simulator, for the Python package. _native.pyi has its types.
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/vector.h>
+
+#include <boost/describe/enum_from_string.hpp>
+#include <mutex>
+
+#include "runtime/files.h"
+#include "runtime/profile_file.h"
+#include "runtime/run.h"
+#include "runtime/values/evaluator.h"
+#include "runtime/values/tensor_files.h"
+#include "sim/error.h"
+#include "viz/json_report.h"
+#include "viz/run_report.h"
+#include "viz/text.h"
+#include "viz/values_report.h"
+
+namespace nb = nanobind;
+
+namespace tensim {
+namespace {
+
+using kernels::HostArray;
+using kernels::HostType;
+using Given = nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>;
+using Returned = nb::ndarray<nb::numpy>;
+
+nb::dlpack::dtype dlpack_type(HostType type) {
+  using enum nb::dlpack::dtype_code;
+  const auto code = type == HostType::Bool       ? Bool
+                    : type == HostType::BFloat16 ? Bfloat
+                    : is_float(type)             ? Float
+                    : type >= HostType::UInt8    ? UInt
+                                                 : Int;
+  return {static_cast<uint8_t>(code), static_cast<uint8_t>(8 * element_bytes(type)), 1};
+}
+
+HostArray borrowed(const Given& array) {
+  for (int index = 0; index <= static_cast<int>(HostType::Float64); ++index) {
+    const auto type = static_cast<HostType>(index);
+    if (dlpack_type(type) != array.dtype()) continue;
+    return {{array.shape_ptr(), array.shape_ptr() + array.ndim()}, type, {static_cast<const std::byte*>(array.data()), array.nbytes()}};
+  }
+  throw Error("a tensor's element type is not one that the device has");
+}
+
+std::vector<HostArray> borrowed(const std::vector<Given>& arrays) {
+  std::vector<HostArray> all;
+  all.reserve(arrays.size());
+  for (const Given& array : arrays) all.push_back(borrowed(array));
+  return all;
+}
+
+kernels::Values floats_of(const HostArray& array) { return upload(array, kernels::DataType::Float32, kernels::Rounding::None); }
+
+// NumPy has no bfloat16.
+Returned to_numpy(HostArray array) {
+  if (array.type == HostType::BFloat16) array = download(floats_of(array), HostType::Float32);
+  using Owner = std::shared_ptr<const void>;
+  const nb::capsule owner(new Owner(array.owner), [](void* held) noexcept { delete static_cast<Owner*>(held); });
+  const std::vector<size_t> shape(array.shape.begin(), array.shape.end());
+  return {const_cast<std::byte*>(array.bytes.data()), shape.size(), shape.data(), owner, nullptr, dlpack_type(array.type)};
+}
+
+template <typename Enum>
+std::optional<Enum> named(const std::optional<std::string>& name) {
+  Enum value{};
+  if (!name) return std::nullopt;
+  if (boost::describe::enum_from_string(name->c_str(), value)) return value;
+  throw Error("{} is not a known name", *name);
+}
+
+class Program {
+ public:
+  Program(const std::string& name, const std::string& text, const std::string& device, bool const_eval,
+          const std::optional<std::string>& weight_dtype, const std::optional<std::string>& fidelity, bool fp32_dest_acc)
+      : board_(sim::load_board(device)),
+        options_{const_eval, named<kernels::DataType>(weight_dtype), named<kernels::MathFidelity>(fidelity), fp32_dest_acc},
+        executable_(compiler::compile_generated(name, text, board_, options_)),
+        evaluator_(executable_) {}
+
+  std::vector<Returned> run(const std::vector<Given>& arguments, bool exact) {
+    std::vector<HostArray> arrays = borrowed(arguments);
+    {
+      const nb::gil_scoped_release others_run;
+      const std::scoped_lock lock(mutex_);
+      arrays = evaluator_.run(arrays, exact);
+    }
+    std::vector<Returned> results;
+    results.reserve(arrays.size());
+    for (const HostArray& array : arrays) results.push_back(to_numpy(array));
+    return results;
+  }
+
+  [[nodiscard]] runtime::PccReport check(const std::vector<Given>& arguments) const {
+    const std::vector<HostArray> arrays = borrowed(arguments);
+    const nb::gil_scoped_release others_run;
+    return runtime::measure_pcc(executable_, arrays);
+  }
+
+  // Each host op is what, its source and its location.
+  static runtime::Profile simulate(const std::string& name, const std::vector<const Program*>& programs,
+                                   const std::vector<std::tuple<std::string, std::string, std::string>>& host_ops, bool traced) {
+    std::vector<const compiler::Executable*> graphs;
+    graphs.reserve(programs.size());
+    for (const Program* program : programs) graphs.push_back(&program->executable_);
+    compiler::Executable all = runtime::in_sequence(graphs);
+    all.name = name;
+    for (const auto& [what, source, location] : host_ops) all.host_ops.push_back({what, {source, location}});
+    const auto stop_if_interrupted = [](size_t /*done*/, size_t /*total*/) {
+      const nb::gil_scoped_acquire python;
+      if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    };
+    const nb::gil_scoped_release others_run;
+    return runtime::run(all, programs[0]->board_, {programs[0]->options_, traced, {.progress = stop_if_interrupted}});
+  }
+
+ private:
+  sim::Board board_;
+  compiler::CompileOptions options_;
+  compiler::Executable executable_;
+  runtime::Evaluator evaluator_;
+  std::mutex mutex_;
+};
+
+// The arrays for `names`, in their order.
+std::vector<Returned> read_named(const std::filesystem::path& path, const std::vector<std::string>& names) {
+  const std::vector<runtime::NamedArray> arrays = runtime::read_tensors(path);
+  std::vector<Returned> matched;
+  for (const size_t place : runtime::match_tensors(arrays, names, path.string())) matched.push_back(to_numpy(arrays[place].array));
+  return matched;
+}
+
+double pcc_of(const Given& a, const Given& b) {
+  const HostArray first = borrowed(a);
+  const HostArray second = borrowed(b);
+  if (first.shape != second.shape) {
+    throw Error("the shapes {} and {} differ", kernels::to_string(first.shape), kernels::to_string(second.shape));
+  }
+  return runtime::pcc(floats_of(first), floats_of(second));
+}
+
+void translate(const std::exception_ptr& thrown, void* /*payload*/) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const Error& error) {
+    PyErr_SetString(nb::module_::import_("tensim.errors").attr("Error").ptr(), viz::printable(error.what(), true).c_str());
+  }
+}
+
+void define(nb::module_& module) {
+  using namespace nb::literals;
+  using runtime::PccReport;
+  using runtime::Profile;
+  // Python may exit while PyTorch's caches still hold programs.
+  nb::set_leak_warnings(false);
+  nb::register_exception_translator(translate);
+
+  nb::class_<Profile>(module, "Profile")
+      .def("json", [](const Profile& profile) { return viz::json_report(profile); })
+      .def("report", [](const Profile& profile, size_t top) { return viz::run_report(profile, top, viz::terminal_width()); })
+      .def("save", [](const Profile& profile, const std::filesystem::path& path) {
+        runtime::OutputFile(path).write(runtime::serialize(profile));
+      });
+  nb::class_<PccReport>(module, "PccReport")
+      .def("json", [](const PccReport& report) { return viz::json_report(report); })
+      .def("report", [](const PccReport& report, size_t top) { return viz::pcc_report({.ops = report.ops}, top, viz::terminal_width()); });
+  nb::class_<Program>(module, "Program")
+      .def(nb::init<const std::string&, const std::string&, const std::string&, bool, const std::optional<std::string>&,
+                    const std::optional<std::string>&, bool>(),
+           "name"_a, "text"_a, "device"_a, "const_eval"_a, "weight_dtype"_a.none(), "fidelity"_a.none(), "fp32_dest_acc"_a)
+      .def("run", &Program::run)
+      .def("check", &Program::check);
+  module.def("simulate", &Program::simulate);
+  module.def("load_profile", &runtime::load_profile);
+  module.def("read_tensors", &read_named);
+  module.def("pcc", &pcc_of);
+  module.def("check_board", [](const std::string& device) { sim::load_board(device); });
+}
+
+}  // namespace
+}  // namespace tensim
+
+NB_MODULE(_native, module) { tensim::define(module); }

@@ -1,0 +1,55 @@
+"""Runs models on a simulated Tenstorrent chip: their values in its arithmetic, and their time."""
+
+from collections.abc import Callable, Mapping
+from importlib.metadata import version
+from typing import Any
+
+from tensim.accuracy import Accuracy, OpAccuracy, pcc
+from tensim.errors import Error, UnsupportedError
+from tensim.options import current_options, set_compile_options
+from tensim.profiles import FirstIteration, HostOp, Op, Profile, last_profile
+
+__version__ = version("tensim")
+__all__ = [
+    "Accuracy",
+    "Error",
+    "FirstIteration",
+    "HostOp",
+    "Op",
+    "OpAccuracy",
+    "Profile",
+    "UnsupportedError",
+    "check",
+    "last_profile",
+    "pcc",
+    "profile",
+    "set_compile_options",
+]
+
+
+def profile(
+    model: Callable[..., Any],
+    args: Any = (),
+    kwargs: Mapping[str, Any] | None = None,
+    *,
+    options: Mapping[str, object] | None = None,
+    **more_options: object,
+) -> Profile:
+    """Times a PyTorch model's `model(*args, **kwargs)`. Meta tensors are enough."""
+    from tensim.pytorch import calls
+
+    return calls.profile(model, args, kwargs, current_options({**(options or {}), **more_options}))
+
+
+def check(
+    model: Callable[..., Any],
+    args: Any = (),
+    kwargs: Mapping[str, Any] | None = None,
+    *,
+    options: Mapping[str, object] | None = None,
+    **more_options: object,
+) -> Accuracy:
+    """Sets a PyTorch model's values on the device beside those on the CPU: as a whole, and op by op."""
+    from tensim.pytorch import calls
+
+    return calls.check(model, args, kwargs, current_options({**(options or {}), **more_options}))

@@ -1,0 +1,74 @@
+"""Turns a framework's model into TTIR and tensors for the `tensim` program, whose runtime/model.cpp starts this."""
+
+import argparse
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from tensim.errors import Error
+from tensim.program import all_arguments
+from tensim.request import Imported, Request
+
+_REFUSED = 3
+_EXTRAS = {"torch": "torch", "onnx": "onnx", "transformers": "zoo", "torchvision": "zoo"}
+
+
+def _import_model(request: Request) -> Imported:
+    # Each importer needs a framework that the others do not.
+    if request.model.startswith("hf:"):
+        from tensim.huggingface import import_model
+    elif request.model.lower().endswith(".onnx"):
+        from tensim.onnx import import_model
+    else:
+        from tensim.pytorch.saved import import_model
+    return import_model(request)
+
+
+def _dimension(text: str) -> tuple[str, int]:
+    name, _, size = text.rpartition("=")
+    if not name or not size.isdecimal() or int(size) >= 2**31:
+        raise Error(f"--dim {text} should be a name and a size, such as --dim batch_size=8")
+    return name, int(size)
+
+
+def _convert(words: argparse.Namespace, import_model: Callable[[Request], Imported]) -> str:
+    dims = dict(_dimension(text) for text in words.dim)
+    request = Request(words.model, words.inputs, bool(words.tensors), dims, words.batch, words.seq, words.decode)
+    try:
+        imported = import_model(request)
+    except ModuleNotFoundError as missing:
+        if missing.name not in _EXTRAS:
+            raise
+        extra = _EXTRAS[missing.name]
+        advice = f"Install tensim with its {extra} extra, or in a checkout run `make python`"
+        raise Error(f"reading {words.model} needs {missing.name}, which {sys.executable} lacks. {advice}") from None
+    if words.tensors:
+        for place, result in enumerate(imported.graph.results):
+            if result.size == 0:
+                raise Error(f"output {place} of {words.model} has no elements, and the device has no such tensors")
+        with Path(words.tensors).open("wb") as file:
+            np.savez(file, *all_arguments(imported.graph.arguments, imported.inputs))
+    return imported.graph.text()
+
+
+def main(import_model: Callable[[Request], Imported] = _import_model) -> int:
+    parser = argparse.ArgumentParser()
+    for name in ("--model", "--text", "--tensors", "--inputs"):
+        parser.add_argument(name)
+    parser.add_argument("--dim", action="append", default=[])
+    parser.add_argument("--batch", type=int)
+    parser.add_argument("--seq", type=int)
+    parser.add_argument("--decode", action="store_true")
+    words = parser.parse_args()
+    try:
+        text, status = _convert(words, import_model), 0
+    except Error as error:
+        text, status = str(error), _REFUSED
+    Path(words.text).write_text(text, encoding="utf-8", errors="replace")
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())

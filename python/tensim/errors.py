@@ -1,0 +1,9 @@
+"""The exceptions that tensim raises for anything a user can get wrong."""
+
+
+class Error(RuntimeError):
+    """Its message says what, where and what to do."""
+
+
+class UnsupportedError(Error):
+    """The model uses ops that the device does not have. The message lists them all."""

@@ -1,0 +1,154 @@
+"""Convolution, pooling and resizing. Images are [N, C, spatial dimensions]."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tensim.graph import elementwise, indexing, layers, reductions, shapes
+from tensim.graph.core import Array, Attribute, RefusalError, Value
+
+
+@dataclass(frozen=True)
+class Axis:
+    """A sliding window along one dimension."""
+
+    kernel: int = 1
+    stride: int = 1
+    dilation: int = 1
+    before: int = 0
+    after: int = 0
+
+    @property
+    def span(self) -> int:
+        return (self.kernel - 1) * self.dilation + 1
+
+    def outputs(self, size: int, ceil_mode: bool = False) -> int:
+        room = size + self.before + self.after - self.span
+        count = room // self.stride + 1
+        # A last window that would start in the padding is dropped.
+        return count + (ceil_mode and room % self.stride > 0 and count * self.stride < size + self.before)
+
+
+def _sliding(axes: Sequence[Axis]) -> dict[str, Attribute]:
+    return {
+        "stride": [axis.stride for axis in axes],
+        "dilation": [axis.dilation for axis in axes],
+        "padding": [axis.before for axis in axes] + [axis.after for axis in axes],
+    }
+
+
+def _on_channels_last(name: str, operands: Sequence[Value], shape: Sequence[int], **attributes: Attribute) -> Value:
+    image, *others = operands
+    operands = [shapes.move_axis(image, 1, 3), *(elementwise.like(other, image) for other in others)]
+    result = image.graph.op(name, operands, (shape[0], *shape[2:], shape[1]), image.dtype, **attributes)
+    return shapes.move_axis(result, 3, 1)
+
+
+def _check(x: Value, axes: Sequence[Axis]) -> None:
+    if not x.is_float and x.dtype not in ("ui8", "i8"):
+        raise RefusalError("the device slides windows over floats only, which would round integers")
+    if len(axes) != x.rank - 2 or not 1 <= len(axes) <= 3:
+        raise RefusalError("windows slide over one, two or three dimensions of [N, C, ...]")
+
+
+def _depth_taps(x: Value, depth: Axis, count: int, fill: float) -> list[Value]:
+    """For each place in a window's depth, the planes that it meets, as a batch of [C, H, W]."""
+    after = max((count - 1) * depth.stride + depth.span - depth.before - x.shape[2], 0)
+    planes = shapes.move_axis(shapes.pad(x, [(0, 0), (0, 0), (depth.before, after), (0, 0), (0, 0)], fill), 2, 1)
+    starts = range(0, depth.span, depth.dilation)
+    taps = [shapes.slice_along(planes, 1, at, at + (count - 1) * depth.stride + 1, depth.stride) for at in starts]
+    return [shapes.reshape(tap, (-1, *planes.shape[2:])) for tap in taps]
+
+
+def _restore_depth(planes: Value, batch: int) -> Value:
+    return shapes.move_axis(shapes.reshape(planes, (batch, -1, *planes.shape[1:])), 1, 2)
+
+
+def convolution(x: Value, weight: Value, bias: Value | None, axes: Sequence[Axis], groups: int) -> Value:
+    """Weights are [O, I / groups, ...]. Over three dimensions it is a sum of convolutions over two."""
+    _check(x, axes)
+    if len(axes) == 1:
+        rows = convolution(shapes.unsqueeze(x, 2), shapes.unsqueeze(weight, 2), bias, [Axis(), *axes], groups)
+        return shapes.reshape(rows, rows.resized(2))
+    if len(axes) == 3:
+        terms = [
+            convolution(tap, shapes.select(weight, 2, place), None if place else bias, axes[1:], groups)
+            for place, tap in enumerate(_depth_taps(x, axes[0], axes[0].outputs(x.shape[2]), 0))
+        ]
+        return _restore_depth(functools.reduce(elementwise.add, terms), x.shape[0])
+    shape = (x.shape[0], weight.shape[0], *(axis.outputs(size) for axis, size in zip(axes, x.shape[2:], strict=True)))
+    operands = [x, weight] if bias is None else [x, weight, bias]
+    return _on_channels_last("conv2d", operands, shape, groups=groups, **_sliding(axes))
+
+
+def transposed_convolution(
+    x: Value, weight: Value, bias: Value | None, axes: Sequence[Axis], groups: int, extra: Sequence[int]
+) -> Value:
+    """Weights are [I, O / groups, ...]. Padding is cut from the result, and `extra` is added at its far side."""
+    _check(x, axes)
+    if len(axes) == 3:
+        raise RefusalError("a transposed convolution is modelled over one or two dimensions")
+    if len(axes) == 1:
+        x, weight = shapes.unsqueeze(x, 2), shapes.unsqueeze(weight, 2)
+        rows = transposed_convolution(x, weight, bias, [Axis(), *axes], groups, [0, *extra])
+        return shapes.reshape(rows, rows.resized(2))
+    # The device's op cuts no more than its window's reach.
+    near = [Axis(a.kernel, a.stride, a.dilation, min(a.before, a.span - 1), min(a.after, a.span - 1)) for a in axes]
+    sizes = [
+        (size - 1) * axis.stride + axis.span - axis.before - axis.after + more
+        for size, axis, more in zip(x.shape[2:], near, extra, strict=True)
+    ]
+    operands = [x, weight] if bias is None else [x, weight, bias]
+    shape = (x.shape[0], weight.shape[1] * groups, *sizes)
+    result = _on_channels_last(
+        "conv_transpose2d", operands, shape, groups=groups, output_padding=list(extra), **_sliding(near)
+    )
+    cuts = [(done.before - axis.before, done.after - axis.after) for done, axis in zip(near, axes, strict=True)]
+    return shapes.pad(result, [(0, 0), (0, 0), *cuts])
+
+
+def pool(x: Value, axes: Sequence[Axis], ceil_mode: bool, average: bool = False, count_padding: bool = True) -> Value:
+    """The maximum or the average of each window. Over three dimensions, the planes are pooled and then the depth."""
+    _check(x, axes)
+    if len(axes) == 1:
+        rows = pool(shapes.unsqueeze(x, 2), [Axis(), *axes], ceil_mode, average, count_padding)
+        return shapes.reshape(rows, rows.resized(2))
+    if len(axes) == 3:
+        planes = pool(shapes.reshape(x, (x.shape[0], -1, *x.shape[3:])), axes[1:], ceil_mode, average, count_padding)
+        columns = pool(shapes.reshape(planes, (*x.shape[:3], -1)), [axes[0], Axis()], ceil_mode, average, count_padding)
+        return shapes.reshape(columns, (*columns.shape[:3], *planes.shape[2:]))
+    shape = (*x.shape[:2], *(axis.outputs(size, ceil_mode) for axis, size in zip(axes, x.shape[2:], strict=True)))
+    return _on_channels_last(
+        "avg_pool2d" if average else "max_pool2d",
+        [x],
+        shape,
+        kernel=[axis.kernel for axis in axes],
+        ceil_mode=ceil_mode,
+        count_include_pad=count_padding if average else None,
+        **_sliding(axes),
+    )
+
+
+def global_average(x: Value) -> Value:
+    """Keeps the spatial dimensions, as ones."""
+    ones = (*x.shape[:2], *[1] * (x.rank - 2))
+    if x.rank != 4:
+        return reductions.reduce("mean", x, range(2, x.rank), keep=True)
+    return _on_channels_last("global_avg_pool2d", [x], ones)
+
+
+def upsample(x: Value, factors: Sequence[int], bilinear: bool) -> Value:
+    """By whole factors over two dimensions. Bilinear samples at the centres of pixels."""
+    shape = (*x.shape[:2], *(size * factor for size, factor in zip(x.shape[2:], factors, strict=True)))
+    mode = "bilinear" if bilinear else "nearest"
+    return _on_channels_last("upsample2d", [x], shape, scale_factor=list(factors), mode=mode)
+
+
+def mix_along(x: Value, dim: int, weights: Array) -> Value:
+    """Element j along `dim` becomes the sum over i of x[i] * weights[i, j]. Any separable resizing is one of these."""
+    if ((weights == 1).sum(axis=0) == 1).all() and np.count_nonzero(weights) == weights.shape[1]:
+        return indexing.take_known(x, dim, weights.argmax(axis=0))
+    mixed = layers.matmul(shapes.move_axis(x, dim, -1), x.graph.constant(weights, x.dtype))
+    return shapes.move_axis(mixed, -1, dim)

@@ -1,0 +1,98 @@
+"""Compile options, under the names and spellings that TT-XLA gives them."""
+
+import difflib
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+from tensim import _native
+from tensim.errors import Error
+
+
+@dataclass(frozen=True)
+class Options:
+    device: str = "n150"
+    optimization_level: int = 0
+    enable_trace: bool = False
+    enable_bfp8_conversion: bool = False
+    experimental_weight_dtype: str | None = None
+    experimental_enable_weight_bfp8_conversion: bool = False
+    math_fidelity: str | None = None
+    fp32_dest_acc_en: bool = True
+    enable_const_eval: bool = True
+    tt_enable_torch_fx_fusion_pass: bool = True
+    tt_enable_composite_ops: bool = True
+    backend: str = "TTNNFlatbuffer"
+    export_path: str | None = None
+    export_tensors: bool = False
+
+    @property
+    def weight_dtype(self) -> str | None:
+        return self.experimental_weight_dtype or ("Bfp8" if self.experimental_enable_weight_bfp8_conversion else None)
+
+    def updated(self, given: Mapping[str, object]) -> "Options":
+        """Raises an Error for an unknown name or value."""
+        changes: dict[str, Any] = {}
+        names = [field.name for field in fields(self)]
+        for name, value in given.items():
+            if name not in names:
+                nearest = difflib.get_close_matches(str(name), names, n=1, cutoff=0)[0]
+                raise Error(f"there is no option {name!r}. Did you mean {nearest!r}?")
+            try:
+                changes[name] = _READERS.get(name, _flag)(value)
+            except ValueError as expected:
+                raise Error(f"the option {name} should be {expected}, not {value!r}") from None
+        options = replace(self, **changes)
+        options._check_available()
+        if "device" in given:
+            _native.check_board(options.device)
+        return options
+
+    def _check_available(self) -> None:
+        if self.optimization_level > 0:
+            raise Error(f"optimization_level {self.optimization_level} is not available yet. Use 0")
+        if self.enable_bfp8_conversion:
+            raise Error("enable_bfp8_conversion is not available yet. Use experimental_weight_dtype")
+        if self.backend != Options.backend or self.export_path or self.export_tensors:
+            raise Error("code generation is not available yet. Leave out backend, export_path and export_tensors")
+
+
+def _one_of(choices: Mapping[str, object]) -> Callable[[object], object]:
+    def read(value: object) -> object:
+        for word, meaning in choices.items():
+            if word.lower() == str(value).lower():
+                return meaning
+        raise ValueError("one of " + ", ".join(word for word in choices if word))
+
+    return read
+
+
+def _path(value: object) -> str:
+    if not isinstance(value, str | os.PathLike):
+        raise ValueError("a name or a path")
+    return str(value)
+
+
+_flag = _one_of({"true": True, "false": False, "1": True, "0": False, "on": True, "off": False})
+_UNSET = {"None": None, "": None}
+_READERS: dict[str, Callable[[object], object]] = {
+    "device": _path,
+    "optimization_level": _one_of({str(level): level for level in range(3)}),
+    "experimental_weight_dtype": _one_of({"bfp8": "Bfp8", "bfp4": "Bfp4", "bfp_bf8": "Bfp8", "bfp_bf4": "Bfp4"} | _UNSET),
+    "math_fidelity": _one_of({name: name for name in ("LoFi", "HiFi2", "HiFi3", "HiFi4")} | _UNSET),
+    "backend": _one_of({name: name for name in (Options.backend, "codegen_py", "codegen_cpp")}),
+    "export_path": lambda value: None if value is None else _path(value),
+}
+
+_defaults = Options()
+
+
+def set_compile_options(options: Mapping[str, object]) -> None:
+    """Sets the options of every later call. Those left out return to their defaults."""
+    global _defaults
+    _defaults = Options().updated(options)
+
+
+def current_options(overrides: Mapping[str, object]) -> Options:
+    return _defaults.updated(overrides)

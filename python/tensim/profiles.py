@@ -1,0 +1,143 @@
+"""Where a model's time goes on the chip."""
+
+from __future__ import annotations
+
+import json
+import os
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from typing import Any, TypeVar
+
+from tensim import _native
+from tensim.errors import Error
+from tensim.program import Program
+
+_Record = TypeVar("_Record")
+
+
+@dataclass(frozen=True)
+class Op:
+    """One launch of a device op. `Profile.to_dict` has more about each."""
+
+    name: str
+    detail: str
+    ttnn_op: str
+    source: str
+    location: str
+    kernel_ns: float
+    gap_ns: float
+    start_ns: float
+    cores: int
+    bound: str
+    fidelity: str | None
+
+
+@dataclass(frozen=True)
+class HostOp:
+    """Work on the host. It is not timed."""
+
+    ttnn_op: str
+    source: str
+    location: str
+
+
+@dataclass(frozen=True)
+class FirstIteration:
+    total_ns: float
+    """The steady state's time, plus the upload and the evaluation of constants."""
+    upload_bytes: int
+    upload_ns: float
+    const_eval_ns: float
+    device_ops: int
+
+
+def _record(kind: type[_Record], entry: dict[str, Any]) -> _Record:
+    return kind(**{each.name: entry[each.name] for each in fields(kind)})  # type: ignore[arg-type]
+
+
+class Profile:
+    """One steady-state iteration. It prints as the table of `tensim run`."""
+
+    def __init__(self, native: _native.Profile) -> None:
+        self._native = native
+
+    @staticmethod
+    def load(path: str | os.PathLike[str]) -> Profile:
+        return Profile(_native.load_profile(path))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        self._native.save(path)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `tensim run --json` writes."""
+        return dict(json.loads(self._native.json()))
+
+    @cached_property
+    def _fields(self) -> dict[str, Any]:
+        return self.to_dict()
+
+    @property
+    def total_ns(self) -> float:
+        """The kernels and the gaps between them."""
+        return float(self._fields["total_ns"])
+
+    @property
+    def kernel_ns(self) -> float:
+        return float(self._fields["kernel_ns"])
+
+    @property
+    def dram_peak_bytes(self) -> int:
+        return int(self._fields["dram_peak_bytes"])
+
+    @cached_property
+    def ops(self) -> list[Op]:
+        return [_record(Op, op) for op in self._fields["ops"]]
+
+    @cached_property
+    def host_ops(self) -> list[HostOp]:
+        return [_record(HostOp, op) for op in self._fields["host_ops"]]
+
+    @property
+    def first_iteration(self) -> FirstIteration | None:
+        """None in a saved profile that does not have it."""
+        first = self._fields["first_iteration"]
+        return _record(FirstIteration, first) if first else None
+
+    def report(self, top: int = 10) -> str:
+        return self._native.report(top).rstrip()
+
+    def __repr__(self) -> str:
+        return self.report()
+
+
+@dataclass
+class Call:
+    """What one call of a model ran, in order. It is simulated only if someone asks."""
+
+    name: str
+    programs: list[Program] = field(default_factory=list)
+    host_ops: list[HostOp] = field(default_factory=list)
+    _profile: Profile | None = None
+
+    def add(self, program: Program) -> None:
+        global _last_call
+        self.programs.append(program)
+        self._profile = None
+        _last_call = self
+
+    def profile(self) -> Profile:
+        if self._profile is None:
+            natives = [program.native for program in self.programs]
+            host_ops = [(op.ttnn_op, op.source, op.location) for op in self.host_ops]
+            self._profile = Profile(_native.simulate(self.name, natives, host_ops, self.programs[0].options.enable_trace))
+        return self._profile
+
+
+_last_call: Call | None = None
+
+
+def last_profile() -> Profile:
+    """The profile of the latest call of a compiled model."""
+    if _last_call is None:
+        raise Error('nothing has run on the simulator yet. Call a model made by torch.compile(model, backend="tt") first')
+    return _last_call.profile()

@@ -1,0 +1,52 @@
+"""A graph compiled for a board."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from tensim import _native
+from tensim.graph.core import NUMPY_TYPES, Argument, Array, Graph
+from tensim.options import Options
+
+
+def all_arguments(arguments: Sequence[Argument], inputs: Sequence[Any]) -> list[Any]:
+    """The inputs among the data that the graph holds, as its text takes them."""
+    given = iter(inputs)
+    arrays = [argument.load() if argument.load else next(given) for argument in arguments]
+    return [
+        np.require(array, requirements="CA") if isinstance(array, np.ndarray | np.generic) else array
+        for array, argument in zip(arrays, arguments, strict=True)
+        if argument.value.size
+    ]
+
+
+class Program:
+    """Inputs are NumPy arrays or contiguous CPU tensors: one for each argument that the graph has no data for."""
+
+    def __init__(self, graph: Graph, options: Options) -> None:
+        self.options = options
+        self._arguments = graph.arguments
+        self._results = graph.results
+        self.native = _native.Program(
+            graph.name,
+            graph.text(),
+            device=options.device,
+            const_eval=options.enable_const_eval,
+            weight_dtype=options.weight_dtype,
+            
+            fidelity=options.math_fidelity,
+            fp32_dest_acc=options.fp32_dest_acc_en,
+        )
+
+    def run(self, inputs: Sequence[Any], *, exact: bool = False) -> list[Array]:
+        """The results in the device's arithmetic or, if `exact`, in float32 throughout."""
+        computed = iter(self.native.run(all_arguments(self._arguments, inputs), exact))
+        return [
+            next(computed) if result.size else np.zeros(result.shape, NUMPY_TYPES[result.dtype])
+            for result in self._results
+        ]
+
+    def check(self, inputs: Sequence[Any]) -> _native.PccReport:
+        """Each op beside the same op in float32."""
+        return self.native.check(all_arguments(self._arguments, inputs))

@@ -1,0 +1,30 @@
+"""What the command line asks of an importer, and what it gets back."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from tensim import _native
+from tensim.graph.core import Array, Graph
+
+
+@dataclass(frozen=True)
+class Request:
+    model: str
+    inputs: str | None = None
+    values: bool = False
+    """Whether weights and inputs are needed. Timing needs neither."""
+    dims: Mapping[str, int] = field(default_factory=dict)
+    batch: int | None = None
+    seq: int | None = None
+    decode: bool = False
+
+    def read_inputs(self, names: Sequence[str]) -> list[Array] | None:
+        return None if self.inputs is None else _native.read_tensors(self.inputs, names)
+
+
+@dataclass(frozen=True)
+class Imported:
+    graph: Graph
+    inputs: Sequence[Any] = ()
+    """With values: one array for each argument that the graph has no data for."""

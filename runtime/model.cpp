@@ -1,0 +1,85 @@
+#include "runtime/model.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <boost/algorithm/string/predicate.hpp>
+#include <cstring>
+
+#include "runtime/files.h"
+#include "runtime/python.h"
+#include "runtime/values/tensor_files.h"
+#include "sim/error.h"
+
+namespace tensim::runtime {
+namespace {
+
+// A file in memory that a child process inherits. However the run ends, nothing is left on the disk.
+class MemoryFile {
+ public:
+  MemoryFile() : descriptor_(memfd_create("tensim", 0)) {
+    if (descriptor_ < 0) throw Error("cannot make a file in memory: {}", std::strerror(errno));
+  }
+  MemoryFile(const MemoryFile&) = delete;
+  MemoryFile& operator=(const MemoryFile&) = delete;
+  ~MemoryFile() { close(descriptor_); }
+
+  [[nodiscard]] std::string path() const { return fmt::format("/proc/self/fd/{}", descriptor_); }
+
+ private:
+  int descriptor_;
+};
+
+bool is_from_catalogue(const std::string& name) { return name.starts_with("hf:") || name.starts_with("zoo:"); }
+
+}  // namespace
+
+Model::Model(ModelRequest request) : request_(std::move(request)) {
+  const std::string& name = request_.name;
+  if (is_from_catalogue(name) || boost::iends_with(name, ".pt2") || boost::iends_with(name, ".onnx")) {
+    convert(name.starts_with("zoo:") ? "tensim_zoo.convert" : "tensim.convert");
+  } else if (!request_.dims.empty() || request_.batch || request_.sequence || request_.decode) {
+    throw Error("{} is read as TTIR, whose shapes are fixed. Leave out --dim, --batch, --seq and --decode", name);
+  }
+}
+
+// tensim/convert.py is the other side of this.
+void Model::convert(const std::string& module) {
+  constexpr int kRefused = 3;
+  constexpr Bytes kLargestText(int64_t{1} << 30);
+  const MemoryFile text;
+  const MemoryFile tensors;
+  std::vector<std::string> words = {"--model=" + request_.name, "--text=" + text.path()};
+  if (request_.values) words.push_back("--tensors=" + tensors.path());
+  if (request_.inputs) words.push_back("--inputs=" + *request_.inputs);
+  for (const std::string& dim : request_.dims) words.push_back("--dim=" + dim);
+  if (request_.batch) words.push_back(fmt::format("--batch={}", *request_.batch));
+  if (request_.sequence) words.push_back(fmt::format("--seq={}", *request_.sequence));
+  if (request_.decode) words.emplace_back("--decode");
+
+  const int status = run_python(module, words);
+  if (status == kRefused) throw Error("{}", read_file(text.path(), kLargestText));
+  if (status != 0) {
+    throw Error("{} could not read {}, for the reason above. If it lacks the tensim package, set TENSIM_PYTHON to a Python that has it",
+                python_program(), request_.name);
+  }
+  generated_ = read_file(text.path(), kLargestText);
+  if (!request_.values) return;
+  for (NamedArray& tensor : read_tensors(tensors.path())) converted_arguments_.push_back(std::move(tensor.array));
+}
+
+compiler::Executable Model::compile(const sim::Board& board, const compiler::CompileOptions& options) const {
+  const std::string& name = request_.name;
+  if (!generated_) return compiler::compile(name, board, options);
+  const std::string title = is_from_catalogue(name) ? name.substr(name.find(':') + 1) : std::filesystem::path(name).stem().string();
+  return compiler::compile_generated(title, *generated_, board, options);
+}
+
+std::vector<kernels::HostArray> Model::arguments(const compiler::Executable& executable) const {
+  if (generated_) return converted_arguments_;
+  if (request_.inputs) return read_arguments(*request_.inputs, executable);
+  if (executable.arguments.empty()) return {};
+  throw Error("values need --inputs FILE, with a tensor for each of the {} arguments of {}", executable.arguments.size(), request_.name);
+}
+
+}  // namespace tensim::runtime
