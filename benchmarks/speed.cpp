@@ -62,7 +62,8 @@ Work run_model(const std::string& model, const sim::Board& board) {
   const auto start = std::chrono::steady_clock::now();
   const compiler::Executable executable = compiler::compile(model, board, {});
   const double compiling = seconds_since(start);
-  const runtime::Profile profile = runtime::run(executable, board, {.parallelism = {.jobs = 1}, .first_iteration = false});
+  const runtime::Profile profile =
+      runtime::run(executable, board, {.parallelism = {.jobs = 1}, .first_iteration = false});
   Work work{.seconds = seconds_since(start)};
   work.simulating_seconds = work.seconds - compiling;
   for (const runtime::Simulation& simulation : profile.simulations)

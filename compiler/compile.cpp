@@ -30,7 +30,8 @@ FailureOr<Executable> lower(mlir::OwningOpRef<ModuleOp> module, const Target& ta
   if (failed(passes.run(*module))) return failure();
   FailureOr<Executable> executable = emit_executable(function, target.board);
   if (failed(executable)) return failure();
-  for (const Type type : results) executable->result_types.push_back(host_type(cast<RankedTensorType>(type).getElementType()));
+  for (const Type type : results)
+    executable->result_types.push_back(host_type(cast<RankedTensorType>(type).getElementType()));
   executable->had_wide_integers = wide;
   return executable;
 }
@@ -53,8 +54,10 @@ Executable compile(const std::filesystem::path& model, const sim::Board& board, 
   return compile_imported(model.stem().string(), import, {board, options});
 }
 
-Executable compile_generated(const std::string& name, const std::string& text, const sim::Board& board, const CompileOptions& options) {
-  return compile_imported(name, [&](MLIRContext& context) { return import_generated(name, text, context); }, {board, options});
+Executable compile_generated(const std::string& name, const std::string& text, const sim::Board& board,
+                             const CompileOptions& options) {
+  return compile_imported(name, [&](MLIRContext& context) { return import_generated(name, text, context); },
+                          {board, options});
 }
 
 }  // namespace tensim::compiler

@@ -20,6 +20,7 @@ struct CompileOptions {
 Executable compile(const std::filesystem::path& model, const sim::Board& board, const CompileOptions& options);
 
 // The same for TTIR that an importer has written. Its faults are placed in the model's own source.
-Executable compile_generated(const std::string& name, const std::string& text, const sim::Board& board, const CompileOptions& options);
+Executable compile_generated(const std::string& name, const std::string& text, const sim::Board& board,
+                             const CompileOptions& options);
 
 }  // namespace tensim::compiler

@@ -61,10 +61,10 @@ struct Executable {
   std::vector<TensorId> arguments;
   std::vector<TensorId> results;
   std::vector<kernels::HostType> result_types;  // As the graph declares them.
-  bool had_wide_integers = false;  // Some integers had 64 bits, so none may overflow.
+  bool had_wide_integers = false;               // Some integers had 64 bits, so none may overflow.
   std::vector<Instruction> instructions;
   std::vector<Step> setup_steps;  // What the device evaluates once, before the first iteration.
-  std::vector<Step> steps;  // One steady-state iteration.
+  std::vector<Step> steps;        // One steady-state iteration.
   std::vector<HostOp> setup_host_ops;
   std::vector<HostOp> host_ops;
   int64_t ops_evaluated_once = 0;  // What depends only on parameters and constants.

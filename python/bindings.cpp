@@ -45,7 +45,9 @@ HostArray borrowed(const Given& array) {
   for (int index = 0; index <= static_cast<int>(HostType::Float64); ++index) {
     const auto type = static_cast<HostType>(index);
     if (dlpack_type(type) != array.dtype()) continue;
-    return {{array.shape_ptr(), array.shape_ptr() + array.ndim()}, type, {static_cast<const std::byte*>(array.data()), array.nbytes()}};
+    return {{array.shape_ptr(), array.shape_ptr() + array.ndim()},
+            type,
+            {static_cast<const std::byte*>(array.data()), array.nbytes()}};
   }
   throw Error("a tensor's element type is not one that the device has");
 }
@@ -57,7 +59,9 @@ std::vector<HostArray> borrowed(const std::vector<Given>& arrays) {
   return all;
 }
 
-kernels::Values floats_of(const HostArray& array) { return upload(array, kernels::DataType::Float32, kernels::Rounding::None); }
+kernels::Values floats_of(const HostArray& array) {
+  return upload(array, kernels::DataType::Float32, kernels::Rounding::None);
+}
 
 // NumPy has no bfloat16.
 Returned to_numpy(HostArray array) {
@@ -65,7 +69,8 @@ Returned to_numpy(HostArray array) {
   using Owner = std::shared_ptr<const void>;
   const nb::capsule owner(new Owner(array.owner), [](void* held) noexcept { delete static_cast<Owner*>(held); });
   const std::vector<size_t> shape(array.shape.begin(), array.shape.end());
-  return {const_cast<std::byte*>(array.bytes.data()), shape.size(), shape.data(), owner, nullptr, dlpack_type(array.type)};
+  return {
+      const_cast<std::byte*>(array.bytes.data()), shape.size(), shape.data(), owner, nullptr, dlpack_type(array.type)};
 }
 
 template <typename Enum>
@@ -79,9 +84,11 @@ std::optional<Enum> named(const std::optional<std::string>& name) {
 class Program {
  public:
   Program(const std::string& name, const std::string& text, const std::string& device, bool const_eval,
-          const std::optional<std::string>& weight_dtype, const std::optional<std::string>& fidelity, bool fp32_dest_acc)
+          const std::optional<std::string>& weight_dtype, const std::optional<std::string>& fidelity,
+          bool fp32_dest_acc)
       : board_(sim::load_board(device)),
-        options_{const_eval, named<kernels::DataType>(weight_dtype), named<kernels::MathFidelity>(fidelity), fp32_dest_acc},
+        options_{const_eval, named<kernels::DataType>(weight_dtype), named<kernels::MathFidelity>(fidelity),
+                 fp32_dest_acc},
         executable_(compiler::compile_generated(name, text, board_, options_)),
         evaluator_(executable_) {}
 
@@ -106,7 +113,8 @@ class Program {
 
   // Each host op is what, its source and its location.
   static runtime::Profile simulate(const std::string& name, const std::vector<const Program*>& programs,
-                                   const std::vector<std::tuple<std::string, std::string, std::string>>& host_ops, bool traced) {
+                                   const std::vector<std::tuple<std::string, std::string, std::string>>& host_ops,
+                                   bool traced) {
     std::vector<const compiler::Executable*> graphs;
     graphs.reserve(programs.size());
     for (const Program* program : programs) graphs.push_back(&program->executable_);
@@ -133,7 +141,8 @@ class Program {
 std::vector<Returned> read_named(const std::filesystem::path& path, const std::vector<std::string>& names) {
   const std::vector<runtime::NamedArray> arrays = runtime::read_tensors(path);
   std::vector<Returned> matched;
-  for (const size_t place : runtime::match_tensors(arrays, names, path.string())) matched.push_back(to_numpy(arrays[place].array));
+  for (const size_t place : runtime::match_tensors(arrays, names, path.string()))
+    matched.push_back(to_numpy(arrays[place].array));
   return matched;
 }
 
@@ -150,7 +159,8 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   try {
     std::rethrow_exception(thrown);
   } catch (const Error& error) {
-    PyErr_SetString(nb::module_::import_("tensim.errors").attr("Error").ptr(), viz::printable(error.what(), true).c_str());
+    PyErr_SetString(nb::module_::import_("tensim.errors").attr("Error").ptr(),
+                    viz::printable(error.what(), true).c_str());
   }
 }
 
@@ -164,17 +174,21 @@ void define(nb::module_& module) {
 
   nb::class_<Profile>(module, "Profile")
       .def("json", [](const Profile& profile) { return viz::json_report(profile); })
-      .def("report", [](const Profile& profile, size_t top) { return viz::run_report(profile, top, viz::terminal_width()); })
+      .def("report",
+           [](const Profile& profile, size_t top) { return viz::run_report(profile, top, viz::terminal_width()); })
       .def("save", [](const Profile& profile, const std::filesystem::path& path) {
         runtime::OutputFile(path).write(runtime::serialize(profile));
       });
   nb::class_<PccReport>(module, "PccReport")
       .def("json", [](const PccReport& report) { return viz::json_report(report); })
-      .def("report", [](const PccReport& report, size_t top) { return viz::pcc_report({.ops = report.ops}, top, viz::terminal_width()); });
+      .def("report", [](const PccReport& report, size_t top) {
+        return viz::pcc_report({.ops = report.ops}, top, viz::terminal_width());
+      });
   nb::class_<Program>(module, "Program")
       .def(nb::init<const std::string&, const std::string&, const std::string&, bool, const std::optional<std::string>&,
                     const std::optional<std::string>&, bool>(),
-           "name"_a, "text"_a, "device"_a, "const_eval"_a, "weight_dtype"_a.none(), "fidelity"_a.none(), "fp32_dest_acc"_a)
+           "name"_a, "text"_a, "device"_a, "const_eval"_a, "weight_dtype"_a.none(), "fidelity"_a.none(),
+           "fp32_dest_acc"_a)
       .def("run", &Program::run)
       .def("check", &Program::check);
   module.def("simulate", &Program::simulate);

@@ -60,8 +60,10 @@ void Model::convert(const std::string& module) {
   const int status = run_python(module, words);
   if (status == kRefused) throw Error("{}", read_file(text.path(), kLargestText));
   if (status != 0) {
-    throw Error("{} could not read {}, for the reason above. If it lacks the tensim package, set TENSIM_PYTHON to a Python that has it",
-                python_program(), request_.name);
+    throw Error(
+        "{} could not read {}, for the reason above. If it lacks the tensim package, set TENSIM_PYTHON to a Python "
+        "that has it",
+        python_program(), request_.name);
   }
   generated_ = read_file(text.path(), kLargestText);
   if (!request_.values) return;
@@ -71,7 +73,8 @@ void Model::convert(const std::string& module) {
 compiler::Executable Model::compile(const sim::Board& board, const compiler::CompileOptions& options) const {
   const std::string& name = request_.name;
   if (!generated_) return compiler::compile(name, board, options);
-  const std::string title = is_from_catalogue(name) ? name.substr(name.find(':') + 1) : std::filesystem::path(name).stem().string();
+  const std::string title =
+      is_from_catalogue(name) ? name.substr(name.find(':') + 1) : std::filesystem::path(name).stem().string();
   return compiler::compile_generated(title, *generated_, board, options);
 }
 
@@ -79,7 +82,8 @@ std::vector<kernels::HostArray> Model::arguments(const compiler::Executable& exe
   if (generated_) return converted_arguments_;
   if (request_.inputs) return read_arguments(*request_.inputs, executable);
   if (executable.arguments.empty()) return {};
-  throw Error("values need --inputs FILE, with a tensor for each of the {} arguments of {}", executable.arguments.size(), request_.name);
+  throw Error("values need --inputs FILE, with a tensor for each of the {} arguments of {}",
+              executable.arguments.size(), request_.name);
 }
 
 }  // namespace tensim::runtime

@@ -15,7 +15,8 @@ namespace {
 class Command {
  public:
   // With -P, a file in the working folder cannot stand in for a package.
-  Command(const std::string& module, const std::vector<std::string>& arguments) : words_{python_program(), "-P", "-m", module} {
+  Command(const std::string& module, const std::vector<std::string>& arguments)
+      : words_{python_program(), "-P", "-m", module} {
     words_.insert(words_.end(), arguments.begin(), arguments.end());
     for (std::string& word : words_) pointers_.push_back(word.data());
     pointers_.push_back(nullptr);
@@ -24,7 +25,8 @@ class Command {
   [[nodiscard]] char* const* words() const { return pointers_.data(); }
 
   [[noreturn]] void fail(int cause) const {
-    throw Error("cannot start {}: {}. Set TENSIM_PYTHON to a Python that has the tensim package", words_[0], std::strerror(cause));
+    throw Error("cannot start {}: {}. Set TENSIM_PYTHON to a Python that has the tensim package", words_[0],
+                std::strerror(cause));
   }
 
  private:

@@ -120,7 +120,8 @@ compiler::Executable in_sequence(const std::vector<const compiler::Executable*>&
     const auto append = [](auto& to, const auto& from) { to.insert(to.end(), from.begin(), from.end()); };
     const auto append_steps = [&](std::vector<compiler::Step>& to, const std::vector<compiler::Step>& from) {
       for (const compiler::Step& step : from) {
-        to.push_back({step.ttnn_op, step.source, step.call, renumbered(step.inputs), renumbered(step.outputs), step.device_ops});
+        to.push_back(
+            {step.ttnn_op, step.source, step.call, renumbered(step.inputs), renumbered(step.outputs), step.device_ops});
       }
     };
     append(all.tensors, graph->tensors);
@@ -135,7 +136,6 @@ compiler::Executable in_sequence(const std::vector<const compiler::Executable*>&
   }
   return all;
 }
-
 
 BoardSummary summarize(const sim::Board& board) {
   return {board.name, board.architecture, board.grid, board.clock_mhz, board.dram_size()};
@@ -157,9 +157,10 @@ Profile run(const compiler::Executable& executable, const sim::Board& board, con
 
   const size_t steady = batch.ops().size();
   if (options.first_iteration) {
-  for (const compiler::Step& step : executable.setup_steps) {
-    for (const kernels::OpSpec& op : step.device_ops) batch.add(op);
-  }}
+    for (const compiler::Step& step : executable.setup_steps) {
+      for (const kernels::OpSpec& op : step.device_ops) batch.add(op);
+    }
+  }
 
   std::vector<Outcome> outcomes = batch.simulate(board, {}, options.parallelism);
   if (options.first_iteration) profile.first_iteration = first_iteration(executable, board, batch, outcomes);

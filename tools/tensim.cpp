@@ -99,9 +99,15 @@ void add_compile_options(CLI::App& command, Arguments& arguments) {
 
 void add_shape_options(CLI::App& command, runtime::ModelRequest& model) {
   const CLI::Range size(1, 1 << 30);
-  command.add_option("--dim", model.dims, "A named dimension of an ONNX or .pt2 model; may be repeated")->allow_extra_args(false)->option_text("NAME=N");
-  command.add_option("--batch", model.batch, "The batch size, where the model leaves it open")->check(size)->option_text("N");
-  command.add_option("--seq", model.sequence, "The sequence length, where the model leaves it open")->check(size)->option_text("N");
+  command.add_option("--dim", model.dims, "A named dimension of an ONNX or .pt2 model; may be repeated")
+      ->allow_extra_args(false)
+      ->option_text("NAME=N");
+  command.add_option("--batch", model.batch, "The batch size, where the model leaves it open")
+      ->check(size)
+      ->option_text("N");
+  command.add_option("--seq", model.sequence, "The sequence length, where the model leaves it open")
+      ->check(size)
+      ->option_text("N");
   command.add_flag("--decode", model.decode, "For hf: models, one new token on a cache of --seq positions");
 }
 
@@ -205,9 +211,9 @@ void compare(const Arguments& arguments) {
   options.parallelism = {arguments.jobs, viz::ProgressLine()};
   const auto json = open_output(arguments.json, {arguments.measured, arguments.model.name, arguments.device});
   const runtime::Comparison comparison =
-      arguments.model.name.empty()
-          ? runtime::compare_rows(arguments.measured, options)
-          : runtime::compare_with_model(arguments.measured, runtime::Model(arguments.model), arguments.compile, options);
+      arguments.model.name.empty() ? runtime::compare_rows(arguments.measured, options)
+                                   : runtime::compare_with_model(arguments.measured, runtime::Model(arguments.model),
+                                                                 arguments.compile, options);
   if (json) json->write(viz::json_report(comparison));
   print(viz::compare_report(comparison, arguments.top, viz::terminal_width()));
 }
@@ -222,13 +228,16 @@ void add_devices(CLI::App& app, Arguments& arguments) {
 
 void add_run(CLI::App& app, Arguments& arguments) {
   CLI::App& command = *app.add_subcommand("run", "Compile a model, simulate it and show where the time goes");
-  command.add_option("MODEL", arguments.model.name, "A TTIR, .pt2 or .onnx file, hf:ORG/NAME or zoo:NAME")->required()->type_name("");
+  command.add_option("MODEL", arguments.model.name, "A TTIR, .pt2 or .onnx file, hf:ORG/NAME or zoo:NAME")
+      ->required()
+      ->type_name("");
   command.add_option("--device", arguments.device, "A board's name or JSON file (default: n150)")->option_text("BOARD");
   add_grid_option(command, arguments);
   command.add_flag("--trace", arguments.trace, "Replay the ops from a trace, without the host");
   add_compile_options(command, arguments);
   add_shape_options(command, arguments.model);
-  command.add_option("--inputs", arguments.model.inputs, "Compute values from these tensors (npz or safetensors)")->option_text("FILE");
+  command.add_option("--inputs", arguments.model.inputs, "Compute values from these tensors (npz or safetensors)")
+      ->option_text("FILE");
   command.add_option("--save-outputs", arguments.save_outputs, "Write output_0.npy and so on")->option_text("DIR");
   command.add_flag("--pcc", arguments.pcc, "Set each op's values beside float32 on the CPU");
   command.add_option("--profile", arguments.profile, "Save the whole profile")->option_text("FILE");

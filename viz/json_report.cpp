@@ -74,8 +74,14 @@ Json first_iteration_json(const runtime::Profile& profile) {
 Json pcc_json(const runtime::PccReport& report) {
   Json ops = Json::array();
   for (const runtime::OpPcc& op : report.ops) {
-    ops.push_back({{"ttnn_op", op.ttnn_op}, {"source", op.source.name}, {"location", op.source.location}, {"shape", op.shape},
-                   {"dtype", to_string(op.dtype)}, {"so_far", op.so_far}, {"alone", op.alone}, {"lost", op.lost}});
+    ops.push_back({{"ttnn_op", op.ttnn_op},
+                   {"source", op.source.name},
+                   {"location", op.source.location},
+                   {"shape", op.shape},
+                   {"dtype", to_string(op.dtype)},
+                   {"so_far", op.so_far},
+                   {"alone", op.alone},
+                   {"lost", op.lost}});
   }
   return {{"outputs", report.results}, {"ops", std::move(ops)}};
 }
@@ -135,7 +141,6 @@ std::string json_report(const runtime::Profile& profile, const std::optional<run
                  {"bound", to_string(op.bound)},
                  {"simulation", op.simulation}});
   }
-  
 
   return dump({{"model", profile.model},
                {"board", board_json(profile.board)},
@@ -151,8 +156,8 @@ std::string json_report(const runtime::Profile& profile, const std::optional<run
                {"dram_peak_bytes", profile.dram_peak.count},
                {"ops_evaluated_once", profile.ops_evaluated_once},
                {"first_iteration", profile.first_iteration ? first_iteration_json(profile) : Json()},
-{"host_ops", host_ops_json(profile.host_ops)},
-{"pcc", pcc ? pcc_json(*pcc) : Json()},
+               {"host_ops", host_ops_json(profile.host_ops)},
+               {"pcc", pcc ? pcc_json(*pcc) : Json()},
                {"ops", std::move(ops)}});
 }
 

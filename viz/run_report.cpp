@@ -187,7 +187,10 @@ std::string run_report(const Profile& profile, size_t top, size_t width) {
   if (profile.first_iteration && !profile.first_iteration->host_ops.empty()) {
     std::set<std::string> names;
     for (const compiler::HostOp& op : profile.first_iteration->host_ops) names.insert(op.ttnn_op);
-    notes += paragraph(fmt::format("Of those, on the host and not timed: {} ({}).", count_text(std::ssize(profile.first_iteration->host_ops), "op"), fmt::join(names, ", ")), width);
+    notes +=
+        paragraph(fmt::format("Of those, on the host and not timed: {} ({}).",
+                              count_text(std::ssize(profile.first_iteration->host_ops), "op"), fmt::join(names, ", ")),
+                  width);
   }
   return notes.empty() ? text : text + '\n' + notes;
 }

@@ -30,10 +30,11 @@ std::string outputs_report(std::span<const kernels::HostArray> outputs, size_t w
       greatest = std::max(greatest, value);
       not_finite += !std::isfinite(value);
     }
-    table.add({std::to_string(index), kernels::to_string(output.shape), to_string(output.type), fmt::format("{:.5g}", least),
-               fmt::format("{:.5g}", greatest), count_text(not_finite)});
+    table.add({std::to_string(index), kernels::to_string(output.shape), to_string(output.type),
+               fmt::format("{:.5g}", least), fmt::format("{:.5g}", greatest), count_text(not_finite)});
   }
-  const std::string more = outputs.size() > kMostListed ? fmt::format("  and {} more\n", outputs.size() - kMostListed) : "";
+  const std::string more =
+      outputs.size() > kMostListed ? fmt::format("  and {} more\n", outputs.size() - kMostListed) : "";
   return "Outputs, in the device's arithmetic\n" + table.render(width) + more;
 }
 
@@ -55,12 +56,14 @@ std::string pcc_report(const runtime::PccReport& report, size_t top, size_t widt
   std::ranges::sort(ops);
   Table table({{"Step"}, {"Lost"}, {"So far"}, {"Alone"}, {"Op", Content::Text}, {"Source", Content::Path}});
   for (const OpPcc* op : ops) {
-    table.add({count_text(op - report.ops.data()), pcc_text(op->lost), pcc_text(op->so_far), pcc_text(op->alone), op->ttnn_op, op->source.name},
+    table.add({count_text(op - report.ops.data()), pcc_text(op->lost), pcc_text(op->so_far), pcc_text(op->alone),
+               op->ttnn_op, op->source.name},
               fmt::format("{} {}  {}", kernels::to_string(op->shape), to_string(op->dtype), op->source.location));
   }
   if (ops.empty()) return text;
   return text + "Where PCC drops most, in order\n" + table.render(width) +
-         paragraph("Alone is the op against float32 on the same inputs. Near 1, the op only magnifies earlier errors.", width);
+         paragraph("Alone is the op against float32 on the same inputs. Near 1, the op only magnifies earlier errors.",
+                   width);
 }
 
 }  // namespace tensim::viz

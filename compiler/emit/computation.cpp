@@ -32,7 +32,9 @@ CallDetails details_of(Operation* call) {
       .Case([](ttnn::ScatterOp op) { return CallDetails{.combine = scatter_function(op.getReduce())}; })
       .Case([](ttnn::LogicalShiftRightOp) { return CallDetails{.logical_shift = true}; })
       .Case([](ttnn::ConvTranspose2dOp op) { return CallDetails{.spacing = op.getStride().vec()}; })
-      .Case([](ttnn::AvgPool2dOp op) { return op.getOverhang() ? CallDetails{.overhang = op.getOverhang()->vec()} : CallDetails{}; })
+      .Case([](ttnn::AvgPool2dOp op) {
+        return op.getOverhang() ? CallDetails{.overhang = op.getOverhang()->vec()} : CallDetails{};
+      })
       .Case<ttnn::LayerNormOp, ttnn::RmsNormOp, ttnn::GroupNormOp>([](auto op) {
         return CallDetails{.weight = place_of(op.getWeightMutable()), .bias = place_of(op.getBiasMutable())};
       })
@@ -49,8 +51,12 @@ CallDetails details_of(Operation* call) {
       .Case([](ttnn::FillCacheOp op) {
         return CallDetails{.first_user = op.getBatchOffset(), .positions = place_of(op.getPositionsMutable())};
       })
-      .Case([](ttnn::PagedUpdateCacheOp op) { return CallDetails{.positions = 2, .page_table = place_of(op.getPageTableMutable())}; })
-      .Case([](ttnn::PagedFillCacheOp op) { return CallDetails{.page_table = 2, .users = place_of(op.getUsersMutable())}; })
+      .Case([](ttnn::PagedUpdateCacheOp op) {
+        return CallDetails{.positions = 2, .page_table = place_of(op.getPageTableMutable())};
+      })
+      .Case([](ttnn::PagedFillCacheOp op) {
+        return CallDetails{.page_table = 2, .users = place_of(op.getUsersMutable())};
+      })
       .Default(CallDetails{});
 }
 
@@ -60,7 +66,8 @@ kernels::Constant constant_of(mlir::ElementsAttr value) {
   if (const auto dense = dyn_cast<mlir::DenseElementsAttr>(value)) {
     if (dense.isSplat()) array.shape = {};
     if (array.type == HostType::Bool) {
-      llvm::append_range(*bytes, llvm::make_range(dense.value_begin<bool>(), dense.value_begin<bool>() + volume(array.shape)));
+      llvm::append_range(*bytes,
+                         llvm::make_range(dense.value_begin<bool>(), dense.value_begin<bool>() + volume(array.shape)));
     } else {
       llvm::append_range(*bytes, dense.getRawData());
     }
@@ -80,7 +87,8 @@ HostType host_type(Type element) {
   if (element.isInteger(1)) return HostType::Bool;
   if (element.isBF16()) return HostType::BFloat16;
   const int doublings = std::countr_zero(element.getIntOrFloatBitWidth() / 8);
-  if (!element.isInteger()) return doublings == 1 ? HostType::Float16 : doublings == 2 ? HostType::Float32 : HostType::Float64;
+  if (!element.isInteger())
+    return doublings == 1 ? HostType::Float16 : doublings == 2 ? HostType::Float32 : HostType::Float64;
   const HostType narrowest = element.isUnsignedInteger() ? HostType::UInt8 : HostType::Int8;
   return static_cast<HostType>(static_cast<int>(narrowest) + doublings);
 }

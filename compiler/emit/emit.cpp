@@ -75,7 +75,8 @@ class Emitter {
       ids_[result] = id;
     }
     const std::string name = op->getName().getStringRef().str();
-    executable_.instructions.push_back({name, source, computation_of(op), ids_of(op->getOperands()), ids_of(op->getResults()), once});
+    executable_.instructions.push_back(
+        {name, source, computation_of(op), ids_of(op->getOperands()), ids_of(op->getResults()), once});
     executable_.ops_evaluated_once += once;
     auto call = dyn_cast<DeviceCall>(op);
     if (!call) {
@@ -107,7 +108,8 @@ class Emitter {
 
  private:
   [[nodiscard]] bool fits(const kernels::OpSpec& call) const {
-    return llvm::all_of(llvm::concat<const kernels::TensorSpec>(call.inputs, call.outputs), [&](const kernels::TensorSpec& tensor) { return tensor.size() <= board_->dram_size(); });
+    return llvm::all_of(llvm::concat<const kernels::TensorSpec>(call.inputs, call.outputs),
+                        [&](const kernels::TensorSpec& tensor) { return tensor.size() <= board_->dram_size(); });
   }
 
   // What the device cannot evaluate beforehand, the host can.
@@ -120,7 +122,6 @@ class Emitter {
       executable_.setup_host_ops.push_back({step.ttnn_op, step.source});
     }
   }
-
 
   TensorId add_tensor(Value value, TensorRole role, const std::string& name) {
     executable_.tensors.push_back({spec_of(value), role, name});

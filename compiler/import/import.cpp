@@ -11,7 +11,8 @@
 namespace tensim::compiler {
 namespace {
 
-mlir::OwningOpRef<ModuleOp> parse(const std::string& text, const std::string& name, bool generated, MLIRContext& context) {
+mlir::OwningOpRef<ModuleOp> parse(const std::string& text, const std::string& name, bool generated,
+                                  MLIRContext& context) {
   llvm::SourceMgr sources;
   sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(text, name), llvm::SMLoc());
   mlir::OwningOpRef<ModuleOp> file = ModuleOp::create(mlir::FileLineColLoc::get(&context, name, 0, 0));
@@ -44,7 +45,8 @@ void upgrade_argument_types(FuncOp function) {
   }
 }
 
-mlir::OwningOpRef<ModuleOp> import_text(const std::string& text, const std::string& name, bool generated, MLIRContext& context, ImportMode mode) {
+mlir::OwningOpRef<ModuleOp> import_text(const std::string& text, const std::string& name, bool generated,
+                                        MLIRContext& context, ImportMode mode) {
   context.loadDialect<mlir::func::FuncDialect, ttcore::TTCoreDialect, ttir::TTIRDialect, ttnn::TTNNDialect>();
   context.allowUnregisteredDialects();
   const mlir::OwningOpRef<ModuleOp> file = parse(text, name, generated, context);

@@ -113,7 +113,8 @@ Values compute(const Sdpa& params, const Evaluation& call) {
 Values compute(const SdpaDecode& params, const Evaluation& call) {
   const CallDetails& details = call.details;
   const auto cache = [&](size_t input) {
-    return as_floats(details.page_table ? unpaged(call.input(input), call.input(*details.page_table)) : call.input(input));
+    return as_floats(details.page_table ? unpaged(call.input(input), call.input(*details.page_table))
+                                        : call.input(input));
   };
   const Values query = as_floats(call.input(0));
   const Values key = cache(1);
@@ -153,7 +154,8 @@ std::vector<Values> compute(const CreateHeads& params, const Evaluation& call) {
     if (apart && output == 1) first = 0;
     const int64_t heads = call.op.outputs[output].shape[1];
     const int64_t width = from.dim(-1);
-    const Values part = read_strided(from, {query[0], heads, query[2], depth}, {query[2] * width, depth, width, 1}, first);
+    const Values part =
+        read_strided(from, {query[0], heads, query[2], depth}, {query[2] * width, depth, width, 1}, first);
     const bool transposed = output == 1 && (params.transpose_k || call.op.outputs[1].shape[3] != depth);
     results.push_back(transposed ? move_dim(part, 2, 3) : part);
     first += heads * depth;

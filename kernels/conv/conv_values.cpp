@@ -28,7 +28,8 @@ class Taps {
       const int64_t row = place(window_.height, spacing_[0], y, down);
       for (int64_t across = 0; across < window_.width.kernel; ++across) {
         const int64_t column = place(window_.width, spacing_[1], x, across);
-        visit(down * window_.width.kernel + across, row < 0 || column < 0 ? -1 : (image * height + row) * width + column);
+        visit(down * window_.width.kernel + across,
+              row < 0 || column < 0 ? -1 : (image * height + row) * width + column);
       }
     }
   }
@@ -83,7 +84,8 @@ void convolve_groups(const Taps& taps, const Values& image, const Values& weight
   const int64_t height = ceil_div(pixels, ceil_div(pixels, kProductBlock));
   const int64_t down = ceil_div(pixels, height);
   // With few pixels, only the channels can be shared between threads.
-  const int64_t width = down * groups > 4 ? 4 * kProductBlock : std::min(kProductBlock, round_up(ceil_div(outputs, 2), kTileSide));
+  const int64_t width =
+      down * groups > 4 ? 4 * kProductBlock : std::min(kProductBlock, round_up(ceil_div(outputs, 2), kTileSide));
   const int64_t across = ceil_div(outputs, width);
   parallel_for(groups * down * across, [&](int64_t task) {
     const int64_t group = task / across / down;
@@ -93,7 +95,8 @@ void convolve_groups(const Taps& taps, const Values& image, const Values& weight
     for (int64_t row = 0; row < rows; ++row) {
       taps.for_each(first + row, [&](int64_t tap, int64_t source) {
         float* to = windows.words() + row * depth + tap * inputs;
-        source < 0 ? std::fill_n(to, inputs, 0) : std::copy_n(image.words() + source * image.dim(-1) + group * inputs, inputs, to);
+        source < 0 ? std::fill_n(to, inputs, 0)
+                   : std::copy_n(image.words() + source * image.dim(-1) + group * inputs, inputs, to);
       });
     }
     const Matrix filters{weights.words() + group * outputs, depth, outputs, result.dim(-1)};
@@ -128,7 +131,9 @@ Values prepare_conv_weights(const PrepareConvWeights& params, const Values& weig
   const int64_t taps = weights.dim(2) * weights.dim(3);
   const int64_t each = weights.dim(0) / params.groups;
   Values grouped = weights.reshaped({params.groups, each, weights.dim(1), taps});
-  if (params.mirrored) grouped = read_strided(grouped, grouped.shape(), {each * weights.dim(1) * taps, weights.dim(1) * taps, taps, -1}, taps - 1);
+  if (params.mirrored)
+    grouped = read_strided(grouped, grouped.shape(), {each * weights.dim(1) * taps, weights.dim(1) * taps, taps, -1},
+                           taps - 1);
   const Values ordered = permuted(grouped, params.transposed ? std::vector{3, 1, 0, 2} : std::vector{3, 2, 0, 1});
   return ordered.reshaped({weights.dim(2), weights.dim(3), ordered.dim(1), ordered.dim(2) * ordered.dim(3)});
 }
@@ -144,7 +149,8 @@ Values compute(const Conv2d& params, const Evaluation& call) {
   } else {
     convolve_groups(taps, image, weights, params.groups, call.multiplier(), result);
   }
-  if (call.inputs.size() > 2) add_bias(as_floats(call.input(2)).words(), result.size() / channels, channels, result.words(), channels);
+  if (call.inputs.size() > 2)
+    add_bias(as_floats(call.input(2)).words(), result.size() / channels, channels, result.words(), channels);
   activate(params.activation, result);
   return result;
 }
@@ -167,12 +173,14 @@ Values compute(const Pool2d& params, const Evaluation& call) {
         if (params.average) {
           std::transform(out.begin(), out.end(), in, out.begin(), std::plus());
         } else {
-          std::transform(out.begin(), out.end(), in, out.begin(), [](float a, float b) { return a > b || std::isnan(a) ? a : b; });
+          std::transform(out.begin(), out.end(), in, out.begin(),
+                         [](float a, float b) { return a > b || std::isnan(a) ? a : b; });
         }
       });
       if (!params.average) continue;
       if (params.count_include_pad) {
-        count = padded_taps(window.height, pixel / window.width.output() % window.height.output(), call.details.overhang[0]) *
+        count = padded_taps(window.height, pixel / window.width.output() % window.height.output(),
+                            call.details.overhang[0]) *
                 padded_taps(window.width, pixel % window.width.output(), call.details.overhang[1]);
       }
       for (float& sum : out) sum /= static_cast<float>(count);

@@ -24,7 +24,8 @@ const float* operand_run(const Values& operand, const Run& run, size_t tensor, c
                          Buffer& buffer) {
   const float* words = operand.words() + run.first.at(tensor);
   if (run.step.at(tensor) == 1 && chain.empty()) return words;
-  run.step.at(tensor) == 1 ? std::copy_n(words, run.count, buffer.begin()) : std::fill_n(buffer.begin(), run.count, *words);
+  run.step.at(tensor) == 1 ? std::copy_n(words, run.count, buffer.begin())
+                           : std::fill_n(buffer.begin(), run.count, *words);
   for (const Activation& step : chain) activate(step, std::span(buffer).first(run.count));
   return buffer.data();
 }
@@ -129,7 +130,8 @@ Values integer_binary(const Binary& params, const Evaluation& call, const Values
 Values compute(const Binary& params, const Evaluation& call) {
   const Values& first = call.input(0);
   const bool is_whole = params.scalar && std::trunc(*params.scalar) == *params.scalar;
-  const Values second = params.scalar ? filled({}, is_whole ? first.dtype() : DataType::Float32, *params.scalar) : call.input(1);
+  const Values second =
+      params.scalar ? filled({}, is_whole ? first.dtype() : DataType::Float32, *params.scalar) : call.input(1);
   const bool activated = !params.on_a.empty() || !params.on_b.empty() || !params.on_output.empty();
   const bool true_division = params.function == BinaryFunction::Divide && !is_integer(call.op.outputs[0].dtype);
   if (first.holds_integers() && second.holds_integers() && !activated && !true_division) {
@@ -153,7 +155,8 @@ Values compute(const Where& params, const Evaluation& call) {
   const DataType dtype = call.op.outputs[0].dtype;
   const Values condition = as_floats(call.input(0));
   const Values if_true = params.if_true ? filled({}, dtype, *params.if_true) : call.converted(1);
-  const Values if_false = params.if_false ? filled({}, dtype, *params.if_false) : call.converted(call.inputs.size() - 1);
+  const Values if_false =
+      params.if_false ? filled({}, dtype, *params.if_false) : call.converted(call.inputs.size() - 1);
   Values result = call.blank();
   for_each_broadcast(result, {&condition, &if_true, &if_false}, [&](const Run& run) {
     for (int64_t index = 0; index < run.count; ++index) {

@@ -23,7 +23,9 @@ float gelu_tanh(float x) {
 // Unset for a function that integers go through as floats.
 std::optional<int64_t> of_integer(const Activation& activation, int64_t x) {
   using enum UnaryFunction;
-  const auto bound = [&](size_t place) { return static_cast<int64_t>(std::clamp(activation.arguments.at(place), -0x1p62, 0x1p62)); };
+  const auto bound = [&](size_t place) {
+    return static_cast<int64_t>(std::clamp(activation.arguments.at(place), -0x1p62, 0x1p62));
+  };
   // clang-format off
   switch (activation.function) {
     case Identity: case Typecast: case Floor: case Ceil: case Round: return x;

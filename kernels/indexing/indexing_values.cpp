@@ -55,7 +55,8 @@ class CacheWriter {
       throw Error("the cache has no position {} for user {}, head {}", position, user, head);
     }
     const int64_t length = cache_.dim(2);
-    const int64_t block = table_ != nullptr ? index_at(*table_, user * table_->dim(-1) + position / length, cache_.dim(0)) : user;
+    const int64_t block =
+        table_ != nullptr ? index_at(*table_, user * table_->dim(-1) + position / length, cache_.dim(0)) : user;
     const int64_t row = (block * cache_.dim(1) + head) * length + position % length;
     std::copy_n(update_.words() + update_row * cache_.dim(3), cache_.dim(3), cache_.words() + row * cache_.dim(3));
   }
@@ -138,7 +139,8 @@ Values compute(const FillCache& /*params*/, const Evaluation& call) {
   for (int64_t row = 0; row < update.size() / update.dim(3); ++row) {
     const int64_t step = row % update.dim(2);
     const int64_t user = row / update.dim(2) / update.dim(1);
-    cache.write(row, users ? call.input(*users).integer(user % call.input(*users).size()) : call.details.first_user + user,
+    cache.write(row,
+                users ? call.input(*users).integer(user % call.input(*users).size()) : call.details.first_user + user,
                 row / update.dim(2) % update.dim(1),
                 positions ? index_at(call.input(*positions), step, cache.positions()) : step);
   }

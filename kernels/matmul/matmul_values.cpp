@@ -8,7 +8,8 @@ namespace {
 // An operand with a single batch serves them all.
 Matrix matrix_of(const Values& operand, int64_t batch, bool transposed) {
   const int64_t size = operand.dim(-2) * operand.dim(-1);
-  const Matrix matrix{operand.words() + batch * size % operand.size(), operand.dim(-2), operand.dim(-1), operand.dim(-1)};
+  const Matrix matrix{operand.words() + batch * size % operand.size(), operand.dim(-2), operand.dim(-1),
+                      operand.dim(-1)};
   return transposed ? matrix.transposed() : matrix;
 }
 

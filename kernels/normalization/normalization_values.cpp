@@ -23,8 +23,8 @@ Values own_floats(const Values& values) { return as_floats(values).copy().relabe
 void normalize(std::span<float> row, bool centred, double epsilon) {
   const auto count = static_cast<double>(row.size());
   const double mean = centred ? std::reduce(row.begin(), row.end(), 0.0) / count : 0;
-  const double squares =
-      std::transform_reduce(row.begin(), row.end(), 0.0, std::plus(), [mean](double x) { return (x - mean) * (x - mean); });
+  const double squares = std::transform_reduce(row.begin(), row.end(), 0.0, std::plus(),
+                                               [mean](double x) { return (x - mean) * (x - mean); });
   const double scale = 1 / std::sqrt(squares / count + epsilon);
   for (float& value : row) value = static_cast<float>((value - mean) * scale);
 }
@@ -40,7 +40,9 @@ void scale_and_shift(Values& values, const Values* weight, const Values* bias) {
   });
 }
 
-const Values* operand(const Evaluation& call, std::optional<size_t> place) { return place ? &call.input(*place) : nullptr; }
+const Values* operand(const Evaluation& call, std::optional<size_t> place) {
+  return place ? &call.input(*place) : nullptr;
+}
 
 }  // namespace
 
@@ -58,7 +60,8 @@ Values compute(const Softmax& params, const Evaluation& call) {
 
 Values compute(const LayerNorm& params, const Evaluation& call) {
   Values rows = params.has_residual ? compute(Binary{BinaryFunction::Add}, call) : own_floats(call.input(0));
-  for_each_row(rows, rows.dim(-1), [&](int64_t /*index*/, std::span<float> row) { normalize(row, !params.rms, params.epsilon); });
+  for_each_row(rows, rows.dim(-1),
+               [&](int64_t /*index*/, std::span<float> row) { normalize(row, !params.rms, params.epsilon); });
   scale_and_shift(rows, operand(call, call.details.weight), operand(call, call.details.bias));
   return rows;
 }
@@ -68,7 +71,8 @@ Values compute(const GroupNorm& params, const Evaluation& call) {
   const int64_t pixels = x.size() / (x.dim(0) * x.dim(-1));
   const int64_t channels = x.dim(-1) / params.groups;
   Values groups = own_floats(move_dim(x.reshaped({x.dim(0), pixels, params.groups, channels}), 2, 1));
-  for_each_row(groups, pixels * channels, [&](int64_t /*index*/, std::span<float> row) { normalize(row, true, params.epsilon); });
+  for_each_row(groups, pixels * channels,
+               [&](int64_t /*index*/, std::span<float> row) { normalize(row, true, params.epsilon); });
   Values result = move_dim(groups, 1, 2).reshaped(x.shape());
   scale_and_shift(result, operand(call, call.details.weight), operand(call, call.details.bias));
   return result;

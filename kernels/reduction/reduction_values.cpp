@@ -41,7 +41,8 @@ float reduce_integers(ReduceFunction function, const Values& rows, int64_t first
 
 // A 16-bit Dst rounds the sum after each tile.
 float reduce_floats(ReduceFunction function, std::span<const float> row, bool wide_dst) {
-  if (function == ReduceFunction::Product) return static_cast<float>(std::accumulate(row.begin(), row.end(), 1.0, std::multiplies()));
+  if (function == ReduceFunction::Product)
+    return static_cast<float>(std::accumulate(row.begin(), row.end(), 1.0, std::multiplies()));
   if (function == ReduceFunction::Max || function == ReduceFunction::Min) {
     const float sign = function == ReduceFunction::Max ? 1 : -1;
     return std::ranges::max(row, [sign](float a, float b) { return is_greater(sign * b, sign * a); });
@@ -71,8 +72,9 @@ Values compute(const Reduce& params, const Evaluation& call) {
   const Values rows = permuted(x, order).reshaped({result.size(), width});
   const bool wide_dst = call.multiplier().wide_dst;
   for_each_row(rows, [&](int64_t row, int64_t first) {
-    result.words()[row] = integers ? reduce_integers(params.function, rows, first, call)
-                                   : reduce_floats(params.function, {rows.words() + first, rows.words() + first + width}, wide_dst);
+    result.words()[row] =
+        integers ? reduce_integers(params.function, rows, first, call)
+                 : reduce_floats(params.function, {rows.words() + first, rows.words() + first + width}, wide_dst);
   });
   return result;
 }

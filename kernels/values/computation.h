@@ -26,8 +26,8 @@ struct CallDetails {
   bool operator==(const CallDetails&) const = default;
 };
 BOOST_DESCRIBE_STRUCT(CallDetails, (),
-                      (combine, logical_shift, spacing, overhang, first_user, causal, sliding_window, weight, bias, mask, positions,
-                       page_table, sink, users))
+                      (combine, logical_shift, spacing, overhang, first_user, causal, sliding_window, weight, bias,
+                       mask, positions, page_table, sink, users))
 
 struct DeviceWork {
   OpSpec call;
@@ -58,7 +58,7 @@ struct Computation {
 };
 
 struct Arithmetic {
-  bool exact = false;             // Float32 throughout, as on a CPU, in place of the device's formats and fidelity.
+  bool exact = false;            // Float32 throughout, as on a CPU, in place of the device's formats and fidelity.
   bool refuse_overflow = false;  // For a graph whose integers had 64 bits. Otherwise int32 wraps.
 };
 

@@ -73,8 +73,8 @@ Values to_integers(const Values& values, DataType dtype) {
   Values integers(values.shape(), dtype);
   parallel_chunks(values.size(), [&](int64_t first, int64_t end) {
     for (int64_t index = first; index < end; ++index) {
-      integers.words()[index] =
-          values.holds_integers() ? integer_word(values.integer(index), dtype) : number_word(values.words()[index], dtype);
+      integers.words()[index] = values.holds_integers() ? integer_word(values.integer(index), dtype)
+                                                        : number_word(values.words()[index], dtype);
     }
   });
   return integers;

@@ -102,7 +102,8 @@ Values upload(const HostArray& array, DataType dtype, Rounding rounding) {
 
 HostArray download(const Values& values, HostType type) {
   if (type == HostType::BFloat16) type = HostType::Float32;
-  return with_type(type, [&]<typename T>(T) { return write_all<T>(is_float(type) ? as_floats(values) : values, type); });
+  return with_type(type,
+                   [&]<typename T>(T) { return write_all<T>(is_float(type) ? as_floats(values) : values, type); });
 }
 
 uint64_t fingerprint(const HostArray& array) {

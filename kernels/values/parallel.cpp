@@ -46,7 +46,8 @@ void parallel_for(int64_t count, const std::function<void(int64_t)>& task) {
 void parallel_chunks(int64_t count, const std::function<void(int64_t, int64_t)>& task, int64_t words_each) {
   constexpr int64_t kWordsInTask = 16384;
   const int64_t items = ceil_div(kWordsInTask, words_each);
-  parallel_for(ceil_div(count, items), [&](int64_t index) { task(index * items, std::min(count, (index + 1) * items)); });
+  parallel_for(ceil_div(count, items),
+               [&](int64_t index) { task(index * items, std::min(count, (index + 1) * items)); });
 }
 
 }  // namespace tensim::kernels

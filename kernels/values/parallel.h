@@ -10,6 +10,7 @@ namespace tensim::kernels {
 void parallel_for(int64_t count, const std::function<void(int64_t)>& task);
 
 // Covers `count` items of `words_each` in ranges that are large enough to be worth a task.
-void parallel_chunks(int64_t count, const std::function<void(int64_t first, int64_t end)>& task, int64_t words_each = 1);
+void parallel_chunks(int64_t count, const std::function<void(int64_t first, int64_t end)>& task,
+                     int64_t words_each = 1);
 
 }  // namespace tensim::kernels

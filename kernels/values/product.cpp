@@ -42,7 +42,8 @@ void gemm(const Matrix& a, const Matrix& b, bool add, float* out, int64_t out_st
 }
 
 // With a 32-bit Dst the phases' order hardly matters, so they are gathered into one product, or two for HiFi3.
-void multiply_wide(const Matrix& a, const Matrix& b, float* out, int64_t out_stride, std::optional<MathFidelity> fidelity) {
+void multiply_wide(const Matrix& a, const Matrix& b, float* out, int64_t out_stride,
+                   std::optional<MathFidelity> fidelity) {
   constexpr int64_t kDepth = 256;
   thread_local std::vector<float> left_buffer;
   thread_local std::vector<float> right_buffer;
@@ -84,7 +85,8 @@ void multiply_narrow(const Matrix& a, const Matrix& b, float* out, int64_t out_s
     const Matrix b_part{right.data(), b_tile.rows, b.columns, b.columns};
     for (int phase = 0; phase < phases(*multiplier.fidelity); ++phase) {
       phase < 2 ? take(a_tile, left.data(), kTileSide, kLeftTop) : take(a_tile, left.data(), kTileSide, kLeftRest);
-      phase % 2 == 0 ? take(b_tile, right.data(), b.columns, kRightTop) : take(b_tile, right.data(), b.columns, kRightRest);
+      phase % 2 == 0 ? take(b_tile, right.data(), b.columns, kRightTop)
+                     : take(b_tile, right.data(), b.columns, kRightRest);
       for (int64_t face = 0; face < b_part.rows; face += kFaceSide) {
         gemm(a_part.block(0, a.rows, face, kFaceSide), b_part.block(face, kFaceSide, 0, b.columns), true, dst.data(),
              b.columns);
@@ -93,7 +95,8 @@ void multiply_narrow(const Matrix& a, const Matrix& b, float* out, int64_t out_s
     }
     const int64_t done = first + kTileSide;
     if (done < a.columns && (multiplier.spill_every == 0 || done % multiplier.spill_every != 0)) continue;
-    for (int64_t index = 0; index < size; ++index) spilled[index] = to_bfloat16<Rounding::Packer>(spilled[index] + dst[index]);
+    for (int64_t index = 0; index < size; ++index)
+      spilled[index] = to_bfloat16<Rounding::Packer>(spilled[index] + dst[index]);
     std::ranges::fill(dst, 0);
   }
   take({spilled.data(), a.rows, b.columns, b.columns}, out, out_stride, kWhole);

@@ -38,7 +38,8 @@ void advance(Run& run, const Dimension& dim, int64_t places) {
   for (size_t tensor = 0; tensor < kMostWalked; ++tensor) run.first.at(tensor) += places * dim.stride.at(tensor);
 }
 
-void copy_strided(const Shape& shape, const float* from, const Shape& from_strides, float* to, const Shape& to_strides) {
+void copy_strided(const Shape& shape, const float* from, const Shape& from_strides, float* to,
+                  const Shape& to_strides) {
   for_each_run(shape, {to_strides, from_strides}, [&](const Run& run) {
     float* out = to + run.first[0];
     const float* in = from + run.first[1];
@@ -70,7 +71,8 @@ void for_each_run(const Shape& shape, const std::vector<Shape>& strides, const s
       advance(run, columns, column);
       advance(run, rows, row);
       int64_t outer = block / across / down;
-      for (size_t dim = 2; dim < dims.size(); outer /= dims[dim++].size) advance(run, dims[dim], outer % dims[dim].size);
+      for (size_t dim = 2; dim < dims.size(); outer /= dims[dim++].size)
+        advance(run, dims[dim], outer % dims[dim].size);
       for (int64_t left = std::min(height, rows.size - row); left > 0; --left, advance(run, rows, 1)) visit(run);
     }
   };

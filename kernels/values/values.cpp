@@ -49,14 +49,16 @@ Values Values::relabelled(DataType dtype) const {
 
 Values Values::copy() const {
   Values own(shape_, dtype_);
-  parallel_chunks(size_, [&](int64_t first, int64_t end) { std::copy(words() + first, words() + end, own.words() + first); });
+  parallel_chunks(size_,
+                  [&](int64_t first, int64_t end) { std::copy(words() + first, words() + end, own.words() + first); });
   return own;
 }
 
 float number_word(double value, DataType dtype) {
   if (!is_integer(dtype)) return static_cast<float>(value);
   const auto lowest = static_cast<double>(dtype == DataType::Int32 ? INT32_MIN : 0);
-  const auto highest = static_cast<double>(dtype == DataType::Int32 ? INT32_MAX : word_integer(integer_word(-1, dtype), dtype));
+  const auto highest =
+      static_cast<double>(dtype == DataType::Int32 ? INT32_MAX : word_integer(integer_word(-1, dtype), dtype));
   return integer_word(std::isnan(value) ? 0 : static_cast<int64_t>(std::clamp(value, lowest, highest)), dtype);
 }
 

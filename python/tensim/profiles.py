@@ -129,7 +129,9 @@ class Call:
         if self._profile is None:
             natives = [program.native for program in self.programs]
             host_ops = [(op.ttnn_op, op.source, op.location) for op in self.host_ops]
-            self._profile = Profile(_native.simulate(self.name, natives, host_ops, self.programs[0].options.enable_trace))
+            self._profile = Profile(
+                _native.simulate(self.name, natives, host_ops, self.programs[0].options.enable_trace)
+            )
         return self._profile
 
 
@@ -139,5 +141,7 @@ _last_call: Call | None = None
 def last_profile() -> Profile:
     """The profile of the latest call of a compiled model."""
     if _last_call is None:
-        raise Error('nothing has run on the simulator yet. Call a model made by torch.compile(model, backend="tt") first')
+        raise Error(
+            'nothing has run on the simulator yet. Call a model made by torch.compile(model, backend="tt") first'
+        )
     return _last_call.profile()

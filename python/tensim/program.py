@@ -34,7 +34,6 @@ class Program:
             device=options.device,
             const_eval=options.enable_const_eval,
             weight_dtype=options.weight_dtype,
-            
             fidelity=options.math_fidelity,
             fp32_dest_acc=options.fp32_dest_acc_en,
         )

@@ -50,16 +50,19 @@ SharedTensors& shared_tensors() {
 }
 
 // Set for the tensors that are the same in every iteration.
-std::vector<std::optional<uint64_t>> content_keys(const Executable& executable, std::span<const HostArray> arguments, bool exact) {
+std::vector<std::optional<uint64_t>> content_keys(const Executable& executable, std::span<const HostArray> arguments,
+                                                  bool exact) {
   std::vector<std::optional<uint64_t>> keys(executable.tensors.size());
   for (size_t index = 0; index < arguments.size(); ++index) {
     const compiler::Tensor& tensor = executable.tensors[executable.arguments[index]];
     if (tensor.role != TensorRole::Parameter && tensor.role != TensorRole::Constant) continue;
-    keys[executable.arguments[index]] = boost::hash_value(std::tuple(fingerprint(arguments[index]), tensor.spec, exact));
+    keys[executable.arguments[index]] =
+        boost::hash_value(std::tuple(fingerprint(arguments[index]), tensor.spec, exact));
   }
   for (const Instruction& instruction : executable.instructions) {
     if (!instruction.evaluated_once) continue;
-    size_t seed = boost::hash_value(std::tuple(fingerprint(instruction.computation), exact, executable.had_wide_integers));
+    size_t seed =
+        boost::hash_value(std::tuple(fingerprint(instruction.computation), exact, executable.had_wide_integers));
     for (const TensorId id : instruction.inputs) boost::hash_combine(seed, *keys[id]);
     for (const TensorId id : instruction.outputs) {
       boost::hash_combine(seed, 1);
@@ -89,7 +92,8 @@ void check_arguments(const Executable& executable, std::span<const HostArray> ar
     const compiler::Tensor& tensor = executable.tensors[executable.arguments[index]];
     const HostArray& array = arguments[index];
     if (array.shape != tensor.spec.shape) {
-      throw Error("{} should have the shape [{}], not [{}]", tensor.name, fmt::join(tensor.spec.shape, ", "), fmt::join(array.shape, ", "));
+      throw Error("{} should have the shape [{}], not [{}]", tensor.name, fmt::join(tensor.spec.shape, ", "),
+                  fmt::join(array.shape, ", "));
     }
     if (is_integer(tensor.spec.dtype) && is_float(array.type)) {
       throw Error("{} should hold integers, not {}", tensor.name, to_string(array.type));
@@ -105,13 +109,15 @@ Values upload_argument(const compiler::Tensor& tensor, const HostArray& array, b
   }
 }
 
-std::vector<Values> evaluate(const Executable& executable, const Instruction& instruction, const std::vector<Values>& tensors, bool exact) {
+std::vector<Values> evaluate(const Executable& executable, const Instruction& instruction,
+                             const std::vector<Values>& tensors, bool exact) {
   std::vector<Values> inputs;
   inputs.reserve(instruction.inputs.size());
   for (const TensorId id : instruction.inputs) inputs.push_back(tensors[id]);
   const compiler::Source& source = instruction.source;
   const auto failure = [&](std::string_view cause) {
-    return Error("{}: {} ({}): {}", source.location.empty() ? executable.name : source.location, instruction.ttnn_op, source.name, cause);
+    return Error("{}: {} ({}): {}", source.location.empty() ? executable.name : source.location, instruction.ttnn_op,
+                 source.name, cause);
   };
   try {
     return evaluate(instruction.computation, inputs, {exact, executable.had_wide_integers});
@@ -159,7 +165,8 @@ std::vector<HostArray> Evaluator::run(std::span<const HostArray> arguments, bool
   std::vector<bool> runs(executable.instructions.size());
   for (size_t index = runs.size(); index-- > 0;) {
     const Instruction& instruction = executable.instructions[index];
-    runs[index] = !instruction.evaluated_once || std::ranges::any_of(instruction.outputs, [&](TensorId id) { return missing[id]; });
+    runs[index] = !instruction.evaluated_once ||
+                  std::ranges::any_of(instruction.outputs, [&](TensorId id) { return missing[id]; });
     for (const TensorId id : instruction.inputs) missing[id] = missing[id] || (runs[index] && tensors[id].size() == 0);
   }
 
@@ -179,7 +186,8 @@ std::vector<HostArray> Evaluator::run(std::span<const HostArray> arguments, bool
     if (runs[index]) {
       std::ranges::for_each(instruction.inputs, fetch);
       std::vector<Values> outputs = evaluate(executable, instruction, tensors, exact);
-      for (size_t place = 0; place < outputs.size(); ++place) store(instruction.outputs[place], std::move(outputs[place]));
+      for (size_t place = 0; place < outputs.size(); ++place)
+        store(instruction.outputs[place], std::move(outputs[place]));
     }
     for (const TensorId id : freed[index]) tensors[id] = {};
   }

@@ -17,7 +17,8 @@ using kernels::HostArray;
 using kernels::HostType;
 
 // In the order of HostType. NumPy saves the bfloat16 of ml_dtypes as two raw bytes.
-constexpr std::array<std::string_view, 13> kCodes = {"b1", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "V2", "f4", "f8"};
+constexpr std::array<std::string_view, 13> kCodes = {"b1", "i1", "i2", "i4", "i8", "u1", "u2",
+                                                     "u4", "u8", "f2", "V2", "f4", "f8"};
 
 // The text after `'key':` in the header's dictionary.
 std::string_view entry(std::string_view header, std::string_view key) {

@@ -39,10 +39,12 @@ std::vector<NamedArray> parse_npz(const std::filesystem::path& path) {
     zip_stat_t entry{};
     const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file(zip_fopen_index(archive.get(), index, 0), zip_fclose);
     if (!file || zip_stat_index(archive.get(), index, 0, &entry) != 0) throw Error("{}", zip_strerror(archive.get()));
-    if (std::cmp_greater(entry.size, room)) throw Error("it unpacks to more than the limit of {}", to_string(kLargestFile));
+    if (std::cmp_greater(entry.size, room))
+      throw Error("it unpacks to more than the limit of {}", to_string(kLargestFile));
     room -= static_cast<int64_t>(entry.size);
     std::string name = entry.name;
-    if (!name.ends_with(".npy")) throw Error("it holds {:.200}, so it is no npz file. Use numpy.savez or safetensors", name);
+    if (!name.ends_with(".npy"))
+      throw Error("it holds {:.200}, so it is no npz file. Use numpy.savez or safetensors", name);
     name.resize(name.size() - 4);
     arrays.push_back(named(name, [&] {
       // Asking for one byte more reaches the end, where the checksum is tested.
@@ -60,13 +62,15 @@ std::vector<NamedArray> parse_npz(const std::filesystem::path& path) {
 
 HostArray safetensors_array(const nlohmann::json& entry, std::span<const std::byte> data) {
   // In the order of HostType.
-  static constexpr std::array<std::string_view, 13> kTypes = {"BOOL", "I8", "I16", "I32", "I64", "U8", "U16", "U32", "U64", "F16", "BF16", "F32", "F64"};
+  static constexpr std::array<std::string_view, 13> kTypes = {"BOOL", "I8",  "I16", "I32",  "I64", "U8", "U16",
+                                                              "U32",  "U64", "F16", "BF16", "F32", "F64"};
   const auto type = entry.at("dtype").get<std::string>();
   const auto* code = std::ranges::find(kTypes, type);
   if (code == kTypes.end()) throw Error("its type is {:.20}, which the device does not have", type);
   const auto [first, end] = entry.at("data_offsets").get<std::pair<uint64_t, uint64_t>>();
   if (first > end || end > data.size()) throw Error("its data lies outside the file, which may be cut off");
-  HostArray array{entry.at("shape").get<kernels::Shape>(), static_cast<kernels::HostType>(code - kTypes.begin()), data.subspan(first, end - first)};
+  HostArray array{entry.at("shape").get<kernels::Shape>(), static_cast<kernels::HostType>(code - kTypes.begin()),
+                  data.subspan(first, end - first)};
   check_size(array);
   return array;
 }
@@ -98,7 +102,8 @@ std::vector<NamedArray> parse_safetensors(const std::shared_ptr<std::string>& fi
 bool is_zip(const std::filesystem::path& path) {
   std::array<char, 4> start{};
   std::ifstream(path, std::ios::binary).read(start.data(), start.size());
-  return std::ranges::equal(start, std::string_view("PK\x03\x04")) || std::ranges::equal(start, std::string_view("PK\x05\x06"));
+  return std::ranges::equal(start, std::string_view("PK\x03\x04")) ||
+         std::ranges::equal(start, std::string_view("PK\x05\x06"));
 }
 
 std::string some_of(const std::vector<std::string>& names) {
@@ -123,7 +128,8 @@ std::vector<NamedArray> read_tensors(const std::filesystem::path& path) {
   }
 }
 
-std::vector<size_t> match_tensors(const std::vector<NamedArray>& arrays, const std::vector<std::string>& names, const std::string& file) {
+std::vector<size_t> match_tensors(const std::vector<NamedArray>& arrays, const std::vector<std::string>& names,
+                                  const std::string& file) {
   std::map<std::string, size_t> places;
   std::vector<std::string> held;
   for (const NamedArray& array : arrays) {
@@ -137,13 +143,16 @@ std::vector<size_t> match_tensors(const std::vector<NamedArray>& arrays, const s
     for (const char* stem : {"arr_", "arg", "input_"}) {
       const std::string numbered = stem + std::to_string(index);
       // A model may call one of its other inputs just that.
-      if (found == places.end() && places.contains(numbered) && std::ranges::count(names, numbered) == 0) found = places.find(numbered);
+      if (found == places.end() && places.contains(numbered) && std::ranges::count(names, numbered) == 0)
+        found = places.find(numbered);
     }
     found == places.end() ? missing.push_back(names[index]) : matched.push_back(found->second);
   }
   if (missing.empty()) return matched;
-  throw Error("{} has no tensor for {}. It holds {}. Name each as the model does, or give them all in order, as numpy.savez(file, a, b) does",
-              file, some_of(missing), some_of(held));
+  throw Error(
+      "{} has no tensor for {}. It holds {}. Name each as the model does, or give them all in order, as "
+      "numpy.savez(file, a, b) does",
+      file, some_of(missing), some_of(held));
 }
 
 std::vector<HostArray> read_arguments(const std::filesystem::path& path, const compiler::Executable& executable) {
@@ -164,7 +173,8 @@ std::vector<HostArray> read_arguments(const std::filesystem::path& path, const c
 void check_output_folder(const std::filesystem::path& folder) {
   std::filesystem::path existing = std::filesystem::absolute(folder);
   while (!exists(existing)) existing = existing.parent_path();
-  if (!is_directory(existing)) throw Error("cannot write to {}: {} is not a folder", folder.string(), existing.string());
+  if (!is_directory(existing))
+    throw Error("cannot write to {}: {} is not a folder", folder.string(), existing.string());
   if (access(existing.c_str(), W_OK) != 0) throw Error("cannot write to {}: {}", folder.string(), std::strerror(errno));
 }
 

@@ -21,7 +21,8 @@ std::vector<size_t> match_tensors(const std::vector<NamedArray>& arrays, const s
                                   const std::string& file);
 
 // One array for each argument, checked against its shape.
-std::vector<kernels::HostArray> read_arguments(const std::filesystem::path& path, const compiler::Executable& executable);
+std::vector<kernels::HostArray> read_arguments(const std::filesystem::path& path,
+                                               const compiler::Executable& executable);
 
 // Throws an Error if `folder` could not be made or written to.
 void check_output_folder(const std::filesystem::path& folder);

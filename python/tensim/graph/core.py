@@ -160,14 +160,16 @@ class Graph:
         """Stands for the result of an op that was refused."""
         return Value(self, "%refused", tuple(shape), dtype)
 
-    def op(self, name: str, operands: Sequence[Value], shape: Sequence[int], dtype: str, /, **given: Attribute) -> Value:
+    def op(
+        self, name: str, operands: Sequence[Value], shape: Sequence[int], dtype: str, /, **given: Attribute
+    ) -> Value:
         """One `ttir.` op. Attributes that are None are left out."""
         return self.op_with_results(name, operands, [(shape, dtype)], **given)[0]
 
     def op_with_results(
         self, name: str, operands: Sequence[Value], types: Sequence[tuple[Sequence[int], str]], /, **given: Attribute
     ) -> list[Value]:
-        stem = f"%{len(self._lines)}"
+        stem = f"%v{len(self._lines)}"
         results = [
             Value(self, f"{stem}_{place}", tuple(int(size) for size in shape), dtype)
             for place, (shape, dtype) in enumerate(types)

@@ -10,7 +10,19 @@ from tensim.graph.core import Attribute, Number, RefusalError, Shape, Value
 
 Operand: TypeAlias = Value | Number
 
-_GIVE_TRUTH = {"eq", "ne", "lt", "le", "gt", "ge", "logical_and", "logical_or", "logical_xor", "logical_not", "isfinite"}
+_GIVE_TRUTH = {
+    "eq",
+    "ne",
+    "lt",
+    "le",
+    "gt",
+    "ge",
+    "logical_and",
+    "logical_or",
+    "logical_xor",
+    "logical_not",
+    "isfinite",
+}
 
 
 def broadcast_shape(shapes: Sequence[Shape]) -> Shape:

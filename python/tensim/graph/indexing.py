@@ -30,7 +30,9 @@ def embedding(table: Value, indices: Value) -> Value:
 def gather(x: Value, dim: int, indices: Value) -> Value:
     """As torch.gather."""
     operands = [shapes.with_rank(x, 1), shapes.with_rank(indices, 1)]
-    return shapes.reshape(x.graph.op("gather_dim", operands, operands[1].shape, x.dtype, dim=x.axis(dim)), indices.shape)
+    return shapes.reshape(
+        x.graph.op("gather_dim", operands, operands[1].shape, x.dtype, dim=x.axis(dim)), indices.shape
+    )
 
 
 def scatter(x: Value, dim: int, indices: Value, source: Value, reduction: Reduction = None) -> Value:

@@ -43,7 +43,9 @@ def group_norm(x: Value, groups: int, weight: Value | None, bias: Value | None, 
     return _norm("group_norm", x, weight, bias, num_groups=groups, channel_dim=1, epsilon=float(epsilon))
 
 
-def batch_norm(x: Value, weight: Value | None, bias: Value | None, mean: Value, variance: Value, epsilon: float) -> Value:
+def batch_norm(
+    x: Value, weight: Value | None, bias: Value | None, mean: Value, variance: Value, epsilon: float
+) -> Value:
     """With fixed statistics. Channels are the second dimension."""
     weight = weight or x.graph.full(mean.shape, 1, x.dtype)
     bias = bias or x.graph.full(mean.shape, 0, x.dtype)

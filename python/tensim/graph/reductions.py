@@ -6,7 +6,15 @@ from collections.abc import Sequence
 from tensim.graph import elementwise, shapes
 from tensim.graph.core import Value
 
-_OF_NOTHING = {"sum": 0, "prod": 1, "mean": math.nan, "max": -math.inf, "min": math.inf, "reduce_and": 1, "reduce_or": 0}
+_OF_NOTHING = {
+    "sum": 0,
+    "prod": 1,
+    "mean": math.nan,
+    "max": -math.inf,
+    "min": math.inf,
+    "reduce_and": 1,
+    "reduce_or": 0,
+}
 
 
 def reduce(name: str, x: Value, dims: Sequence[int] | None, keep: bool = False) -> Value:
