@@ -117,6 +117,7 @@ class Call:
     name: str
     programs: list[Program] = field(default_factory=list)
     host_ops: list[HostOp] = field(default_factory=list)
+    ends_at_break: bool = False
     _profile: Profile | None = None
 
     def add(self, program: Program) -> None:

@@ -131,6 +131,8 @@ class Graph:
         self.source = Source()  # That of the ops which are made next.
         self.arguments: list[Argument] = []
         self.results: list[Value] = []
+        self.reads_overwritten = False  # Something needs a cache as it was before a write in place.
+        self.overwritten: set[str] = set()
         self._lines: list[str] = []
         self._refusals: dict[str, list[Source]] = {}
 
@@ -180,6 +182,7 @@ class Graph:
             return results
         if any(operand.size == 0 for operand in operands):
             raise RefusalError("an operand has no elements")
+        self._note_reads(operands)
         attributes = ", ".join(f"{key} = {_attribute(value)}" for key, value in given.items() if value is not None)
         self._lines.append(
             f'  {", ".join(result.name for result in results)} = "ttir.{name}"'
@@ -188,6 +191,9 @@ class Graph:
             f" -> ({', '.join(result.type for result in results)}) {_location(self.source)}"
         )
         return results
+
+    def _note_reads(self, values: Sequence[Value]) -> None:
+        self.reads_overwritten |= any(value.name in self.overwritten for value in values)
 
     def refuse(self, what: str) -> None:
         """Notes that the op at `source` cannot be imported."""
@@ -209,6 +215,7 @@ class Graph:
 
     def finish(self, results: Sequence[Value]) -> None:
         self.raise_refusals()
+        self._note_reads(results)
         self.results = list(results)
 
     def text(self) -> str:

@@ -142,4 +142,6 @@ def put_slice(x: Value, dim: int, places: range, values: Value) -> Value:
 def write_cache(cache: Value, positions: Value, update: Value) -> Value:
     """Writes [B, H, s, D] at `positions` of a cache [B, H, S, D], in place."""
     name = "update_cache" if positions.size == 1 else "fill_cache"
-    return cache.graph.op(name, [cache, elementwise.like(update, cache), positions], cache.shape, cache.dtype)
+    written = cache.graph.op(name, [cache, elementwise.like(update, cache), positions], cache.shape, cache.dtype)
+    cache.graph.overwritten.add(cache.name)
+    return written

@@ -1,0 +1,1 @@
+"""PyTorch models: the `tt` backend of torch.compile, and saved programs."""

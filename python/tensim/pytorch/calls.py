@@ -1,0 +1,110 @@
+"""Calls a model once for tensim.profile, tensim.check or the command line."""
+
+import copy
+import itertools
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import torch
+from torch.utils import _pytree as pytree
+
+from tensim.accuracy import Accuracy, pcc
+from tensim.errors import Error
+from tensim.options import Options
+from tensim.profiles import Call, Profile
+from tensim.pytorch.backend import Session, compile_graph, session
+from tensim.pytorch.dtypes import to_numpy
+from tensim.request import Imported
+
+Model = Callable[..., Any]
+Keywords = Mapping[str, Any] | None
+
+
+def _arguments(args: Any, kwargs: Keywords) -> tuple[tuple[Any, ...], dict[str, Any]]:
+    """A lone tensor is the only argument, and a mapping, such as a tokenizer's, holds keywords."""
+    if isinstance(args, Mapping) and kwargs is None:
+        return (), dict(args)
+    return tuple(args) if isinstance(args, tuple | list) else (args,), dict(kwargs or {})
+
+
+def _uncompiled(model: Model) -> Model:
+    return getattr(model, "_orig_mod", model)
+
+
+def _name_of(model: Model) -> str:
+    return getattr(model, "__name__", type(model).__name__)
+
+
+def _run(asked: Session, model: Model, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    token = session.set(asked)
+    try:
+        with torch.no_grad():
+            result = torch.compile(model, backend=compile_graph, dynamic=False)(*args, **kwargs)
+    finally:
+        session.reset(token)
+    if not asked.call.programs and not asked.captured:
+        raise Error(f"{asked.call.name} ran no tensor op that PyTorch could trace")
+    return result
+
+
+def _to_meta(given: Any) -> Any:
+    """A copy of anything, whose tensors have no memory."""
+
+    class Emptying(torch.overrides.TorchFunctionMode):
+        def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+            return args[0].detach().to("meta") if func is torch.Tensor.__deepcopy__ else func(*args, **(kwargs or {}))
+
+    modules = [each for each in given if isinstance(each, torch.nn.Module)]
+    parameters = itertools.chain.from_iterable(module.parameters() for module in modules)
+    memo = {id(each): torch.nn.Parameter(each.detach().to("meta"), each.requires_grad) for each in parameters}
+    with Emptying():
+        return copy.deepcopy(given, memo)
+
+
+def profile(model: Model, args: Any, kwargs: Keywords, options: Options) -> Profile:
+    model = _uncompiled(model)
+    args, kwargs = _arguments(args, kwargs)
+    held = [*model.parameters(), *model.buffers()] if isinstance(model, torch.nn.Module) else []
+    tensors = [leaf for leaf in pytree.tree_leaves((args, kwargs, held)) if isinstance(leaf, torch.Tensor)]
+    if any(tensor.is_meta for tensor in tensors):
+        model, args, kwargs = _to_meta((model, args, kwargs))
+    asked = Session(Call(_name_of(model)), options, "time")
+    _run(asked, model, args, kwargs)
+    return asked.call.profile()
+
+
+def _tensors_in(result: Any) -> list[torch.Tensor]:
+    return [leaf for leaf in pytree.tree_leaves(result) if isinstance(leaf, torch.Tensor)]
+
+
+def check(model: Model, args: Any, kwargs: Keywords, options: Options) -> Accuracy:
+    model = _uncompiled(model)
+    args, kwargs = _arguments(args, kwargs)
+    # Each run gets inputs of its own, and the same buffers, since a model may write to either.
+    buffers = list(model.buffers()) if isinstance(model, torch.nn.Module) else []
+    before = [buffer.clone() for buffer in buffers]
+    args, kwargs = pytree.tree_map_only(torch.Tensor, torch.Tensor.detach, (args, kwargs))
+    if any(tensor.is_meta for tensor in _tensors_in((args, kwargs))):
+        raise Error("tensim.check needs values, and meta tensors have none")
+    own_args, own_kwargs = copy.deepcopy((args, kwargs))
+    with torch.no_grad():
+        expected = [tensor.clone() for tensor in _tensors_in(model(*own_args, **own_kwargs))]
+        for buffer, saved in zip(buffers, before, strict=True):
+            if not torch.equal(buffer, saved):
+                buffer.copy_(saved)
+    asked = Session(Call(_name_of(model)), options, "check")
+    computed = _tensors_in(_run(asked, model, args, kwargs))
+    if not expected:
+        raise Error(f"{asked.call.name} returns no tensor to compare")
+    return Accuracy([pcc(*pair) for pair in zip(computed, expected, strict=True)], asked.reports)
+
+
+def capture(name: str, model: Model, args: Any, kwargs: Keywords, values: bool) -> Imported:
+    """The model as one graph, for the command line."""
+    asked = Session(Call(name), Options(), "capture")
+    _run(asked, model, *_arguments(args, kwargs))
+    if len(asked.captured) > 1 or asked.call.host_ops:
+        places = "".join(f"\n  {op.location}: {op.ttnn_op}" for op in dict.fromkeys(asked.call.host_ops))
+        raise Error(f"{name} does not trace as one graph. Time it from Python, with tensim.profile{places}")
+    traced, tensors = asked.captured[0]
+    return Imported(traced.graph, [to_numpy(tensor) for tensor in tensors] if values else ())
