@@ -105,10 +105,10 @@ def concat(parts: Sequence[Value], dim: int) -> Value:
 
 def pad(x: Value, sides: Sequence[tuple[int, int]], fill: Number = 0) -> Value:
     """Before and after each dimension. Negative padding cuts."""
+    shape = tuple(size + sum(pair) for size, pair in zip(x.shape, sides, strict=True))
     kept = [range(max(-low, 0), size - max(-high, 0)) for size, (low, high) in zip(x.shape, sides, strict=True)]
     x = slice_box(x, kept)
     added = [(max(low, 0), max(high, 0)) for low, high in sides]
-    shape = tuple(size + sum(pair) for size, pair in zip(x.shape, added, strict=True))
     if shape == x.shape:
         return x
     if x.size == 0:
