@@ -54,6 +54,9 @@ def _declared(info: onnx.ValueInfoProto, request: Request) -> _Declared:
     if not info.type.HasField("tensor_type"):
         raise RefusalError("the device takes tensors only, and no sequences, optionals or maps")
     tensor = info.type.tensor_type
+    # Protocol Buffers hands over text that is not UTF-8 as bytes.
+    if not all(isinstance(name, str) for name in (info.name, *(dim.dim_param for dim in tensor.shape.dim))):
+        raise ValueError(f"a name in the input {info.name!r} is not UTF-8")
     dims = [_dimension(dim, info.name, axis, request) for axis, dim in enumerate(tensor.shape.dim)]
     return _Declared(info.name, dtype_of(tensor.elem_type), dims if tensor.HasField("shape") else None)
 

@@ -106,7 +106,7 @@ class Stored(Tensor):
         super().__init__(tuple(proto.dims), element)
         self._graph = graph
         self._proto = proto
-        self._name = name
+        self._name = str(name)  # Bytes, if it is not UTF-8.
         self._model = model
         self._is_float = "f" in DTYPES.get(element, "f")
 
