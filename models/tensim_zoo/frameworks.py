@@ -1,0 +1,15 @@
+"""The packages that the zoo needs to run a model, though not to list one."""
+
+import sys
+from importlib.util import find_spec
+
+from tensim.errors import Error
+
+
+def require() -> None:
+    missing = [name for name in ("torch", "transformers") if find_spec(name) is None]
+    if missing:
+        raise Error(
+            f"the zoo needs {' and '.join(missing)}, which {sys.executable} lacks. "
+            "Install tensim with its zoo extra, or in a checkout run `make python`"
+        )
