@@ -40,9 +40,10 @@ test: $(BUILD)/build.ninja $(VENV)/installed
 	ctest --preset release --parallel $$(nproc)
 	$(VENV)/bin/pytest --quiet
 
-benchmark: $(BUILD)/build.ninja
+benchmark: python
 	cmake --build --preset release --target tensim-benchmark
 	$(BUILD)/bin/tensim-benchmark $(MODELS)
+	$(VENV)/bin/python benchmarks/values.py zoo:llama/3.1-8b-prefill zoo:llama/3.1-8b-decode
 
 # clang-tidy needs the headers that the build generates.
 lint: all $(VENV)/installed

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/common/program.h"
+#include "kernels/values/strided.h"
 
 namespace tensim::kernels {
 
@@ -63,7 +64,6 @@ class IndexMap {
 
 // The tensor's extent in pages: [..., Ht, Wt] if tiled, else [..., H, 1]. Leading ones bring it up to `rank`.
 Shape page_shape(const TensorSpec& tensor, size_t rank = 0);
-Shape strides_of(const Shape& shape);
 Shape with_rank(Shape shape, size_t rank, int64_t filler = 1);
 
 }  // namespace tensim::kernels

@@ -13,7 +13,7 @@ from tensim import _native
 def pcc(a: Any, b: Any) -> float:
     """Pearson's correlation of two arrays or CPU tensors of one shape. It is 0 if their NaNs or infinities differ."""
     arrays = [each.detach().float().numpy() if hasattr(each, "detach") else each for each in (a, b)]
-    return _native.pcc(*(np.require(array, np.float32, "CA") for array in arrays))
+    return _native.pcc(*(np.asarray(array, np.float32, order="C") for array in arrays))
 
 
 @dataclass(frozen=True)

@@ -75,14 +75,14 @@ def _path(value: object) -> str:
 
 
 _flag = _one_of({"true": True, "false": False, "1": True, "0": False, "on": True, "off": False})
-_UNSET = {"None": None, "": None}
+_UNSET: dict[str, object] = {"None": None, "": None}
 _READERS: dict[str, Callable[[object], object]] = {
     "device": _path,
     "optimization_level": _one_of({str(level): level for level in range(3)}),
     "experimental_weight_dtype": _one_of(
-        {"bfp8": "Bfp8", "bfp4": "Bfp4", "bfp_bf8": "Bfp8", "bfp_bf4": "Bfp4"} | _UNSET
+        {"bfp8": "Bfp8", "bfp4": "Bfp4", "bfp_bf8": "Bfp8", "bfp_bf4": "Bfp4", **_UNSET}
     ),
-    "math_fidelity": _one_of({name: name for name in ("LoFi", "HiFi2", "HiFi3", "HiFi4")} | _UNSET),
+    "math_fidelity": _one_of({**{name: name for name in ("LoFi", "HiFi2", "HiFi3", "HiFi4")}, **_UNSET}),
     "backend": _one_of({name: name for name in (Options.backend, "codegen_py", "codegen_cpp")}),
     "export_path": lambda value: None if value is None else _path(value),
 }

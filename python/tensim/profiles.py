@@ -117,16 +117,16 @@ class Call:
     name: str
     programs: list[Program] = field(default_factory=list)
     host_ops: list[HostOp] = field(default_factory=list)
-    ends_at_break: bool = False
     _profile: Profile | None = None
 
-    def add(self, program: Program) -> None:
-        global _last_call
-        self.programs.append(program)
-        self._profile = None
-        _last_call = self
+    def nothing_ran(self) -> Error:
+        listed = "".join(f"\n  {op.ttnn_op} at {op.location}" for op in list(dict.fromkeys(self.host_ops))[:10])
+        advice = "With fullgraph=True, torch.compile says what stops its tracing."
+        return Error(f"no part of {self.name} ran on the device. {advice}{' On the host:' if listed else ''}{listed}")
 
     def profile(self) -> Profile:
+        if not self.programs:
+            raise self.nothing_ran()
         if self._profile is None:
             natives = [program.native for program in self.programs]
             host_ops = [(op.ttnn_op, op.source, op.location) for op in self.host_ops]
@@ -137,6 +137,11 @@ class Call:
 
 
 _last_call: Call | None = None
+
+
+def set_last_call(call: Call) -> None:
+    global _last_call
+    _last_call = call
 
 
 def last_profile() -> Profile:

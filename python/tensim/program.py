@@ -15,7 +15,7 @@ def all_arguments(arguments: Sequence[Argument], inputs: Sequence[Any]) -> list[
     given = iter(inputs)
     arrays = [argument.load() if argument.load else next(given) for argument in arguments]
     return [
-        np.require(array, requirements="CA") if isinstance(array, np.ndarray | np.generic) else array
+        np.asarray(array, order="C") if isinstance(array, np.ndarray | np.generic) else array
         for array, argument in zip(arrays, arguments, strict=True)
         if argument.value.size
     ]

@@ -119,6 +119,13 @@ def pool(x: Value, axes: Sequence[Axis], ceil_mode: bool, average: bool = False,
         planes = pool(shapes.reshape(x, (x.shape[0], -1, *x.shape[3:])), axes[1:], ceil_mode, average, count_padding)
         columns = pool(shapes.reshape(planes, (*x.shape[:3], -1)), [axes[0], Axis()], ceil_mode, average, count_padding)
         return shapes.reshape(columns, (*columns.shape[:3], *planes.shape[2:]))
+    # ceil_mode allows a window larger than the image. What overhangs is not counted, so the device need not hold it.
+    axes = [
+        Axis(size)
+        if ceil_mode and axis.kernel > size and (axis.dilation, axis.before, axis.after) == (1, 0, 0)
+        else axis
+        for axis, size in zip(axes, x.shape[2:], strict=True)
+    ]
     shape = (*x.shape[:2], *(axis.outputs(size, ceil_mode) for axis, size in zip(axes, x.shape[2:], strict=True)))
     return _on_channels_last(
         "avg_pool2d" if average else "max_pool2d",

@@ -1,29 +1,24 @@
 """The `tt` backend of torch.compile. Dynamo's graph is traced to ATen at once, and compiled when it is first run."""
 
 import sys
-import warnings
 from collections.abc import Callable, Mapping, Sequence
-from contextvars import ContextVar
-from dataclasses import dataclass, field
 from pathlib import Path
-from types import FrameType
-from typing import Any, Literal
+from typing import Any
 
 import torch
 from torch import fx
-from torch._dynamo import eval_frame
-from torch._dynamo.utils import graph_break_reasons
 from torch._export.utils import _special_op_to_preserve_cia
 from torch._functorch.aot_autograd import aot_module_simplified
 from torch.export.exported_program import _override_composite_implicit_decomp
+from torch.utils._python_dispatch import _disable_current_modes
 
-from tensim import _native
 from tensim.graph.core import Role, Value
-from tensim.options import Options, current_options
+from tensim.options import current_options
 from tensim.profiles import Call, HostOp
 from tensim.program import Program
 from tensim.pytorch.dtypes import TORCH_TYPES
-from tensim.pytorch.importer import Placeholder, Traced, import_graph, is_read_as_number
+from tensim.pytorch.importer import Placeholder, Traced, import_graph
+from tensim.pytorch.scope import current_call, current_job, model_call
 from tensim.pytorch.sources import pin_sources, plain_path
 
 aten = torch.ops.aten
@@ -40,35 +35,6 @@ _KEPT_WHOLE = [
         if name.lstrip("_").startswith("upsample_") and "backward" not in name
     ),
 ]
-
-
-@dataclass
-class Session:
-    """What tensim.profile, tensim.check and the command line ask of the graphs that run within them."""
-
-    call: Call
-    options: Options
-    job: Literal["time", "check", "capture"]
-    reports: list[_native.PccReport] = field(default_factory=list)
-    captured: list[tuple[Traced, list[torch.Tensor]]] = field(default_factory=list)
-
-
-session: ContextVar[Session | None] = ContextVar("session", default=None)
-
-
-def _current_call() -> Call:
-    """The graphs that one call of a compiled model runs share a record, which is kept in that call's own frame."""
-    frame: FrameType | None = sys._getframe()
-    outermost = sys._getframe()
-    while frame is not None:
-        if frame.f_code.co_filename == eval_frame.__file__:
-            outermost = frame if frame.f_code.co_name == "compile_wrapper" else outermost
-        frame = frame.f_back
-    model = outermost.f_locals.get("fn")
-    owner = getattr(model, "__self__", model)
-    name = type(owner).__name__ if isinstance(owner, torch.nn.Module) else getattr(model, "__qualname__", "model")
-    call: Call = outermost.f_locals.setdefault("tensim_call", Call(name.removesuffix(".forward")))
-    return call
 
 
 def _cached(cache: dict[Any, Any], key: object, make: Callable[[], Any]) -> Any:
@@ -100,7 +66,6 @@ class _CompiledGraph:
         self._placeholders = placeholders
         self._breaks = breaks
         self._options = options
-        self._as_number = [is_read_as_number(node) for node in module.graph.find_nodes(op="placeholder")]
         returned = module.graph.output_node().args[0]
         assert isinstance(returned, Sequence)
         self._orders = [_memory_order(node.meta.get("val") if isinstance(node, fx.Node) else None) for node in returned]
@@ -108,37 +73,31 @@ class _CompiledGraph:
         self._programs: dict[object, Program] = {}
 
     def __call__(self, args: list[Any]) -> list[Any]:
-        asked = session.get()
-        call = asked.call if asked else _current_call()
-        options = asked.options if asked else current_options(self._options)
+        job = current_job.get()
+        call = current_call.get() or Call("model")
+        options = job.options if job else current_options(self._options)
         composites = options.tt_enable_composite_ops
-        shapes = tuple(
-            (arg.item() if number and not arg.is_meta else arg.shape) if isinstance(arg, torch.Tensor) else arg
-            for arg, number in zip(args, self._as_number, strict=True)
-        )
+        shapes = tuple(arg.shape if isinstance(arg, torch.Tensor) else arg for arg in args)
         traced: Traced = _cached(
             self._traced,
             (shapes, composites),
             lambda: import_graph(call.name, self._module, self._placeholders, args, composites),
         )
         tensors = [arg.detach() for arg in args if isinstance(arg, torch.Tensor)]
-        if call.programs and not call.ends_at_break:
-            call.host_ops.append(HostOp("Python between two graphs", call.name, ""))
         call.host_ops += self._breaks
-        call.ends_at_break = bool(self._breaks)
-        if asked and asked.job == "capture":
-            asked.captured.append((traced, tensors))
+        if job and job.kind == "capture":
+            job.captured.append((traced, tensors))
             return self._outputs(traced, None, tensors)
         program: Program = _cached(self._programs, (shapes, options), lambda: Program(traced.graph, options))
-        call.add(program)
+        call.programs.append(program)
         if any(tensor.is_meta for tensor in tensors):
             return self._outputs(traced, None, tensors)
-        if asked and asked.job == "time":
+        if job and job.kind == "time":
             # What comes after the graph may depend on its values, and PyTorch is the quickest way to them.
             return list(self._module(*args))
         inputs = [tensor.cpu().contiguous() for tensor in tensors]
-        if asked:
-            asked.reports.append(program.check(inputs))
+        if job:
+            job.reports.append(program.check(inputs))
         results = [torch.from_numpy(array) for array in program.run(inputs)]
         for place, result in zip(traced.updated, results[len(results) - len(traced.updated) :], strict=True):
             args[place].copy_(result)
@@ -167,27 +126,13 @@ def _placeholder(node: fx.Node) -> Placeholder:
     return Placeholder(plain_path(expression) or node.name, role)
 
 
-class _Breaks:
-    """Dynamo notes each graph break, even one that leaves no graph for a backend to see."""
-
-    def __init__(self) -> None:
-        self._last: object = None
-
-    def take_new(self) -> list[HostOp]:
-        places = [place for place, reason in enumerate(graph_break_reasons) if reason is self._last]
-        new = graph_break_reasons[places[0] + 1 if places else 0 :]
-        self._last = graph_break_reasons[-1] if graph_break_reasons else None
-        found = []
-        for reason in new:
-            frame = reason.user_stack[-1] if reason.user_stack else None
-            location = f"{Path(frame.filename).name}:{frame.lineno}" if frame else ""
-            found.append(
-                HostOp(f"graph break: {reason.reason.strip().splitlines()[0]}", frame.name if frame else "", location)
-            )
-        return list(dict.fromkeys(found))
-
-
-_breaks = _Breaks()
+def _ending(module: fx.GraphModule) -> list[HostOp]:
+    reason: Any = module.compile_subgraph_reason
+    if not reason.graph_break:
+        return []
+    frame = reason.user_stack[-1] if reason.user_stack else None
+    place = (frame.name, f"{Path(frame.filename).name}:{frame.lineno}") if frame else ("", "")
+    return [HostOp(f"graph break: {reason.reason.strip().splitlines()[0]}", *place)]
 
 
 def compile_graph(
@@ -196,36 +141,35 @@ def compile_graph(
     overrides = dict(options or {})
     nodes = module.graph.find_nodes(op="placeholder")
     placeholders = [_placeholder(node) for node in nodes]
-    breaks = _breaks.take_new()
-    for each in breaks:
-        message = f"tensim: the code at {each.location} runs on the host, and is not timed ({each.ttnn_op})"
-        warnings.warn(message, stacklevel=1)
+    breaks = _ending(module)
     pin_sources(module.graph)
 
-    def compile_aten(aten_module: fx.GraphModule, _examples: Sequence[Any]) -> _CompiledGraph:
+    def compile_aten(gm: fx.GraphModule, example_inputs: Sequence[Any]) -> _CompiledGraph:
         # An argument that is passed twice, or a view of another, may have been dropped or replaced.
-        places = [
-            getattr(node.meta.get("desc"), "idx", None) for node in aten_module.graph.find_nodes(op="placeholder")
-        ]
+        places = [getattr(node.meta.get("desc"), "idx", None) for node in gm.graph.find_nodes(op="placeholder")]
         kept = [Placeholder("argument", "input") if place is None else placeholders[place] for place in places]
-        return _CompiledGraph(aten_module, kept, breaks, overrides)
+        return _CompiledGraph(gm, kept, breaks, overrides)
 
     # Inference only, so nothing asks for a gradient.
     examples = [node.meta["example_value"] for node in nodes]
-    examples = [example.detach() if isinstance(example, torch.Tensor) else example for example in examples]
+    examples = [example.detach() if getattr(example, "requires_grad", False) else example for example in examples]
     with _override_composite_implicit_decomp(dict.fromkeys(_KEPT_WHOLE, _special_op_to_preserve_cia)):
-        compiled: Callable[..., Any] = aot_module_simplified(
+        compiled = aot_module_simplified(
             module, examples, fw_compiler=compile_aten, keep_inference_input_mutations=True
         )
-    return compiled
+
+    def run(*args: Any) -> Any:
+        # The ops here only move arguments and results, so the watch on the host is off.
+        with _disable_current_modes():
+            return compiled(*args)
+
+    return run
 
 
-def _keep_work_off_the_host() -> None:
-    """Dynamo would leave recurrent layers, and any function after its eighth recompilation, to the CPU."""
-    config = torch._dynamo.config
-    config.allow_rnn = True
-    config.recompile_limit = max(config.recompile_limit, config.accumulated_recompile_limit)
-    _breaks.take_new()
+def _watch_calls() -> None:
+    """Dynamo has a hook around each call, but torch.compile's wrapper of a backend does not pass it on."""
+    wrapper = sys._getframe(1).f_locals["backend"]
+    wrapper.backend_ctx_ctor = model_call
 
 
-compile_graph._dynamo_backend_init = _keep_work_off_the_host  # type: ignore[attr-defined]
+compile_graph._dynamo_backend_init = _watch_calls  # type: ignore[attr-defined]

@@ -12,8 +12,9 @@ from tensim.accuracy import Accuracy, pcc
 from tensim.errors import Error
 from tensim.options import Options
 from tensim.profiles import Call, Profile
-from tensim.pytorch.backend import Session, compile_graph, session
+from tensim.pytorch.backend import compile_graph
 from tensim.pytorch.dtypes import to_numpy
+from tensim.pytorch.scope import Job, current_job, holding
 from tensim.request import Imported
 
 Model = Callable[..., Any]
@@ -35,15 +36,11 @@ def _name_of(model: Model) -> str:
     return getattr(model, "__name__", type(model).__name__)
 
 
-def _run(asked: Session, model: Model, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-    token = session.set(asked)
-    try:
-        with torch.no_grad():
-            result = torch.compile(model, backend=compile_graph, dynamic=False)(*args, **kwargs)
-    finally:
-        session.reset(token)
-    if not asked.call.programs and not asked.captured:
-        raise Error(f"{asked.call.name} ran no tensor op that PyTorch could trace")
+def _run(job: Job, model: Model, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> Any:
+    with holding(current_job, job), torch.no_grad():
+        result = torch.compile(model, backend=compile_graph, dynamic=False)(*args, **kwargs)
+    if not job.call.programs and not job.captured:
+        raise job.call.nothing_ran()
     return result
 
 
@@ -68,9 +65,9 @@ def profile(model: Model, args: Any, kwargs: Keywords, options: Options) -> Prof
     tensors = [leaf for leaf in pytree.tree_leaves((args, kwargs, held)) if isinstance(leaf, torch.Tensor)]
     if any(tensor.is_meta for tensor in tensors):
         model, args, kwargs = _to_meta((model, args, kwargs))
-    asked = Session(Call(_name_of(model)), options, "time")
-    _run(asked, model, args, kwargs)
-    return asked.call.profile()
+    job = Job("time", Call(_name_of(model)), options)
+    _run(job, model, args, kwargs)
+    return job.call.profile()
 
 
 def _tensors_in(result: Any) -> list[torch.Tensor]:
@@ -92,19 +89,19 @@ def check(model: Model, args: Any, kwargs: Keywords, options: Options) -> Accura
         for buffer, saved in zip(buffers, before, strict=True):
             if not torch.equal(buffer, saved):
                 buffer.copy_(saved)
-    asked = Session(Call(_name_of(model)), options, "check")
-    computed = _tensors_in(_run(asked, model, args, kwargs))
+    job = Job("check", Call(_name_of(model)), options)
+    computed = _tensors_in(_run(job, model, args, kwargs))
     if not expected:
-        raise Error(f"{asked.call.name} returns no tensor to compare")
-    return Accuracy([pcc(*pair) for pair in zip(computed, expected, strict=True)], asked.reports)
+        raise Error(f"{job.call.name} returns no tensor to compare")
+    return Accuracy([pcc(*pair) for pair in zip(computed, expected, strict=True)], job.reports)
 
 
 def capture(name: str, model: Model, args: Any, kwargs: Keywords, values: bool) -> Imported:
     """The model as one graph, for the command line."""
-    asked = Session(Call(name), Options(), "capture")
-    _run(asked, model, *_arguments(args, kwargs))
-    if len(asked.captured) > 1 or asked.call.host_ops:
-        places = "".join(f"\n  {op.location}: {op.ttnn_op}" for op in dict.fromkeys(asked.call.host_ops))
+    job = Job("capture", Call(name), Options())
+    _run(job, model, *_arguments(args, kwargs))
+    if len(job.captured) > 1 or job.call.host_ops:
+        places = "".join(f"\n  {op.location}: {op.ttnn_op}" for op in dict.fromkeys(job.call.host_ops))
         raise Error(f"{name} does not trace as one graph. Time it from Python, with tensim.profile{places}")
-    traced, tensors = asked.captured[0]
+    traced, tensors = job.captured[0]
     return Imported(traced.graph, [to_numpy(tensor) for tensor in tensors] if values else ())

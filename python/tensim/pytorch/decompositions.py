@@ -8,6 +8,7 @@ import torch
 from torch import fx
 from torch._decomp import decomposition_table
 from torch.fx.experimental.proxy_tensor import make_fx
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.utils import _pytree as pytree
 
 from tensim.graph.core import RefusalError, Shape, Value
@@ -45,7 +46,9 @@ def _trace(
         given = iter(tensors)
         filled = [next(given) if isinstance(leaf, _Tensor) else leaf for leaf, _ in leaves]
         args, kwargs = pytree.tree_unflatten(filled, structure)
-        return decomposition(*args, **kwargs)
+        # The CPU's own fused kernels are no decomposition.
+        with sdpa_kernel(SDPBackend.MATH), torch.backends.mkldnn.flags(enabled=False, allow_tf32=None):
+            return decomposition(*args, **kwargs)
 
     # Fake CPU tensors, so that the few constants which a decomposition makes have values.
     with torch._subclasses.FakeTensorMode(allow_non_fake_inputs=True), torch.inference_mode(False), torch.no_grad():

@@ -109,6 +109,10 @@ def _atanh(x: Value) -> Value:
     return multiply(subtract(unary("log1p", x), unary("log1p", unary("neg", x))), 0.5)
 
 
+def _ignoring_nan(name: str, a: Value, b: Value) -> Value:
+    return where(elementwise.is_nan(a), b, where(elementwise.is_nan(b), a, binary(name, a, b)))
+
+
 def _bound(op: Op, name: str) -> Any:
     return op.operand(name) if isinstance(op.get(name), Value) else op.get(name)
 
@@ -146,6 +150,10 @@ LOWERINGS.update(
         "round.default": lambda op: unary("round", op.x),
         "prims.round": lambda op: unary("round", op.x),
         "trunc": lambda op: elementwise.trunc(op.x),
+        "signbit": lambda op: binary("lt", add(op.x, unary("reciprocal", op.x)) if op.x.is_float else op.x, 0),
+        "fmax": lambda op: _ignoring_nan("maximum", op.operand(0), op.operand(1)),
+        "fmin": lambda op: _ignoring_nan("minimum", op.operand(0), op.operand(1)),
+        "hypot": lambda op: unary("sqrt", add(unary("square", op.operand(0)), unary("square", op.operand(1)))),
         "sgn": lambda op: unary("sign", op.x),
         "fmod": lambda op: elementwise.fmod(op.operand(0), op.operand(1)),
         "log2": lambda op: multiply(unary("log", op.operand(0)), 1 / math.log(2)),

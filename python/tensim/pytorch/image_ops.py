@@ -92,7 +92,6 @@ def _adaptive_pool(op: Op, average: bool) -> Value:
 def _resize_weights(op: Op, dim: int) -> Array:
     """PyTorch's own op, run on an identity matrix, gives its weights along one spatial dimension."""
     rank, size = op.x.rank - 2, op.x.shape[dim + 2]
-    # The other dimensions are two wide, because antialiasing takes one of a single pixel for another layout.
     identity = torch.eye(size).reshape(size, 1, *(size if axis == dim else 1 for axis in range(rank)))
     arguments: dict[str, Any] = {}
     scales = [name for name in op.arguments if name.startswith("scales")]

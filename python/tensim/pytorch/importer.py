@@ -1,7 +1,7 @@
 """Turns a functional ATen graph into TTIR, for one set of shapes."""
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -23,7 +23,7 @@ aten = torch.ops.aten
 # What a refused op gives, if not even its shape is known.
 _UNKNOWN = object()
 _DEEPEST_DECOMPOSITION = 16
-_OF_SHAPE = {
+_OF_SHAPE: dict[object, Callable[..., int]] = {
     aten.sym_size.int: lambda x, dim: x.shape[dim],
     aten.sym_numel.default: lambda x: x.size,
 }
@@ -49,6 +49,11 @@ class Traced:
 def _is_check(target: torch._ops.OpOverload) -> bool:
     """Assertions and the like return nothing, and change nothing."""
     return not target._schema.returns and not target._schema.is_mutable
+
+
+def _may_be_supported(target: torch._ops.OpOverload) -> bool:
+    is_built_in = target in _OF_SHAPE or target is aten.copy_.default or _is_check(target)
+    return is_built_in or lowering_of(target) is not None or decomposition_of(target) is not None
 
 
 class _Importer:
@@ -84,8 +89,7 @@ class _Importer:
         source = source_of(node)
         self.graph.source = replace(source, name=name.removeprefix("aten.").partition(".")[0])
         if any(leaf is _UNKNOWN for leaf in pytree.tree_leaves((args, kwargs))):
-            is_op = isinstance(target, torch._ops.OpOverload) and target not in (*_OF_SHAPE, aten.copy_.default)
-            if is_op and not (_is_check(target) or lowering_of(target) or decomposition_of(target)):
+            if isinstance(target, torch._ops.OpOverload) and not _may_be_supported(target):
                 self.graph.refuse(f"{name}: {_reason(target)}")
             return _UNKNOWN
         try:
@@ -119,6 +123,8 @@ class _Importer:
         if target is aten._local_scalar_dense.default and isinstance(args[0], Value) and args[0].known is not None:
             return args[0].known.item()
         if target is aten.copy_.default and isinstance(node.args[0], fx.Node) and node.args[0].op == "placeholder":
+            if self._depth:
+                raise RefusalError("it writes to an operand")
             self.updates[node.args[0]] = shapes.broadcast(elementwise.like(args[1], args[0]), args[0].shape)
             return self.updates[node.args[0]]
         return self._with_declared_types(self._lower(node, target, args, kwargs), node.meta.get("val"))
@@ -182,11 +188,6 @@ def import_graph(
     return Traced(graph, outputs, [nodes.index(node) for node in importer.updates])
 
 
-def is_read_as_number(node: fx.Node) -> bool:
-    """Dynamo passes a Python float that changes as a tensor. Its value is then part of the graph."""
-    return any(user.target is aten._local_scalar_dense.default for user in node.users)
-
-
 def _argument(graph: Graph, node: fx.Node, placeholder: Placeholder, given: Any) -> Any:
     if not isinstance(given, torch.Tensor):
         return given
@@ -194,11 +195,10 @@ def _argument(graph: Graph, node: fx.Node, placeholder: Placeholder, given: Any)
     try:
         if given.layout != torch.strided or given.is_nested:
             raise RefusalError("the device has only dense tensors")
-        value = graph.argument(
+        return graph.argument(
             placeholder.name, given.shape, name_of(given.dtype), "state" if overwritten else placeholder.role
         )
     except RefusalError as refusal:
         graph.source = replace(source_of(node), name=placeholder.name)
         graph.refuse(f"the argument {placeholder.name}: {refusal}")
         return _UNKNOWN
-    return replace(value, known=to_numpy(given)) if is_read_as_number(node) and not given.is_meta else value

@@ -1,6 +1,6 @@
 """Lowers ATen's lookups and scatters. A write along a KV cache's positions is done in place."""
 
-from tensim.graph import elementwise, indexing, shapes
+from tensim.graph import elementwise, indexing, layers, reductions, shapes
 from tensim.graph.core import RefusalError, Value
 from tensim.pytorch.registry import LOWERINGS, Op, lowers
 
@@ -106,6 +106,47 @@ def _scatter(op: Op) -> Value:
 def _index_select(op: Op) -> Value:
     taken = indexing.take(shapes.with_rank(op.x, 1), op["dim"], shapes.with_rank(op["index"], 1))
     return taken if op.x.rank else shapes.reshape(taken, ())
+
+
+@lowers("masked_scatter")
+def _masked_scatter(op: Op) -> Value:
+    shape = elementwise.broadcast_shape([op.x.shape, op["mask"].shape])
+    mask, source = shapes.broadcast(op["mask"], shape), shapes.reshape(op["source"], [op["source"].size])
+    if source.size == 0:
+        return shapes.broadcast(op.x, shape)
+    counts = reductions.cumsum(elementwise.cast(shapes.reshape(mask, [mask.size]), "i32"), 0)
+    places = elementwise.clamp(elementwise.subtract(counts, 1), 0, None)
+    return elementwise.where(mask, shapes.reshape(indexing.gather(source, 0, places), shape), op.x)
+
+
+def _count_below(bounds: Value, values: Value, inclusive: bool) -> Value:
+    """For each value, how many of its row's bounds are less."""
+    rows = shapes.unsqueeze(bounds, -2) if bounds.rank > 1 else bounds
+    below = elementwise.binary("le" if inclusive else "lt", rows, shapes.unsqueeze(values, -1))
+    return reductions.reduce("sum", elementwise.cast(below, "i64"), [-1])
+
+
+@lowers("searchsorted.Tensor", "bucketize.Tensor")
+def _search(op: Op) -> Value:
+    bounds, values = op.get("sorted_sequence", op.get("boundaries")), op["self"]
+    bounds = elementwise.like(bounds, values) if values.is_float and not bounds.is_float else bounds
+    return _count_below(bounds, values, op["right"] or op.get("side") == "right")
+
+
+@lowers("_embedding_bag", "_embedding_bag_forward_only")
+def _embedding_bag(op: Op) -> list[Value | None]:
+    total, mean = 0, 1
+    if op["mode"] not in (total, mean) or op["padding_idx"] >= 0 or not op.uses_only_first_result():
+        raise RefusalError("only sums and means are modelled, without padding_idx")
+    indices, offsets = op["indices"], op["offsets"]
+    bags = offsets.size - bool(op["include_last_offset"])
+    owners = elementwise.subtract(_count_below(offsets, shapes.arange(op.graph, range(indices.size)), True), 1)
+    members = elementwise.like(elementwise.binary("eq", shapes.iota(op.graph, (bags, 1), 0), owners), op.x)
+    if op["mode"] == mean:
+        members = elementwise.divide(members, elementwise.clamp(reductions.reduce("sum", members, [1], True), 1, None))
+    if op["per_sample_weights"] is not None:
+        members = elementwise.multiply(members, op["per_sample_weights"])
+    return [layers.matmul(members, indexing.embedding(op.x, indices)), None, None, None]
 
 
 LOWERINGS.update(

@@ -1,11 +1,11 @@
 """Lowers ATen's products, norms and attention."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import torch
 
-from tensim.graph import elementwise, layers, shapes
+from tensim.graph import elementwise, indexing, layers, reductions, shapes
 from tensim.graph.core import RefusalError, Value
 from tensim.pytorch.registry import LOWERINGS, Lowering, Op, lowers
 
@@ -18,7 +18,7 @@ COMPOSITES = {
 
 @lowers("linear")
 def _linear(op: Op) -> Value:
-    return layers.matmul(op.x, shapes.transpose(op["weight"], 0, -1), op["bias"])
+    return _dense(op.x, op["weight"], op["bias"])
 
 
 @lowers("addmm", "baddbmm", "addmv")
@@ -28,6 +28,28 @@ def _add_product(op: Op) -> Value:
         return layers.matmul(op[1], op[2], added)
     product = elementwise.scale(layers.matmul(op[1], op[2]), op["alpha"])
     return product if added is None else elementwise.add(product, added)
+
+
+@lowers("_grouped_mm")
+def _grouped_product(op: Op) -> Value:
+    """A mixture of experts. Values decide the size of each group of rows, and the device's shapes are fixed."""
+    x, weights, ends = op.x, op[1], op["offs"]
+    if (x.rank, weights.rank) != (2, 3) or ends is None or op["bias"] is not None:
+        raise RefusalError("it is modelled for groups of rows with a matrix each, and no bias")
+    (rows, depth), count = x.shape, weights.shape[0]
+    passed = elementwise.binary("ge", shapes.reshape(shapes.arange(op.graph, range(rows)), (rows, 1)), ends)
+    groups = reductions.reduce("sum", elementwise.cast(passed, "i32"), [1], keep=True)
+    # Fetching a row's own matrix moves it three times, so that pays only for a few rows.
+    if 3 * rows < count:
+        first = elementwise.multiply(elementwise.binary("minimum", groups, count - 1), depth)
+        places = elementwise.add(first, shapes.arange(op.graph, range(depth)))
+        own = indexing.embedding(shapes.reshape(weights, (count * depth, -1)), places)
+        return shapes.reshape(layers.matmul(shapes.unsqueeze(x, 1), own), (rows, -1))
+    result = layers.matmul(x, shapes.select(weights, 0, 0))
+    for group in range(1, count):
+        product = layers.matmul(x, shapes.select(weights, 0, group))
+        result = elementwise.where(elementwise.binary("eq", groups, group), product, result)
+    return result
 
 
 def _layer_norm(op: Op) -> Value:
@@ -45,7 +67,9 @@ def _group_norm(op: Op) -> Value:
 
 def _batch_norm(op: Op) -> Value | None:
     if op.get("training", False):
-        return None
+        # PyTorch spells an instance norm so.
+        is_per_plane = op.get("running_mean") is None and op.x.shape[0] == 1
+        return layers.group_norm(op.x, op.x.shape[1], op["weight"], op["bias"], op["eps"]) if is_per_plane else None
     return layers.batch_norm(op.x, op["weight"], op["bias"], op["running_mean"], op["running_var"], op["eps"])
 
 
@@ -73,6 +97,54 @@ def _attention(op: Op) -> Value | None:
     return shapes.reshape(result, (*users, *result.shape[1:])[-rank:])
 
 
+def _dense(x: Value, weight: Value, bias: Value | None) -> Value:
+    return layers.matmul(x, shapes.transpose(weight, 0, -1), bias)
+
+
+def _multi_head(op: Op, inputs: Sequence[Value], heads: int) -> Value:
+    """The fast path of nn.MultiheadAttention. Its mask says with True, or minus infinity, what to leave out."""
+    width = op["embed_dim"]
+    weights, biases = (shapes.split(op[name], [width] * 3, 0) for name in ("qkv_weight", "qkv_bias"))
+    query, key, value = (
+        shapes.transpose(shapes.reshape(_dense(x, weight, bias), x.resized(2, heads, -1)), 1, 2)
+        for x, weight, bias in zip(inputs, weights, biases, strict=True)
+    )
+    mask, hides_padding = op["mask"], op["mask_type"] == 1
+    if mask is not None:
+        mask = elementwise.unary(
+            "logical_not", shapes.reshape(mask, (-1, 1, 1, key.shape[2])) if hides_padding else mask
+        )
+    attended = layers.attention(query, key, value, mask, False, None)
+    return _dense(shapes.reshape(shapes.transpose(attended, 1, 2), inputs[0].shape), op["proj_weight"], op["proj_bias"])
+
+
+@lowers("_native_multi_head_attention")
+def _native_multi_head(op: Op) -> list[Value | None]:
+    if not op.uses_only_first_result():
+        raise RefusalError("the device's attention does not return its weights. Pass need_weights=False")
+    return [_multi_head(op, [op["query"], op["key"], op["value"]], op["num_head"]), None]
+
+
+@lowers("_transformer_encoder_layer_fwd")
+def _encoder_layer(op: Op) -> Value:
+    def attend(x: Value) -> Value:
+        return _multi_head(op, [x] * 3, op["num_heads"])
+
+    def feed_forward(x: Value) -> Value:
+        hidden = elementwise.unary(
+            "gelu" if op["use_gelu"] else "relu", _dense(x, op["ffn_weight_1"], op["ffn_bias_1"])
+        )
+        return _dense(hidden, op["ffn_weight_2"], op["ffn_bias_2"])
+
+    def norm(x: Value, place: int) -> Value:
+        return layers.layer_norm(x, x.shape[-1:], op[f"norm_weight_{place}"], op[f"norm_bias_{place}"], op["eps"])
+
+    x = op.x
+    for place, layer in enumerate((attend, feed_forward), 1):
+        x = elementwise.add(x, layer(norm(x, place))) if op["norm_first"] else norm(elementwise.add(x, layer(x)), place)
+    return x
+
+
 @lowers("dropout", "native_dropout", "feature_dropout", "alpha_dropout")
 def _dropout(op: Op) -> Value | list[Value]:
     if op["train"] is not False and op["p"] > 0:
@@ -91,7 +163,9 @@ def _without_statistics(lowering: Callable[[Op], Value | None]) -> Lowering:
 
 
 lowers("matmul", "mm", "bmm", "mv", "dot")(lambda op: layers.matmul(op.operand(0), op.operand(1)))
-lowers("native_batch_norm", "_native_batch_norm_legit_no_training")(_without_statistics(_batch_norm))
+lowers("native_batch_norm", "_native_batch_norm_legit", "_native_batch_norm_legit_no_training")(
+    _without_statistics(_batch_norm)
+)
 LOWERINGS.update(
     {
         "layer_norm": _layer_norm,

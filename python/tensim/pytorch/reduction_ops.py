@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from tensim.graph import elementwise, images, reductions, shapes
-from tensim.graph.core import Value
+from tensim.graph.core import RefusalError, Value
 from tensim.pytorch.registry import LOWERINGS, Op, lowers
 
 
@@ -42,15 +42,53 @@ def _variance(op: Op) -> Value:
     return reductions.variance(op.x, _dims(op), _keep(op), op.get("correction", int(op.get("unbiased", True))))
 
 
-@lowers("cumprod")
-def _cumprod(op: Op) -> Value:
-    """The device has no such scan, so each step doubles the reach of the products."""
+def _scan(name: str, neutral: float, op: Op) -> Value:
+    """The device scans only sums. For the others, each step doubles the reach."""
     x = shapes.with_rank(op.operand(0), 1)
     dim = x.axis(op["dim"])
     for reach in (1 << step for step in range(math.ceil(math.log2(max(x.shape[dim], 1))))):
         sides = [(reach, -reach) if axis == dim else (0, 0) for axis in range(x.rank)]
-        x = elementwise.multiply(x, shapes.pad(x, sides, 1))
+        x = elementwise.binary(name, x, shapes.pad(x, sides, neutral))
     return shapes.reshape(x, op.x.shape)
+
+
+def _scan_extremes(name: str, neutral: float, op: Op) -> list[Value | None]:
+    if not op.uses_only_first_result():
+        raise RefusalError("its indices are not modelled")
+    return [_scan(name, neutral if op.x.dtype != "i1" else float(neutral > 0), op), None]
+
+
+@lowers("kthvalue", "median")
+def _ranked(op: Op) -> Value | list[Value]:
+    x = shapes.with_rank(op.x, 1) if "dim" in op.arguments else shapes.reshape(op.x, [op.x.size])
+    dim = op.get("dim", 0)
+    place = op.get("k", (x.shape[dim] + 1) // 2) - 1
+    results = [shapes.select(each, dim, place) for each in reductions.sort(x, dim, descending=False)]
+    if "dim" not in op.arguments:
+        return results[0]
+    return [shapes.unsqueeze(each, dim) for each in results] if _keep(op) and op.x.rank else results
+
+
+@lowers("_cdist_forward")
+def _distances(op: Op) -> Value:
+    if not 0 < op["p"] < math.inf:
+        raise RefusalError("only a finite p above 0 is modelled")
+    gaps = elementwise.unary("abs", elementwise.subtract(shapes.unsqueeze(op.x, -2), shapes.unsqueeze(op[1], -3)))
+    total = reductions.reduce("sum", elementwise.binary("pow", gaps, op["p"]), [-1])
+    return elementwise.binary("pow", total, 1 / op["p"])
+
+
+@lowers("histc")
+def _histogram(op: Op) -> Value:
+    bins, low, high = op["bins"], op["min"], op["max"]
+    if low == high:
+        raise RefusalError("it is modelled only with a min and a max")
+    x = elementwise.cast(shapes.reshape(op.x, (op.x.size, 1)), "f32")
+    places = elementwise.divide(elementwise.scale(elementwise.subtract(x, low), bins), high - low)
+    # The last bin includes its upper edge.
+    places = elementwise.where(elementwise.binary("eq", x, high), bins - 1, elementwise.unary("floor", places))
+    hits = elementwise.binary("eq", places, shapes.arange(op.graph, range(bins)))
+    return reductions.reduce("sum", elementwise.cast(hits, "i32"), [0])
 
 
 @lowers("topk", "sort")
@@ -77,6 +115,9 @@ LOWERINGS.update(
         "argmin": lambda op: reductions.argmin(op.x, _dims(op), _keep(op)),
         "max.dim": lambda op: [_reduce("max", op), reductions.reduce("argmax", op.x, _dims(op), _keep(op))],
         "min.dim": lambda op: [_reduce("min", op), reductions.argmin(op.x, _dims(op), _keep(op))],
+        "cumprod": partial(_scan, "multiply", 1),
+        "cummax": partial(_scan_extremes, "maximum", -math.inf),
+        "cummin": partial(_scan_extremes, "minimum", math.inf),
         "cumsum": lambda op: reductions.cumsum(op.operand(0), op["dim"]),
     }
 )

@@ -32,7 +32,8 @@ def _load(path: str) -> ExportedProgram:
             file.seek(0)
             # PyTorch logs a traceback before it tries an older format.
             logging.getLogger("torch.export").setLevel(logging.ERROR)
-            return torch.export.load(file).run_decompositions({})
+            functional: ExportedProgram = torch.export.load(file).run_decompositions({})
+            return functional
     except OSError as error:
         raise Error(f"cannot read {path}: {error.strerror}") from None
     except Error:
@@ -44,7 +45,7 @@ def _load(path: str) -> ExportedProgram:
 class _Sizes:
     """Gives each dynamic dimension a size: that of --inputs or an option, or else that of the example."""
 
-    def __init__(self, request: Request, program: ExportedProgram, examples: dict[str, torch.Tensor]) -> None:
+    def __init__(self, request: Request, program: ExportedProgram, examples: dict[str, Any]) -> None:
         self._request = request
         self._ranges = program.range_constraints
         self._bound: dict[Any, int] = {}
@@ -60,13 +61,13 @@ class _Sizes:
                 raise Error(f"{request.model} has no dynamic dimension {key}. It has: {known}")
             self.bind(key, self._symbols[key], size)
         for option, dim, given in (("--batch", 0, request.batch), ("--seq", 1, request.seq)):
-            key = next((key for key in self._symbols if key.endswith(f".{dim}")), None)
-            if given is not None and key is None:
+            first = next((key for key in self._symbols if key.endswith(f".{dim}")), None)
+            if given is not None and first is None:
                 raise Error(
                     f"{option} does not apply: no input of {request.model} was exported with dimension {dim} dynamic"
                 )
-            if given is not None and key is not None:
-                self.bind(key, self._symbols[key], given)
+            if given is not None and first is not None:
+                self.bind(first, self._symbols[first], given)
 
     def bind(self, key: str, expression: Any, size: int) -> None:
         limits = self._ranges.get(expression)

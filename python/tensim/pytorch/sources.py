@@ -9,8 +9,13 @@ from torch import fx
 from tensim.graph.core import Source
 
 _FRAME = re.compile(r'^\s*File "(.+)", line (\d+), in ', re.MULTILINE)
-_TORCH = str(Path(torch.__file__).parent) + "/"
+_LIBRARIES = (f"{Path(torch.__file__).parent}/", f"{Path(__file__).parent}/")
 _KEY = "tensim_source"
+
+
+def is_library(file: str) -> bool:
+    """A place in the model's own code says more than one in PyTorch's."""
+    return file.startswith(_LIBRARIES)
 
 
 def plain_path(expression: str) -> str:
@@ -27,7 +32,7 @@ def source_of(node: fx.Node) -> Source:
         return Source(*node.meta["custom"][_KEY])
     modules = [path for path, _ in (node.meta.get("nn_module_stack") or {}).values()]
     frames = _FRAME.findall(node.meta.get("stack_trace") or "")
-    own = [frame for frame in frames if not frame[0].startswith(_TORCH)] or frames or [("", 0)]
+    own = [frame for frame in frames if not is_library(frame[0])] or frames or [("", 0)]
     return Source(node.name, plain_path(modules[-1]) if modules else "", own[-1][0], int(own[-1][1]))
 
 
