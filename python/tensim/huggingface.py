@@ -27,6 +27,8 @@ _DEFAULT_TOKENS = 128
 _DEFAULT_SAMPLES = 16000
 _DEFAULT_FRAMES = 500
 _DEFAULT_IMAGE_SIDE = 224
+# Without a mask, these make one whose size is the value of a tensor in the cache.
+_DECODE_WITH_MASK = {"opt", "biogpt"}
 _LOCAL_ADVICE = "or put its config.json in a folder and pass hf:FOLDER"
 
 
@@ -39,7 +41,9 @@ def quieten() -> None:
 def _summary(error: BaseException) -> str:
     """The gist of a framework's exception, whose text may run to pages."""
     lines = str(error).strip().splitlines()
-    return f"{type(error).__name__}: {lines[0][:300]}" if lines else type(error).__name__
+    # Dynamo puts the cause at the end of its second line.
+    causes = [line.rpartition("): got ")[2] for line in lines if "): got " in line]
+    return causes[0][:300] if causes else f"{type(error).__name__}: {lines[0][:300] if lines else 'no reason given'}"
 
 
 def _config_file(name: str) -> Path:
@@ -132,7 +136,8 @@ def build(config: Any, dtype: torch.dtype) -> Any:
     model = architecture_of(config)._from_config(
         config, dtype=dtype, attn_implementation=None, experts_implementation="tensim_dense"
     )
-    return model.eval()
+    # A few architectures make a parameter on the CPU, whatever the default.
+    return model.to(torch.get_default_device()).eval()
 
 
 def _setting(config: Any, *names: str) -> Any:
@@ -233,7 +238,7 @@ _MAKERS = {
 }
 
 
-def _input_names(model: Any, accepted: Mapping[str, object]) -> list[str]:
+def _input_names(model: Any, accepted: Mapping[str, inspect.Parameter]) -> list[str]:
     known = [name for name in _MAKERS if name in accepted and name != "decoder_input_ids"]
     if not known:
         raise Error(
@@ -245,7 +250,15 @@ def _input_names(model: Any, accepted: Mapping[str, object]) -> list[str]:
         return [main, "decoder_input_ids"]
     # Where a generator's images go in its text depends on the tokens' values, so it is given text alone.
     has_towers = "text_config" in model.config.sub_configs and not model.can_generate()
-    return known if has_towers else [main]
+    needs_more = any(accepted[name].default is inspect.Parameter.empty for name in known if "pixel" in name)
+    return known if has_towers or needs_more else [main]
+
+
+class _WithoutShortcuts(torch.overrides.TorchFunctionMode):
+    """Outside a trace, transformers tests a mask's values to see if it can skip it. A meta tensor then says no."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        return False if func is torch.Tensor.__bool__ and args[0].is_meta else func(*args, **(kwargs or {}))
 
 
 def _decode_step(model: Any, prefill: dict[str, Any], accepted: Mapping[str, object]) -> dict[str, Any]:
@@ -260,9 +273,12 @@ def _decode_step(model: Any, prefill: dict[str, Any], accepted: Mapping[str, obj
     if model.config.is_encoder_decoder:
         cache = transformers.EncoderDecoderCache(cache, transformers.DynamicCache())
     shared = {"cache": cache, "use_cache": True}
-    with torch.no_grad():
+    with torch.no_grad(), _WithoutShortcuts():
         filled = model(**prefill | shared | {name: tokens[:, :-1]})
     step = {name: tokens[:, -1:].clone(), **shared}
+    if model.config.model_type in _DECODE_WITH_MASK:
+        step["attention_mask"] = torch.ones_like(tokens)
+        step["position_ids"] = torch.full_like(step[name], tokens.shape[1] - 1)
     if model.config.is_encoder_decoder:
         step["encoder_outputs"] = transformers.modeling_outputs.BaseModelOutput(filled.encoder_last_hidden_state)
     return step
@@ -332,5 +348,12 @@ def import_model(request: Request) -> Imported:
         return capture(name, Predicting(model), (), inputs, values=False)
     except Error:
         raise
+    except ImportError as error:
+        raise Error(f"{name} needs another package. {' '.join(str(error).split())}") from None
     except Exception as error:
+        if "meta tensors" in str(error).lower():
+            raise Error(
+                f"{built} decides what to run from its tensors' values, which a config does not give. "
+                "Build it with weights in Python, for tensim.profile"
+            ) from error
         raise Error(f"transformers cannot build or call {name} with these sizes ({_summary(error)})") from error

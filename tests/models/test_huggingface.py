@@ -15,6 +15,8 @@ LLAMA = TEXT | {"model_type": "llama", "architectures": ["LlamaForCausalLM"], "m
 ROBERTA = TEXT | {"model_type": "roberta", "max_position_embeddings": 34}
 VIT = TEXT | {"model_type": "vit", "image_size": 32}
 T5 = {"model_type": "t5", "num_layers": 1, "d_model": 64, "d_ff": 64, "num_heads": 2, "vocab_size": 96}
+OPT = {"model_type": "opt", "hidden_size": 64, "num_hidden_layers": 1, "num_attention_heads": 2, "ffn_dim": 64}
+BART = {"model_type": "bart", "d_model": 32, "encoder_layers": 1, "decoder_layers": 1, "decoder_attention_heads": 2}
 MIXTRAL = TEXT | {"model_type": "mixtral", "num_key_value_heads": 2, "num_local_experts": 4}
 
 
@@ -41,7 +43,9 @@ def test_prefill_keeps_the_last_positions_logits_in_bf16(imported):
     assert [(result.shape, result.dtype) for result in graph.results] == [((3, 1, 96), "bf16")]
 
 
-@pytest.mark.parametrize(("config", "head"), [(LLAMA, 32), (T5, 64)], ids=["decoder", "encoder-decoder"])
+@pytest.mark.parametrize(
+    ("config", "head"), [(LLAMA, 32), (OPT, 32), (T5, 64), (BART, 16)], ids=["llama", "opt", "t5", "bart"]
+)
 def test_decode_updates_a_static_cache_in_place(imported, config, head):
     graph = imported(config, batch=2, seq=64, decode=True)
     assert (2, 1) in shapes(graph, "input")
@@ -68,6 +72,10 @@ def test_dense_experts_compute_what_the_routed_ones_do(kind):
         torch.testing.assert_close(dense, model(**inputs).logits)
 
 
+def test_seq_counts_the_samples_of_a_waveform(imported):
+    assert shapes(imported(TEXT | {"model_type": "hubert"}, seq=800), "input") == [(1, 800)]
+
+
 def test_dim_sets_an_images_size(imported):
     config = {"model_type": "resnet", "depths": [1], "hidden_sizes": [32]}
     assert shapes(imported(config, dims={"width": 96}), "input") == [(1, 3, 224, 96)]
@@ -90,6 +98,7 @@ def test_an_attention_kernel_on_the_hub_is_not_fetched(imported):
         (VIT, {"seq": 8}, "--seq does not apply"),
         (VIT, {"dims": {"height": 64}}, "cannot build or call"),
         ({"model_type": "mine", "auto_map": {"AutoConfig": "mine.Config"}}, {}, "code of its own"),
+        (TEXT | {"model_type": "longformer", "attention_window": 8}, {}, "from its tensors' values"),
         ({"model_type": "mine"}, {}, "does not have"),
         ({}, {}, "no model_type"),
         ("{", {}, "cannot read the config"),
