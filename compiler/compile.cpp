@@ -5,7 +5,7 @@
 #include "compiler/emit/emit.h"
 #include "compiler/import/import.h"
 #include "compiler/locations.h"
-#include "compiler/passes/passes.h"
+#include "compiler/optimize.h"
 #include "sim/error.h"
 
 namespace tensim::compiler {
@@ -19,45 +19,75 @@ bool has_wide_integers(FuncOp function) {
          llvm::any_of(function.front(), [&](Operation& op) { return llvm::any_of(op.getResults(), is_wide); });
 }
 
-FailureOr<Executable> lower(mlir::OwningOpRef<ModuleOp> module, const Target& target) {
+std::vector<Declared> declared(mlir::TypeRange types) {
+  std::vector<Declared> all;
+  for (const Type type : types) {
+    const auto tensor = cast<RankedTensorType>(type);
+    all.push_back({host_type(tensor.getElementType()), tensor.getShape().vec()});
+  }
+  return all;
+}
+
+// Samples are counted by the first result that leads with the same dimension as an input.
+int64_t batch_of(const Executable& executable) {
+  for (const Declared& out : executable.declared_results) {
+    for (auto [argument, in] : llvm::zip_equal(executable.arguments, executable.declared_arguments)) {
+      const bool is_input = executable.tensors[argument].role == TensorRole::Input;
+      if (is_input && out.shape.size() > 1 && in.shape.size() > 1 && in.shape[0] == out.shape[0]) return out.shape[0];
+    }
+  }
+  return 0;
+}
+
+FailureOr<Executable> lower_model(mlir::OwningOpRef<ModuleOp> module, const Target& target) {
   if (!module) return failure();
   FuncOp function = *module->getOps<FuncOp>().begin();
-  // The passes narrow these types.
-  const SmallVector<Type> results(function.getResultTypes());
+  // The passes narrow and reshape these types.
+  const mlir::FunctionType type = function.getFunctionType();
   const bool wide = has_wide_integers(function);
-  mlir::PassManager passes(module->getContext());
-  add_level_0_passes(passes, target);
-  if (failed(passes.run(*module))) return failure();
-  FailureOr<Executable> executable = emit_executable(function, target.board);
+  FailureOr<Executable> executable = lower(function, target);
   if (failed(executable)) return failure();
-  for (const Type type : results)
-    executable->result_types.push_back(host_type(cast<RankedTensorType>(type).getElementType()));
+  executable->declared_arguments = declared(type.getInputs());
+  executable->declared_results = declared(type.getResults());
   executable->had_wide_integers = wide;
+  executable->batch = batch_of(*executable);
   return executable;
 }
 
-Executable compile_imported(const std::string& name, Import import, const Target& target) {
+void check_names(const CompileOptions& options) {
+  const std::vector<std::string> names = fusion_names();
+  for (const std::string& name : options.disabled_fusions) {
+    if (!llvm::is_contained(names, name))
+      throw Error("there is no fusion '{}'. They are: {}", name, fmt::join(names, ", "));
+  }
+}
+
+Executable compile_imported(const std::string& name, Import import, const sim::Board& board,
+                            const CompileOptions& options, const Timing& timing) {
+  check_names(options);
   MLIRContext context(MLIRContext::Threading::DISABLED);
   const Diagnostics diagnostics(context);
-  FailureOr<Executable> executable = lower(import(context), target);
+  FailureOr<Executable> executable =
+      lower_model(import(context), {board, options, std::make_shared<CostModel>(board, timing)});
   diagnostics.throw_if_any();
   if (failed(executable)) throw Error("{} could not be compiled; tensim-opt --level-0 shows which pass fails", name);
   executable->name = printable(name);
-  executable->dram_peak = fit_in_dram(*executable, target.board);
+  executable->dram_peak = fit_in_dram(*executable, board);
   return std::move(*executable);
 }
 
 }  // namespace
 
-Executable compile(const std::filesystem::path& model, const sim::Board& board, const CompileOptions& options) {
+Executable compile(const std::filesystem::path& model, const sim::Board& board, const CompileOptions& options,
+                   const Timing& timing) {
   const auto import = [&](MLIRContext& context) { return import_file(model, context, ImportMode::Model); };
-  return compile_imported(model.stem().string(), import, {board, options});
+  return compile_imported(model.stem().string(), import, board, options, timing);
 }
 
 Executable compile_generated(const std::string& name, const std::string& text, const sim::Board& board,
-                             const CompileOptions& options) {
-  return compile_imported(name, [&](MLIRContext& context) { return import_generated(name, text, context); },
-                          {board, options});
+                             const CompileOptions& options, const Timing& timing) {
+  return compile_imported(
+      name, [&](MLIRContext& context) { return import_generated(name, text, context); }, board, options, timing);
 }
 
 }  // namespace tensim::compiler

@@ -24,6 +24,7 @@ std::string printable_lines(const std::string& message) {
 std::string describe(const std::string& message, ArrayRef<Location> places) {
   const size_t details = std::min(message.find('\n'), message.size());
   const std::string name = module_path(places[0]).value_or(label(places[0]));
+  if (isa<mlir::UnknownLoc>(places[0])) return message;
   std::string line = fmt::format("{}: {}", position(places[0]), message.substr(0, details));
   if (!name.empty()) line += fmt::format(" [{}]", name);
   const ArrayRef<Location> repeats = places.drop_front();

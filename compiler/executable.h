@@ -4,15 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "compiler/decisions.h"
 #include "kernels/values/computation.h"
 
 namespace tensim::compiler {
-
-// Where a call came from, for people.
-struct Source {
-  std::string name;      // The best name that the graph gives: a module path, a weight's name or the op's own label.
-  std::string location;  // "model.mlir:88"
-};
 
 enum class TensorRole : uint8_t {
   Input,         // Comes from the host for each iteration.
@@ -55,13 +50,20 @@ struct Instruction {
   bool evaluated_once = false;
 };
 
+// An argument or a result as the graph has it. The device may hold it in another format and shape.
+struct Declared {
+  kernels::HostType type = kernels::HostType::Float32;
+  kernels::Shape shape;
+};
+
 struct Executable {
   std::string name;
   std::vector<Tensor> tensors;
   std::vector<TensorId> arguments;
   std::vector<TensorId> results;
-  std::vector<kernels::HostType> result_types;  // As the graph declares them.
-  bool had_wide_integers = false;               // Some integers had 64 bits, so none may overflow.
+  std::vector<Declared> declared_arguments;
+  std::vector<Declared> declared_results;
+  bool had_wide_integers = false;  // Some integers had 64 bits, so none may overflow.
   std::vector<Instruction> instructions;
   std::vector<Step> setup_steps;  // What the device evaluates once, before the first iteration.
   std::vector<Step> steps;        // One steady-state iteration.
@@ -70,6 +72,7 @@ struct Executable {
   int64_t ops_evaluated_once = 0;  // What depends only on parameters and constants.
   int64_t batch = 0;               // Samples in an iteration, or 0 where the inputs do not say.
   Bytes dram_peak;                 // Resident tensors and the most intermediates alive at once.
+  Decisions decisions;
 };
 
 }  // namespace tensim::compiler

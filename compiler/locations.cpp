@@ -10,6 +10,10 @@ namespace {
 using mlir::FileLineColRange;
 using mlir::NameLoc;
 
+bool is_fusion(mlir::FusedLoc location) {
+  return location && llvm::isa_and_present<mlir::UnitAttr>(location.getMetadata());
+}
+
 // Outermost first. Aliases can nest locations without bound, so this neither recurses nor goes on for ever.
 template <typename Kind>
 SmallVector<Kind> parts(Location location) {
@@ -22,7 +26,7 @@ SmallVector<Kind> parts(Location location) {
     if (const auto name = dyn_cast<NameLoc>(next)) pending.push_back(name.getChildLoc());
     if (const auto call = dyn_cast<mlir::CallSiteLoc>(next)) pending.push_back(call.getCallee());
     if (const auto fused = dyn_cast<mlir::FusedLoc>(next)) {
-      llvm::append_range(pending, llvm::reverse(fused.getLocations().take_front(kMostVisited)));
+      llvm::append_range(pending, llvm::reverse(fused.getLocations().take_front(is_fusion(fused) ? 1 : kMostVisited)));
     }
   }
   return found;
@@ -68,6 +72,23 @@ std::optional<std::string> module_path(Location location) {
   }
   if (modules.empty()) return std::nullopt;
   return printable(llvm::join(modules, "."));
+}
+
+Location fused_location(Operation* anchor, ArrayRef<Operation*> others) {
+  SmallVector<Location> all = {anchor->getLoc()};
+  for (Operation* op : others) all.push_back(op->getLoc());
+  // This also unpacks earlier fusions.
+  return mlir::FusedLoc::get(anchor->getContext(), all, mlir::UnitAttr::get(anchor->getContext()));
+}
+
+std::vector<std::string> origins(Location location) {
+  const auto fused = dyn_cast<mlir::FusedLoc>(location);
+  std::vector<std::string> keys;
+  for (const Location each : is_fusion(fused) ? fused.getLocations() : ArrayRef(location)) {
+    const std::string key = module_path(each).value_or("") + "@" + origin(each);
+    if (!llvm::is_contained(keys, key)) keys.push_back(key);
+  }
+  return keys;
 }
 
 std::string printable(StringRef text, size_t longest) {

@@ -69,6 +69,8 @@ sim::RunStats simulate(const OpSpec& op, const sim::Board& board, SimulationOpti
 
 Bytes l1_needed(const OpSpec& op, const sim::Board& board) { return make_program(op, board)->l1_used(); }
 
+Bytes l1_buffers(const OpSpec& op, const sim::Board& board) { return make_program(op, board)->l1_buffers(); }
+
 std::optional<std::string> l1_overflow(const OpSpec& op, const sim::Board& board) {
   return make_program(op, board)->l1_overflow();
 }

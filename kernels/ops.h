@@ -25,7 +25,9 @@ sim::RunStats simulate(const OpSpec& op, const sim::Board& board, SimulationOpti
 
 // The most L1 that the device op needs on a core, for its buffers and tensors.
 Bytes l1_needed(const OpSpec& op, const sim::Board& board);
-// If that is too much: the core, each occupant, the need, the limit and a fix.
+// The same for its circular buffers alone.
+Bytes l1_buffers(const OpSpec& op, const sim::Board& board);
+// If the first is too much: the core, each occupant, the need, the limit and a fix.
 std::optional<std::string> l1_overflow(const OpSpec& op, const sim::Board& board);
 
 // The device op's name in a profile, less "DeviceOperation": "Matmul", "TilizeWithValPadding".

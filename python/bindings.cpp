@@ -11,13 +11,17 @@
 #include <mutex>
 
 #include "runtime/files.h"
+#include "runtime/overrides_file.h"
 #include "runtime/profile_file.h"
 #include "runtime/run.h"
 #include "runtime/values/evaluator.h"
 #include "runtime/values/tensor_files.h"
+#include "sim/board_changes.h"
 #include "sim/error.h"
+#include "viz/diff_report.h"
 #include "viz/json_report.h"
 #include "viz/run_report.h"
+#include "viz/sweep_report.h"
 #include "viz/text.h"
 #include "viz/values_report.h"
 
@@ -74,23 +78,47 @@ Returned to_numpy(HostArray array) {
 }
 
 template <typename Enum>
-std::optional<Enum> named(const std::optional<std::string>& name) {
+std::optional<Enum> named(nb::handle name) {
   Enum value{};
-  if (!name) return std::nullopt;
-  if (boost::describe::enum_from_string(name->c_str(), value)) return value;
-  throw Error("{} is not a known name", *name);
+  if (name.is_none()) return std::nullopt;
+  if (boost::describe::enum_from_string(nb::cast<const char*>(name), value)) return value;
+  throw Error("{} is not a known name", nb::cast<const char*>(name));
+}
+
+// Both take a tensim.options.Options.
+sim::Board board_of(nb::handle options) {
+  std::vector<sim::BoardChange> changes;
+  for (const auto& [key, value] : nb::cast<std::vector<std::tuple<std::string, double>>>(options.attr("board_changes")))
+    changes.push_back({key, value});
+  return sim::load_board(nb::cast<std::string>(options.attr("device")), changes);
+}
+
+runtime::RunOptions options_of(nb::handle options) {
+  const auto stop_if_interrupted = [](size_t /*done*/, size_t /*total*/) {
+    const nb::gil_scoped_acquire python;
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+  };
+  const auto [text, origin] = nb::cast<std::tuple<std::string, std::string>>(options.attr("overrides"));
+  return {{.const_eval = nb::cast<bool>(options.attr("enable_const_eval")),
+           .weight_dtype = named<kernels::DataType>(options.attr("weight_dtype")),
+           .fidelity = named<kernels::MathFidelity>(options.attr("math_fidelity")),
+           .fp32_dest_acc = nb::cast<bool>(options.attr("fp32_dest_acc_en")),
+           .level = nb::cast<int>(options.attr("optimization_level")),
+           .dtype = named<kernels::DataType>(options.attr("all_dtype")),
+           .disabled_fusions = nb::cast<std::vector<std::string>>(options.attr("fusions_off")),
+           .overrides = runtime::parse_overrides(text, origin)},
+          nb::cast<bool>(options.attr("enable_trace")),
+          {.progress = stop_if_interrupted}};
 }
 
 class Program {
  public:
-  Program(const std::string& name, const std::string& text, const std::string& device, bool const_eval,
-          const std::optional<std::string>& weight_dtype, const std::optional<std::string>& fidelity,
-          bool fp32_dest_acc)
-      : board_(sim::load_board(device)),
-        options_{const_eval, named<kernels::DataType>(weight_dtype), named<kernels::MathFidelity>(fidelity),
-                 fp32_dest_acc},
-        executable_(compiler::compile_generated(name, text, board_, options_)),
-        evaluator_(executable_) {}
+  Program(const std::string& name, const std::string& text, nb::handle options)
+      : options_(options_of(options)), simulations_(board_of(options), options_.parallelism), evaluator_(executable_) {
+    const nb::gil_scoped_release others_run;
+    executable_ = compiler::compile_generated(name, text, simulations_.board(), options_.compile,
+                                              simulations_.timing(options_.traced));
+  }
 
   std::vector<Returned> run(const std::vector<Given>& arguments, bool exact) {
     std::vector<HostArray> arrays = borrowed(arguments);
@@ -112,30 +140,38 @@ class Program {
   }
 
   // Each host op is what, its source and its location.
-  static runtime::Profile simulate(const std::string& name, const std::vector<const Program*>& programs,
+  static runtime::Profile simulate(const std::string& name, const std::vector<Program*>& programs,
                                    const std::vector<std::tuple<std::string, std::string, std::string>>& host_ops,
-                                   bool traced) {
+                                   std::optional<double> pcc) {
     std::vector<const compiler::Executable*> graphs;
     graphs.reserve(programs.size());
     for (const Program* program : programs) graphs.push_back(&program->executable_);
     compiler::Executable all = runtime::in_sequence(graphs);
     all.name = name;
     for (const auto& [what, source, location] : host_ops) all.host_ops.push_back({what, {source, location}});
-    const auto stop_if_interrupted = [](size_t /*done*/, size_t /*total*/) {
-      const nb::gil_scoped_acquire python;
-      if (PyErr_CheckSignals() != 0) throw nb::python_error();
-    };
     const nb::gil_scoped_release others_run;
-    return runtime::run(all, programs[0]->board_, {programs[0]->options_, traced, {.progress = stop_if_interrupted}});
+    const std::scoped_lock lock(programs[0]->mutex_);
+    runtime::Profile profile = runtime::run(all, programs[0]->simulations_, programs[0]->options_);
+    profile.pcc = pcc;
+    return profile;
   }
 
  private:
-  sim::Board board_;
-  compiler::CompileOptions options_;
+  runtime::RunOptions options_;
+  runtime::Simulations simulations_;
   compiler::Executable executable_;
   runtime::Evaluator evaluator_;
   std::mutex mutex_;
 };
+
+// Each row is its values, an error, total_ns, kernel_ns, the batch and the DRAM peak.
+using Row = std::tuple<std::vector<std::string>, std::string, double, double, int64_t, int64_t>;
+void make_sweep(runtime::Sweep* sweep, const std::string& model, const std::vector<std::string>& axes,
+                const std::vector<Row>& rows) {
+  new (sweep) runtime::Sweep{model, axes};
+  for (const auto& [values, error, total_ns, kernel_ns, batch, dram] : rows)
+    sweep->rows.push_back({values, error, total_ns, kernel_ns, batch, Bytes(dram)});
+}
 
 // The arrays for `names`, in their order.
 std::vector<Returned> read_named(const std::filesystem::path& path, const std::vector<std::string>& names) {
@@ -185,17 +221,28 @@ void define(nb::module_& module) {
         return viz::pcc_report({.ops = report.ops}, top, viz::terminal_width());
       });
   nb::class_<Program>(module, "Program")
-      .def(nb::init<const std::string&, const std::string&, const std::string&, bool, const std::optional<std::string>&,
-                    const std::optional<std::string>&, bool>(),
-           "name"_a, "text"_a, "device"_a, "const_eval"_a, "weight_dtype"_a.none(), "fidelity"_a.none(),
-           "fp32_dest_acc"_a)
+      .def(nb::init<const std::string&, const std::string&, nb::handle>())
       .def("run", &Program::run)
       .def("check", &Program::check);
-  module.def("simulate", &Program::simulate);
+  nb::class_<runtime::Sweep>(module, "Sweep")
+      .def("__init__", &make_sweep)
+      .def("report", [](const runtime::Sweep& sweep) { return viz::sweep_report(sweep, viz::terminal_width()); })
+      .def("csv", &viz::sweep_csv)
+      .def("svg", &viz::sweep_svg);
+  module.def("simulate", &Program::simulate, "name"_a, "programs"_a, "host_ops"_a, "pcc"_a.none());
+  module.def("diff", [](const Profile& a, const Profile& b, size_t top) {
+    return viz::diff_report(runtime::diff(a, b), top, viz::terminal_width());
+  });
+  module.def("write_file",
+             [](const std::filesystem::path& path, const std::string& text) { runtime::OutputFile(path).write(text); });
+  module.def("fusion_names", &compiler::fusion_names);
   module.def("load_profile", &runtime::load_profile);
   module.def("read_tensors", &read_named);
   module.def("pcc", &pcc_of);
-  module.def("check_board", [](const std::string& device) { sim::load_board(device); });
+  module.def("check_options", [](nb::handle options) {
+    board_of(options);
+    options_of(options);
+  });
 }
 
 }  // namespace

@@ -70,12 +70,13 @@ void Model::convert(const std::string& module) {
   for (NamedArray& tensor : read_tensors(tensors.path())) converted_arguments_.push_back(std::move(tensor.array));
 }
 
-compiler::Executable Model::compile(const sim::Board& board, const compiler::CompileOptions& options) const {
+compiler::Executable Model::compile(Simulations& simulations, const RunOptions& options, bool explaining) const {
+  const compiler::Timing timing = simulations.timing(options.traced, explaining);
   const std::string& name = request_.name;
-  if (!generated_) return compiler::compile(name, board, options);
+  if (!generated_) return compiler::compile(name, simulations.board(), options.compile, timing);
   const std::string title =
       is_from_catalogue(name) ? name.substr(name.find(':') + 1) : std::filesystem::path(name).stem().string();
-  return compiler::compile_generated(title, *generated_, board, options);
+  return compiler::compile_generated(title, *generated_, simulations.board(), options.compile, timing);
 }
 
 std::vector<kernels::HostArray> Model::arguments(const compiler::Executable& executable) const {

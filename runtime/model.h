@@ -1,7 +1,7 @@
 // A model as the command line names it. TTIR is read here, and Python turns the other forms into TTIR.
 #pragma once
 
-#include "compiler/compile.h"
+#include "runtime/run.h"
 
 namespace tensim::runtime {
 
@@ -20,7 +20,8 @@ class Model {
   // Each of these throws an Error.
   explicit Model(ModelRequest request);
 
-  [[nodiscard]] compiler::Executable compile(const sim::Board& board, const compiler::CompileOptions& options) const;
+  [[nodiscard]] compiler::Executable compile(Simulations& simulations, const RunOptions& options,
+                                             bool explaining = false) const;
   // The inputs, and the weights that the model holds.
   [[nodiscard]] std::vector<kernels::HostArray> arguments(const compiler::Executable& executable) const;
 

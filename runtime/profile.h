@@ -66,12 +66,15 @@ struct Profile {
   int64_t batch = 0;  // 0 where the graph does not say.
   int64_t ops_evaluated_once = 0;
   Bytes dram_peak;
+  Bytes planned_l1_peak;                          // With the tensors that wait in L1. 0 unless ops were placed.
+  std::optional<double> pcc;                      // Of the worst output, if values were checked.
   std::optional<FirstIteration> first_iteration;  // Unset if it was not simulated.
 
   std::vector<Simulation> simulations;
   std::vector<ProfiledOp> ops;
   std::vector<compiler::HostOp> host_ops;
 
+  [[nodiscard]] Bytes l1_peak() const;  // On the fullest core.
   [[nodiscard]] const Simulation& simulation_of(const ProfiledOp& op) const { return simulations.at(op.simulation); }
 };
 

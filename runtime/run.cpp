@@ -13,15 +13,16 @@ namespace {
 
 using compiler::TensorRole;
 
-void throw_failures(const std::vector<ProfiledOp>& ops, const OpBatch& batch, const std::vector<Outcome>& outcomes) {
+void throw_failures(const std::vector<ProfiledOp>& ops, const OpBatch& batch,
+                    const std::vector<const Outcome*>& outcomes) {
   constexpr int kMostListed = 10;
   std::string message;
   int failures = 0;
   for (size_t index = 0; index < outcomes.size(); ++index) {
-    if (outcomes[index].stats || ++failures > kMostListed) continue;
+    if (outcomes[index]->stats || ++failures > kMostListed) continue;
     const ProfiledOp& op = *std::ranges::find(ops, index, &ProfiledOp::simulation);
     message += fmt::format("{}{}: {} ({}) cannot run: {}\n  {}", message.empty() ? "" : "\n", op.source.location,
-                           op.ttnn_op, op.source.name, outcomes[index].failure, tensors_text(batch.ops()[index]));
+                           op.ttnn_op, op.source.name, outcomes[index]->failure, tensors_text(batch.ops()[index]));
   }
   if (failures > kMostListed) message += fmt::format("\nand {} more", failures - kMostListed);
   if (failures > 0) throw Error("{}", message);
@@ -90,11 +91,11 @@ HostTransfer first_upload(const compiler::Executable& executable, const sim::Boa
 
 // No trace exists yet, so the host queues each op. One that the device cannot run is left to the host.
 FirstIteration first_iteration(const compiler::Executable& executable, const sim::Board& board, OpBatch& batch,
-                               const std::vector<Outcome>& outcomes) {
+                               const std::vector<const Outcome*>& outcomes) {
   FirstIteration first{.upload = first_upload(executable, board), .host_ops = executable.setup_host_ops};
   std::vector<sim::QueuedOp> queue;
   for (const compiler::Step& step : executable.setup_steps) {
-    const auto stats_of = [&](const kernels::OpSpec& op) -> const auto& { return outcomes[batch.add(op)].stats; };
+    const auto stats_of = [&](const kernels::OpSpec& op) -> const auto& { return outcomes[batch.add(op)]->stats; };
     if (!std::ranges::all_of(step.device_ops, [&](const kernels::OpSpec& op) { return stats_of(op).has_value(); })) {
       first.host_ops.push_back({step.ttnn_op, step.source});
       continue;
@@ -133,8 +134,17 @@ compiler::Executable in_sequence(const std::vector<const compiler::Executable*>&
     append(all.host_ops, graph->host_ops);
     all.ops_evaluated_once += graph->ops_evaluated_once;
     all.dram_peak += graph->dram_peak;
+    all.decisions.l1.peak = std::max(all.decisions.l1.peak, graph->decisions.l1.peak);
   }
   return all;
+}
+
+Bytes Profile::l1_peak() const {
+  Bytes peak = planned_l1_peak;
+  for (const Simulation& simulation : simulations) {
+    for (const auto& core : simulation.stats.cores) peak = std::max(peak, core.l1_used);
+  }
+  return peak;
 }
 
 BoardSummary summarize(const sim::Board& board) {
@@ -142,6 +152,12 @@ BoardSummary summarize(const sim::Board& board) {
 }
 
 Profile run(const compiler::Executable& executable, const sim::Board& board, const RunOptions& options) {
+  Simulations simulations(board, options.parallelism);
+  return run(executable, simulations, options);
+}
+
+Profile run(const compiler::Executable& executable, Simulations& simulations, const RunOptions& options) {
+  const sim::Board& board = simulations.board();
   Profile profile{.model = executable.name,
                   .board = summarize(board),
                   .options = options.compile,
@@ -149,6 +165,7 @@ Profile run(const compiler::Executable& executable, const sim::Board& board, con
                   .batch = executable.batch,
                   .ops_evaluated_once = executable.ops_evaluated_once,
                   .dram_peak = executable.dram_peak,
+                  .planned_l1_peak = executable.decisions.l1.peak,
                   .host_ops = executable.host_ops};
   OpBatch batch;
   for (const compiler::Step& step : executable.steps) {
@@ -162,17 +179,16 @@ Profile run(const compiler::Executable& executable, const sim::Board& board, con
     }
   }
 
-  std::vector<Outcome> outcomes = batch.simulate(board, {}, options.parallelism);
+  std::vector<const Outcome*> outcomes = simulations.simulate(batch.ops());
   if (options.first_iteration) profile.first_iteration = first_iteration(executable, board, batch, outcomes);
   outcomes.resize(steady);
 
   throw_failures(profile.ops, batch, outcomes);
   for (size_t index = 0; index < outcomes.size(); ++index) {
     const kernels::OpSpec& op = batch.ops()[index];
-    sim::RunStats& stats = *outcomes[index].stats;
+    const sim::RunStats& stats = *outcomes[index]->stats;
     profile.simulations.push_back({op, kernels::op_name(op), kernels::op_detail(op),
-                                   kernels::checked_against_silicon(op), board.to_ns(stats.duration),
-                                   std::move(stats)});
+                                   kernels::checked_against_silicon(op), board.to_ns(stats.duration), stats});
   }
   schedule(profile, board);
   add_host_transfers(profile, executable, board);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/profile.h"
-#include "runtime/workers.h"
+#include "runtime/simulations.h"
 
 namespace tensim::runtime {
 
@@ -15,6 +15,8 @@ struct RunOptions {
 
 // Throws an Error that names the source of each op that cannot run.
 Profile run(const compiler::Executable& executable, const sim::Board& board, const RunOptions& options);
+// The same, with what has already been simulated. Their parallelism takes the place of that in `options`.
+Profile run(const compiler::Executable& executable, Simulations& simulations, const RunOptions& options);
 
 // For a model whose graphs run one after another, with Python between them. Its DRAM peak is the sum of theirs.
 compiler::Executable in_sequence(const std::vector<const compiler::Executable*>& graphs);

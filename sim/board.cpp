@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "sim/board_changes.h"
 #include "sim/config_files.h"
 #include "sim/floor_plan.h"
 
@@ -153,10 +154,28 @@ CostTable read_costs(JsonFields& file, const std::string& table) {
   return costs;
 }
 
+void apply(const BoardChange& change, nlohmann::json& config) {
+  std::vector<std::string> keys;
+  const nlohmann::json flat = config.flatten();
+  for (const auto& entry : flat.items()) {
+    std::string& key = keys.emplace_back(entry.key().substr(1));
+    std::ranges::replace(key, '/', '.');
+    if (key != change.key || !entry.value().is_number()) continue;
+    const bool is_whole = std::trunc(change.value) == change.value && std::abs(change.value) < 0x1p62;
+    config[nlohmann::json::json_pointer(entry.key())] =
+        is_whole ? nlohmann::json(static_cast<int64_t>(change.value)) : nlohmann::json(change.value);
+    return;
+  }
+  throw Error("a board has no number '{}'{}", change.key, suggestion(change.key, keys));
+}
+
 }  // namespace
 
-Board load_board(std::string_view name_or_path) {
-  const nlohmann::json config = read_config(name_or_path);
+Board load_board(std::string_view name_or_path) { return load_board(name_or_path, {}); }
+
+Board load_board(std::string_view name_or_path, std::span<const BoardChange> changes) {
+  nlohmann::json config = read_config(name_or_path);
+  for (const BoardChange& change : changes) apply(change, config);
   JsonFields file(config, std::string(name_or_path));
   Board board;
   board.name = file.text("name");

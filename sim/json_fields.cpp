@@ -84,6 +84,12 @@ std::vector<JsonFields> JsonFields::objects(const std::string& key, size_t most)
   return all;
 }
 
+bool JsonFields::flag(const std::string& key) {
+  const json& value = field(key);
+  if (!value.is_boolean()) fail(key, "expected true or false, found {}", quoted(value));
+  return value;
+}
+
 std::string JsonFields::text(const std::string& key) {
   const json& value = field(key);
   if (!value.is_string()) fail(key, "expected text, found {}", quoted(value));

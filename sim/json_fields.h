@@ -17,6 +17,7 @@ class JsonFields {
   JsonFields object(const std::string& key) { return {field(key), file_, path_ + key + "."}; }
   std::vector<JsonFields> objects(const std::string& key, size_t most);
   std::string text(const std::string& key);
+  bool flag(const std::string& key);
   std::vector<std::string> texts(const std::string& key, size_t most);
   double number(const std::string& key, double least, double most);
   int64_t integer(const std::string& key, int64_t least, int64_t most);

@@ -1,6 +1,6 @@
 find_package(CLI11 REQUIRED)
 
-add_executable(tensim tensim.cpp)
+add_executable(tensim arguments.cpp commands.cpp tensim.cpp)
 target_link_libraries(tensim PRIVATE tensim_viz CLI11::CLI11)
 target_compile_definitions(tensim PRIVATE TENSIM_VERSION="${PROJECT_VERSION}")
 # Parsing arguments takes no time to run, and long to optimize.

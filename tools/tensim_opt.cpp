@@ -50,6 +50,10 @@ int main(int argc, char** argv) {
   cl::opt<DataType> weight_dtype("weight-dtype", cl::desc("The format of matmul weights"),
                                  cl::values(clEnumValN(DataType::Bfp8, "bfp8", "8 bits, with shared exponents"),
                                             clEnumValN(DataType::Bfp4, "bfp4", "4 bits, with shared exponents")));
+  cl::opt<DataType> dtype(
+      "dtype", cl::desc("The format of weights and activations"),
+      cl::values(clEnumValN(DataType::Bfp8, "bfp8", "8 bits"), clEnumValN(DataType::Bfp4, "bfp4", "4 bits")));
+  cl::list<std::string> no_fusion("no-fusion", cl::CommaSeparated, cl::desc("Fusions to switch off"));
   cl::opt<MathFidelity> fidelity(
       "math-fidelity", cl::desc("Passes over the mantissas"),
       cl::values(clEnumValN(MathFidelity::LoFi, "LoFi", "One"), clEnumValN(MathFidelity::HiFi2, "HiFi2", "Two"),
@@ -61,11 +65,16 @@ int main(int argc, char** argv) {
   mlir::PassPipelineCLParser pipeline("", "Passes to run, in order");
   cl::ParseCommandLineOptions(argc, argv, "Runs tensim's compiler passes on an MLIR file\n");
 
-  target.options = {.const_eval = !no_const_eval, .fp32_dest_acc = fp32_dest_acc == Switch::On};
+  target.options = {.const_eval = !no_const_eval,
+                    .fp32_dest_acc = fp32_dest_acc == Switch::On,
+                    .level = 2,
+                    .disabled_fusions = {no_fusion.begin(), no_fusion.end()}};
+  if (dtype.getNumOccurrences() > 0) target.options.dtype = dtype.getValue();
   if (weight_dtype.getNumOccurrences() > 0) target.options.weight_dtype = weight_dtype.getValue();
   if (fidelity.getNumOccurrences() > 0) target.options.fidelity = fidelity.getValue();
   try {
     target.board = tensim::sim::load_board(device.getValue());
+    target.costs = std::make_shared<compiler::CostModel>(target.board, compiler::Timing{.traced = true});
     return run(input, output, pipeline);
   } catch (const std::exception& error) {
     llvm::errs() << "error: " << error.what() << '\n';

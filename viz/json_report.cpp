@@ -1,21 +1,12 @@
 #include "viz/json_report.h"
 
 #include <array>
-#include <nlohmann/json.hpp>
 
 #include "runtime/op_text.h"
+#include "viz/json_text.h"
 
 namespace tensim::viz {
 namespace {
-
-using Json = nlohmann::ordered_json;
-
-template <typename T>
-Json or_null(const std::optional<T>& value) {
-  return value ? Json(*value) : Json();
-}
-
-std::string dump(const Json& document) { return document.dump(1, ' ', true, Json::error_handler_t::replace) + '\n'; }
 
 Json board_json(const runtime::BoardSummary& board) {
   return {{"name", board.name},
@@ -145,6 +136,7 @@ std::string json_report(const runtime::Profile& profile, const std::optional<run
   return dump({{"model", profile.model},
                {"board", board_json(profile.board)},
                {"traced", profile.traced},
+               {"optimization_level", profile.options.level},
                {"total_ns", profile.total_ns},
                {"kernel_ns", profile.kernel_ns},
                {"batch", profile.batch},
@@ -154,6 +146,7 @@ std::string json_report(const runtime::Profile& profile, const std::optional<run
                  {"output_bytes", profile.outputs.size.count},
                  {"output_ns", profile.outputs.ns}}},
                {"dram_peak_bytes", profile.dram_peak.count},
+               {"l1_peak_bytes", profile.l1_peak().count},
                {"ops_evaluated_once", profile.ops_evaluated_once},
                {"first_iteration", profile.first_iteration ? first_iteration_json(profile) : Json()},
                {"host_ops", host_ops_json(profile.host_ops)},

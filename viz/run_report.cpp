@@ -52,10 +52,6 @@ std::vector<Group> group_ops(const Profile& profile, KeyOf key_of) {
   return groups;
 }
 
-std::string rate_text(double per_second) {
-  return per_second >= 100 ? count_text(std::llround(per_second)) : fmt::format("{:.3g}", per_second);
-}
-
 std::string totals(const Profile& profile, size_t width) {
   const auto line = [&](std::string_view label, const std::string& value, const std::string& comment) {
     const std::string start = fmt::format("  {:<10}{:>8}  ", label, value);
@@ -110,7 +106,8 @@ std::string op_note(const Simulation& simulation) {
     texts.reserve(tensors.size());
     for (const kernels::TensorSpec& tensor : tensors) {
       texts.push_back(runtime::shape_text(tensor) +
-                      (tensor.dtype == kernels::DataType::BFloat16 ? "" : " " + to_string(tensor.dtype)));
+                      (tensor.dtype == kernels::DataType::BFloat16 ? "" : " " + to_string(tensor.dtype)) +
+                      (tensor.memory == kernels::MemoryConfig() ? "" : " in " + to_string(tensor.memory)));
     }
     return fmt::format("{}", fmt::join(texts, ", "));
   };
@@ -162,11 +159,24 @@ std::string host_ops(const Profile& profile, size_t width) {
 
 }  // namespace
 
-std::string run_report(const Profile& profile, size_t top, size_t width) {
+std::string run_title(const Profile& profile) {
   const runtime::BoardSummary& board = profile.board;
-  std::string text = paragraph(fmt::format("{} on {} ({}x{} cores at {:.0f} MHz)", profile.model, board.name,
-                                           board.grid.x, board.grid.y, board.clock_mhz),
-                               width);
+  const compiler::CompileOptions& options = profile.options;
+  std::string text = fmt::format("{} on {} ({}x{} cores at {:.0f} MHz)", profile.model, board.name, board.grid.x,
+                                 board.grid.y, board.clock_mhz);
+  if (options.level > 0) text += fmt::format(", level {}", options.level);
+  if (profile.traced) text += ", traced";
+  if (options.dtype) text += ", " + to_string(*options.dtype);
+  if (options.weight_dtype) text += ", " + to_string(*options.weight_dtype) + " weights";
+  if (options.fidelity) text += fmt::format(", {}", boost::describe::enum_to_string(*options.fidelity, ""));
+  if (!options.fp32_dest_acc) text += ", 16-bit sums";
+  if (!options.disabled_fusions.empty()) text += fmt::format(", without {}", fmt::join(options.disabled_fusions, ", "));
+  if (!options.overrides.empty()) text += ", " + count_text(std::ssize(options.overrides), "override");
+  return text;
+}
+
+std::string run_report(const Profile& profile, size_t top, size_t width) {
+  std::string text = paragraph(run_title(profile), width);
   if (profile.ops.empty()) {
     text += '\n' + paragraph(
                        "No op runs on the device in each iteration: the graph only makes views, or depends only on "

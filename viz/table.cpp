@@ -2,12 +2,24 @@
 
 #include <algorithm>
 #include <numeric>
+#include <sstream>
 
 namespace tensim::viz {
 namespace {
 
 constexpr size_t kGap = 2;  // Before each column.
 constexpr size_t kNarrowestText = 8;
+
+std::vector<std::string> note_lines(const std::string& note, size_t width) {
+  constexpr size_t kMostLines = 4;
+  std::vector<std::string> lines;
+  std::istringstream given(note);
+  for (std::string part; std::getline(given, part);) {
+    std::istringstream wrapped(paragraph(part, width, kGap));
+    for (std::string line; std::getline(wrapped, line) && lines.size() < kMostLines;) lines.push_back(line);
+  }
+  return lines;
+}
 
 }  // namespace
 
@@ -18,7 +30,7 @@ Table::Table(std::vector<Column> columns) : columns_(std::move(columns)), rows_(
 void Table::add(std::vector<std::string> cells, std::string_view note) {
   cells.resize(columns_.size());
   for (std::string& cell : cells) cell = printable(cell);
-  rows_.push_back({std::move(cells), printable(note)});
+  rows_.push_back({std::move(cells), printable(note, /*keep_newlines=*/true)});
 }
 
 std::vector<size_t> Table::fit_columns(size_t width) const {
@@ -46,7 +58,9 @@ std::string Table::render(size_t width) const {
     note_indent += widths[column] + kGap;
   note_indent += kGap;
   size_t longest_note = 0;
-  for (const Row& row : rows_) longest_note = std::max(longest_note, text_width(row.note));
+  for (const Row& row : rows_) {
+    for (const std::string& line : note_lines(row.note, width)) longest_note = std::max(longest_note, text_width(line));
+  }
   if (note_indent + longest_note > width) note_indent = std::min(note_indent, 2 * kGap + widths.front());
 
   std::string text;
@@ -61,7 +75,8 @@ std::string Table::render(size_t width) const {
           .append(content == Content::Number ? 0 : padding, ' ');
     }
     text.erase(text.find_last_not_of(' ') + 1).push_back('\n');
-    if (!row.note.empty()) text.append(note_indent, ' ').append(shorten(row.note, width - note_indent)).push_back('\n');
+    for (const std::string& line : note_lines(row.note, width - note_indent))
+      text.append(note_indent, ' ').append(line).push_back('\n');
   }
   return text;
 }

@@ -20,7 +20,7 @@ class Table {
  public:
   explicit Table(std::vector<Column> columns);
 
-  // Cells are made printable here. A note goes on a line of its own below: under the first column of text, if it fits.
+  // Cells are made printable here. A note goes on lines of its own below: under the first column of text, if it fits.
   void add(std::vector<std::string> cells, std::string_view note = {});
 
   [[nodiscard]] std::string render(size_t width) const;

@@ -68,6 +68,10 @@ std::string count_text(int64_t count) { return fmt::format("{}", fmt::group_digi
 std::string count_text(int64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count_text(count), noun, count == 1 ? "" : "s");
 }
+std::string rate_text(double per_second) {
+  return per_second >= 100 ? count_text(std::llround(per_second)) : fmt::format("{:.3g}", per_second);
+}
+
 std::string share_text(double share) {
   return share > 0 && share < 0.005 ? "<1%" : fmt::format("{:.0f}%", 100 * share);
 }

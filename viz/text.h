@@ -25,6 +25,7 @@ std::string duration_text(double ns);                                 // "12.3 u
 std::string size_text(Bytes size);                                    // "1.50 MB"
 std::string count_text(int64_t count);                                // "12,345"
 std::string count_text(int64_t count, std::string_view noun);         // "1 op", "2 ops"
+std::string rate_text(double per_second);                             // "1,234" or "0.567"
 std::string share_text(double share);                                 // "34%"
 std::string error_text(std::optional<double> error, bool with_sign);  // "+3.4%", or "-" if unset
 

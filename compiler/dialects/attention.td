@@ -24,3 +24,8 @@ defm SplitHeads : Twins<"split_query_key_value_and_split_heads", "transformer.sp
                         (outs Tensor:$query, Tensor:$key, Tensor:$value)>;
 defm ConcatenateHeads : Twins<"concatenate_heads", "transformer.concatenate_heads", (ins Tensor:$input),
                               "verify_concatenate_heads(op)", "concatenate_heads_call(op)">;
+
+// x [B, H, S, D] with cos and sin [1, 1, S, D], or one row of each for all of x.
+defm RotaryEmbedding : Twins<"rotary_embedding", "experimental.rotary_embedding",
+                             (ins Tensor:$input, Tensor:$cos, Tensor:$sin), "verify_rotary(op)",
+                             "call_of(op, kernels::RotaryEmbedding{})", Computes>;

@@ -1,5 +1,6 @@
 #include "compiler/dialects/calls.h"
 
+#include "kernels/choices/choices.h"
 #include "kernels/ops.h"
 
 namespace tensim::compiler {
@@ -13,6 +14,32 @@ std::vector<int> narrowed(DimsRef dims) { return {dims.begin(), dims.end()}; }
 // TTNN's transformer calls take [B, S, width], and pass their kernels a view of it as [B, 1, S, width].
 void add_head_dimension(kernels::TensorSpec& tensor) {
   tensor.shape = {tensor.dim(0), 1, tensor.dim(-2), tensor.dim(-1)};
+}
+
+// Attention's chunks and then any grid, or a convolution's block height and buffers.
+constexpr StringRef kTuning = "ttnn.tuning";
+
+// What the optimizer has added to an op.
+void add_choices(Operation* op, kernels::OpParams& params) {
+  if (op->getDiscardableAttrs().empty()) return;
+  const std::vector<kernels::Activation> after = activations_of(op, kOnOutput);
+  const auto attribute = op->getAttrOfType<mlir::DenseI64ArrayAttr>(kTuning);
+  const DimsRef tuning = attribute ? attribute.asArrayRef() : DimsRef();
+  if (auto* unary = std::get_if<kernels::Unary>(&params)) {
+    llvm::append_range(unary->chain, after);
+  } else if (auto* binary = std::get_if<kernels::Binary>(&params)) {
+    binary->on_a = activations_of(op, kOnFirst);
+    binary->on_b = activations_of(op, kOnSecond);
+    binary->on_output = after;
+  } else if (auto* matmul = std::get_if<kernels::Matmul>(&params); matmul != nullptr && !after.empty()) {
+    matmul->activation = after[0];
+  } else if (auto* conv = std::get_if<kernels::Conv2d>(&params)) {
+    if (!after.empty()) conv->activation = after[0];
+    if (tuning.size() == 2) conv->tuning = {tuning[0], tuning[1]};
+  } else if (auto* attention = std::get_if<kernels::Sdpa>(&params); attention != nullptr && tuning.size() > 1) {
+    std::tie(attention->q_chunk, attention->k_chunk) = std::pair(tuning[0], tuning[1]);
+    if (tuning.size() == 4) attention->grid = {static_cast<int>(tuning[2]), static_cast<int>(tuning[3])};
+  }
 }
 
 }  // namespace
@@ -43,6 +70,46 @@ RankedTensorType with_layout(Value value, const kernels::TensorSpec& spec) {
   return type_of(value).cloneWithEncoding(ttnn::LayoutAttr::of(value.getContext(), spec));
 }
 
+RankedTensorType with_memory(Value value, const kernels::MemoryConfig& memory) {
+  kernels::TensorSpec spec = spec_of(value);
+  spec.memory = memory;
+  return with_layout(value, spec);
+}
+
+RankedTensorType with_dtype(Value value, DataType dtype) {
+  kernels::TensorSpec spec = spec_of(value);
+  spec.dtype = dtype;
+  return with_layout(value, spec);
+}
+
+std::vector<kernels::Activation> activations_of(Operation* op, StringRef attribute) {
+  std::vector<kernels::Activation> chain;
+  const auto list = op->getAttrOfType<mlir::ArrayAttr>(attribute);
+  for (const Attribute step : list ? list.getValue() : ArrayRef<Attribute>()) {
+    if (const auto activation = dyn_cast<ttnn::ActivationAttr>(step)) chain.push_back(activation.value());
+  }
+  return chain;
+}
+
+void set_activations(Operation* op, StringRef attribute, const std::vector<kernels::Activation>& chain) {
+  SmallVector<Attribute> list;
+  for (const kernels::Activation& step : chain) list.push_back(ttnn::ActivationAttr::of(op->getContext(), step));
+  op->setAttr(attribute, mlir::ArrayAttr::get(op->getContext(), list));
+}
+
+void set_config(Operation* op, const OpSpec& call) {
+  if (const auto* matmul = std::get_if<kernels::Matmul>(&call.params)) {
+    if (matmul->config) op->setAttr("program_config", ttnn::MatmulConfigAttr::of(op->getContext(), *matmul->config));
+    return;
+  }
+  Dims tuning;
+  for (const kernels::Setting& setting : kernels::settings_of(call)) tuning.push_back(setting.value);
+  if (const auto* attention = std::get_if<kernels::Sdpa>(&call.params); attention != nullptr && attention->grid) {
+    tuning.append({attention->grid->x, attention->grid->y});
+  }
+  if (!tuning.empty()) op->setAttr(kTuning, mlir::DenseI64ArrayAttr::get(op->getContext(), tuning));
+}
+
 FailureOr<std::vector<OpSpec>> device_ops_of(DeviceCall op, const sim::Board& board) {
   try {
     return kernels::device_ops(op.call(), board);
@@ -53,6 +120,7 @@ FailureOr<std::vector<OpSpec>> device_ops_of(DeviceCall op, const sim::Board& bo
 }
 
 OpSpec call_of(Operation* op, kernels::OpParams params, std::optional<size_t> inputs) {
+  add_choices(op, params);
   OpSpec call{std::move(params)};
   for (const Value operand : op->getOperands().take_front(inputs.value_or(op->getNumOperands()))) {
     call.inputs.push_back(spec_of(operand));

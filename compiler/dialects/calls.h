@@ -14,6 +14,19 @@ kernels::TensorSpec spec_of(Value value);
 // The type of `value`, with the format, layout and memory of `spec`.
 RankedTensorType with_layout(Value value, const kernels::TensorSpec& spec);
 
+RankedTensorType with_memory(Value value, const kernels::MemoryConfig& memory);
+RankedTensorType with_dtype(Value value, kernels::DataType dtype);
+
+// The functions that an op applies to its result, or a binary op to an operand.
+inline constexpr StringRef kOnOutput = "ttnn.activations";
+inline constexpr StringRef kOnFirst = "ttnn.a_activations";
+inline constexpr StringRef kOnSecond = "ttnn.b_activations";
+std::vector<kernels::Activation> activations_of(Operation* op, StringRef attribute);
+void set_activations(Operation* op, StringRef attribute, const std::vector<kernels::Activation>& chain);
+
+// Gives the op the program config of `call`.
+void set_config(Operation* op, const kernels::OpSpec& call);
+
 // What the call launches. If TTNN would refuse it, the reason is reported at the op.
 FailureOr<std::vector<kernels::OpSpec>> device_ops_of(DeviceCall op, const sim::Board& board);
 

@@ -32,5 +32,8 @@ def TTIR_RepeatInterleaveOp : TTIROp<"repeat_interleave", (ins Tensor:$input, In
                                      "verify_repeat_interleave(op)">;
 def TTIR_ReverseOp : TTIROp<"reverse", (ins Tensor:$input, Ints:$dimensions), "verify_reverse(op)">;
 
+def TTNN_ToMemoryOp : TTNNOp<"to_memory_config", (ins Tensor:$input), "verify_same_shape(op)",
+                             "call_of(op, kernels::ToMemory{})">;
+
 // Between tiles and rows, as the two types say.
 def TTNN_ToLayoutOp : TTNNOp<"to_layout", (ins Tensor:$input), "verify_same_shape(op)", "to_layout_call(op)">;

@@ -106,6 +106,15 @@ WindowAxisAttr WindowAxisAttr::of(MLIRContext* context, const kernels::WindowAxi
   return get(context, value.input, value.kernel, value.stride, value.dilation, value.pad_before, value.pad_after);
 }
 
+kernels::Activation ActivationAttr::value() const {
+  return {getFunction(), getArguments() ? getArguments().asArrayRef().vec() : std::vector<double>()};
+}
+
+ActivationAttr ActivationAttr::of(MLIRContext* context, const kernels::Activation& value) {
+  return get(context, value.function,
+             value.arguments.empty() ? nullptr : mlir::DenseF64ArrayAttr::get(context, value.arguments));
+}
+
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
 }  // namespace tensim::compiler::ttnn

@@ -50,3 +50,10 @@ def TTNN_WindowAxisAttr : TTNNAttr<"WindowAxis", "window_axis", "::tensim::kerne
   let parameters = (ins "int64_t":$input, "int64_t":$kernel, "int64_t":$stride, "int64_t":$dilation,
                         "int64_t":$pad_before, "int64_t":$pad_after);
 }
+
+def TTNN_ActivationAttr : TTNNAttr<"Activation", "activation", "::tensim::kernels::Activation"> {
+  let parameters = (ins Enumerator<"::tensim::kernels::UnaryFunction">:$function,
+                        OptionalParameter<"::mlir::DenseF64ArrayAttr">:$arguments);
+  let assemblyFormat = "`<` $function (`,` $arguments^)? `>`";
+  let genVerifyDecl = 0;
+}

@@ -55,5 +55,6 @@ LogicalResult verify_fill_cache(Operation* op, int64_t first_user);
 LogicalResult verify_attention(Operation* op, AttentionForm form, Value mask);
 LogicalResult verify_split_heads(Operation* op);
 LogicalResult verify_concatenate_heads(Operation* op);
+LogicalResult verify_rotary(Operation* op);
 
 }  // namespace tensim::compiler

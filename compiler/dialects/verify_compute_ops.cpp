@@ -133,7 +133,9 @@ LogicalResult verify_flat_window(Operation* op, const kernels::Window& window) {
 
 LogicalResult verify_prepared_weights(Operation* op) {
   if (failed(expect_rank(op, "weights", op->getOperand(0), 4))) return failure();
-  return expect_rank(op, "a result", op->getResult(0), 4);
+  if (failed(expect_rank(op, "a result", op->getResult(0), 4))) return failure();
+  return op->getNumOperands() > 1 ? expect_shape(op, "a scale", op->getOperand(1), shape_of(op->getResult(0)).back())
+                                  : success();
 }
 
 }  // namespace tensim::compiler

@@ -125,6 +125,19 @@ LogicalResult verify_split_heads(Operation* op) {
   return expect_shape(op, "an input", op->getOperand(0), {query[0], query[2], query_width + (apart ? 0 : kv_width)});
 }
 
+LogicalResult verify_rotary(Operation* op) {
+  if (failed(expect_rank(op, "an input", op->getOperand(0), 4))) return failure();
+  const DimsRef x = shape_of(op->getOperand(0));
+  for (const Value table : op->getOperands().drop_front()) {
+    const int64_t rows = volume(shape_of(table)) == x[3] ? 1 : x[2];
+    if (failed(expect_shape(op, "cos and sin", table, {1, 1, rows, x[3]}))) return failure();
+  }
+  const bool are_floats =
+      llvm::none_of(op->getOperands(), [](Value operand) { return element_of(operand).isInteger(); });
+  if (x[3] % 2 != 0 || !are_floats) return op->emitOpError() << "needs floats, in rows of an even length";
+  return verify_same_shape(op);
+}
+
 LogicalResult verify_concatenate_heads(Operation* op) {
   if (failed(expect_rank(op, "an input", op->getOperand(0), 4))) return failure();
   const DimsRef heads = shape_of(op->getOperand(0));

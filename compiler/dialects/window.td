@@ -53,7 +53,9 @@ def TTNN_AvgPool2dOp : TTNNPoolOp<"avg_pool2d", (ins BoolAttr:$count_include_pad
                                   ", true, false, getCountIncludePad()">;
 
 // From [O, I / groups, H, W], or for a transposed convolution [I, O / groups, H, W], to a matrix.
-def TTNN_PrepareConvWeightsOp : TTNNHostOp<"prepare_conv_weights", (ins Tensor:$weight, Int:$groups),
+// The host first multiplies each output channel by its `scale`.
+def TTNN_PrepareConvWeightsOp : TTNNHostOp<"prepare_conv_weights", 
+    (ins Tensor:$weight, Optional<Tensor>:$scale, Int:$groups),
                                            "verify_prepared_weights(op)">;
 def TTNN_PrepareConvTranspose2dWeightsOp : TTNNHostOp<"prepare_conv_transpose2d_weights",
-    (ins Tensor:$weight, Int:$groups, BoolAttr:$mirror_kernel), "verify_prepared_weights(op)">;
+    (ins Tensor:$weight, Optional<Tensor>:$scale, Int:$groups, BoolAttr:$mirror_kernel), "verify_prepared_weights(op)">;

@@ -3,8 +3,6 @@
 #include "compiler/dialects/calls.h"
 #include "compiler/locations.h"
 #include "compiler/passes/constants.h"
-#include "kernels/ops.h"
-#include "sim/error.h"
 
 namespace tensim::compiler {
 namespace {
@@ -18,8 +16,9 @@ std::string module_of_weight(StringRef name) {
 
 // The argument that holds the weights which `op` applies, or which it helps to prepare.
 BlockArgument weight_of(Operation* op) {
-  const bool applies_weights = isa<ttnn::MatmulOp, ttnn::LinearOp, ttnn::Conv2dOp, ttnn::ConvTranspose2dOp,
-                                   ttnn::EmbeddingOp, ttnn::LayerNormOp, ttnn::RmsNormOp, ttnn::GroupNormOp>(op);
+  const bool applies_weights =
+      isa<ttnn::MatmulOp, ttnn::LinearOp, ttnn::Conv2dOp, ttnn::ConvTranspose2dOp, ttnn::EmbeddingOp, ttnn::LayerNormOp,
+          ttnn::RmsNormOp, ttnn::GroupNormOp, ttir::MatmulOp, ttir::LinearOp>(op);
   if (op->getNumOperands() != 1 && !applies_weights) return nullptr;
   const BlockArgument source = source_argument(op->getOperand(op->getNumOperands() == 1 ? 0 : 1));
   if (!source) return nullptr;
@@ -29,31 +28,9 @@ BlockArgument weight_of(Operation* op) {
   return is_weight ? source : nullptr;
 }
 
-Source source_of(Operation* op) {
-  std::string name = module_path(op->getLoc()).value_or("");
-  if (const BlockArgument weight = name.empty() ? weight_of(op) : nullptr) name = module_of_weight(name_of(weight));
-  if (name.empty()) name = label(op->getLoc());
-  if (name.empty()) name = op->getName().stripDialect();
-  return {name, origin(op->getLoc())};
-}
-
-// Samples are counted by the first result that leads with the same dimension as an input.
-int64_t batch_of(const Executable& executable) {
-  for (const TensorId result : executable.results) {
-    const kernels::Shape& out = executable.tensors[result].spec.shape;
-    for (const TensorId argument : executable.arguments) {
-      const Tensor& in = executable.tensors[argument];
-      if (in.role == TensorRole::Input && out.size() > 1 && in.spec.shape.size() > 1 && in.spec.shape[0] == out[0]) {
-        return out[0];
-      }
-    }
-  }
-  return 0;
-}
-
 class Emitter {
  public:
-  explicit Emitter(const sim::Board& board) : board_(&board) {}
+  explicit Emitter(CostModel& costs) : costs_(&costs) {}
 
   void add_argument(BlockArgument argument) {
     std::string name = name_of(argument);
@@ -93,38 +70,42 @@ class Emitter {
     }
     // Planning an op takes time that grows with its size. For one that cannot fit, fit_in_dram says so.
     if (fits(step.call)) {
-      auto launched = device_ops_of(call, *board_);
-      if (failed(launched)) return failure();
-      step.device_ops = std::move(*launched);
+      const std::vector<kernels::OpSpec>* launched = costs_->try_launches(step.call);
+      // Asking again reports the reason.
+      if (launched == nullptr) return device_ops_of(call, costs_->board());
+      step.device_ops = *launched;
     }
     executable_.steps.push_back(std::move(step));
+    trace_.steps.push_back(op);
     return success();
   }
 
-  Executable finish() {
-    executable_.batch = batch_of(executable_);
+  Executable finish(EmitTrace* trace) {
+    if (trace != nullptr) *trace = std::move(trace_);
     return std::move(executable_);
   }
 
  private:
   [[nodiscard]] bool fits(const kernels::OpSpec& call) const {
-    return llvm::all_of(llvm::concat<const kernels::TensorSpec>(call.inputs, call.outputs),
-                        [&](const kernels::TensorSpec& tensor) { return tensor.size() <= board_->dram_size(); });
+    return llvm::all_of(
+        llvm::concat<const kernels::TensorSpec>(call.inputs, call.outputs),
+        [&](const kernels::TensorSpec& tensor) { return tensor.size() <= costs_->board().dram_size(); });
   }
 
   // What the device cannot evaluate beforehand, the host can.
   void add_setup_step(Step step) {
-    try {
-      if (!fits(step.call)) throw Error("it does not fit in DRAM");
-      step.device_ops = kernels::device_ops(step.call, *board_);
-      executable_.setup_steps.push_back(std::move(step));
-    } catch (const Error&) {
+    const std::vector<kernels::OpSpec>* launched = fits(step.call) ? costs_->try_launches(step.call) : nullptr;
+    if (launched == nullptr) {
       executable_.setup_host_ops.push_back({step.ttnn_op, step.source});
+      return;
     }
+    step.device_ops = *launched;
+    executable_.setup_steps.push_back(std::move(step));
   }
 
   TensorId add_tensor(Value value, TensorRole role, const std::string& name) {
     executable_.tensors.push_back({spec_of(value), role, name});
+    trace_.tensors.push_back(value);
     return ids_[value] = executable_.tensors.size() - 1;
   }
 
@@ -134,22 +115,30 @@ class Emitter {
     return ids;
   }
 
-  const sim::Board* board_;
+  CostModel* costs_;
+  EmitTrace trace_;
   Executable executable_;
   llvm::DenseMap<Value, TensorId> ids_;
 };
 
 }  // namespace
 
-FailureOr<Executable> emit_executable(FuncOp function, const sim::Board& board) {
+Source source_of(Operation* op) {
+  std::string name = module_path(op->getLoc()).value_or("");
+  if (const BlockArgument weight = name.empty() ? weight_of(op) : nullptr) name = module_of_weight(name_of(weight));
+  if (name.empty()) name = label(op->getLoc());
+  if (name.empty()) name = op->getName().stripDialect();
+  return {name, origin(op->getLoc()), origins(op->getLoc())};
+}
+
+std::optional<Executable> emit_executable(FuncOp function, CostModel& costs, EmitTrace* trace) {
   const auto ops = schedule(function);
-  if (failed(ops)) return failure();
-  Emitter emitter(board);
+  if (failed(ops)) return std::nullopt;
+  Emitter emitter(costs);
   for (const BlockArgument argument : function.getArguments()) emitter.add_argument(argument);
   bool valid = true;
   for (Operation* op : *ops) valid &= succeeded(emitter.add_op(op));
-  if (!valid) return failure();
-  return emitter.finish();
+  return valid ? std::optional(emitter.finish(trace)) : std::nullopt;
 }
 
 }  // namespace tensim::compiler

@@ -1,8 +1,8 @@
 // From TTNN IR to an Executable.
 #pragma once
 
+#include "compiler/cost_model.h"
 #include "compiler/dialects/mlir.h"
-#include "compiler/executable.h"
 #include "sim/board.h"
 
 namespace tensim::compiler {
@@ -14,8 +14,16 @@ FailureOr<std::vector<Operation*>> schedule(FuncOp function);
 kernels::Computation computation_of(Operation* op);
 kernels::HostType host_type(Type element);
 
-// All but the name, the declared types and dram_peak. Fails after reporting each call that TTNN would refuse.
-FailureOr<Executable> emit_executable(FuncOp function, const sim::Board& board);
+Source source_of(Operation* op);
+
+// The op behind each of an Executable's steps, and the value behind each of its tensors.
+struct EmitTrace {
+  std::vector<Operation*> steps;
+  std::vector<Value> tensors;
+};
+
+// All but what `compile` adds. Unset after reporting each call that TTNN would refuse.
+std::optional<Executable> emit_executable(FuncOp function, CostModel& costs, EmitTrace* trace = nullptr);
 
 // The most DRAM in use at once. Throws an Error that names the largest tensors, if the board has less.
 Bytes fit_in_dram(const Executable& executable, const sim::Board& board);

@@ -13,7 +13,8 @@ bool is_embedding_table(mlir::OpOperand& use) {
 // In tiles, each 3x3 window of a convolution's raw weights would be padded to 32x32.
 bool wants_rows(mlir::OpOperand& use) {
   return is_embedding_table(use) ||
-         isa<ttnn::PrepareConvWeightsOp, ttnn::PrepareConvTranspose2dWeightsOp>(use.getOwner());
+         (isa<ttnn::PrepareConvWeightsOp, ttnn::PrepareConvTranspose2dWeightsOp>(use.getOwner()) &&
+          use.getOperandNumber() == 0);
 }
 
 RankedTensorType laid_out(Value value, kernels::Layout layout) {

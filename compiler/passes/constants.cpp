@@ -60,7 +60,9 @@ BlockArgument source_argument(Value value) {
   constexpr int kLongestChain = 12;
   for (int step = 0; step < kLongestChain && !isa<BlockArgument>(value); ++step) {
     Operation* producer = value.getDefiningOp();
-    if (producer->getNumOperands() != 1) return nullptr;
+    // The first operand stands for weights that are joined, or scaled.
+    const bool gathers = isa<ttnn::ConcatOp, ttir::ConcatOp, ttnn::PrepareConvWeightsOp>(producer);
+    if (producer->getNumOperands() != 1 && !gathers) return nullptr;
     value = producer->getOperand(0);
   }
   return dyn_cast<BlockArgument>(value);

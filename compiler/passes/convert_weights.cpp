@@ -1,4 +1,4 @@
-// Stores the right-hand operand of a matmul in a block format, if it is a weight and the user or the graph asks.
+// Stores the weights of a matmul or a convolution in a block format, if the user or the graph asks.
 // Other users of a parameter, such as a norm or an embedding, keep its own format.
 #include <llvm/ADT/StringSwitch.h>
 
@@ -53,29 +53,40 @@ bool is_bare_weight(Value value) {
 
 }  // namespace
 
+void set_weight_format(Operation* op, DataType dtype) {
+  Value weight = op->getOperand(1);
+  // An earlier choice is undone, not rounded again.
+  auto cast = weight.getDefiningOp<ttnn::TypecastOp>();
+  if (cast && element_of(cast.getInput()) == element_of(weight)) weight = cast.getInput();
+  Operation* producer = weight.getDefiningOp();
+  mlir::OpBuilder builder(op);
+  if (llvm::isa_and_present<ttnn::PrepareConvWeightsOp, ttnn::PrepareConvTranspose2dWeightsOp>(producer)) {
+    if (!weight.hasOneUse()) weight = builder.clone(*producer)->getResult(0);
+    weight.setType(with_dtype(weight, dtype));
+  } else if (is_bare_weight(weight)) {
+    weight.setType(with_dtype(weight, dtype));
+  } else if (spec_of(weight).dtype != dtype) {
+    weight = ttnn::TypecastOp::create(builder, op->getLoc(), with_dtype(weight, dtype), weight);
+  }
+  op->setOperand(1, weight);
+  if (cast && cast->use_empty() && cast->hasAttr(kEvaluatedOnce)) cast.erase();
+}
+
 LogicalResult convert_weights(FuncOp function, const Target& target) {
   const llvm::DenseSet<Value> weights = constant_values(function);
   const auto requested = requested_formats(function, weights);
   if (failed(requested)) return failure();
+  const std::optional<DataType> asked =
+      target.options.weight_dtype ? target.options.weight_dtype : target.options.dtype;
   for (Operation& op : function.front()) {
-    if (!isa<ttnn::MatmulOp, ttnn::LinearOp>(op)) continue;
-    Value weight = op.getOperand(1);
+    if (!isa<ttnn::MatmulOp, ttnn::LinearOp, ttnn::Conv2dOp, ttnn::ConvTranspose2dOp>(op)) continue;
+    const Value weight = op.getOperand(1);
     const auto request = requested->find(weight);
     const bool is_requested = request != requested->end();
-    if (!is_requested && !target.options.weight_dtype) continue;
-    if (element_of(weight).isInteger() || !(is_requested || weights.contains(weight) || is_bare_weight(weight)))
+    if (element_of(weight).isInteger() ||
+        !(is_requested || (asked && (weights.contains(weight) || is_bare_weight(weight)))))
       continue;
-
-    kernels::TensorSpec spec = spec_of(weight);
-    const DataType format = target.options.weight_dtype.value_or(is_requested ? request->second : spec.dtype);
-    if (format == spec.dtype) continue;
-    spec.dtype = format;
-    if (is_bare_weight(weight)) {
-      weight.setType(with_layout(weight, spec));
-    } else {
-      mlir::OpBuilder builder(&op);
-      op.setOperand(1, ttnn::TypecastOp::create(builder, op.getLoc(), with_layout(weight, spec), weight));
-    }
+    set_weight_format(&op, asked ? *asked : request->second);
   }
   update_signature(function);
   return success();

@@ -63,9 +63,9 @@ Value flatten_convolution(Op op, GraphBuilder& graph) {
   const Type matrix =
       type_of(weight).clone(kernels::conv_weight_shape(convolution.window, shape_of(image).back(), channels));
   if (transposed) {
-    weight = graph.make<ttnn::PrepareConvTranspose2dWeightsOp>(matrix, weight, convolution.groups, mirrored);
+    weight = graph.make<ttnn::PrepareConvTranspose2dWeightsOp>(matrix, weight, nullptr, convolution.groups, mirrored);
   } else {
-    weight = graph.make<ttnn::PrepareConvWeightsOp>(matrix, weight, convolution.groups);
+    weight = graph.make<ttnn::PrepareConvWeightsOp>(matrix, weight, nullptr, convolution.groups);
   }
   SmallVector<Value> operands = {image, weight};
   if (op.getBias()) operands.push_back(graph.reshape(op.getBias(), {1, 1, 1, channels}));

@@ -3,20 +3,33 @@
 
 #include <mlir/Pass/PassManager.h>
 
+#include <set>
+
 #include "compiler/compile.h"
 #include "compiler/dialects/mlir.h"
 
 namespace tensim::compiler {
 
+struct FusionLog {
+  std::vector<FusionDecision> decisions;
+  std::set<std::pair<const void*, std::string>> refused;  // By location and reason, since a rule may be tried often.
+};
+
 // What the model is compiled for.
 struct Target {
   sim::Board board;
   CompileOptions options;
+  std::shared_ptr<CostModel> costs;
+  // If set, the fusions leave their records here.
+  FusionLog* log = nullptr;
 };
 
-// `target` must outlive the passes, and is not read until they run.
-void add_level_0_passes(mlir::OpPassManager& module_passes, const Target& target);
-// Gives each pass a command-line flag, and the whole pipeline --level-0.
+// Prepare is the same at every level. Lower goes on to TTNN IR, with the fusions above level 0.
+enum class Stage : uint8_t { Prepare, Lower };
+LogicalResult run_passes(Stage stage, FuncOp function, const Target& target);
+
+// Gives each pass a command-line flag, and the pipelines --level-0 to --level-2. `target` must outlive the passes, and
+// is not read until they run.
 void register_passes(const Target& target);
 
 // On TTIR.
@@ -41,7 +54,13 @@ LogicalResult use_scalar_operands(FuncOp function, const Target& target);
 LogicalResult assign_layouts(FuncOp function, const Target& target);
 LogicalResult convert_weights(FuncOp function, const Target& target);
 LogicalResult const_eval(FuncOp function, const Target& target);
+LogicalResult convert_activations(FuncOp function, const Target& target);
 LogicalResult set_compute_configs(FuncOp function, const Target& target);
 LogicalResult choose_matmul_configs(FuncOp function, const Target& target);
+
+// What those passes do for one op. The result's users follow its format, or get it cast back.
+bool chooses_format(Operation* op);
+void set_format(Operation* op, kernels::DataType dtype);
+void set_weight_format(Operation* op, kernels::DataType dtype);
 
 }  // namespace tensim::compiler

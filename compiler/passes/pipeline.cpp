@@ -1,9 +1,12 @@
+#include <mlir/IR/Verifier.h>
 #include <mlir/Pass/Pass.h>
 #include <mlir/Pass/PassRegistry.h>
 
 #include <array>
 
+#include "compiler/fusions/fusions.h"
 #include "compiler/passes/passes.h"
+#include "compiler/placement/place.h"
 
 namespace tensim::compiler {
 namespace {
@@ -12,19 +15,30 @@ struct PassRow {
   StringRef flag;
   LogicalResult (*run)(FuncOp, const Target&);
   StringRef summary;
+  int level = 0;  // The lowest at which it runs.
+
+  [[nodiscard]] constexpr PassRow from_level_1() const { return {flag, run, summary, 1}; }
 };
 
 constexpr PassRow kFoldSplats{"fold-splats", fold_splats, "Keep tensors of one value as ttir.full"};
 constexpr PassRow kEraseInverseOps{"erase-inverse-ops", erase_inverse_ops, "Merge reshapes, permutes and casts"};
 constexpr PassRow kRemoveRedundantOps{"remove-redundant-ops", remove_redundant_ops, "Remove dead and repeated ops"};
 
-constexpr std::array kLevel0 = {
+constexpr PassRow kDecomposeAttention{"decompose-attention", decompose_attention,
+                                      "Give attention and caches the operands that TTNN takes"};
+constexpr PassRow kFoldIntoWeights{"fold-into-weights", fold_into_weights, "Fold biases and batch norms into products",
+                                   1};
+constexpr PassRow kPlace{"place",
+                         [](FuncOp function, const Target& target) { return LogicalResult(place(function, target)); },
+                         "Choose memory, sharding and program configs", 2};
+
+constexpr std::array kPrepare = {
     PassRow{"thread-cache-updates", thread_cache_updates, "Make later readers of a cache use its update's result"},
     PassRow{"decompose-reductions", decompose_reductions, "Rewrite the reductions that TTNN lacks"},
     PassRow{"narrow-types", narrow_types, "Use only element types that the device has"},
     PassRow{"flatten-windows", flatten_windows, "Give convolutions and pools flattened NHWC images"},
     PassRow{"decompose-norms", decompose_norms, "Give norms the shapes that TTNN takes"},
-    PassRow{"decompose-attention", decompose_attention, "Give attention and caches the operands that TTNN takes"},
+    kDecomposeAttention,
     PassRow{"decompose-matmuls", decompose_matmuls, "Rewrite every product as a plain matmul or linear"},
     PassRow{"decompose-shapes", decompose_shapes, "Rewrite shape ops as the few that TTNN has"},
     PassRow{"decompose-indexing", decompose_indexing, "Rewrite gathers and scatters as lookups of rows"},
@@ -33,7 +47,29 @@ constexpr std::array kLevel0 = {
     PassRow{"fold-broadcasts", fold_broadcasts, "Let elementwise ops and matmuls do their own broadcasting"},
     kEraseInverseOps,
     kRemoveRedundantOps,
+};
+
+constexpr std::array kLower = {
+    PassRow{"fuse-activations", fuse_activations, "Find GELU and SiLU", 1},
+    PassRow{"fuse-softmax", fuse_softmax, "Find softmax", 1},
+    PassRow{"fuse-norms", fuse_norms, "Find RMSNorm and LayerNorm", 1},
+    PassRow{"fuse-attention", fuse_attention, "Find scaled dot-product attention", 1},
+    kEraseInverseOps.from_level_1(),
+    PassRow{"remove-casts", remove_casts, "Remove casts around one op", 1},
+    PassRow{"shape-attention", shape_attention, "Share key heads, and use the decode op", 1},
+    PassRow{"fuse-rotary", fuse_rotary, "Find rotary embedding", 1},
+    PassRow{"fuse-caches", fuse_caches, "Update KV caches in place", 1},
+    kDecomposeAttention.from_level_1(),
+    kFoldIntoWeights,
+    kEraseInverseOps.from_level_1(),
+    kRemoveRedundantOps.from_level_1(),
+    PassRow{"fuse-projections", fuse_projections, "Join the query, key and value products", 1},
+    PassRow{"fuse-heads", fuse_heads, "Split and join heads by whole tiles", 1},
+    kEraseInverseOps.from_level_1(),
     PassRow{"commute-rearrangements", commute_rearrangements, "Move permutes and reshapes to where they cancel"},
+    kFoldIntoWeights,
+    kEraseInverseOps.from_level_1(),
+    PassRow{"remove-padding", remove_padding, "Give rows the shape that wastes fewest tiles", 1},
     kFoldSplats,
     PassRow{"convert-to-ttnn", convert_to_ttnn, "Replace each TTIR op by its TTNN call"},
     PassRow{"use-scalar-operands", use_scalar_operands, "Pass a number in place of a tensor of one value"},
@@ -42,6 +78,8 @@ constexpr std::array kLevel0 = {
     kRemoveRedundantOps,
     PassRow{"const-eval", const_eval, "Mark what depends only on parameters and constants"},
     PassRow{"set-compute-configs", set_compute_configs, "Set fidelity and accumulation"},
+    PassRow{"fuse-elementwise", fuse_elementwise, "Run unary ops inside their neighbours", 1},
+    PassRow{"convert-activations", convert_activations, "Keep activations in the block format asked for"},
     PassRow{"choose-matmul-configs", choose_matmul_configs, "Record TTNN's default program configs"},
 };
 
@@ -67,17 +105,29 @@ class RowPass : public mlir::PassWrapper<RowPass, mlir::OperationPass<FuncOp>> {
 
 }  // namespace
 
-void add_level_0_passes(mlir::OpPassManager& module_passes, const Target& target) {
-  for (const PassRow& row : kLevel0) module_passes.addNestedPass<FuncOp>(std::make_unique<RowPass>(row, target));
+LogicalResult run_passes(Stage stage, FuncOp function, const Target& target) {
+  for (const PassRow& row : stage == Stage::Prepare ? ArrayRef<PassRow>(kPrepare) : ArrayRef<PassRow>(kLower)) {
+    if (row.level <= target.options.level && failed(row.run(function, target))) return failure();
+  }
+  return mlir::verify(function);
 }
 
 void register_passes(const Target& target) {
-  for (const PassRow& row : kLevel0) {
+  static const auto rows =
+      llvm::to_vector_of<PassRow, 0>(llvm::concat<const PassRow>(kPrepare, kLower, ArrayRef(kPlace)));
+  for (const PassRow& row : rows)
     mlir::registerPass([&row, &target] { return std::make_unique<RowPass>(row, target); });
+  constexpr std::array<std::pair<StringRef, StringRef>, 3> kLevels = {{{"level-0", "From TTIR to TTNN IR"},
+                                                                       {"level-1", "With every fusion that matches"},
+                                                                       {"level-2", "And with each op placed"}}};
+  for (const auto [level, names] : llvm::enumerate(kLevels)) {
+    const mlir::PassPipelineRegistration<> pipeline(
+        names.first, names.second, [&target, highest = static_cast<int>(level)](mlir::OpPassManager& passes) {
+          for (const PassRow& row : rows) {
+            if (row.level <= highest) passes.addNestedPass<FuncOp>(std::make_unique<RowPass>(row, target));
+          }
+        });
   }
-  const mlir::PassPipelineRegistration<> level_0(
-      "level-0", "Every pass, from TTIR to TTNN IR",
-      [&target](mlir::OpPassManager& passes) { add_level_0_passes(passes, target); });
 }
 
 }  // namespace tensim::compiler

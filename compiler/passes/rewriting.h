@@ -65,9 +65,9 @@ class Rules {
   // Rewrites until no rule applies. Dead ops go too.
   LogicalResult apply();
 
- private:
   Rules& add_untyped(std::function<Value(Operation*, GraphBuilder&)> rule);
 
+ private:
   FuncOp function_;
   mlir::RewritePatternSet patterns_;
 };

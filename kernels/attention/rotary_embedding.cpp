@@ -88,8 +88,10 @@ void build(const RotaryEmbedding& /*params*/, Program& program) {
   std::vector<Share> shares;
   if (sharded) {
     for (const Shard& shard : input.shards().all()) shares.push_back({shard.core, shard.rows});
+  } else if (program.op().inputs.size() <= 3) {
+    shares = split_work(input.spec().rows() / kTileSide, program.grid(), CoreOrder::AlongRows);
   } else {
-    // All heads of a position stay together.
+    // In the Llama form, all heads of a position stay together.
     const int64_t heads = input.spec().dim(-3);
     shares = split_with_cliff(input.spec().rows() / kTileSide / heads, program.grid());
     for (Share& share : shares) share.units = {share.units.first * heads, share.units.count * heads};

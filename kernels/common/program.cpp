@@ -72,6 +72,12 @@ Bytes Program::l1_used() const {
   return core ? chip_.l1(*core).used() : Bytes();
 }
 
+Bytes Program::l1_buffers() const {
+  Bytes most;
+  for (const auto& [core, size] : buffers_) most = std::max(most, size);
+  return most;
+}
+
 sim::RunStats Program::run() {
   sim::RunStats stats = chip_.run();
   // A shard's traffic is whatever went through its buffer.

@@ -45,6 +45,7 @@ class Program {
   }
 
   CircularBuffer& buffer(LogicalCore core, std::string name, int64_t pages, Bytes page_size) {
+    buffers_[core.y * grid().x + core.x] += round_up(page_size * pages, board().l1_alignment);
     return chip_.circular_buffer(core, std::move(name), pages, page_size);
   }
   CircularBuffer& buffer(LogicalCore core, std::string name, int64_t tiles, DataType dtype) {
@@ -87,7 +88,8 @@ class Program {
 
   // What to change if the buffers do not fit.
   void set_l1_advice(std::string advice) { l1_advice_ = std::move(advice); }
-  [[nodiscard]] Bytes l1_used() const;  // On the fullest core.
+  [[nodiscard]] Bytes l1_used() const;     // On the fullest core.
+  [[nodiscard]] Bytes l1_buffers() const;  // The same, without tensors.
   [[nodiscard]] std::optional<std::string> l1_overflow() const;
 
   sim::RunStats run();
@@ -121,6 +123,7 @@ class Program {
   std::deque<TensorPages> outputs_;
   std::vector<std::shared_ptr<void>> plans_;
   std::vector<ShardBuffer> shard_buffers_;
+  std::map<int, Bytes> buffers_;  // By core.
   std::optional<std::string> l1_advice_;
   sim::Chip chip_;
 };

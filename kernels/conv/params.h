@@ -48,6 +48,14 @@ BOOST_DESCRIBE_STRUCT(ConvBlocks, (),
                       (act_block_h, act_block_w, out_subblock_h, out_subblock_w, act_double_buffer,
                        weights_double_buffer, full_inner_dim, split_reader))
 
+// What a caller of conv2d may set in its config. The sharding is that of the call's output.
+struct ConvTuning {
+  int64_t act_block_h = 1;  // In tiles.
+  int64_t buffers = 1;      // For activations and for weights: 1 or 2.
+  bool operator==(const ConvTuning&) const = default;
+};
+BOOST_DESCRIBE_STRUCT(ConvTuning, (), (act_block_h, buffers))
+
 // Inputs: image, weights as from conv_weight_shape, and optionally a bias [1, 1, 1, C out].
 // Without `blocks` this is the TTNN call. With them it is the device op, whose image is a Halo's output.
 // A transposed convolution is the stride-1 convolution of its zero-stuffed input, which `window` then describes.
@@ -56,9 +64,10 @@ struct Conv2d {
   int64_t groups = 1;
   std::optional<Activation> activation;
   std::optional<ConvBlocks> blocks;
+  std::optional<ConvTuning> tuning;
   bool operator==(const Conv2d&) const = default;
 };
-BOOST_DESCRIBE_STRUCT(Conv2d, (), (window, groups, activation, blocks))
+BOOST_DESCRIBE_STRUCT(Conv2d, (), (window, groups, activation, blocks, tuning))
 
 // Row-major images pad their channels to a multiple of this.
 inline constexpr int64_t kChannelAlignment = 8;

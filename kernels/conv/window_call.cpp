@@ -1,5 +1,6 @@
 // What TTNN's conv2d and pool2d calls launch: shard the image, build the halo, run the op, and write the result back.
 // An image too large for L1 goes through in slices.
+#include "kernels/choices/families.h"
 #include "kernels/conv/conv.h"
 #include "kernels/conv/window_geometry.h"
 #include "kernels/matmul/default_config.h"
@@ -12,9 +13,6 @@ struct Sharding {
   MemoryLayout layout = MemoryLayout::HeightSharded;
   GridSize cores;  // For pixels, y; for channels, x.
 };
-
-// The most cores that each get at least one of the units, at the same number each.
-int useful_cores(int64_t units, int available) { return static_cast<int>(ceil_div(units, ceil_div(units, available))); }
 
 class WindowCall {
  public:
@@ -30,16 +28,34 @@ class WindowCall {
 
   // False if the image does not fit L1 however it is cut.
   bool try_expand() {
+    if (expansion_.output().in_l1_shards()) {
+      const MemoryConfig& memory = expansion_.output().memory;
+      const bool blocks = memory.layout == MemoryLayout::BlockSharded;
+      run_whole({memory.layout, blocks ? memory.shard->bounding_box().size()
+                                       : GridSize{1, static_cast<int>(memory.shard->cores().size())}});
+      return true;
+    }
     if (try_whole() || try_any_slices()) return true;
     // Width sharding keeps all pixels on every core, so it is the last resort.
     by_width_ = true;
     return try_whole() || try_any_slices();
   }
 
+  // For each sharding within `grid`, the memory in which the call reads its image and writes its result.
+  [[nodiscard]] std::vector<std::pair<MemoryConfig, MemoryConfig>> shardings(GridSize grid) const {
+    std::vector<std::pair<MemoryConfig, MemoryConfig>> all;
+    for (const Sharding& sharding : candidates(window_, grid)) {
+      const int64_t pixels = window_.output_pixels();
+      all.emplace_back(input_shards(window_, sharding).memory,
+                       sharded(expansion_.output(), sharding, pixels, share(pixels, sharding)).memory);
+    }
+    return all;
+  }
+
   // Gives the occupants of L1 for the smallest slice.
   [[noreturn]] void refuse() const {
     const Window row = slice_of(1, {0, 1});
-    const Sharding sharding = candidates(row).back();
+    const Sharding sharding = candidates(row, expansion_.board().grid).back();
     const OpSpec op = device_op(row, sharding);
     std::optional<std::string> overflow = l1_overflow(op, expansion_.board());
     if (!overflow) overflow = l1_overflow(halo_op(row, input_shards(row, sharding), op), expansion_.board());
@@ -51,10 +67,14 @@ class WindowCall {
  private:
   bool try_whole() {
     const std::optional<Sharding> sharding = smallest_that_fits(window_);
-    if (!sharding) return false;
-    expansion_.deliver(run(window_, *sharding,
-                           [&](const TensorSpec& shards) { return expansion_.launch(ToMemory(), {image_}, shards); }));
-    return true;
+    if (sharding) run_whole(*sharding);
+    return sharding.has_value();
+  }
+
+  void run_whole(const Sharding& sharding) {
+    expansion_.deliver(run(window_, sharding, [&](const TensorSpec& shards) {
+      return image_.memory == shards.memory ? image_ : expansion_.launch(ToMemory(), {image_}, shards);
+    }));
   }
 
   // Whole images at a time if one fits, else rows of one image.
@@ -70,8 +90,7 @@ class WindowCall {
 
   [[nodiscard]] int64_t channels() const { return image_.dim(-1); }
 
-  [[nodiscard]] std::vector<Sharding> candidates(const Window& window) const {
-    const GridSize grid = expansion_.board().grid;
+  [[nodiscard]] std::vector<Sharding> candidates(const Window& window, GridSize grid) const {
     const int64_t rows = ceil_div(window.output_pixels(), kTileSide);
     std::vector<Sharding> all = {{MemoryLayout::HeightSharded, {1, useful_cores(rows, grid.cores())}}};
     const int64_t widest = std::max(channels(), expansion_.output().dim(-1));
@@ -126,7 +145,7 @@ class WindowCall {
   [[nodiscard]] std::optional<Sharding> smallest_that_fits(const Window& window) const {
     std::optional<Sharding> best;
     Bytes least = expansion_.board().l1_free() + Bytes(1);
-    for (const Sharding& sharding : candidates(window)) {
+    for (const Sharding& sharding : candidates(window, expansion_.board().grid)) {
       const OpSpec op = device_op(window, sharding);
       const TensorSpec input = input_shards(window, sharding);
       if (ShardGrid(input).size() + ShardGrid(op.inputs[0]).size() >= least) continue;
@@ -222,6 +241,32 @@ bool is_pointwise(const WindowAxis& axis) {
 
 }  // namespace
 
+std::vector<OpSpec> window_choices(const OpSpec& call, const sim::Board& board, const ChoiceContext& context) {
+  const auto* conv = std::get_if<Conv2d>(&call.params);
+  const Window& window = conv != nullptr ? conv->window : std::get<Pool2d>(call.params).window;
+  const TensorSpec& image = call.inputs[0];
+  // A transposed convolution's image has fewer pixels than its window counts.
+  const bool takes_shards =
+      image.tiled() && image.dim(-1) >= kTileSide && image.volume() / image.dim(-1) == window.input_pixels();
+  if (conv != nullptr && is_pointwise(window.height) && is_pointwise(window.width)) return {};
+  Expansion unused(call, board);
+  std::vector<OpSpec> all;
+  for (const auto& [input, output] : WindowCall(unused, window, {}).shardings(context.grid)) {
+    OpSpec choice = call;
+    choice.outputs[0].memory = output;
+    if (!context.thorough && !may_fit_l1(choice.outputs[0], board)) continue;
+    const int64_t rows = output.shard->height / kTileSide;
+    for (const ConvTuning tuning : {ConvTuning{largest_divisor(rows, 8), 2}, ConvTuning{largest_divisor(rows, 3), 1}}) {
+      if (conv != nullptr) std::get<Conv2d>(choice.params).tuning = tuning;
+      choice.inputs[0].memory = kInDram;
+      all.push_back(choice);
+      choice.inputs[0].memory = input;
+      if (takes_shards) all.push_back(choice);
+    }
+  }
+  return all;
+}
+
 void expand(const Conv2d& params, Expansion& expansion) {
   if (params.blocks) {
     expansion.launch(expansion.call());
@@ -234,12 +279,20 @@ void expand(const Conv2d& params, Expansion& expansion) {
   const int64_t dst_tiles =
       ComputeEngine::dst_capacity(expansion.board(), Program::compute_mode(expansion.call().compute));
   // When TTNN chooses the sharding, it also takes the smallest block: one row of tiles.
-  WindowCall call(
-      expansion, params.window, [&](const Window& window, const TensorSpec& halo, const TensorSpec& output) {
-        const Subblock subblock = choose_subblock(1, output.memory.shard->width / kTileSide, dst_tiles);
-        const int64_t depth = ceil_div(window.width.kernel * halo.memory.shard->width, kTileSide);
-        return Conv2d{window, params.groups, params.activation, ConvBlocks{1, depth, subblock.height, subblock.width}};
-      });
+  WindowCall call(expansion, params.window,
+                  [&](const Window& window, const TensorSpec& halo, const TensorSpec& output) {
+                    const ConvTuning tuning = params.tuning.value_or(ConvTuning());
+                    const int64_t rows = output.memory.shard->height / kTileSide;
+                    if (rows % tuning.act_block_h != 0)
+                      throw Error("act_block_h={} does not divide a core's {} rows of tiles", tuning.act_block_h, rows);
+                    if (tuning.buffers > 2) throw Error("buffers must be 1 or 2");
+                    const Subblock subblock = choose_subblock(
+                        tuning.act_block_h, output.memory.shard->width / kTileSide, dst_tiles, /*sharded_output=*/true);
+                    const int64_t depth = ceil_div(window.width.kernel * halo.memory.shard->width, kTileSide);
+                    return Conv2d{window, params.groups, params.activation,
+                                  ConvBlocks{tuning.act_block_h, depth, subblock.height, subblock.width,
+                                             tuning.buffers > 1, tuning.buffers > 1}};
+                  });
   if (!call.try_expand()) call.refuse();
 }
 

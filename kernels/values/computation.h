@@ -45,7 +45,7 @@ struct Sequence {
   double step = 0;
 };
 
-// From PyTorch's order to what a convolution reads.
+// From PyTorch's order to what a convolution reads. A second input scales each output channel.
 struct PrepareConvWeights {
   int64_t groups = 1;
   bool transposed = false;

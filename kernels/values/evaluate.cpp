@@ -89,7 +89,11 @@ std::vector<Values> evaluate(const Computation& computation, std::span<const Val
   } else if (const auto* sequence = std::get_if<Sequence>(&computation.work)) {
     results = listed(make(*sequence, computation.outputs[0]));
   } else {
-    const Values weights = prepare_conv_weights(std::get<PrepareConvWeights>(computation.work), inputs[0]);
+    Values weights = prepare_conv_weights(std::get<PrepareConvWeights>(computation.work), inputs[0]);
+    if (inputs.size() > 1) {
+      const OpSpec scale{Binary{BinaryFunction::Multiply}, {}, {{weights.shape(), DataType::Float32}}};
+      weights = run_on_device({scale, {}, std::array{weights, inputs[1]}, arithmetic})[0];
+    }
     return {convert(weights, computation.outputs[0].dtype, rounding)};
   }
   for (size_t index = 0; index < results.size(); ++index) {

@@ -59,6 +59,7 @@ Values compute(const Sdpa& params, const Evaluation& call);
 Values compute(const SdpaDecode& params, const Evaluation& call);
 std::vector<Values> compute(const CreateHeads& params, const Evaluation& call);
 Values compute(const ConcatHeads& params, const Evaluation& call);
+Values compute(const RotaryEmbedding& params, const Evaluation& call);
 
 // [H, W, I / groups, O], so that each group's columns are one matrix. The zeros that TTNN pads with are left out.
 Values prepare_conv_weights(const PrepareConvWeights& params, const Values& weights);

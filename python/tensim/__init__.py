@@ -8,6 +8,7 @@ from tensim.accuracy import Accuracy, OpAccuracy, pcc
 from tensim.errors import Error, UnsupportedError
 from tensim.options import current_options, set_compile_options
 from tensim.profiles import FirstIteration, HostOp, Op, Profile, last_profile
+from tensim.sweeps import Sweep, SweepRow, sweep
 
 __version__ = version("tensim")
 __all__ = [
@@ -18,12 +19,15 @@ __all__ = [
     "Op",
     "OpAccuracy",
     "Profile",
+    "Sweep",
+    "SweepRow",
     "UnsupportedError",
     "check",
     "last_profile",
     "pcc",
     "profile",
     "set_compile_options",
+    "sweep",
 ]
 
 

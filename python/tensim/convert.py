@@ -15,7 +15,7 @@ _REFUSED = 3
 _EXTRAS = {"torch": "torch", "onnx": "onnx", "transformers": "zoo", "torchvision": "zoo"}
 
 
-def _import_model(request: Request) -> Imported:
+def import_named(request: Request) -> Imported:
     # Each importer needs a framework that the others do not.
     if request.model.startswith("hf:"):
         from tensim.huggingface import import_model
@@ -53,7 +53,7 @@ def _convert(words: argparse.Namespace, import_model: Callable[[Request], Import
     return imported.graph.text()
 
 
-def main(import_model: Callable[[Request], Imported] = _import_model) -> int:
+def main(import_model: Callable[[Request], Imported] = import_named) -> int:
     parser = argparse.ArgumentParser()
     for name in ("--model", "--text", "--tensors", "--inputs"):
         parser.add_argument(name)

@@ -1,9 +1,11 @@
 """Compile options, under the names and spellings that TT-XLA gives them."""
 
 import difflib
+import json
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, fields, replace
+from pathlib import Path
 from typing import Any
 
 from tensim import _native
@@ -26,6 +28,20 @@ class Options:
     backend: str = "TTNNFlatbuffer"
     export_path: str | None = None
     export_tensors: bool = False
+    dtype: str | None = None
+    disabled_fusions: tuple[str, ...] = ()
+    overrides: tuple[str, str] = ('{"ops": []}', "")
+    """Their text, and where it came from."""
+    board_changes: tuple[tuple[str, float], ...] = ()
+
+    @property
+    def all_dtype(self) -> str | None:
+        return self.dtype or ("Bfp8" if self.enable_bfp8_conversion else None)
+
+    @property
+    def fusions_off(self) -> list[str]:
+        fx_fusions = [] if self.tt_enable_torch_fx_fusion_pass else ["gelu", "silu", "layer-norm", "rms-norm"]
+        return list(dict.fromkeys([*self.disabled_fusions, *fx_fusions]))
 
     @property
     def weight_dtype(self) -> str | None:
@@ -45,15 +61,11 @@ class Options:
                 raise Error(f"the option {name} should be {expected}, not {value!r}") from None
         options = replace(self, **changes)
         options._check_available()
-        if "device" in given:
-            _native.check_board(options.device)
+        if {"device", "overrides", "board_changes"} & set(given):
+            _native.check_options(options)
         return options
 
     def _check_available(self) -> None:
-        if self.optimization_level > 0:
-            raise Error(f"optimization_level {self.optimization_level} is not available yet. Use 0")
-        if self.enable_bfp8_conversion:
-            raise Error("enable_bfp8_conversion is not available yet. Use experimental_weight_dtype")
         if self.backend != Options.backend or self.export_path or self.export_tensors:
             raise Error("code generation is not available yet. Leave out backend, export_path and export_tensors")
 
@@ -74,14 +86,40 @@ def _path(value: object) -> str:
     return str(value)
 
 
+def _fusions(value: Any) -> tuple[str, ...]:
+    names = value.replace(",", " ").split() if isinstance(value, str) else value or ()
+    if not isinstance(names, Iterable) or not set(names) <= set(_native.fusion_names()):
+        raise ValueError("a list of some of " + ", ".join(_native.fusion_names()))
+    return tuple(names)
+
+
+def _overrides(value: object) -> tuple[str, str]:
+    """A file, what it would hold, or just its list of ops."""
+    if isinstance(value, str | os.PathLike):
+        try:
+            return Path(value).read_text(encoding="utf-8-sig", errors="replace"), str(value)
+        except OSError as error:
+            raise Error(f"cannot read {value}: {error.strerror}") from None
+    return json.dumps(value if isinstance(value, Mapping) else {"ops": value or []}, default=str), "overrides"
+
+
+def _changes(value: object) -> tuple[tuple[str, float], ...]:
+    if not isinstance(value, Mapping) or not all(isinstance(number, int | float) for number in value.values()):
+        raise ValueError('numbers by their keys, such as {"clock_mhz": 1200}')
+    return tuple((str(key), float(number)) for key, number in value.items())
+
+
 _flag = _one_of({"true": True, "false": False, "1": True, "0": False, "on": True, "off": False})
 _UNSET: dict[str, object] = {"None": None, "": None}
+_format = _one_of({"bfp8": "Bfp8", "bfp4": "Bfp4", "bfp_bf8": "Bfp8", "bfp_bf4": "Bfp4", **_UNSET})
 _READERS: dict[str, Callable[[object], object]] = {
     "device": _path,
     "optimization_level": _one_of({str(level): level for level in range(3)}),
-    "experimental_weight_dtype": _one_of(
-        {"bfp8": "Bfp8", "bfp4": "Bfp4", "bfp_bf8": "Bfp8", "bfp_bf4": "Bfp4", **_UNSET}
-    ),
+    "experimental_weight_dtype": _format,
+    "dtype": _format,
+    "disabled_fusions": _fusions,
+    "overrides": _overrides,
+    "board_changes": _changes,
     "math_fidelity": _one_of({**{name: name for name in ("LoFi", "HiFi2", "HiFi3", "HiFi4")}, **_UNSET}),
     "backend": _one_of({name: name for name in (Options.backend, "codegen_py", "codegen_cpp")}),
     "export_path": lambda value: None if value is None else _path(value),

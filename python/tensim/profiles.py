@@ -106,6 +106,10 @@ class Profile:
     def report(self, top: int = 10) -> str:
         return self._native.report(top).rstrip()
 
+    def diff(self, other: Profile, top: int = 10) -> str:
+        """The table of `tensim diff`."""
+        return _native.diff(self._native, other._native, top).rstrip()
+
     def __repr__(self) -> str:
         return self.report()
 
@@ -117,6 +121,7 @@ class Call:
     name: str
     programs: list[Program] = field(default_factory=list)
     host_ops: list[HostOp] = field(default_factory=list)
+    pcc: float | None = None
     _profile: Profile | None = None
 
     def nothing_ran(self) -> Error:
@@ -130,9 +135,7 @@ class Call:
         if self._profile is None:
             natives = [program.native for program in self.programs]
             host_ops = [(op.ttnn_op, op.source, op.location) for op in self.host_ops]
-            self._profile = Profile(
-                _native.simulate(self.name, natives, host_ops, self.programs[0].options.enable_trace)
-            )
+            self._profile = Profile(_native.simulate(self.name, natives, host_ops, self.pcc))
         return self._profile
 
 

@@ -25,18 +25,9 @@ class Program:
     """Inputs are NumPy arrays or contiguous CPU tensors: one for each argument that the graph has no data for."""
 
     def __init__(self, graph: Graph, options: Options) -> None:
-        self.options = options
         self._arguments = graph.arguments
         self._results = graph.results
-        self.native = _native.Program(
-            graph.name,
-            graph.text(),
-            device=options.device,
-            const_eval=options.enable_const_eval,
-            weight_dtype=options.weight_dtype,
-            fidelity=options.math_fidelity,
-            fp32_dest_acc=options.fp32_dest_acc_en,
-        )
+        self.native = _native.Program(graph.name, graph.text(), options)
 
     def run(self, inputs: Sequence[Any], *, exact: bool = False) -> list[Array]:
         """The results in the device's arithmetic or, if `exact`, in float32 throughout."""

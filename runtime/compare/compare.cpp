@@ -160,9 +160,9 @@ Comparison compare_with_model(const std::filesystem::path& ops_csv, const Model&
       return row.status != RowStatus::HostOp && row.chip != *chips.begin();
     });
   }
-  const Profile profile =
-      run(model.compile(board, compile_options), board,
-          {.compile = compile_options, .parallelism = options.parallelism, .first_iteration = false});
+  Simulations simulations(board, options.parallelism);
+  const RunOptions run_options{.compile = compile_options, .first_iteration = false};
+  const Profile profile = run(model.compile(simulations, run_options), simulations, run_options);
   comparison.model = profile.model;
 
   std::vector<const kernels::OpSpec*> device_ops;

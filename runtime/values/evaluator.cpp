@@ -91,8 +91,9 @@ void check_arguments(const Executable& executable, std::span<const HostArray> ar
   for (size_t index = 0; index < arguments.size(); ++index) {
     const compiler::Tensor& tensor = executable.tensors[executable.arguments[index]];
     const HostArray& array = arguments[index];
-    if (array.shape != tensor.spec.shape) {
-      throw Error("{} should have the shape [{}], not [{}]", tensor.name, fmt::join(tensor.spec.shape, ", "),
+    const kernels::Shape& shape = executable.declared_arguments[index].shape;
+    if (array.shape != shape) {
+      throw Error("{} should have the shape [{}], not [{}]", tensor.name, fmt::join(shape, ", "),
                   fmt::join(array.shape, ", "));
     }
     if (is_integer(tensor.spec.dtype) && is_float(array.type)) {
@@ -103,7 +104,8 @@ void check_arguments(const Executable& executable, std::span<const HostArray> ar
 
 Values upload_argument(const compiler::Tensor& tensor, const HostArray& array, bool exact) {
   try {
-    return upload(array, tensor.spec.dtype, exact ? kernels::Rounding::None : kernels::Rounding::Host);
+    return upload({tensor.spec.shape, array.type, array.bytes}, tensor.spec.dtype,
+                  exact ? kernels::Rounding::None : kernels::Rounding::Host);
   } catch (const Error& error) {
     throw Error("{} {}", tensor.name, error.what());
   }
@@ -195,7 +197,8 @@ std::vector<HostArray> Evaluator::run(std::span<const HostArray> arguments, bool
   std::vector<HostArray> results;
   for (size_t index = 0; index < executable.results.size(); ++index) {
     fetch(executable.results[index]);
-    results.push_back(download(tensors[executable.results[index]], executable.result_types[index]));
+    const compiler::Declared& declared = executable.declared_results[index];
+    results.push_back(download(tensors[executable.results[index]].reshaped(declared.shape), declared.type));
   }
   return results;
 }

@@ -114,7 +114,7 @@ def constant(value, dtype):
     tensor = f"tensor<3x{dtype}>"
     body = f'%0 = "ttir.constant"() {{value = {value} : {tensor}}} : () -> {tensor}\n return %0 : {tensor}'
     text = f"func.func @main() -> {tensor} {{\n {body}\n}}"
-    program = _native.Program("constant", text, "n150", True, None, None, True)
+    program = _native.Program("constant", text, Options())
     return program.run([], False)[0].tolist()
 
 

@@ -85,14 +85,14 @@ class _CompiledGraph:
         )
         tensors = [arg.detach() for arg in args if isinstance(arg, torch.Tensor)]
         call.host_ops += self._breaks
-        if job and job.kind == "capture":
+        if job and job.kind in ("trace", "capture"):
             job.captured.append((traced, tensors))
+        else:
+            program: Program = _cached(self._programs, (shapes, options), lambda: Program(traced.graph, options))
+            call.programs.append(program)
+        if any(tensor.is_meta for tensor in tensors) or (job and job.kind == "capture"):
             return self._outputs(traced, None, tensors)
-        program: Program = _cached(self._programs, (shapes, options), lambda: Program(traced.graph, options))
-        call.programs.append(program)
-        if any(tensor.is_meta for tensor in tensors):
-            return self._outputs(traced, None, tensors)
-        if job and job.kind == "time":
+        if job and job.kind != "check":
             # What comes after the graph may depend on its values, and PyTorch is the quickest way to them.
             return list(self._module(*args))
         inputs = [tensor.cpu().contiguous() for tensor in tensors]

@@ -58,16 +58,25 @@ def _to_meta(given: Any) -> Any:
         return copy.deepcopy(given, memo)
 
 
-def profile(model: Model, args: Any, kwargs: Keywords, options: Options) -> Profile:
-    model = _uncompiled(model)
+def _run_for_shapes(job: Job, model: Model, args: Any, kwargs: Keywords) -> Job:
     args, kwargs = _arguments(args, kwargs)
     held = [*model.parameters(), *model.buffers()] if isinstance(model, torch.nn.Module) else []
-    tensors = [leaf for leaf in pytree.tree_leaves((args, kwargs, held)) if isinstance(leaf, torch.Tensor)]
-    if any(tensor.is_meta for tensor in tensors):
+    if any(tensor.is_meta for tensor in _tensors_in((args, kwargs, held))):
         model, args, kwargs = _to_meta((model, args, kwargs))
-    job = Job("time", Call(_name_of(model)), options)
     _run(job, model, args, kwargs)
-    return job.call.profile()
+    return job
+
+
+def profile(model: Model, args: Any, kwargs: Keywords, options: Options) -> Profile:
+    model = _uncompiled(model)
+    return _run_for_shapes(Job("time", Call(_name_of(model)), options), model, args, kwargs).call.profile()
+
+
+def graph_texts(model: Model, args: Any, composites: bool) -> list[str]:
+    """The TTIR of each graph that the call runs."""
+    model = _uncompiled(model)
+    job = Job("trace", Call(_name_of(model)), Options(tt_enable_composite_ops=composites))
+    return [traced.graph.text() for traced, _ in _run_for_shapes(job, model, args, None).captured]
 
 
 def _tensors_in(result: Any) -> list[torch.Tensor]:
@@ -93,7 +102,9 @@ def check(model: Model, args: Any, kwargs: Keywords, options: Options) -> Accura
     computed = _tensors_in(_run(job, model, args, kwargs))
     if not expected:
         raise Error(f"{job.call.name} returns no tensor to compare")
-    return Accuracy([pcc(*pair) for pair in zip(computed, expected, strict=True)], job.reports)
+    accuracy = Accuracy([pcc(*pair) for pair in zip(computed, expected, strict=True)], job.reports)
+    job.call.pcc = accuracy.pcc
+    return accuracy
 
 
 def capture(name: str, model: Model, args: Any, kwargs: Keywords, values: bool) -> Imported:

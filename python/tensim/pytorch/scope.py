@@ -22,9 +22,9 @@ from tensim.pytorch.sources import is_library
 
 @dataclass
 class Job:
-    """What tensim.profile, tensim.check and the command line ask of the graphs that run within them."""
+    """What tensim.profile, tensim.check, tensim.sweep and the command line ask of the graphs that run within them."""
 
-    kind: Literal["time", "check", "capture"]
+    kind: Literal["time", "check", "trace", "capture"]
     call: Call
     options: Options
     reports: list[_native.PccReport] = field(default_factory=list)
@@ -91,14 +91,14 @@ def model_call() -> Iterator[None]:
     limit = max(config.recompile_limit, config.accumulated_recompile_limit)
     # A float that changes is compiled anew, since the device takes it as part of an op.
     settings = config.patch(allow_rnn=True, recompile_limit=limit, specialize_float=True)
-    if not job or job.kind != "capture":
+    if not job or job.kind in ("time", "check"):
         set_last_call(call)
     with holding(current_call, call), settings, _HostWatch(call):
         yield
         # Dynamo saved the dispatcher's state with the watch on, and is about to restore that. So it is saved anew.
         torch._C._dynamo_restore_local_dispatch_key_set()
     torch._C._dynamo_save_local_dispatch_key_set()
-    if call.host_ops and not job:
+    if call.host_ops and (not job or job.kind == "trace"):
         places = ", ".join(list(dict.fromkeys(op.location for op in call.host_ops))[:3])
         message = f"part of {call.name} runs on the host, at {places}. tensim.last_profile().host_ops lists it"
         warnings.warn(message, stacklevel=1)

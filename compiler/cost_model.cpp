@@ -1,0 +1,93 @@
+#include "compiler/cost_model.h"
+
+#include <cmath>
+
+#include "kernels/choices/choices.h"
+#include "kernels/ops.h"
+#include "sim/dispatch.h"
+#include "sim/error.h"
+
+namespace tensim::compiler {
+
+using kernels::OpSpec;
+
+CostModel::CostModel(sim::Board board, Timing timing) : board_(std::move(board)), timing_(std::move(timing)) {}
+
+const std::vector<OpSpec>& CostModel::launches(const OpSpec& call) {
+  const auto known = launches_.find(call);
+  return known != launches_.end() ? known->second
+                                  : launches_.emplace(call, kernels::device_ops(call, board_)).first->second;
+}
+
+const std::vector<OpSpec>* CostModel::try_launches(const OpSpec& call) {
+  try {
+    return &launches(call);
+  } catch (const Error&) {
+    return nullptr;
+  }
+}
+
+Bytes CostModel::l1_buffers(const OpSpec& op) {
+  const auto [place, is_new] = buffers_.try_emplace(op);
+  try {
+    if (is_new) place->second = kernels::l1_buffers(op, board_);
+  } catch (const Error&) {
+    // An op that cannot be built is reported when it is simulated.
+    place->second = Bytes();
+  }
+  return place->second;
+}
+
+CostModel::Entry& CostModel::entry(const OpSpec& op) {
+  const auto [place, is_new] = entries_.try_emplace(op);
+  try {
+    if (is_new) place->second.cost.ns = kernels::least_ns(op, board_);
+  } catch (const Error&) {
+    place->second.cost = {INFINITY, true};
+  }
+  return place->second;
+}
+
+const CostModel::Cost& CostModel::cost(const OpSpec& op) { return entry(op).cost; }
+
+void CostModel::request(const OpSpec& op) {
+  Entry& found = entry(op);
+  if (!found.cost.known && !std::exchange(found.requested, true)) requested_.push_back(op);
+}
+
+void CostModel::request(const Executable& executable) {
+  for (const Step& step : executable.steps) {
+    for (const OpSpec& op : step.device_ops) request(op);
+  }
+}
+
+bool CostModel::simulate() {
+  const std::vector<OpSpec> ops = std::exchange(requested_, {});
+  std::vector<OpTime> times;
+  if (timing_.simulator && !ops.empty()) times = timing_.simulator(ops);
+  while (times.size() < ops.size()) {
+    try {
+      const sim::RunStats stats = kernels::simulate(ops[times.size()], board_);
+      times.push_back({board_.to_ns(stats.duration), std::ssize(stats.cores)});
+    } catch (const Error&) {
+      times.push_back({INFINITY});
+    }
+  }
+  for (size_t index = 0; index < ops.size(); ++index)
+    entry(ops[index]) = {{times[index].kernel_ns, true}, times[index].cores};
+  return !ops.empty();
+}
+
+double CostModel::total_ns(const Executable& executable) {
+  std::vector<sim::QueuedOp> queue;
+  for (const Step& step : executable.steps) {
+    for (const OpSpec& op : step.device_ops) {
+      const Entry& found = entry(op);
+      if (std::isinf(found.cost.ns)) return INFINITY;
+      queue.push_back({found.cost.ns, found.cores});
+    }
+  }
+  return queue.empty() ? 0 : sim::dispatch(board_, queue, timing_.traced).back().start_ns + queue.back().kernel_ns;
+}
+
+}  // namespace tensim::compiler

@@ -1,0 +1,73 @@
+// What the optimizer knows of time: the simulator's answers, each asked for once, and a cheap bound until then.
+#pragma once
+
+#include <functional>
+#include <unordered_map>
+
+#include "compiler/executable.h"
+#include "sim/board.h"
+
+namespace tensim::compiler {
+
+struct OpTime {
+  double kernel_ns = 0;  // Infinite for an op that cannot run.
+  int64_t cores = 0;
+};
+
+// Gives one time for each device op.
+using Simulator = std::function<std::vector<OpTime>(const std::vector<kernels::OpSpec>&)>;
+
+// How the model will be run, and how to time it.
+struct Timing {
+  bool traced = false;
+  Simulator simulator;      // Unset: one op after another, in this process.
+  bool explaining = false;  // Also times what is sure to lose, to say by how much.
+};
+
+class CostModel {
+ public:
+  CostModel(sim::Board board, Timing timing);
+
+  [[nodiscard]] const sim::Board& board() const { return board_; }
+  [[nodiscard]] const Timing& timing() const { return timing_; }
+
+  // As kernels::device_ops, and throws as it does.
+  const std::vector<kernels::OpSpec>& launches(const kernels::OpSpec& call);
+  // Null if TTNN would refuse the call.
+  const std::vector<kernels::OpSpec>* try_launches(const kernels::OpSpec& call);
+  Bytes l1_buffers(const kernels::OpSpec& op);
+
+  // An op's time, if it has been simulated. Otherwise it is at least this.
+  struct Cost {
+    double ns = 0;
+    bool known = false;
+  };
+  const Cost& cost(const kernels::OpSpec& op);
+  // Notes an op for the next `simulate`, which takes them all at once.
+  void request(const kernels::OpSpec& op);
+  void request(const Executable& executable);
+  // False if there was nothing to do.
+  bool simulate();
+
+  // One iteration with its dispatch. It is a bound, unless every op has been simulated.
+  double total_ns(const Executable& executable);
+
+ private:
+  template <typename Value>
+  using ByOp = std::unordered_map<kernels::OpSpec, Value, kernels::OpSpecHash>;
+  struct Entry {
+    Cost cost;
+    int64_t cores = 0;
+    bool requested = false;
+  };
+  Entry& entry(const kernels::OpSpec& op);
+
+  sim::Board board_;
+  Timing timing_;
+  ByOp<std::vector<kernels::OpSpec>> launches_;
+  ByOp<Bytes> buffers_;
+  ByOp<Entry> entries_;
+  std::vector<kernels::OpSpec> requested_;
+};
+
+}  // namespace tensim::compiler

@@ -1,0 +1,206 @@
+// Scaled dot-product attention from softmax(Q K' * scale + mask) V, with the scale and the casts wherever they stand.
+#include <array>
+#include <cmath>
+
+#include "compiler/fusions/fuser.h"
+
+namespace tensim::compiler {
+namespace {
+
+bool keeps_matrices(Operation* reshape) {
+  const DimsRef from = shape_of(reshape->getOperand(0));
+  const DimsRef to = shape_of(reshape->getResult(0));
+  return from.size() > 1 && to.size() > 1 && from.take_back(2) == to.take_back(2);
+}
+
+// Past casts, and reshapes that only regroup the batches.
+Value as_matrices(Value value) {
+  auto reshape = uncast(value).getDefiningOp<ttir::ReshapeOp>();
+  return reshape && keeps_matrices(reshape) ? as_matrices(reshape.getInput()) : uncast(value);
+}
+
+// A query, key or value: its source, and what is done to it on the way to its product.
+class Operand {
+ public:
+  explicit Operand(Value value, bool may_scale) : source_(value) {
+    SmallVector<Operation*> moves;
+    for (Operation* op = value.getDefiningOp(); op != nullptr; op = value.getDefiningOp()) {
+      const auto scaled = may_scale ? scaling(op) : std::nullopt;
+      const bool widens = isa<ttir::TypecastOp>(op) && element_of(op->getOperand(0)).isBF16();
+      if (!scaled && !widens && !isa<ttir::ReshapeOp, ttir::PermuteOp, ttir::BroadcastOp>(op)) break;
+      value = scaled ? scaled->first : op->getOperand(0);
+      if (scaled || widens) {
+        scale_ *= scaled ? scaled->second : 1;
+        source_ = value;
+        moves_ = moves;
+      } else {
+        moves.push_back(op);
+      }
+    }
+  }
+
+  [[nodiscard]] bool is_bf16() const { return element_of(source_).isBF16(); }
+  [[nodiscard]] double scale() const { return scale_; }
+
+  // Unscaled, and in the source's type.
+  Value rebuild(GraphBuilder& graph) const {
+    Value value = source_;
+    for (Operation* move : llvm::reverse(moves_)) {
+      value = graph.remake(move, value, shape_of(move->getResult(0)));
+      value.setType(type_of(value).clone(element_of(source_)));
+    }
+    return value;
+  }
+
+ private:
+  Value source_;
+  double scale_ = 1;
+  SmallVector<Operation*> moves_;  // The last first.
+};
+
+struct Mask {
+  Value tensor;
+  std::optional<double> fill;  // Unset: the tensor is added. Otherwise it is a condition, and this hides a score.
+  bool hides_if_true = false;
+};
+
+struct Scores {
+  ttir::MatmulOp product;
+  double scale = 1;
+  SmallVector<Mask> masks;
+  Dims shape;  // That which the masks broadcast to.
+};
+
+// Masks come after the scale, so from this end they are met first.
+std::optional<Scores> find_scores(Value value, Scores found) {
+  constexpr size_t kMostMasks = 3;
+  constexpr double kHidden = -1e4;
+  value = as_matrices(value);
+  Operation* op = value.getDefiningOp();
+  if (op == nullptr) return std::nullopt;
+  if ((found.product = dyn_cast<ttir::MatmulOp>(op))) return found;
+  if (const auto scaled = scaling(op)) {
+    found.scale *= scaled->second;
+    return find_scores(scaled->first, found);
+  }
+  if (!isa<ttir::AddOp, ttir::WhereOp>(op) || found.scale != 1 || found.masks.size() == kMostMasks ||
+      (!found.masks.empty() && DimsRef(found.shape) != shape_of(value))) {
+    return std::nullopt;
+  }
+  found.shape = Dims(shape_of(value));
+  const ValueRange pair = op->getOperands().take_back(2);
+  for (const int side : {0, 1}) {
+    const std::optional<double> fill = number_in(pair[1 - side]);
+    if (shape_of(pair[side]) != shape_of(value) || (isa<ttir::WhereOp>(op) && !(fill && *fill <= kHidden))) continue;
+    Scores further = found;
+    further.masks.push_back(isa<ttir::WhereOp>(op) ? Mask{op->getOperand(0), fill, side == 1} : Mask{pair[1 - side]});
+    if (std::optional<Scores> whole = find_scores(pair[side], further)) return whole;
+  }
+  return std::nullopt;
+}
+
+// A condition's value on a row of scores that are all hidden, on one where some are, and on one where none is.
+using Cases = std::array<std::array<bool, 2>, 3>;
+std::optional<Cases> on_hidden_rows(Value condition, Value scores) {
+  Operation* op = bare(condition).getDefiningOp();
+  if (llvm::isa_and_present<ttir::EqualOp>(op) && uncast(op->getOperand(0)) == scores &&
+      number_in(op->getOperand(1)) == -INFINITY) {
+    return Cases{{{true, true}, {true, false}, {false, false}}};
+  }
+  if (!llvm::isa_and_present<ttir::LogicalNotOp, ttir::MaxOp, ttir::MinOp>(op)) return std::nullopt;
+  const bool reduces = !isa<ttir::LogicalNotOp>(op);
+  const int64_t last = rank_of(scores) - 1;
+  if (reduces && !reduced_along<ttir::MaxOp>(op->getResult(0), shape_of(scores), last) &&
+      !reduced_along<ttir::MinOp>(op->getResult(0), shape_of(scores), last)) {
+    return std::nullopt;
+  }
+  std::optional<Cases> cases = on_hidden_rows(op->getOperand(0), scores);
+  if (!cases) return std::nullopt;
+  for (auto& [a, b] : *cases) {
+    const bool both = isa<ttir::MaxOp>(op) ? a || b : a && b;
+    std::tie(a, b) = reduces ? std::pair(both, both) : std::pair(!a, !b);
+  }
+  return cases;
+}
+
+// PyTorch gives zeros for a row that is wholly hidden, and so does the fused op.
+ttir::SoftmaxOp find_softmax(Value weights) {
+  auto guard = as_matrices(weights).getDefiningOp<ttir::WhereOp>();
+  if (!guard) return as_matrices(weights).getDefiningOp<ttir::SoftmaxOp>();
+  const bool zero_if_true = number_in(guard.getIfTrue()) == 0;
+  auto softmax = uncast(zero_if_true ? guard.getIfFalse() : guard.getIfTrue()).getDefiningOp<ttir::SoftmaxOp>();
+  if (!softmax || (!zero_if_true && number_in(guard.getIfFalse()) != 0)) return nullptr;
+  const std::optional<Cases> cases = on_hidden_rows(guard.getCondition(), uncast(softmax.getInput()));
+  // A score that is hidden has a weight of zero in any case.
+  return cases && (*cases)[0][0] == zero_if_true && (*cases)[1][1] != zero_if_true && (*cases)[2][0] != zero_if_true
+             ? softmax
+             : nullptr;
+}
+
+Value added_mask(GraphBuilder& graph, ArrayRef<Mask> masks) {
+  const Type bf16 = graph.builder().getBF16Type();
+  Value sum;
+  for (const Mask& mask : masks) {
+    Value term = mask.tensor;
+    if (mask.fill) {
+      const Value shown = graph.full(Dims(rank_of(term), 1), bf16, 0);
+      const Value hidden = graph.full(Dims(rank_of(term), 1), bf16, *mask.fill);
+      term = graph.make<ttir::WhereOp>(type_of(term).clone(bf16), term, mask.hides_if_true ? hidden : shown,
+                                       mask.hides_if_true ? shown : hidden);
+    }
+    term = graph.typecast(term, bf16);
+    sum = sum ? graph.binary<ttir::AddOp>(sum, term) : term;
+  }
+  return sum;
+}
+
+Value attention(ttir::MatmulOp op, Fusion& fusion) {
+  ttir::SoftmaxOp softmax = find_softmax(op.getA());
+  if (!softmax || axis(softmax.getDimension(), rank_of(softmax)) != rank_of(softmax) - 1) return nullptr;
+  const std::optional<Scores> scores = find_scores(softmax.getInput(), {.shape = Dims(shape_of(softmax))});
+  if (!scores) return nullptr;
+  ttir::MatmulOp product = scores->product;
+  const Dims shape = with_rank(scores->shape, 4);
+  const int64_t depth = shape_of(product.getA()).back();
+  const auto has_all_heads = [&](Value x) {
+    return volume(shape_of(x).drop_back(2)) == volume(DimsRef(shape).drop_back(2));
+  };
+  const Operand query(product.getA(), true);
+  const Operand key(product.getB(), true);
+  const Operand value(op.getB(), false);
+  const double scale = scores->scale * query.scale() * key.scale();
+
+  fusion.name_after(softmax);
+  if (shape.size() != 4 || !llvm::all_of(ValueRange{product.getA(), product.getB(), op.getB()}, has_all_heads) ||
+      !(scale > 0)) {
+    return fusion.refuse("SDPA takes a query, key and value of [batch, heads, sequence, size], and a positive scale");
+  }
+  if (!is_private(op.getA())) return fusion.refuse("the attention weights are used elsewhere");
+  if (!query.is_bf16() || !key.is_bf16() || !value.is_bf16()) {
+    return fusion.refuse("SDPA has no float32 form, so it would lose precision. Convert the model to bfloat16");
+  }
+  if (depth % kernels::kTileSide != 0 || shape_of(op).back() != depth) {
+    return fusion.refuse("SDPA needs heads of one size, in whole tiles, and these have " + llvm::Twine(depth) +
+                         " and " + llvm::Twine(shape_of(op).back()));
+  }
+  if (!fusion.allowed()) return nullptr;
+
+  const Value q = fusion.reshape(query.rebuild(fusion), {shape[0], shape[1], shape[2], depth});
+  const Value transposed = key.rebuild(fusion);
+  const int64_t rank = rank_of(transposed);
+  const Dims keys = {shape[0], shape[1], shape[3], depth};
+  const Value k = fusion.reshape(fusion.permute(transposed, join({other_axes(rank - 2), rank - 1, rank - 2})), keys);
+  const Value v = fusion.reshape(value.rebuild(fusion), keys);
+  const Value mask = added_mask(fusion, scores->masks);
+  const Value attended = fusion.make<ttir::SdpaOp>(q.getType(), q, k, v, mask, nullptr, nullptr, nullptr, false,
+                                                   fusion.builder().getF64FloatAttr(scale), nullptr);
+  return fusion.typecast(fusion.reshape(attended, shape_of(op)), element_of(op));
+}
+
+}  // namespace
+
+LogicalResult fuse_attention(FuncOp function, const Target& target) {
+  return Fuser(function, target).add("attention", attention).apply();
+}
+
+}  // namespace tensim::compiler

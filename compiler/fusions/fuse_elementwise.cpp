@@ -1,0 +1,161 @@
+// Runs a unary op inside the kernel before it or after it, where the simulator says that is faster. It may not be: a
+// matmul on few cores has less SFPU than the whole grid.
+#include <fmt/format.h>
+
+#include "compiler/dialects/calls.h"
+#include "compiler/fusions/fuser.h"
+#include "compiler/locations.h"
+#include "compiler/passes/constants.h"
+
+namespace tensim::compiler {
+namespace {
+
+using kernels::OpSpec;
+
+struct Candidate {
+  StringRef fusion;
+  DeviceCall unary;
+  DeviceCall host;
+  StringRef attribute;  // Of the host, which gets the unary's functions. Empty for a cast, which sets its format.
+  OpSpec fused;
+};
+
+bool is_steady(Operation* op) { return llvm::isa_and_present<DeviceCall>(op) && !op->hasAttr(kEvaluatedOnce); }
+bool is_plain_float(const kernels::TensorSpec& tensor) { return tensor.tiled() && !is_integer(tensor.dtype); }
+
+std::vector<kernels::Activation> chain_of(DeviceCall op) { return std::get<kernels::Unary>(op.call().params).chain; }
+
+// Puts the unary's work into the host, and leaves the unary as it is.
+void absorb(const Candidate& candidate) {
+  Operation* host = candidate.host;
+  if (candidate.attribute.empty()) {
+    host->getResult(0).setType(candidate.unary->getResult(0).getType());
+    return;
+  }
+  std::vector<kernels::Activation> chain = activations_of(host, candidate.attribute);
+  const std::vector<kernels::Activation> added = chain_of(candidate.unary);
+  chain.insert(candidate.attribute == kOnOutput ? chain.end() : chain.begin(), added.begin(), added.end());
+  set_activations(host, candidate.attribute, chain);
+}
+
+Candidate tried(Candidate candidate) {
+  Operation* host = candidate.host;
+  const mlir::DictionaryAttr attributes = host->getDiscardableAttrDictionary();
+  const Type type = host->getResult(0).getType();
+  absorb(candidate);
+  candidate.fused = candidate.host.call();
+  host->setDiscardableAttrs(attributes);
+  host->getResult(0).setType(type);
+  return candidate;
+}
+
+std::optional<Candidate> into_producer(DeviceCall unary) {
+  const bool is_cast = isa<ttnn::TypecastOp>(*unary);
+  Value value = unary->getOperand(0);
+  // A function of each element does not mind how they are arranged.
+  while (!is_cast && value.hasOneUse() &&
+         llvm::isa_and_present<ttnn::ReshapeOp, ttnn::PermuteOp>(value.getDefiningOp())) {
+    value = value.getDefiningOp()->getOperand(0);
+  }
+  if (!value.hasOneUse() || !is_steady(value.getDefiningOp())) return std::nullopt;
+  auto host = value.getDefiningOp<DeviceCall>();
+  const OpSpec call = host.call();
+  const bool is_layer = isa<ttnn::MatmulOp, ttnn::LinearOp, ttnn::Conv2dOp, ttnn::ConvTranspose2dOp>(*host);
+  const bool is_binary = std::holds_alternative<kernels::Binary>(call.params);
+  const bool is_unary = std::holds_alternative<kernels::Unary>(call.params) && !isa<ttnn::TypecastOp>(*host);
+  if (!is_layer && !llvm::all_of(call.inputs, is_plain_float)) return std::nullopt;
+  // A cast that widens would show bits which the graph has rounded away.
+  if (is_cast) {
+    const bool narrows =
+        element_of(unary->getResult(0)).isBF16() && call.outputs[0].dtype == kernels::DataType::Float32;
+    return narrows && is_binary ? std::optional(tried({"elementwise", unary, host})) : std::nullopt;
+  }
+  if (is_layer ? host->hasAttr(kOnOutput) || chain_of(unary).size() > 1 : !is_binary && !is_unary) return std::nullopt;
+  return tried({is_layer ? "activation" : "elementwise", unary, host, kOnOutput});
+}
+
+std::optional<Candidate> into_user(DeviceCall unary) {
+  Value result = unary->getResult(0);
+  if (isa<ttnn::TypecastOp>(*unary) || !result.hasOneUse() || !element_of(result).isBF16()) return std::nullopt;
+  auto host = dyn_cast<DeviceCall>(*result.user_begin());
+  if (!host || !std::holds_alternative<kernels::Binary>(host.call().params) ||
+      !llvm::all_of(host.call().inputs, is_plain_float) || shape_of(result) != shape_of(host->getResult(0))) {
+    return std::nullopt;
+  }
+  return tried({"elementwise", unary, host, result.use_begin()->getOperandNumber() == 0 ? kOnFirst : kOnSecond});
+}
+
+class Pricer {
+ public:
+  explicit Pricer(CostModel& costs) : costs_(&costs) {}
+
+  // False if TTNN has no such op.
+  bool request(Candidate& candidate) {
+    for (const OpSpec& call : {candidate.unary.call(), candidate.host.call(), candidate.fused}) {
+      const std::vector<OpSpec>* launches = costs_->try_launches(call);
+      if (launches == nullptr) return false;
+      for (const OpSpec& op : *launches) costs_->request(op);
+    }
+    return true;
+  }
+
+  double time_of(const OpSpec& call) {
+    double ns = 0;
+    for (const OpSpec& op : costs_->launches(call)) ns += costs_->cost(op).ns + costs_->board().dispatch.kernel_gap_ns;
+    return ns;
+  }
+
+ private:
+  CostModel* costs_;
+};
+
+// An op takes part in one fusion in each round.
+bool fuse_round(FuncOp function, std::optional<Candidate> (*find)(DeviceCall), const Target& target) {
+  Pricer pricer(*target.costs);
+  std::vector<Candidate> candidates;
+  mlir::OpBuilder builder(function.getContext());
+  const auto fusion_of = [&](const Candidate& candidate) {
+    return Fusion(GraphBuilder(builder, function.getLoc()), candidate.fusion, candidate.host, target);
+  };
+  for (DeviceCall op : function.getOps<DeviceCall>()) {
+    if (!is_steady(op) || !isa<ElementwiseOp>(*op)) continue;
+    const OpSpec call = op.call();
+    if (!std::holds_alternative<kernels::Unary>(call.params) || !is_plain_float(call.inputs[0]) ||
+        !is_plain_float(call.outputs[0]) ||
+        (!isa<ttnn::TypecastOp>(*op) && call.inputs[0].dtype != call.outputs[0].dtype)) {
+      continue;
+    }
+    std::optional<Candidate> candidate = find(op);
+    if (candidate && fusion_of(*candidate).allowed() && pricer.request(*candidate))
+      candidates.push_back(std::move(*candidate));
+  }
+  target.costs->simulate();
+
+  llvm::DenseSet<Operation*> changed;
+  for (Candidate& candidate : candidates) {
+    if (changed.contains(candidate.unary) || changed.contains(candidate.host)) continue;
+    const double loss = pricer.time_of(candidate.fused) - pricer.time_of(candidate.host.call()) -
+                        pricer.time_of(candidate.unary.call());
+    if (!(loss < 0)) {
+      fusion_of(candidate).refuse(fmt::format("with {} inside, it would be {:.1f} us slower",
+                                              candidate.unary->getName().stripDialect().str(), loss / 1000));
+      continue;
+    }
+    fusion_of(candidate).record_made();
+    absorb(candidate);
+    candidate.host->setLoc(fused_location(candidate.host, candidate.unary.getOperation()));
+    changed.insert_range(std::array<Operation*, 2>{candidate.unary, candidate.host});
+    candidate.unary->getResult(0).replaceAllUsesWith(candidate.unary->getOperand(0));
+    candidate.unary->erase();
+  }
+  return !changed.empty();
+}
+
+}  // namespace
+
+LogicalResult fuse_elementwise(FuncOp function, const Target& target) {
+  while (fuse_round(function, into_producer, target) || fuse_round(function, into_user, target)) continue;
+  return success();
+}
+
+}  // namespace tensim::compiler

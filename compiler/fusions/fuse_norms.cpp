@@ -1,0 +1,111 @@
+// RMSNorm from x over the root of its mean square, and LayerNorm from the same of x less its mean. Each then takes in
+// the weight and bias that follow it, on either side of a cast.
+#include <cmath>
+
+#include "compiler/fusions/fuser.h"
+
+namespace tensim::compiler {
+namespace {
+
+// The tensor of shape `whole` whose rows `value` is the mean of.
+Value averaged(Value value, DimsRef whole) {
+  const int64_t last = std::ssize(whole) - 1;
+  if (const auto scaled = scaling(bare(value).getDefiningOp())) {
+    // 1 / n may have been rounded to bf16.
+    const bool divides = std::abs(scaled->second * static_cast<double>(whole.back()) - 1) < 0x1p-8;
+    return divides ? reduced_along<ttir::SumOp>(scaled->first, whole, last) : nullptr;
+  }
+  return reduced_along<ttir::MeanOp>(value, whole, last);
+}
+
+bool is_square_of(Value value, Value x) {
+  Operation* op = uncast(value).getDefiningOp();
+  if (!llvm::isa_and_present<ttir::SquareOp, ttir::PowerOp, ttir::MultiplyOp>(op) ||
+      uncast(op->getOperand(0)) != uncast(x))
+    return false;
+  return isa<ttir::PowerOp>(op) ? number_in(op->getOperand(1)) == 2 : uncast(op->getOperands().back()) == uncast(x);
+}
+
+// What `value` is the root of, or if `inverse` one over the root of.
+Value rooted(Value value, bool inverse) {
+  Operation* op = bare(value).getDefiningOp();
+  if (op == nullptr) return nullptr;
+  if (inverse ? isa<ttir::RsqrtOp>(op) : isa<ttir::SqrtOp>(op)) return op->getOperand(0);
+  if (isa<ttir::PowerOp>(op) && number_in(op->getOperand(1)) == (inverse ? -0.5 : 0.5)) return op->getOperand(0);
+  const bool inverts = isa<ttir::ReciprocalOp>(op) || (isa<ttir::DivideOp>(op) && number_in(op->getOperand(0)) == 1);
+  return inverts && inverse ? rooted(op->getOperands().back(), false) : nullptr;
+}
+
+// The tensor that `value` is, less the mean of each row.
+Value centred(Value value) {
+  auto op = uncast(value).getDefiningOp<ttir::SubtractOp>();
+  if (!op || spread_dim(op.getRhs(), op) != rank_of(op) - 1) return nullptr;
+  const Value source = averaged(op.getRhs(), shape_of(op));
+  return source && uncast(source) == uncast(op.getLhs()) ? op.getLhs() : nullptr;
+}
+
+template <typename Norm>
+Value normalize(Value result, Value x, Value deviation, bool inverse, Fusion& fusion) {
+  const Value radicand = rooted(deviation, inverse);
+  if (!radicand || shape_of(x) != shape_of(result) || spread_dim(deviation, x) != rank_of(x) - 1) return nullptr;
+  for (const auto& [mean, added] : either_way<ttir::AddOp>(radicand)) {
+    const std::optional<double> epsilon = number_in(added);
+    const Value squares = epsilon ? averaged(mean, shape_of(x)) : nullptr;
+    if (!squares || !is_square_of(squares, x)) continue;
+    const Value uncentred = centred(x);
+    if (static_cast<bool>(uncentred) != std::is_same_v<Norm, ttir::LayerNormOp> || !fusion.allowed()) return nullptr;
+    const Value input = fusion.typecast(uncentred ? uncentred : x, element_of(result));
+    return fusion.make<Norm>(result.getType(), input, nullptr, nullptr, *epsilon, shape_of(x).take_back());
+  }
+  return nullptr;
+}
+
+template <typename Norm>
+Value from_product(ttir::MultiplyOp op, Fusion& fusion) {
+  for (const auto& [x, deviation] : either_way<ttir::MultiplyOp>(op)) {
+    if (const Value norm = normalize<Norm>(op, x, deviation, true, fusion)) return norm;
+  }
+  return nullptr;
+}
+
+template <typename Norm>
+Value from_quotient(ttir::DivideOp op, Fusion& fusion) {
+  return normalize<Norm>(op, op.getLhs(), op.getRhs(), false, fusion);
+}
+
+// A multiply becomes the weight, and an add the bias. TTNN takes no bias without a weight.
+template <typename Norm, typename Op>
+Value take_in(Op op, Fusion& fusion) {
+  constexpr bool kIsBias = std::is_same_v<Op, ttir::AddOp>;
+  for (const auto& [normed, row] : either_way<Op>(op)) {
+    auto norm = uncast(normed).template getDefiningOp<Norm>();
+    if (!norm || !is_private(normed) || shape_of(norm) != shape_of(op) || !is_row_of(row, norm) || !is_float(row) ||
+        norm.getBias() || static_cast<bool>(norm.getWeight()) != kIsBias) {
+      continue;
+    }
+    fusion.name_after(norm);
+    if (!fusion.allowed()) return nullptr;
+    const Value vector = fusion.reshape(row, shape_of(row).back());
+    const Value fused = fusion.make<Norm>(norm.getType(), norm.getInput(), kIsBias ? norm.getWeight() : vector,
+                                          kIsBias ? vector : nullptr, norm.getEpsilon(), norm.getNormalizedShape());
+    return fusion.typecast(fused, element_of(op));
+  }
+  return nullptr;
+}
+
+template <typename Norm>
+void add_rules(Fuser& fuser, StringRef name) {
+  fuser.add(name, from_product<Norm>).add(name, from_quotient<Norm>);
+  fuser.add(name, take_in<Norm, ttir::MultiplyOp>).add(name, take_in<Norm, ttir::AddOp>);
+}
+
+}  // namespace
+
+LogicalResult fuse_norms(FuncOp function, const Target& target) {
+  Fuser fuser(function, target);
+  add_rules<ttir::RmsNormOp>(fuser, "rms-norm");
+  add_rules<ttir::LayerNormOp>(fuser, "layer-norm");
+  return fuser.apply();
+}
+
+}  // namespace tensim::compiler

@@ -1,0 +1,93 @@
+// Three products of one input, as attention's query, key and value are, become one product and three slices.
+#include <llvm/ADT/SetVector.h>
+
+#include "compiler/fusions/fuser.h"
+#include "compiler/locations.h"
+
+namespace tensim::compiler {
+namespace {
+
+constexpr size_t kProjections = 3;
+
+int64_t width_of(Operation* product) { return shape_of(product->getResult(0)).back(); }
+
+SmallVector<Operation*> projections_of(Value input) {
+  SmallVector<Operation*> found;
+  for (Operation* user : input.getUsers()) {
+    if (isa<ttir::MatmulOp, ttir::LinearOp>(user) && user->getOperand(0) == input &&
+        rank_of(user->getOperand(1)) == 2 && llvm::all_of(user->getOperands().drop_front(), is_constant)) {
+      found.push_back(user);
+    }
+  }
+  // The widest is the query.
+  llvm::sort(found, [](Operation* a, Operation* b) {
+    return width_of(a) != width_of(b) ? width_of(a) > width_of(b) : a->isBeforeInBlock(b);
+  });
+  return found;
+}
+
+void hoist(Value constant, Operation* before) {
+  Operation* op = constant.getDefiningOp();
+  if (op == nullptr || op->isBeforeInBlock(before)) return;
+  for (const Value operand : op->getOperands()) hoist(operand, before);
+  op->moveBefore(before);
+}
+
+void fuse(ArrayRef<Operation*> products, const Target& target) {
+  Operation* first = *llvm::min_element(products, [](Operation* a, Operation* b) { return a->isBeforeInBlock(b); });
+  mlir::OpBuilder builder(first);
+  Fusion fusion(GraphBuilder(builder, fused_location(products[0], products)), "qkv", products[0], target);
+  const Type element = element_of(first->getResult(0));
+  const auto differs = [&](Operation* op) {
+    return element_of(op->getResult(0)) != element || element_of(op->getOperand(1)) != element_of(first->getOperand(1));
+  };
+  if (llvm::any_of(products, differs)) return;
+  if (!target.options.const_eval ||
+      llvm::any_of(products, [](Operation* op) { return width_of(op) % kernels::kTileSide != 0; })) {
+    fusion.refuse(target.options.const_eval ? "the results are not whole tiles wide, so slicing them would be slow"
+                                            : "the weights are not evaluated once");
+    return;
+  }
+  if (!fusion.allowed()) return;
+  fusion.record_made();
+
+  const bool has_bias = llvm::any_of(products, [](Operation* op) { return op->getNumOperands() > 2; });
+  SmallVector<Value> weights;
+  SmallVector<Value> biases;
+  for (Operation* op : products) {
+    for (const Value operand : op->getOperands().drop_front()) hoist(operand, first);
+    weights.push_back(op->getOperand(1));
+    if (!has_bias) continue;
+    biases.push_back(op->getNumOperands() > 2
+                         ? fusion.typecast(fusion.reshape(op->getOperand(2), width_of(op)), element)
+                         : fusion.full(width_of(op), element, 0));
+  }
+  const Value joined = fusion.concat(weights, 1);
+  const Value input = first->getOperand(0);
+  const Type type = type_of(first->getResult(0)).clone(join({shape_of(input).drop_back(), shape_of(joined).back()}));
+  const Value all = has_bias ? Value(fusion.make<ttir::LinearOp>(type, input, joined, fusion.concat(biases, 0)))
+                             : Value(fusion.make<ttir::MatmulOp>(type, input, joined));
+  int64_t column = 0;
+  for (Operation* op : products) {
+    op->getResult(0).replaceAllUsesWith(fusion.slice(all, rank_of(all) - 1, {column, width_of(op)}));
+    column += width_of(op);
+  }
+  for (Operation* op : products) op->erase();
+}
+
+}  // namespace
+
+LogicalResult fuse_projections(FuncOp function, const Target& target) {
+  llvm::SetVector<Value> inputs;
+  for (Operation& op : function.front()) {
+    if (isa<ttir::MatmulOp, ttir::LinearOp>(op) && !is_constant(op.getOperand(0))) inputs.insert(op.getOperand(0));
+  }
+  // From the last, since an input may itself be one of the products that an earlier group erases.
+  for (const Value input : llvm::reverse(inputs)) {
+    const SmallVector<Operation*> products = projections_of(input);
+    if (products.size() == kProjections) fuse(products, target);
+  }
+  return success();
+}
+
+}  // namespace tensim::compiler

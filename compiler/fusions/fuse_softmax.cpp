@@ -1,0 +1,51 @@
+// Softmax from exp(x - max(x)) over its sum.
+#include <cmath>
+
+#include "compiler/fusions/fuser.h"
+
+namespace tensim::compiler {
+namespace {
+
+// JAX takes the maximum of the row's maximum and minus infinity.
+Value without_floor(Value largest) {
+  for (const auto& [other, floor] : either_way<ttir::MaximumOp>(largest)) {
+    if (number_in(floor) == -INFINITY) return other;
+  }
+  return largest;
+}
+
+Value softmax_of(Operation* root, Value exponentials, Value total, Fusion& fusion) {
+  const Value result = root->getResult(0);
+  auto exp = uncast(exponentials).getDefiningOp<ttir::ExpOp>();
+  const std::optional<int64_t> dim = spread_dim(total, result);
+  if (!exp || !dim || shape_of(exp) != shape_of(result)) return nullptr;
+  const Value summed = reduced_along<ttir::SumOp>(total, shape_of(result), *dim);
+  if (!summed || uncast(summed) != exp.getResult() || !fusion.allowed()) return nullptr;
+
+  // Any other shift stays as it is.
+  Value x = exp.getInput();
+  if (auto shifted = uncast(x).getDefiningOp<ttir::SubtractOp>();
+      shifted && spread_dim(shifted.getRhs(), result) == dim) {
+    const Value source = reduced_along<ttir::MaxOp>(without_floor(shifted.getRhs()), shape_of(result), *dim);
+    if (source && uncast(source) == uncast(shifted.getLhs())) x = shifted.getLhs();
+  }
+  return fusion.make<ttir::SoftmaxOp>(result.getType(), fusion.typecast(x, element_of(result)), *dim, true);
+}
+
+Value from_quotient(ttir::DivideOp op, Fusion& fusion) { return softmax_of(op, op.getLhs(), op.getRhs(), fusion); }
+
+Value from_product(ttir::MultiplyOp op, Fusion& fusion) {
+  for (const auto& [exponentials, other] : either_way<ttir::MultiplyOp>(op)) {
+    auto reciprocal = uncast(other).getDefiningOp<ttir::ReciprocalOp>();
+    if (reciprocal) return softmax_of(op, exponentials, reciprocal.getInput(), fusion);
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+LogicalResult fuse_softmax(FuncOp function, const Target& target) {
+  return Fuser(function, target).add("softmax", from_quotient).add("softmax", from_product).apply();
+}
+
+}  // namespace tensim::compiler

@@ -1,0 +1,38 @@
+// What a user asks of the compiler.
+#pragma once
+
+#include "kernels/choices/choices.h"
+
+namespace tensim::compiler {
+
+// Pins some choices of the ops that it matches. What is unset stays the compiler's choice.
+struct Override {
+  std::string match;                          // A pattern for an op's id, module path or location.
+  std::optional<kernels::BufferType> memory;  // Of the output, as is the sharding.
+  std::optional<kernels::MemoryLayout> sharding;
+  std::optional<GridSize> grid;
+  std::optional<kernels::MatmulVariant> variant;
+  std::vector<kernels::Setting> config;
+  std::optional<kernels::DataType> dtype;
+  std::optional<kernels::DataType> weight_dtype;
+  std::optional<kernels::MathFidelity> fidelity;
+  std::optional<bool> fp32_dest_acc;
+
+  [[nodiscard]] bool pins_placement() const { return memory || sharding || grid || variant || !config.empty(); }
+};
+
+struct CompileOptions {
+  bool const_eval = true;
+  std::optional<kernels::DataType> weight_dtype;  // Bfp8 or Bfp4. Unset: as `dtype` or the graph says.
+  std::optional<kernels::MathFidelity> fidelity;  // Unset: HiFi3 on Wormhole, HiFi4 on Blackhole.
+  bool fp32_dest_acc = true;
+  int level = 0;
+  std::optional<kernels::DataType> dtype;  // Bfp8 or Bfp4, for weights and activations alike.
+  std::vector<std::string> disabled_fusions;
+  std::vector<Override> overrides;  // Where several match an op, the later ones win.
+};
+
+// The names that `disabled_fusions` takes.
+std::vector<std::string> fusion_names();
+
+}  // namespace tensim::compiler

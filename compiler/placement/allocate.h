@@ -1,0 +1,26 @@
+// Gives each L1 tensor an address for as long as it lives, as TT-Metalium would: the highest gap that fits, the same on
+// every core. Circular buffers grow from the bottom, and must end below the lowest tensor.
+#pragma once
+
+#include "compiler/cost_model.h"
+
+namespace tensim::compiler {
+
+// For each tensor, the first of those that are views of one memory.
+std::vector<TensorId> view_roots(const Executable& executable);
+bool is_view(const Step& step);
+
+// A step whose buffers would run into a tensor.
+struct Clash {
+  size_t step = 0;
+  std::optional<TensorId> victim;  // A tensor that would best go to DRAM. Unset: the step itself must change.
+};
+
+struct Allocation {
+  L1Plan plan;
+  std::vector<Clash> clashes;  // After each it goes on as if the victim had gone.
+};
+
+Allocation allocate_l1(const Executable& executable, CostModel& costs, const std::function<bool(TensorId)>& may_spill);
+
+}  // namespace tensim::compiler

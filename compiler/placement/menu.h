@@ -1,0 +1,40 @@
+// The choices that each step of an Executable is given, by the level and the user's overrides.
+#pragma once
+
+#include <functional>
+#include <list>
+
+#include "compiler/executable.h"
+#include "compiler/options.h"
+
+namespace tensim::compiler {
+
+// "layers.0.mlp.up_proj:matmul", with "#2" and so on for repeats.
+std::vector<std::string> step_ids(const Executable& executable);
+
+// For each step, the overrides that match it, merged. Each part goes only to the ops that `takes` it.
+// Throws an Error for an override that matches no op, or none that takes it.
+using Takes = std::function<bool(size_t step, const Override& part)>;
+std::vector<Override> overrides_by_step(const Executable& executable, const std::vector<Override>& overrides,
+                                        const Takes& takes);
+
+class Menu {
+ public:
+  // Throws an Error that names the rule which a pin breaks, and the nearest legal choice.
+  Menu(const Executable& executable, const std::vector<Override>& pins, int level, const sim::Board& board);
+
+  // As Planner takes them.
+  [[nodiscard]] const std::vector<const std::vector<kernels::OpSpec>*>& choices() const { return choices_; }
+  [[nodiscard]] const std::vector<bool>& movable() const { return movable_; }
+
+ private:
+  std::list<std::vector<kernels::OpSpec>> lists_;
+  std::vector<const std::vector<kernels::OpSpec>*> choices_;
+  std::vector<bool> movable_;
+};
+
+// The legal calls that meet a pin. Throws an Error as Menu does.
+std::vector<kernels::OpSpec> pinned_choices(const kernels::OpSpec& call, kernels::ChoiceContext context,
+                                            const Override& pin, const std::string& id, const sim::Board& board);
+
+}  // namespace tensim::compiler

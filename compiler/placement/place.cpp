@@ -1,0 +1,254 @@
+#include "compiler/placement/place.h"
+
+#include <fmt/format.h>
+#include <mlir/IR/IRMapping.h>
+
+#include <cmath>
+
+#include "compiler/dialects/calls.h"
+#include "compiler/emit/emit.h"
+#include "compiler/passes/constants.h"
+#include "compiler/passes/rewriting.h"
+#include "compiler/placement/allocate.h"
+#include "compiler/placement/menu.h"
+#include "compiler/placement/planner.h"
+#include "sim/error.h"
+
+namespace tensim::compiler {
+namespace {
+
+using kernels::MemoryConfig;
+using kernels::OpSpec;
+
+bool has_weights(Operation* op) {
+  return isa<ttnn::MatmulOp, ttnn::LinearOp, ttnn::Conv2dOp, ttnn::ConvTranspose2dOp>(op);
+}
+
+bool takes(Operation* op, const Step& step, const Override& part, const sim::Board& board) {
+  if (part.fidelity || part.fp32_dest_acc) return op->hasAttr("compute_config");
+  if (part.weight_dtype) return has_weights(op) && !element_of(op->getOperand(1)).isInteger();
+  if (part.dtype) return chooses_format(op);
+  if (part.memory || part.sharding == kernels::MemoryLayout::Interleaved) return true;
+  const kernels::ChoiceContext context{std::vector(step.inputs.size(), kernels::Freedom::Any), kernels::Freedom::Any,
+                                       board.grid, true};
+  return llvm::any_of(kernels::choices(step.call, board, context), [&](const OpSpec& choice) {
+    if (part.variant) return std::holds_alternative<kernels::Matmul>(choice.params);
+    if (part.config.empty()) return choice.outputs[0].sharded() || (part.grid && !kernels::settings_of(choice).empty());
+    return llvm::any_of(kernels::settings_of(choice),
+                        [&](const kernels::Setting& own) { return own.name == part.config[0].name; });
+  });
+}
+
+// False if the override sets none.
+bool set_arithmetic(Operation* op, const Override& pin) {
+  if (pin.fidelity || pin.fp32_dest_acc) {
+    kernels::ComputeConfig config = op->getAttrOfType<ttnn::ComputeConfigAttr>("compute_config").value();
+    config.fidelity = pin.fidelity.value_or(config.fidelity);
+    config.fp32_dest_acc = pin.fp32_dest_acc.value_or(config.fp32_dest_acc);
+    op->setAttr("compute_config", ttnn::ComputeConfigAttr::of(op->getContext(), config));
+  }
+  if (pin.weight_dtype) set_weight_format(op, *pin.weight_dtype);
+  if (pin.dtype) set_format(op, *pin.dtype);
+  return pin.fidelity || pin.fp32_dest_acc || pin.weight_dtype || pin.dtype;
+}
+
+// A plan, written into a copy of the function.
+class Placed {
+ public:
+  Placed(FuncOp function, const Executable& base, ArrayRef<Operation*> ops, const Planner& planner, CostModel& costs) {
+    mlir::IRMapping copies;
+    function_ = function.clone(copies);
+    for (size_t index = 0; index < ops.size(); ++index) {
+      Operation* op = copies.lookup(ops[index]->getResult(0)).getDefiningOp();
+      const Step& step = base.steps[index];
+      steps_[op] = index;
+      if (is_view(step)) {
+        op->getResult(0).setType(with_memory(op->getResult(0), spec_of(op->getOperand(0)).memory));
+      } else {
+        write(op, index, step, planner);
+      }
+    }
+    update_signature(*function_);
+    executable_ = emit_executable(*function_, costs, &trace_);
+  }
+
+  [[nodiscard]] FuncOp function() { return *function_; }
+  [[nodiscard]] std::optional<Executable>& executable() { return executable_; }
+
+  // The step of the plan that one of the Executable's is, or serves as a copy.
+  [[nodiscard]] size_t planned_step(size_t step) const { return steps_.at(trace_.steps[step]); }
+  // Unset for what lies only between an op and its copy.
+  [[nodiscard]] std::optional<TensorId> planned_tensor(TensorId tensor) const {
+    const auto found = tensors_.find(trace_.tensors[tensor]);
+    return found == tensors_.end() ? std::nullopt : std::optional(found->second);
+  }
+
+ private:
+  void write(Operation* op, size_t index, const Step& step, const Planner& planner) {
+    const OpSpec& call = planner.call(index);
+    mlir::OpBuilder builder(op);
+    const auto copy = [&](Value value, const MemoryConfig& memory) {
+      auto made = ttnn::ToMemoryOp::create(builder, op->getLoc(), with_memory(value, memory), value);
+      steps_[made] = index;
+      return made;
+    };
+    for (mlir::OpOperand& use : op->getOpOperands()) {
+      const size_t place = use.getOperandNumber();
+      const MemoryConfig wanted = place < call.inputs.size() ? call.inputs[place].memory : MemoryConfig();
+      if (spec_of(use.get()).memory == wanted) continue;
+      const auto same = llvm::find_if(op->getOperands().take_front(place), [&](Value earlier) {
+        auto made = earlier.getDefiningOp<ttnn::ToMemoryOp>();
+        return made && made.getInput() == use.get() && spec_of(earlier).memory == wanted;
+      });
+      const bool is_done = same != op->getOperands().take_front(place).end();
+      use.set(is_done ? *same : copy(use.get(), wanted).getResult());
+      if (!is_done && wanted.buffer == kernels::BufferType::Dram && wanted.shard) {
+        use.get().getDefiningOp()->setAttr(kEvaluatedOnce, builder.getUnitAttr());
+      }
+    }
+    set_config(op, call);
+    builder.setInsertionPointAfter(op);
+    for (auto [result, spec, tensor] : llvm::zip_equal(op->getResults(), call.outputs, step.outputs)) {
+      Value kept = result;
+      kept.setType(with_memory(kept, spec.memory));
+      if (spec.memory != planner.memory(tensor)) {
+        auto made = copy(kept, planner.memory(tensor));
+        kept.replaceAllUsesExcept(made, made);
+        kept = made;
+      }
+      tensors_[kept] = tensor;
+    }
+  }
+
+  mlir::OwningOpRef<FuncOp> function_;
+  llvm::DenseMap<Operation*, size_t> steps_;
+  llvm::DenseMap<Value, TensorId> tensors_;
+  EmitTrace trace_;
+  std::optional<Executable> executable_;
+};
+
+class Placer {
+ public:
+  Placer(FuncOp function, const Target& target) : function_(function), target_(target), costs_(*target.costs) {}
+
+  FailureOr<Executable> run() {
+    if (!emit()) return failure();
+    if (!target_.options.overrides.empty() && !pin_arithmetic()) return failure();
+    const bool is_pinned = llvm::any_of(pins_, [](const Override& pin) { return pin.pins_placement(); });
+    if (target_.options.level < 2 && !is_pinned && !costs_.timing().explaining) return std::move(*base_);
+
+    // Without a trace, a launch costs little while the host runs ahead, and its whole time once it has fallen behind.
+    const sim::DispatchConfig& dispatch = costs_.board().dispatch;
+    const Menu menu(*base_, pins_, target_.options.level, costs_.board());
+    std::optional<Placed> best = plan(menu, dispatch.kernel_gap_ns);
+    if (!costs_.timing().traced && target_.options.level > 1) keep_faster(best, plan(menu, dispatch.host_enqueue_ns));
+    if (target_.options.level > 1)
+      keep_faster(best, plan(Menu(*base_, pins_, 1, costs_.board()), dispatch.kernel_gap_ns));
+    if (!best && is_pinned)
+      throw Error("the overrides are each legal, but their tensors and buffers do not fit L1 together{}", trouble_);
+    // An op that cannot run is reported when the model is simulated.
+    if (!best) return std::move(*base_);
+    function_.getBody().takeBody(best->function().getBody());
+    update_signature(function_);
+    return std::move(*best->executable());
+  }
+
+ private:
+  bool emit() {
+    base_ = emit_executable(function_, costs_, &(trace_ = {}));
+    pins_.assign(trace_.steps.size(), {});
+    return base_.has_value();
+  }
+
+  bool pin_arithmetic() {
+    const auto match = [&] {
+      pins_ = overrides_by_step(*base_, target_.options.overrides, [&](size_t step, const Override& part) {
+        return takes(trace_.steps[step], base_->steps[step], part, costs_.board());
+      });
+    };
+    match();
+    llvm::DenseMap<Operation*, Override> by_op;
+    bool changed = false;
+    for (auto [op, pin] : llvm::zip_equal(trace_.steps, pins_)) {
+      by_op[op] = pin;
+      changed |= set_arithmetic(op, pin);
+    }
+    if (!changed) return true;
+    for (Operation* op : trace_.steps) op->removeAttr("program_config");
+    if (failed(const_eval(function_, target_)) || failed(choose_matmul_configs(function_, target_)) || !emit())
+      return false;
+    for (auto [op, pin] : llvm::zip_equal(trace_.steps, pins_)) pin = by_op.lookup(op);
+    return true;
+  }
+
+  void keep_faster(std::optional<Placed>& best, std::optional<Placed> rival) {
+    if (rival && (!best || costs_.total_ns(*rival->executable()) < costs_.total_ns(*best->executable())))
+      best = std::move(rival);
+  }
+
+  // Each clash in L1 takes something from the plan, until there is none or no plan.
+  std::optional<Placed> plan(const Menu& menu, double launch_ns) {
+    Planner planner(*base_, menu.choices(), menu.movable(), costs_);
+    std::map<TensorId, size_t> spills;
+    while (planner.solve(launch_ns)) {
+      Placed placed(function_, *base_, trace_.steps, planner, costs_);
+      if (!placed.executable()) return std::nullopt;
+      Executable& executable = *placed.executable();
+      Allocation allocation =
+          allocate_l1(executable, costs_, [&](TensorId id) { return placed.planned_tensor(id).has_value(); });
+      for (const Clash& clash : allocation.clashes) {
+        const size_t step = placed.planned_step(clash.step);
+        trouble_ = fmt::format(", at {}", base_->steps[step].source.name);
+        if (clash.victim) spills[*placed.planned_tensor(*clash.victim)] = step;
+        clash.victim ? planner.keep_in_dram(*placed.planned_tensor(*clash.victim)) : planner.forbid_choice(step);
+      }
+      if (!allocation.clashes.empty()) continue;
+      executable.decisions.l1 = std::move(allocation.plan);
+      executable.decisions.placements = decisions(planner, spills);
+      costs_.request(executable);
+      costs_.simulate();
+      return placed;
+    }
+    return std::nullopt;
+  }
+
+  [[nodiscard]] std::vector<PlacementDecision> decisions(const Planner& planner,
+                                                         const std::map<TensorId, size_t>& spills) const {
+    std::vector<PlacementDecision> all;
+    if (!costs_.timing().explaining) return all;
+    const std::vector<std::string> ids = step_ids(*base_);
+    for (size_t index = 0; index < ids.size(); ++index) {
+      const Step& step = base_->steps[index];
+      if (is_view(step)) continue;
+      const std::vector<Alternative> options = planner.alternatives(index);
+      PlacementDecision& decision = all.emplace_back(
+          PlacementDecision{ids[index], step.source, {}, options[0], {options.begin() + 1, options.end()}});
+      if (trace_.steps[index]->hasAttr("compute_config"))
+        decision.fidelity = boost::describe::enum_to_string(step.call.compute.fidelity, "");
+      if (pins_[index].pins_placement()) decision.remark = "pinned";
+      if (spills.contains(step.outputs[0]))
+        decision.remark = "spilled to DRAM, to leave room for " + ids[spills.at(step.outputs[0])];
+    }
+    return all;
+  }
+
+  FuncOp function_;
+  const Target& target_;
+  CostModel& costs_;
+  EmitTrace trace_;
+  std::optional<Executable> base_;
+  std::vector<Override> pins_;  // For each of its steps.
+  std::string trouble_;
+};
+
+}  // namespace
+
+FailureOr<Executable> place(FuncOp function, const Target& target) {
+  try {
+    return Placer(function, target).run();
+  } catch (const Error& error) {
+    return mlir::emitError(mlir::UnknownLoc::get(function.getContext())) << error.what();
+  }
+}
+
+}  // namespace tensim::compiler

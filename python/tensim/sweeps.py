@@ -1,0 +1,154 @@
+"""Times one model over a grid of options, boards and sizes."""
+
+import importlib
+import itertools
+import math
+import os
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from tensim import _native
+from tensim.errors import Error
+from tensim.options import Options, current_options
+from tensim.profiles import Profile
+from tensim.request import Request
+
+_SIZES = ("batch", "seq")
+_BOARD = "board."
+_MOST_POINTS = 10_000
+
+
+@dataclass(frozen=True)
+class SweepRow:
+    point: dict[str, Any]
+    error: str | None = None
+    """Why the point has no figures."""
+    total_ns: float = math.nan
+    kernel_ns: float = math.nan
+    batch: int = 0
+    dram_peak_bytes: int = 0
+
+    @property
+    def samples_per_s(self) -> float:
+        return 1e9 * max(self.batch, 1) / self.total_ns
+
+
+class Sweep:
+    """It prints as the table of `tensim sweep`."""
+
+    def __init__(self, model: str, rows: Sequence[SweepRow]) -> None:
+        self.rows = list(rows)
+        self._model = model
+
+    @property
+    def best(self) -> SweepRow:
+        """The point with the most samples a second."""
+        return max((row for row in self.rows if row.error is None), key=lambda row: row.samples_per_s)
+
+    def save_csv(self, path: str | os.PathLike[str]) -> None:
+        _native.write_file(path, self._table().csv())
+
+    def save_plot(self, path: str | os.PathLike[str]) -> None:
+        """As SVG."""
+        if Path(path).suffix.lower() != ".svg":
+            raise Error(f"the plot is an SVG file, so name it *.svg, not {path}")
+        _native.write_file(path, self._table().svg())
+
+    def _table(self) -> _native.Sweep:
+        rows = [
+            (
+                list(map(str, row.point.values())),
+                row.error or "",
+                row.total_ns,
+                row.kernel_ns,
+                row.batch,
+                row.dram_peak_bytes,
+            )
+            for row in self.rows
+        ]
+        return _native.Sweep(self._model, list(self.rows[0].point), rows)
+
+    def __repr__(self) -> str:
+        return self._table().report().rstrip()
+
+
+def _time(name: str, graphs: Sequence[str], options: Options) -> tuple[Any, ...]:
+    """One point. A worker needs only the tensim package for it: no framework, and no weights."""
+    try:
+        profile = Profile(_native.simulate(name, [_native.Program(name, text, options) for text in graphs], [], None))
+        if not profile.ops:
+            raise Error("no op runs on the device")
+    except Error as error:
+        return (str(error),)
+    return None, profile.total_ns, profile.kernel_ns, profile.to_dict()["batch"], profile.dram_peak_bytes
+
+
+def _read(model: str, sizes: Mapping[str, int]) -> list[str]:
+    if model.startswith(("hf:", "zoo:")) or model.lower().endswith((".onnx", ".pt2")):
+        is_zoo = model.startswith("zoo:")
+        module = importlib.import_module("tensim_zoo.convert" if is_zoo else "tensim.convert")
+        request = Request(model, batch=sizes.get("batch"), seq=sizes.get("seq"))
+        return [(module.import_model if is_zoo else module.import_named)(request).graph.text()]
+    if sizes:
+        raise Error(f"{model} is read as TTIR, whose shapes are fixed")
+    try:
+        return [Path(model).read_text(encoding="utf-8-sig", errors="replace")]
+    except OSError as error:
+        raise Error(f"cannot read {model}: {error.strerror}") from None
+
+
+def _trace(model: Callable[..., Any], inputs: Any, sizes: Mapping[str, int], composites: bool) -> list[str]:
+    from tensim.pytorch import calls
+
+    if sizes and not callable(inputs):
+        raise Error(f"to sweep {' and '.join(sizes)}, pass a function of that name's value as `inputs`")
+    return calls.graph_texts(model, inputs(**sizes) if callable(inputs) else inputs, composites)
+
+
+def _options_at(point: Mapping[str, Any], common: Mapping[str, object]) -> Options:
+    own = {name: value for name, value in point.items() if name not in _SIZES and not name.startswith(_BOARD)}
+    changes = {name.removeprefix(_BOARD): value for name, value in point.items() if name.startswith(_BOARD)}
+    options = current_options({**common, **own})
+    return options.updated({"board_changes": dict(options.board_changes) | changes}) if changes else options
+
+
+def sweep(
+    model: Callable[..., Any] | str | os.PathLike[str],
+    inputs: Any = (),
+    grid: Mapping[str, Sequence[Any]] | None = None,
+    *,
+    executor: Executor | None = None,
+    **options: object,
+) -> Sweep:
+    """Times each combination of `grid`, whose keys are options, "batch", "seq" or "board.KEY".
+
+    `model` is a PyTorch model, or what `tensim run` takes. `inputs` are its arguments, or a function that makes them
+    from `batch` and `seq`. The model is traced here, and each point is compiled and simulated by the executor.
+    """
+    grid = grid or {}
+    for axis, values in grid.items():
+        if isinstance(values, str) or not isinstance(values, Sequence) or not values:
+            raise Error(f"the sweep's {axis} should be a list of values, not {values!r}")
+    if math.prod(map(len, grid.values())) > _MOST_POINTS:
+        raise Error(f"a sweep has at most {_MOST_POINTS} points")
+    points = [dict(zip(grid, values, strict=True)) for values in itertools.product(*grid.values())]
+    settings = [_options_at(point, options) for point in points]
+    name = getattr(model, "__name__", type(model).__name__) if callable(model) else str(model)
+
+    graphs: dict[object, list[str]] = {}
+    texts = []
+    for point, setting in zip(points, settings, strict=True):
+        sizes = {axis: point[axis] for axis in _SIZES if axis in point}
+        key = (*sizes.values(), setting.tt_enable_composite_ops)
+        if key not in graphs:
+            composites = setting.tt_enable_composite_ops
+            graphs[key] = _trace(model, inputs, sizes, composites) if callable(model) else _read(name, sizes)
+        texts.append(graphs[key])
+    results = (executor.map if executor else map)(_time, [name] * len(points), texts, settings)
+    rows = [SweepRow(point, *result) for point, result in zip(points, results, strict=True)]
+    if all(row.error for row in rows):
+        raise Error(rows[0].error)
+    return Sweep(name, rows)

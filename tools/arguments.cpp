@@ -1,0 +1,175 @@
+#include "arguments.h"
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+
+#include "runtime/overrides_file.h"
+
+namespace tensim {
+namespace {
+
+using kernels::DataType;
+using kernels::MathFidelity;
+
+// An option whose value is one of a few words, in any case.
+template <typename Target, typename Value>
+void add_choice(CLI::App& command, const std::string& name, Target& target,
+                const std::vector<std::pair<std::string, Value>>& choices, const std::string& help) {
+  std::vector<std::string> words;
+  words.reserve(choices.size());
+  for (const auto& choice : choices) words.push_back(choice.first);
+  const auto choose = [&target, choices](const std::string& word) {
+    target = std::ranges::find(choices, word, &std::pair<std::string, Value>::first)->second;
+  };
+  command.add_option_function<std::string>(name, choose, help)
+      ->transform(CLI::IsMember(words, CLI::ignore_case))
+      ->option_text(CLI::detail::join(words, "|"));
+}
+
+sim::BoardChange parse_change(const std::string& text) {
+  const size_t sign = text.find('=');
+  sim::BoardChange change{text.substr(0, sign)};
+  if (sign == std::string::npos || !CLI::detail::lexical_cast(text.substr(sign + 1), change.value)) {
+    throw CLI::ValidationError("--set", text + " should be a key and a number, such as clock_mhz=1200");
+  }
+  return change;
+}
+
+void add_point_options(CLI::App& command, Arguments& arguments) {
+  command.add_option("--device", arguments.device, "A board's name or JSON file (default: n150)")->option_text("BOARD");
+  add_grid_option(command, arguments);
+  const auto change = [&](const std::vector<std::string>& texts) {
+    for (const std::string& text : texts) arguments.board_changes.push_back(parse_change(text));
+  };
+  command
+      .add_option_function<std::vector<std::string>>("--set", change, "Change a number of the board; may be repeated")
+      ->allow_extra_args(false)
+      ->option_text("KEY=N");
+  command.add_flag("--trace", arguments.trace, "Replay the ops from a trace, without the host");
+  add_compile_options(command, arguments);
+  add_shape_options(command, arguments.model);
+}
+
+void add_model(CLI::App& command, Arguments& arguments) {
+  command.add_option("MODEL", arguments.model.name, "A TTIR, .pt2 or .onnx file, hf:ORG/NAME or zoo:NAME")
+      ->required()
+      ->type_name("");
+}
+
+// With "--set KEY=1,2" and "--dim NAME=1,2", the axis is named for the key.
+void add_axis(Arguments& arguments, const std::string& name, const std::string& text) {
+  const bool is_keyed = name == "set" || name == "dim";
+  const size_t start = is_keyed ? text.find('=') + 1 : 0;
+  arguments.axes.push_back(
+      {is_keyed ? name + " " + text.substr(0, start - 1) : name, CLI::detail::split(text.substr(start), ',')});
+}
+
+}  // namespace
+
+void add_grid_option(CLI::App& command, Arguments& arguments) {
+  command
+      .add_option_function<std::string>(
+          "--grid",
+          [&](const std::string& text) {
+            arguments.grid = runtime::parse_grid(text);
+            if (!arguments.grid) throw CLI::ValidationError("--grid", text + " should be columns x rows, such as 8x7");
+          },
+          "The compute grid, such as 8x7")
+      ->option_text("XxY");
+}
+
+void add_compile_options(CLI::App& command, Arguments& arguments) {
+  compiler::CompileOptions& options = arguments.compile;
+  command.add_option("-O", options.level, "1 fuses; 2 also chooses L1, shards and configs (default: 0)")
+      ->check(CLI::Range(0, 2))
+      ->option_text("LEVEL");
+  const std::vector<std::pair<std::string, std::optional<DataType>>> formats = {
+      {"none", std::nullopt}, {"bfp8", DataType::Bfp8}, {"bfp4", DataType::Bfp4}};
+  add_choice(command, "--weight-dtype", options.weight_dtype, formats, "The weights' format (default: the graph's)");
+  add_choice(command, "--dtype", options.dtype, formats, "The format of weights and activations alike");
+  add_choice(command, "--math-fidelity", options.fidelity,
+             std::vector<std::pair<std::string, MathFidelity>>{{"LoFi", MathFidelity::LoFi},
+                                                               {"HiFi2", MathFidelity::HiFi2},
+                                                               {"HiFi3", MathFidelity::HiFi3},
+                                                               {"HiFi4", MathFidelity::HiFi4}},
+             "Default: HiFi3 on Wormhole, HiFi4 on Blackhole");
+  add_choice(command, "--fp32-dest-acc", options.fp32_dest_acc,
+             std::vector<std::pair<std::string, bool>>{{"on", true}, {"off", false}},
+             "Accumulate in 32 bits (default: on)");
+  command.add_flag_callback(
+      "--no-const-eval", [&] { options.const_eval = false; }, "Time the ops on parameters and constants too");
+  command.add_option("--no-fusion", options.disabled_fusions, "Switch fusions off by name")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->option_text("NAME,...");
+  command.add_option("--overrides", arguments.overrides, "Pin ops' memory, sharding, config or format")
+      ->option_text("FILE");
+}
+
+void add_shape_options(CLI::App& command, runtime::ModelRequest& model) {
+  const CLI::Range size(1, 1 << 30);
+  command.add_option("--dim", model.dims, "A named dimension of an ONNX or .pt2 model; may be repeated")
+      ->allow_extra_args(false)
+      ->option_text("NAME=N");
+  command.add_option("--batch", model.batch, "The batch size, where the model leaves it open")
+      ->check(size)
+      ->option_text("N");
+  command.add_option("--seq", model.sequence, "The sequence length, where the model leaves it open")
+      ->check(size)
+      ->option_text("N");
+  command.add_flag("--decode", model.decode, "For hf: models, one new token on a cache of --seq positions");
+}
+
+void add_report_options(CLI::App& command, Arguments& arguments) {
+  command.add_option("--top", arguments.top, "How many ops to list (default: 10)")
+      ->check(CLI::Range(0, 1'000'000))
+      ->option_text("N");
+  command.add_option("--json", arguments.json, "Write the result for scripts")->option_text("FILE");
+  command.add_option("-j,--jobs", arguments.jobs, "Processes (default: one for each processor)")
+      ->check(CLI::Range(1, 256))
+      ->option_text("N");
+}
+
+void add_model_options(CLI::App& command, Arguments& arguments) {
+  add_model(command, arguments);
+  add_point_options(command, arguments);
+}
+
+void add_sweep_options(CLI::App& command, Arguments& arguments) {
+  add_model(command, arguments);
+  for (const std::string name : {"device", "grid", "set", "level", "weight-dtype", "dtype", "math-fidelity",
+                                 "fp32-dest-acc", "no-fusion", "overrides", "batch", "seq", "dim"}) {
+    const auto add = [&arguments, name](const std::string& text) { add_axis(arguments, name, text); };
+    command
+        .add_option_function<std::string>(name == "level" ? "-O" : "--" + name, add,
+                                          "As for run, with commas between the values to try")
+        ->trigger_on_parse()
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast)
+        ->option_text(name == "set" || name == "dim" ? "KEY=N,..." : "A,B,...");
+  }
+  command.add_flag("--trace{on}")
+      ->description("Trace every point; --trace=off,on tries both")
+      ->each([&](const std::string& text) { add_axis(arguments, "trace", text); });
+  command.add_flag("--decode", arguments.model.decode, "As for run");
+  command.add_flag_callback("--no-const-eval", [&] { arguments.compile.const_eval = false; }, "As for run");
+}
+
+Arguments at_point(const Arguments& arguments, const std::vector<std::string>& values) {
+  Arguments point = arguments;
+  CLI::App command;
+  add_point_options(command, point);
+  std::vector<std::string> words;
+  for (size_t axis = values.size(); axis-- > 0;) {
+    const std::string& name = arguments.axes[axis].name;
+    const size_t space = name.find(' ');
+    if (values[axis] == "none" && (name == "no-fusion" || name == "overrides" || name == "math-fidelity")) continue;
+    const std::string key = space == std::string::npos ? "" : name.substr(space + 1) + "=";
+    words.push_back(name == "level" ? "-O" + values[axis]
+                                    : fmt::format("--{}={}{}", name.substr(0, space), key, values[axis]));
+  }
+  command.parse(words);
+  return point;
+}
+
+}  // namespace tensim

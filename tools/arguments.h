@@ -1,0 +1,48 @@
+// What the tensim program's command line can say, and the options that several commands share.
+#pragma once
+
+#include "runtime/compare/compare.h"
+#include "runtime/sweep.h"
+#include "sim/board_changes.h"
+
+namespace CLI {
+class App;
+}
+
+namespace tensim {
+
+struct Arguments {
+  runtime::ModelRequest model;
+  std::string measured;
+  std::optional<std::string> device;
+  std::optional<GridSize> grid;
+  std::vector<sim::BoardChange> board_changes;
+  bool trace = false;
+  compiler::CompileOptions compile;
+  runtime::CompareOptions compare;
+  int jobs = 0;
+  int top = 10;
+  std::optional<std::string> json;
+  std::optional<std::string> profile;
+  std::optional<std::string> save_outputs;
+  bool pcc = false;
+  std::optional<std::string> overrides;
+  std::array<std::string, 2> profiles;  // To diff.
+  std::vector<runtime::SweepAxis> axes;
+  std::optional<std::string> csv;
+  std::optional<std::string> plot;
+};
+
+void add_grid_option(CLI::App& command, Arguments& arguments);
+void add_compile_options(CLI::App& command, Arguments& arguments);
+void add_shape_options(CLI::App& command, runtime::ModelRequest& model);
+void add_report_options(CLI::App& command, Arguments& arguments);
+// The model, its board and all of the above but the report's.
+void add_model_options(CLI::App& command, Arguments& arguments);
+
+// The same, but that most take a list. Each list is an axis.
+void add_sweep_options(CLI::App& command, Arguments& arguments);
+// The arguments at one point of the axes. Throws CLI11's errors.
+Arguments at_point(const Arguments& arguments, const std::vector<std::string>& values);
+
+}  // namespace tensim

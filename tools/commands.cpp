@@ -1,0 +1,191 @@
+#include "commands.h"
+
+#include <boost/algorithm/string/predicate.hpp>
+#include <cstring>
+
+#include "runtime/compare/compare.h"
+#include "runtime/files.h"
+#include "runtime/overrides_file.h"
+#include "runtime/profile_file.h"
+#include "runtime/run.h"
+#include "runtime/values/evaluator.h"
+#include "runtime/values/tensor_files.h"
+#include "sim/error.h"
+#include "viz/board_report.h"
+#include "viz/compare_report.h"
+#include "viz/diff_report.h"
+#include "viz/explain_report.h"
+#include "viz/json_report.h"
+#include "viz/progress_line.h"
+#include "viz/run_report.h"
+#include "viz/sweep_report.h"
+#include "viz/text.h"
+#include "viz/trace_report.h"
+#include "viz/values_report.h"
+
+namespace tensim {
+namespace {
+
+// Refuses a path that cannot be written, or that would overwrite one of `others`.
+std::optional<runtime::OutputFile> open_output(const std::optional<std::string>& path,
+                                               std::initializer_list<std::optional<std::string>> others) {
+  if (!path) return std::nullopt;
+  for (const std::optional<std::string>& other : others) {
+    std::error_code unknown;
+    if (other == path || (other && std::filesystem::equivalent(*path, *other, unknown)))
+      throw Error("cannot write {}: this command already uses that file", *path);
+  }
+  return runtime::OutputFile(*path);
+}
+
+void print(const std::string& report) {
+  if (std::fputs(report.c_str(), stdout) == EOF || std::fflush(stdout) != 0)
+    throw Error("cannot write the report: {}", std::strerror(errno));
+}
+
+sim::Board load_board(const Arguments& arguments) {
+  const sim::Board board = sim::load_board(arguments.device.value_or("n150"), arguments.board_changes);
+  return arguments.grid ? board.with_grid(*arguments.grid) : board;
+}
+
+runtime::RunOptions run_options(const Arguments& arguments) {
+  runtime::RunOptions options{arguments.compile, arguments.trace, {arguments.jobs, viz::ProgressLine()}};
+  if (arguments.overrides) options.compile.overrides = runtime::load_overrides(*arguments.overrides);
+  return options;
+}
+
+void replay(const Arguments& arguments) {
+  const runtime::CompareOptions& options = arguments.compare;
+  if (!arguments.model.name.empty() || arguments.grid || options.first_signpost || options.last_signpost ||
+      options.decode_position) {
+    throw Error("{} is a NoC trace, which takes no MODEL, grid, signpost or decode position", arguments.measured);
+  }
+  const auto json = open_output(arguments.json, {arguments.measured, arguments.device});
+  const runtime::TraceReplay replay = runtime::replay_noc_trace(arguments.measured, load_board(arguments));
+  if (json) json->write(viz::json_report(replay));
+  print(viz::trace_report(replay, viz::terminal_width()));
+}
+
+}  // namespace
+
+void devices(const Arguments& arguments) {
+  if (arguments.device) {
+    print(viz::board_report(load_board(arguments), viz::terminal_width()));
+    return;
+  }
+  std::vector<sim::Board> boards;
+  for (const std::string& name : sim::board_names()) boards.push_back(sim::load_board(name));
+  print(viz::board_list(boards, viz::terminal_width()));
+}
+
+void run(const Arguments& arguments) {
+  const runtime::RunOptions options = run_options(arguments);
+  runtime::Simulations simulations(load_board(arguments), options.parallelism);
+  runtime::ModelRequest request = arguments.model;
+  request.values = request.inputs || arguments.save_outputs || arguments.pcc;
+  const auto json = open_output(
+      arguments.json, {request.name, request.inputs, arguments.overrides, arguments.device, arguments.profile});
+  const auto saved =
+      open_output(arguments.profile, {request.name, request.inputs, arguments.overrides, arguments.device});
+  if (arguments.save_outputs) runtime::check_output_folder(*arguments.save_outputs);
+
+  const runtime::Model model(request);
+  const compiler::Executable executable = model.compile(simulations, options);
+  std::vector<kernels::HostArray> outputs;
+  std::optional<runtime::PccReport> pcc;
+  if (request.values) {
+    const std::vector<kernels::HostArray> inputs = model.arguments(executable);
+    outputs = runtime::Evaluator(executable).run(inputs);
+    if (arguments.pcc) pcc = runtime::measure_pcc(executable, inputs);
+  }
+  runtime::Profile profile = runtime::run(executable, simulations, options);
+  if (pcc && !pcc->results.empty()) profile.pcc = std::ranges::min(pcc->results);
+  if (arguments.save_outputs) runtime::save_outputs(*arguments.save_outputs, outputs);
+  if (json) json->write(viz::json_report(profile, pcc));
+  if (saved) saved->write(runtime::serialize(profile));
+  const size_t width = viz::terminal_width();
+  print(viz::run_report(profile, arguments.top, width));
+  if (request.values) print('\n' + viz::outputs_report(outputs, width));
+  if (pcc) print('\n' + viz::pcc_report(*pcc, arguments.top, width));
+}
+
+void compare(const Arguments& arguments) {
+  if (boost::iends_with(arguments.measured, ".json")) {
+    replay(arguments);
+    return;
+  }
+  runtime::CompareOptions options = arguments.compare;
+  if (arguments.device) options.board = sim::load_board(*arguments.device);
+  options.grid = arguments.grid;
+  options.parallelism = {arguments.jobs, viz::ProgressLine()};
+  const auto json =
+      open_output(arguments.json, {arguments.measured, arguments.model.name, arguments.overrides, arguments.device});
+  const runtime::Comparison comparison =
+      arguments.model.name.empty() ? runtime::compare_rows(arguments.measured, options)
+                                   : runtime::compare_with_model(arguments.measured, runtime::Model(arguments.model),
+                                                                 arguments.compile, options);
+  if (json) json->write(viz::json_report(comparison));
+  print(viz::compare_report(comparison, arguments.top, viz::terminal_width()));
+}
+
+void explain(const Arguments& arguments) {
+  const runtime::RunOptions options = run_options(arguments);
+  runtime::Simulations simulations(load_board(arguments), options.parallelism);
+  const auto json = open_output(arguments.json, {arguments.model.name, arguments.overrides, arguments.device});
+  const runtime::Explanation explanation = runtime::explain(runtime::Model(arguments.model), simulations, options);
+  if (json) json->write(viz::explain_json(explanation));
+  print(viz::explain_report(explanation, arguments.top, viz::terminal_width()));
+}
+
+void diff(const Arguments& arguments) {
+  const auto& [first, second] = arguments.profiles;
+  const auto json = open_output(arguments.json, {first, second});
+  const runtime::Diff difference = runtime::diff(runtime::load_profile(first), runtime::load_profile(second));
+  if (json) json->write(viz::diff_json(difference));
+  print(viz::diff_report(difference, arguments.top, viz::terminal_width()));
+}
+
+void sweep(const Arguments& arguments) {
+  const std::vector<std::vector<std::string>> points = runtime::sweep_points(arguments.axes);
+  if (arguments.plot && !boost::iends_with(*arguments.plot, ".svg"))
+    throw Error("the plot is an SVG file, so name it *.svg, not {}", *arguments.plot);
+  // A mistake at any point shows before the work starts.
+  std::array<std::optional<runtime::OutputFile>, 3> files;
+  for (const std::vector<std::string>& values : points) {
+    const Arguments point = at_point(arguments, values);
+    load_board(point);
+    run_options(point);
+    files = {open_output(point.csv, {point.model.name, point.overrides, point.device, point.json, point.plot}),
+             open_output(point.json, {point.model.name, point.overrides, point.device, point.plot}),
+             open_output(point.plot, {point.model.name, point.overrides, point.device})};
+  }
+
+  runtime::Sweep result{arguments.model.name};
+  for (const runtime::SweepAxis& axis : arguments.axes) result.axes.push_back(axis.name);
+  // Points with the same shapes share an import, and those with the same board their simulations.
+  std::map<std::tuple<std::optional<int64_t>, std::optional<int64_t>, std::vector<std::string>>, runtime::Model> models;
+  std::map<std::tuple<std::optional<std::string>, std::optional<GridSize>, std::vector<double>>, runtime::Simulations>
+      boards;
+  for (const std::vector<std::string>& values : points) {
+    const Arguments point = at_point(arguments, values);
+    result.rows.push_back(runtime::sweep_row(values, [&] {
+      runtime::RunOptions options = run_options(point);
+      options.first_iteration = false;
+      std::vector<double> changes;
+      for (const sim::BoardChange& change : point.board_changes) changes.push_back(change.value);
+      runtime::Simulations& simulations =
+          boards.try_emplace({point.device, point.grid, changes}, load_board(point), options.parallelism).first->second;
+      const runtime::Model& model =
+          models.try_emplace({point.model.batch, point.model.sequence, point.model.dims}, point.model).first->second;
+      return runtime::run(model.compile(simulations, options), simulations, options);
+    }));
+  }
+  if (std::ranges::none_of(result.rows, &std::string::empty, &runtime::SweepRow::error))
+    throw Error("{}", result.rows.at(0).error);
+  if (files[0]) files[0]->write(viz::sweep_csv(result));
+  if (files[1]) files[1]->write(viz::sweep_json(result));
+  if (files[2]) files[2]->write(viz::sweep_svg(result));
+  print(viz::sweep_report(result, viz::terminal_width()));
+}
+
+}  // namespace tensim

@@ -1,0 +1,15 @@
+// The calls that each command of the tensim program makes. They throw an Error for bad input.
+#pragma once
+
+#include "arguments.h"
+
+namespace tensim {
+
+void devices(const Arguments& arguments);
+void run(const Arguments& arguments);
+void compare(const Arguments& arguments);
+void explain(const Arguments& arguments);
+void diff(const Arguments& arguments);
+void sweep(const Arguments& arguments);
+
+}  // namespace tensim

@@ -1,0 +1,20 @@
+// What the JSON reports share.
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <optional>
+
+namespace tensim::viz {
+
+using Json = nlohmann::ordered_json;
+
+template <typename T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+inline std::string dump(const Json& document) {
+  return document.dump(1, ' ', true, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace tensim::viz
