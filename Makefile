@@ -43,7 +43,8 @@ test: $(BUILD)/build.ninja $(VENV)/installed
 benchmark: python
 	cmake --build --preset release --target tensim-benchmark
 	$(BUILD)/bin/tensim-benchmark $(MODELS)
-	$(VENV)/bin/python benchmarks/values.py zoo:llama/3.1-8b-prefill zoo:llama/3.1-8b-decode
+	$(VENV)/bin/python benchmarks/values.py zoo:llama-3.1-8b-prefill zoo:llama-3.1-8b-decode
+	$(VENV)/bin/python benchmarks/levels.py -- zoo:resnet-50 zoo:llama-3.2-1b-prefill zoo:llama-3.2-1b-decode
 
 # clang-tidy needs the headers that the build generates.
 lint: all $(VENV)/installed

@@ -1,5 +1,5 @@
-// GELU and SiLU from their decomposed forms. Frameworks spell them in many orders, so a chain of elementwise ops on
-// one tensor is known by the function that it computes.
+// GELU, SiLU and ReLU from their decomposed forms. Frameworks spell them in many orders, so a chain of elementwise ops
+// on one tensor is known by the function that it computes.
 #include <llvm/ADT/SetVector.h>
 
 #include <array>
@@ -97,6 +97,15 @@ Value silu(Op op, Fusion& fusion) {
   return fusion.make<ttir::SiluOp>(op.getType(), fusion.typecast(chain->input, element_of(op)));
 }
 
+// As a unary op, it can run inside the kernel before it.
+Value relu(ttir::MaximumOp op, Fusion& fusion) {
+  for (const auto& [x, floor] : either_way<ttir::MaximumOp>(op)) {
+    if (number_in(floor) == 0 && is_float(x) && x.getType() == op.getType() && fusion.allowed())
+      return fusion.make<ttir::ReluOp>(op.getType(), x);
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 LogicalResult fuse_activations(FuncOp function, const Target& target) {
@@ -105,6 +114,7 @@ LogicalResult fuse_activations(FuncOp function, const Target& target) {
       .add("gelu", gelu<ttir::DivideOp>)
       .add("silu", silu<ttir::MultiplyOp>)
       .add("silu", silu<ttir::DivideOp>)
+      .add("relu", relu)
       .apply();
 }
 

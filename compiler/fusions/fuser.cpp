@@ -14,6 +14,7 @@ namespace {
 constexpr std::array kKinds = {
     FusionKind{"gelu"},
     FusionKind{"silu"},
+    FusionKind{"relu"},
     FusionKind{"softmax", true},
     FusionKind{"rms-norm", true},
     FusionKind{"layer-norm", true},
@@ -23,6 +24,7 @@ constexpr std::array kKinds = {
     FusionKind{"decode-attention", true},
     FusionKind{"rotary", true},
     FusionKind{"kv-cache"},
+    FusionKind{"pool-padding"},
     FusionKind{"batch-norm"},
     FusionKind{"bias"},
     FusionKind{"pointwise-conv"},

@@ -217,6 +217,21 @@ Value permute_compactly(ttir::PermuteOp op, Fusion& fusion) {
   return fusion.reshape(fusion.permute(input, pick(inverse(before), pick(op.getPermutation(), after))), shape_of(op));
 }
 
+// One position of each sequence, such as the last token's logits, is every S-th row. The rows need not be regrouped.
+Value slice_rows(ttir::SliceOp op, Fusion& fusion) {
+  auto regroup = op.getInput().getDefiningOp<ttir::ReshapeOp>();
+  if (!regroup || rank_of(op) != 3) return nullptr;
+  const DimsRef whole = shape_of(regroup);
+  const Dims rows = {whole[0] * whole[1], whole[2]};
+  const auto is_free = [&](Operation* user) { return user == op || isa<mlir::func::ReturnOp>(user); };
+  if (shape_of(op) != DimsRef{whole[0], 1, whole[2]} || !is_view(shape_of(regroup.getInput()), rows) ||
+      is_view(rows, whole) || !llvm::all_of(regroup->getUsers(), is_free) || !fusion.allowed()) {
+    return nullptr;
+  }
+  const Value all = fusion.reshape(regroup.getInput(), rows);
+  return fusion.reshape(fusion.slice(all, 0, {op.getBegins()[1], whole[0], whole[1]}), shape_of(op));
+}
+
 // The reshapes of inputs and of results are left to the host.
 void reshape_on_host(FuncOp function, const Target& target) {
   const auto fused = [&](Operation* reshape) {
@@ -251,7 +266,7 @@ LogicalResult remove_padding(FuncOp function, const Target& target) {
     Fuser fuser(function, target);
     fuser.add(kName, keep_dimension<ttir::SumOp>).add(kName, keep_dimension<ttir::MeanOp>);
     fuser.add(kName, keep_dimension<ttir::MaxOp>).add(kName, keep_dimension<ttir::MinOp>);
-    fuser.add(kName, look_up_in_one_row).add(kName, permute_compactly);
+    fuser.add(kName, look_up_in_one_row).add(kName, permute_compactly).add(kName, slice_rows);
     return succeeded(fuser.apply()) && succeeded(erase_inverse_ops(function, target));
   };
   if (!apply_rules() || failed(reshape_regions(function, true, target)) ||

@@ -50,7 +50,7 @@ constexpr std::array kPrepare = {
 };
 
 constexpr std::array kLower = {
-    PassRow{"fuse-activations", fuse_activations, "Find GELU and SiLU", 1},
+    PassRow{"fuse-activations", fuse_activations, "Find GELU, SiLU and ReLU", 1},
     PassRow{"fuse-softmax", fuse_softmax, "Find softmax", 1},
     PassRow{"fuse-norms", fuse_norms, "Find RMSNorm and LayerNorm", 1},
     PassRow{"fuse-attention", fuse_attention, "Find scaled dot-product attention", 1},
@@ -59,6 +59,7 @@ constexpr std::array kLower = {
     PassRow{"shape-attention", shape_attention, "Share key heads, and use the decode op", 1},
     PassRow{"fuse-rotary", fuse_rotary, "Find rotary embedding", 1},
     PassRow{"fuse-caches", fuse_caches, "Update KV caches in place", 1},
+    PassRow{"fuse-pool-padding", fuse_pool_padding, "Let a max pool do its own padding", 1},
     kDecomposeAttention.from_level_1(),
     kFoldIntoWeights,
     kEraseInverseOps.from_level_1(),

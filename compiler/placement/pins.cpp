@@ -124,8 +124,9 @@ std::vector<Override> overrides_by_step(const Executable& executable, const std:
         matched.push_back(index);
     }
     if (matched.empty()) {
-      const auto nearest = std::ranges::min_element(
-          ids, {}, [&](const std::string& id) { return llvm::StringRef(id).edit_distance(given.match); });
+      const auto nearest = std::ranges::min_element(ids, {}, [&](llvm::StringRef id) {
+        return std::min(id.edit_distance(given.match), id.rsplit(':').first.edit_distance(given.match));
+      });
       throw Error("the override for '{}' matches no op{}. `tensim explain` lists them; a fusion may have taken it in",
                   given.match, nearest == ids.end() ? "" : fmt::format("; the nearest is '{}'", *nearest));
     }

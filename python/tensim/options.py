@@ -40,7 +40,7 @@ class Options:
 
     @property
     def fusions_off(self) -> list[str]:
-        fx_fusions = [] if self.tt_enable_torch_fx_fusion_pass else ["gelu", "silu", "layer-norm", "rms-norm"]
+        fx_fusions = [] if self.tt_enable_torch_fx_fusion_pass else ["gelu", "silu", "relu", "layer-norm", "rms-norm"]
         return list(dict.fromkeys([*self.disabled_fusions, *fx_fusions]))
 
     @property

@@ -86,16 +86,17 @@ def _time(name: str, graphs: Sequence[str], options: Options) -> tuple[Any, ...]
     return None, profile.total_ns, profile.kernel_ns, profile.to_dict()["batch"], profile.dram_peak_bytes
 
 
-def _read(model: str, sizes: Mapping[str, int]) -> list[str]:
+def graph_text(model: str, sizes: Mapping[str, int]) -> str:
+    """The TTIR of a model that `tensim run` takes."""
     if model.startswith(("hf:", "zoo:")) or model.lower().endswith((".onnx", ".pt2")):
         is_zoo = model.startswith("zoo:")
         module = importlib.import_module("tensim_zoo.convert" if is_zoo else "tensim.convert")
         request = Request(model, batch=sizes.get("batch"), seq=sizes.get("seq"))
-        return [(module.import_model if is_zoo else module.import_named)(request).graph.text()]
+        return str((module.import_model if is_zoo else module.import_named)(request).graph.text())
     if sizes:
         raise Error(f"{model} is read as TTIR, whose shapes are fixed")
     try:
-        return [Path(model).read_text(encoding="utf-8-sig", errors="replace")]
+        return Path(model).read_text(encoding="utf-8-sig", errors="replace")
     except OSError as error:
         raise Error(f"cannot read {model}: {error.strerror}") from None
 
@@ -145,7 +146,7 @@ def sweep(
         key = (*sizes.values(), setting.tt_enable_composite_ops)
         if key not in graphs:
             composites = setting.tt_enable_composite_ops
-            graphs[key] = _trace(model, inputs, sizes, composites) if callable(model) else _read(name, sizes)
+            graphs[key] = _trace(model, inputs, sizes, composites) if callable(model) else [graph_text(name, sizes)]
         texts.append(graphs[key])
     results = (executor.map if executor else map)(_time, [name] * len(points), texts, settings)
     rows = [SweepRow(point, *result) for point, result in zip(points, results, strict=True)]

@@ -82,6 +82,15 @@ TensorSpec width_shards(int64_t columns, int64_t cores, const sim::Board& chip) 
   return tensor;
 }
 
+struct DecodeResult {
+  std::string shape;
+  std::string label;
+  double simulated = 0;
+  double measured = 0;
+
+  void add_to(Score& score) const { score.add(label, simulated, measured); }
+};
+
 struct DecodeMatmul {
   int64_t k;
   int64_t n;
@@ -106,10 +115,12 @@ struct DecodeMatmul {
             {.fidelity = fidelity, .packer_l1_acc = true}};
   }
 
-  void add_to(Score& score, const sim::Board& chip, bool sharded, double measured_us) const {
-    score.add(fmt::format("{} {}x{} {} {} phases, block {}, {} cores", sharded ? "DRAM-sharded" : "multicast", k, n,
-                          to_string(weights), static_cast<int>(fidelity) + 1, in0_block_w, cores),
-              simulated_us(sharded ? dram_sharded(chip) : multicast(chip), chip), measured_us);
+  [[nodiscard]] DecodeResult run(const sim::Board& chip, bool sharded, double measured_us) const {
+    const std::string shape = fmt::format("{}x{} {}", k, n, to_string(weights));
+    return {shape,
+            fmt::format("{} {} {} phases, block {}, {} cores", sharded ? "DRAM-sharded" : "multicast", shape,
+                        static_cast<int>(fidelity) + 1, in0_block_w, cores),
+            simulated_us(sharded ? dram_sharded(chip) : multicast(chip), chip), measured_us};
   }
 };
 
@@ -141,18 +152,42 @@ TEST_F(MatmulTables, DecodeSweeps) {
     return DecodeMatmul{row.integer("K"), row.integer("N"),           format_in(row.text("dtype")),
                         fidelity,         row.integer("in0_block_w"), cores};
   };
+  std::vector<DecodeResult> results;
   for (const Row& row : table("ds_config_sweep")) {
     if (row.text("status") == "ok")
-      of(row, HiFi2, row.integer("in0_cores")).add_to(score, chip, true, row.number("us"));
+      results.push_back(of(row, HiFi2, row.integer("in0_cores")).run(chip, true, row.number("us")));
   }
-  for (const Row& row : table("fidelity_sweep")) of(row, LoFi, 8).add_to(score, chip, true, row.number("lofi_us"));
-  for (const Row& row : table("dtype_w_cores_matrix")) {
-    of(row, LoFi, row.integer("cores")).add_to(score, chip, row.text("kernel") == "DS", row.number("us"));
+  for (const Row& row : table("fidelity_sweep")) {
+    results.push_back(of(row, LoFi, 8).run(chip, true, row.number("lofi_us")));
+    results.push_back(of(row, HiFi2, 8).run(chip, true, row.number("hifi2_us")));
   }
+  for (const Row& row : table("dtype_w_cores_matrix"))
+    results.push_back(of(row, LoFi, row.integer("cores")).run(chip, row.text("kernel") == "DS", row.number("us")));
   for (const Row& row : table("core_count_sweep")) {
-    DecodeMatmul{23040, 3072, DataType::Bfp8, HiFi2, row.integer("in0_block_w"), row.integer("cores")}.add_to(
-        score, chip, row.text("kernel") == "ds", row.number("us"));
+    const DecodeMatmul down{23040, 3072, DataType::Bfp8, HiFi2, row.integer("in0_block_w"), row.integer("cores")};
+    results.push_back(down.run(chip, row.text("kernel") == "ds", row.number("us")));
   }
+  for (const Row& row : table("ds_isolated_sweep")) {
+    const DecodeMatmul alone{row.integer("K"),           row.integer("N"),        DataType::Bfp8, HiFi2,
+                             row.integer("in0_block_w"), row.integer("in0_cores")};
+    results.push_back(alone.run(chip, true, row.number("median_us")));
+  }
+
+  int pairs = 0;
+  int misordered = 0;
+  for (const DecodeResult& faster : results) {
+    faster.add_to(score);
+    for (const DecodeResult& slower : results) {
+      if (slower.shape != faster.shape || slower.measured <= 1.1 * faster.measured) continue;
+      ++pairs;
+      if (faster.simulated < slower.simulated) continue;
+      // Silicon slows by up to 18% when many cores read deep blocks of bfp4 tiles. Nothing here explains that.
+      ++misordered;
+      EXPECT_TRUE(slower.label.starts_with("multicast 4096x14336 bfp4")) << faster.label << " and " << slower.label;
+    }
+  }
+  fmt::print("{} pairs of one shape measured more than 10% apart, and {} are in the wrong order\n", pairs, misordered);
+  EXPECT_LE(misordered, 12);
   EXPECT_LE(score.median(), 0.10);
 }
 
@@ -166,8 +201,9 @@ TEST_F(MatmulTables, LlamaDecodeLayers) {
       if (row.text("op") != "Matmul") continue;
       const int64_t depth = row.integer("in0_block_w");
       const int64_t cores = largest_divisor(row.integer("K") / kTileSide / depth, 64);
-      DecodeMatmul{row.integer("K"), row.integer("N"), DataType::Bfp8, MathFidelity::HiFi2, depth, cores}.add_to(
-          score, chip, true, row.number("device_us"));
+      DecodeMatmul{row.integer("K"), row.integer("N"), DataType::Bfp8, MathFidelity::HiFi2, depth, cores}
+          .run(chip, true, row.number("device_us"))
+          .add_to(score);
     }
     EXPECT_LE(score.worst(), 0.20);
   }

@@ -124,6 +124,7 @@ class Run(CommandTest):
         self.assertLessEqual(max(op["cores"] for op in report["ops"]), 4)
         saved = json.loads((self.folder / "saved.json").read_text())
         expected = {"const_eval": False, "weight_dtype": "Bfp8", "fidelity": "LoFi", "fp32_dest_acc": False}
+        expected |= {"level": 0, "dtype": None, "disabled_fusions": [], "overrides": []}
         self.assertEqual((saved["version"], saved["options"]), (2, expected))
 
     def test_the_example_gives_one_answer_on_any_number_of_jobs(self):
@@ -135,7 +136,7 @@ class Run(CommandTest):
         self.assert_refused("run cut.mlir --json out.json --profile saved.json", "cut.mlir:3")
         self.assert_refused("run none.mlir --json out.json", "none.mlir")
         self.assert_refused("run model.mlir --grid 20x20", "does not fit")
-        self.assert_refused("run model.mlir -O2", "-O2 is not available yet")
+        self.assert_refused("run model.mlir -O1 --no-fusion glue", "no fusion 'glue'")
 
     def test_a_bad_output_path_is_refused_before_the_model_is_read(self):
         self.assert_refused("run none.mlir --profile no/saved.json", "cannot write no/saved.json")

@@ -1,0 +1,62 @@
+// RUN: tensim-opt --fuse-norms %s | FileCheck %s
+
+#parameter = #ttcore.argument_type<parameter>
+!x = tensor<64x128xbf16>
+!wide = tensor<64x128xf32>
+!column = tensor<64x1xf32>
+
+// CHECK-LABEL: @rms_norm_cast_before_its_weight
+// CHECK-NOT: ttir.mean
+// CHECK: "ttir.rms_norm"(%{{.*}}, %arg1)
+// CHECK-NOT: ttir.multiply
+func.func @rms_norm_cast_before_its_weight(
+    %x: !x,
+    %weight: tensor<128xbf16> {ttcore.argument_type = #parameter}) -> !x {
+  %wide = "ttir.typecast"(%x) : (!x) -> !wide
+  %epsilon = "ttir.full"() {fill_value = 1.0e-5} : () -> !column
+  %square = "ttir.multiply"(%wide, %wide) : (!wide, !wide) -> !wide
+  %variance = "ttir.mean"(%square) {dim_arg = [1], keep_dim = true} : (!wide) -> !column
+  %sum = "ttir.add"(%variance, %epsilon) : (!column, !column) -> !column
+  %scale = "ttir.rsqrt"(%sum) : (!column) -> !column
+  %normed = "ttir.multiply"(%wide, %scale) : (!wide, !column) -> !wide
+  %narrow = "ttir.typecast"(%normed) : (!wide) -> !x
+  %y = "ttir.multiply"(%weight, %narrow) : (tensor<128xbf16>, !x) -> !x
+  return %y : !x
+}
+
+// CHECK-LABEL: @rms_norm_cast_after_its_weight
+// CHECK-NOT: ttir.mean
+// CHECK: "ttir.rms_norm"(%{{.*}}, %arg1)
+// CHECK-NOT: ttir.multiply
+func.func @rms_norm_cast_after_its_weight(%x: !x, %weight: tensor<128xf32> {ttcore.argument_type = #parameter}) -> !x {
+  %wide = "ttir.typecast"(%x) : (!x) -> !wide
+  %epsilon = "ttir.full"() {fill_value = 1.0e-5} : () -> !column
+  %square = "ttir.multiply"(%wide, %wide) : (!wide, !wide) -> !wide
+  %variance = "ttir.mean"(%square) {dim_arg = [1], keep_dim = true} : (!wide) -> !column
+  %sum = "ttir.add"(%variance, %epsilon) : (!column, !column) -> !column
+  %scale = "ttir.rsqrt"(%sum) : (!column) -> !column
+  %normed = "ttir.multiply"(%wide, %scale) : (!wide, !column) -> !wide
+  %weighted = "ttir.multiply"(%normed, %weight) : (!wide, tensor<128xf32>) -> !wide
+  %y = "ttir.typecast"(%weighted) : (!wide) -> !x
+  return %y : !x
+}
+
+// CHECK-LABEL: @layer_norm_with_weight_and_bias
+// CHECK-NEXT: "ttir.layer_norm"(%arg0, %arg1, %arg2)
+// CHECK-NEXT: return
+func.func @layer_norm_with_weight_and_bias(
+    %x: !wide,
+    %weight: tensor<128xf32> {ttcore.argument_type = #parameter},
+    %bias: tensor<128xf32> {ttcore.argument_type = #parameter}) -> !wide {
+  %mean = "ttir.mean"(%x) {dim_arg = [1], keep_dim = true} : (!wide) -> !column
+  %centred = "ttir.subtract"(%x, %mean) : (!wide, !column) -> !wide
+  %epsilon = "ttir.full"() {fill_value = 1.0e-5} : () -> !column
+  %square = "ttir.multiply"(%centred, %centred) : (!wide, !wide) -> !wide
+  %variance = "ttir.mean"(%square) {dim_arg = [1], keep_dim = true} : (!wide) -> !column
+  %sum = "ttir.add"(%variance, %epsilon) : (!column, !column) -> !column
+  %scale = "ttir.rsqrt"(%sum) : (!column) -> !column
+  %normed = "ttir.multiply"(%centred, %scale) : (!wide, !column) -> !wide
+  %weighted = "ttir.multiply"(%normed, %weight) : (!wide, tensor<128xf32>) -> !wide
+  %y = "ttir.add"(%weighted, %bias) : (!wide, tensor<128xf32>) -> !wide
+  return %y : !wide
+}

@@ -1,0 +1,86 @@
+"""The values of the graphs in the fusions' FileCheck tests. A graph is named for its fusion, or keeps_ if it has none."""
+
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+import tensim
+import torch
+from tensim import _native
+from tensim.options import Options
+
+
+def read_graphs():
+    for path in sorted((Path(__file__).parents[1] / "compiler/fusions").glob("*.mlir")):
+        head, *functions = path.read_text().split("func.func @")
+        for function in functions:
+            yield function.partition("(")[0], f"{head}func.func @{function}"
+
+
+GRAPHS = dict(read_graphs())
+
+
+def fusion_of(name):
+    return next((each for each in _native.fusion_names() if name.startswith(each.replace("-", "_"))), None)
+
+
+def arguments_of(text):
+    aliases = dict(re.findall(r"^(!\w+) = (\S+)", text, re.MULTILINE))
+    random = np.random.default_rng(0)
+    arrays = []
+    for kind in re.findall(r"%\w+: (!\w+|tensor<\w+>)", text):
+        *sizes, dtype = aliases.get(kind, kind)[len("tensor<") : -1].split("x")
+        shape = tuple(map(int, sizes))
+        if dtype == "i32":
+            arrays.append(np.arange(5, 5 + np.prod(shape)).reshape(shape))
+        else:
+            arrays.append(torch.tensor(random.standard_normal(shape)).bfloat16().float().numpy())
+    return arrays
+
+
+def values(text, level, exact):
+    program = _native.Program("graph", text, Options(optimization_level=level, enable_trace=True))
+    return program.run(arguments_of(text), exact)
+
+
+def test_every_fusion_has_a_graph():
+    assert {fusion_of(name) for name in GRAPHS} - {None} == set(_native.fusion_names())
+
+
+@pytest.mark.parametrize("name", GRAPHS)
+def test_values_hold(name):
+    unfused = values(GRAPHS[name], 0, exact=True)
+    for fused, expected in zip(values(GRAPHS[name], 1, exact=True), unfused, strict=True):
+        np.testing.assert_allclose(fused, expected, rtol=2**-7, atol=1e-3)
+    for placed, expected in zip(values(GRAPHS[name], 2, exact=False), unfused, strict=True):
+        assert tensim.pcc(placed, expected) > 0.9995
+
+
+@pytest.mark.parametrize("name", [name for name in GRAPHS if fusion_of(name)])
+def test_a_fusion_is_made_unless_switched_off(name, command, tmp_path):
+    (tmp_path / "graph.mlir").write_text(GRAPHS[name])
+
+    def refusals(*options):
+        command("explain", "graph.mlir", "-O1", "--json", "out.json", *options)
+        decisions = json.loads((tmp_path / "out.json").read_text())["fusions"]
+        return {each["reason"] for each in decisions if each["fusion"] == fusion_of(name)}
+
+    assert refusals() == {""}
+    assert refusals("--no-fusion", fusion_of(name)) == {"it is switched off"}
+
+
+class Norm(torch.nn.Module):
+    def forward(self, x):
+        x = x * torch.rsqrt(x.pow(2).mean(-1, keepdim=True) + 1e-5)
+        return x * torch.sigmoid(x)
+
+
+def test_the_fx_option_switches_norms_and_activations():
+    def ops(**options):
+        profile = tensim.profile(Norm(), (torch.empty(64, 512, dtype=torch.bfloat16),), optimization_level=1, **options)
+        return [op.ttnn_op for op in profile.ops]
+
+    assert ops() == ["ttnn.rms_norm", "ttnn.silu"]
+    assert not {"ttnn.rms_norm", "ttnn.silu"} & set(ops(tt_enable_torch_fx_fusion_pass=False))
