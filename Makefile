@@ -41,10 +41,12 @@ test: $(BUILD)/build.ninja $(VENV)/installed
 	$(VENV)/bin/pytest --quiet
 
 benchmark: python
-	cmake --build --preset release --target tensim-benchmark
+	cmake --build --preset release --target tensim-benchmark tensim-viewer-benchmark
 	$(BUILD)/bin/tensim-benchmark $(MODELS)
 	$(VENV)/bin/python benchmarks/values.py zoo:llama-3.1-8b-prefill zoo:llama-3.1-8b-decode
 	$(VENV)/bin/python benchmarks/levels.py -- zoo:resnet-50 zoo:llama-3.2-1b-prefill zoo:llama-3.2-1b-decode
+	$(BUILD)/bin/tensim run zoo:llama-3.1-8b-decode --batch 32 --trace --profile $(BUILD)/llama.json >/dev/null
+	$(BUILD)/bin/tensim-viewer-benchmark $(BUILD)/llama.json
 
 # clang-tidy needs the headers that the build generates.
 lint: all $(VENV)/installed

@@ -1,11 +1,15 @@
-# tensim_folder(<name> [USES <folder>...] [SOURCES <generated file>...])
+# tensim_folder(<name> [USES <folder>...] [SOURCES <generated file>...] [EXCEPT <subfolder>])
 #
 # Makes the library tensim_<name> of every .cpp file below the calling folder. Its headers are included as
 # "<name>/...", through a link that only the folders which list it under USES can see. So an include that breaks the
 # dependency rules fails to compile.
 function(tensim_folder name)
-  cmake_parse_arguments(ARG "" "" "USES;SOURCES" ${ARGN})
+  cmake_parse_arguments(ARG "" "EXCEPT" "USES;SOURCES" ${ARGN})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  if(ARG_EXCEPT)
+    file(GLOB_RECURSE excepted ${ARG_EXCEPT}/*.cpp)
+    list(REMOVE_ITEM sources ${excepted})
+  endif()
   add_library(tensim_${name} STATIC ${sources} ${ARG_SOURCES})
 
   set(include_root ${PROJECT_BINARY_DIR}/include/${name})

@@ -11,7 +11,7 @@
 namespace tensim::compiler {
 namespace {
 
-using Import = llvm::function_ref<mlir::OwningOpRef<ModuleOp>(MLIRContext&)>;
+constexpr size_t kLargestKeptGraph = size_t{1} << 25;
 
 bool has_wide_integers(FuncOp function) {
   const auto is_wide = [](Value value) { return element_of(value).isInteger(64); };
@@ -62,32 +62,28 @@ void check_names(const CompileOptions& options) {
   }
 }
 
-Executable compile_imported(const std::string& name, Import import, const sim::Board& board,
-                            const CompileOptions& options, const Timing& timing) {
+}  // namespace
+
+Executable compile(const GraphText& graph, const sim::Board& board, const CompileOptions& options,
+                   const Timing& timing) {
+  const std::string name = graph.generated ? graph.name : std::filesystem::path(graph.name).stem().string();
   check_names(options);
   MLIRContext context(MLIRContext::Threading::DISABLED);
   const Diagnostics diagnostics(context);
-  FailureOr<Executable> executable =
-      lower_model(import(context), {board, options, std::make_shared<CostModel>(board, timing)});
+  FailureOr<Executable> executable = lower_model(import_graph(graph, context, ImportMode::Model),
+                                                 {board, options, std::make_shared<CostModel>(board, timing)});
   diagnostics.throw_if_any();
   if (failed(executable)) throw Error("{} could not be compiled; tensim-opt --level-0 shows which pass fails", name);
   executable->name = printable(name);
   executable->dram_peak = fit_in_dram(*executable, board);
+  if (std::string text = without_large_constants(graph.text); text.size() <= kLargestKeptGraph)
+    executable->graph = {graph.name, std::move(text), graph.generated};
   return std::move(*executable);
 }
 
-}  // namespace
-
 Executable compile(const std::filesystem::path& model, const sim::Board& board, const CompileOptions& options,
                    const Timing& timing) {
-  const auto import = [&](MLIRContext& context) { return import_file(model, context, ImportMode::Model); };
-  return compile_imported(model.stem().string(), import, board, options, timing);
-}
-
-Executable compile_generated(const std::string& name, const std::string& text, const sim::Board& board,
-                             const CompileOptions& options, const Timing& timing) {
-  return compile_imported(
-      name, [&](MLIRContext& context) { return import_generated(name, text, context); }, board, options, timing);
+  return compile(read_graph(model), board, options, timing);
 }
 
 }  // namespace tensim::compiler

@@ -14,8 +14,7 @@ namespace tensim::compiler {
 Executable compile(const std::filesystem::path& model, const sim::Board& board, const CompileOptions& options,
                    const Timing& timing = {});
 
-// The same for TTIR that an importer has written. Its faults are placed in the model's own source.
-Executable compile_generated(const std::string& name, const std::string& text, const sim::Board& board,
-                             const CompileOptions& options, const Timing& timing = {});
+Executable compile(const GraphText& graph, const sim::Board& board, const CompileOptions& options,
+                   const Timing& timing = {});
 
 }  // namespace tensim::compiler

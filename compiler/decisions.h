@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/units.h"
+#include "compiler/options.h"
 
 namespace tensim::compiler {
 
@@ -32,6 +32,7 @@ struct Alternative {
   std::string text;
   double kernel_ns = 0;
   double with_moves_ns = 0;  // With dispatch, and the copies that its neighbours' tensors would need.
+  Override pin;              // What asks for it, but for the match.
 };
 
 struct PlacementDecision {

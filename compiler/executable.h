@@ -32,6 +32,7 @@ struct Step {
   std::vector<TensorId> inputs;
   std::vector<TensorId> outputs;
   std::vector<kernels::OpSpec> device_ops;  // Empty for a view.
+  std::string id;                           // By which an override names it. A copy has that of the op that it serves.
 };
 
 // Work that would be done on the host. It is named in the report, and not timed.
@@ -56,6 +57,13 @@ struct Declared {
   kernels::Shape shape;
 };
 
+// The TTIR that a model was compiled from.
+struct GraphText {
+  std::string name;  // Its file's, or for a generated one its model's.
+  std::string text;
+  bool generated = false;  // By an importer, so its ops are placed in the model's own source and not in this text.
+};
+
 struct Executable {
   std::string name;
   std::vector<Tensor> tensors;
@@ -73,6 +81,7 @@ struct Executable {
   int64_t batch = 0;               // Samples in an iteration, or 0 where the inputs do not say.
   Bytes dram_peak;                 // Resident tensors and the most intermediates alive at once.
   Decisions decisions;
+  std::optional<GraphText> graph;  // Without its large constants. Unset if it is still too large to keep.
 };
 
 }  // namespace tensim::compiler

@@ -77,8 +77,8 @@ std::optional<std::string> module_path(Location location) {
 Location fused_location(Operation* anchor, ArrayRef<Operation*> others) {
   SmallVector<Location> all = {anchor->getLoc()};
   for (Operation* op : others) all.push_back(op->getLoc());
-  // This also unpacks earlier fusions.
-  return mlir::FusedLoc::get(anchor->getContext(), all, mlir::UnitAttr::get(anchor->getContext()));
+  // This form also unpacks earlier fusions.
+  return mlir::FusedLoc::get(all, mlir::UnitAttr::get(anchor->getContext()), anchor->getContext());
 }
 
 std::vector<std::string> origins(Location location) {

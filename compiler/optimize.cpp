@@ -17,6 +17,7 @@ struct Variant {
   mlir::OwningOpRef<FuncOp> function;
   std::vector<FusionDecision> fusions;
   std::optional<Executable> executable;  // Unset if it does not compile.
+  bool may_win = true;  // Otherwise it is timed only to be explained, which must not change the outcome.
 };
 
 class FusionSearch {
@@ -37,7 +38,7 @@ class FusionSearch {
       savings.clear();
       for (Variant& rival : rivals) {
         const double rival_time = time_of(rival, time);
-        if (rival_time < fastest) std::tie(winner, fastest) = std::pair(&rival, rival_time);
+        if (rival.may_win && rival_time < fastest) std::tie(winner, fastest) = std::pair(&rival, rival_time);
         if (costs_.timing().explaining && &rival != &rivals.back() && std::isfinite(rival_time)) {
           savings.push_back({rival.off.back(), rival_time - time});
         }
@@ -84,12 +85,11 @@ class FusionSearch {
       const auto is_made = [&](const FusionDecision& decision) {
         return decision.fusion == kind.name && decision.refusal.empty();
       };
-      if (llvm::none_of(variant.fusions, is_made) ||
-          !(kind.may_hurt || costs_.timing().explaining || !variant.executable))
-        continue;
+      const bool may_win = kind.may_hurt || !variant.executable;
+      if (llvm::none_of(variant.fusions, is_made) || !(may_win || costs_.timing().explaining)) continue;
       std::vector<std::string> off = variant.off;
       off.push_back(kind.name.str());
-      rivals.push_back(lowered(std::move(off)));
+      rivals.emplace_back(lowered(std::move(off))).may_win = may_win;
     }
     rivals.push_back(plain_ ? Variant() : lowered(fusion_names()));
     plain_ = true;

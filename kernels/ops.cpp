@@ -67,6 +67,10 @@ sim::RunStats simulate(const OpSpec& op, const sim::Board& board, SimulationOpti
   return run(*make_program(op, board), options);
 }
 
+sim::Timeline record(const OpSpec& op, const sim::Board& board, const sim::TimelineRequest& request) {
+  return make_program(op, board)->run_recorded(request);
+}
+
 Bytes l1_needed(const OpSpec& op, const sim::Board& board) { return make_program(op, board)->l1_used(); }
 
 Bytes l1_buffers(const OpSpec& op, const sim::Board& board) { return make_program(op, board)->l1_buffers(); }

@@ -6,7 +6,7 @@
 
 #include "kernels/op_spec.h"
 #include "sim/board.h"
-#include "sim/run_stats.h"
+#include "sim/timeline.h"
 
 namespace tensim::kernels {
 
@@ -22,6 +22,9 @@ struct SimulationOptions {
 
 // Runs one device op on an idle chip. Throws an Error for an illegal op, an L1 overflow or a deadlock.
 sim::RunStats simulate(const OpSpec& op, const sim::Board& board, SimulationOptions options = {});
+
+// The same run, moment by moment. It does not check L1.
+sim::Timeline record(const OpSpec& op, const sim::Board& board, const sim::TimelineRequest& request);
 
 // The most L1 that the device op needs on a core, for its buffers and tensors.
 Bytes l1_needed(const OpSpec& op, const sim::Board& board);

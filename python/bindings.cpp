@@ -11,6 +11,7 @@
 #include <mutex>
 
 #include "runtime/files.h"
+#include "runtime/launches.h"
 #include "runtime/overrides_file.h"
 #include "runtime/profile_file.h"
 #include "runtime/run.h"
@@ -19,6 +20,7 @@
 #include "sim/board_changes.h"
 #include "sim/error.h"
 #include "viz/diff_report.h"
+#include "viz/exports/exports.h"
 #include "viz/json_report.h"
 #include "viz/run_report.h"
 #include "viz/sweep_report.h"
@@ -116,8 +118,8 @@ class Program {
   Program(const std::string& name, const std::string& text, nb::handle options)
       : options_(options_of(options)), simulations_(board_of(options), options_.parallelism), evaluator_(executable_) {
     const nb::gil_scoped_release others_run;
-    executable_ = compiler::compile_generated(name, text, simulations_.board(), options_.compile,
-                                              simulations_.timing(options_.traced));
+    executable_ = compiler::compile(compiler::GraphText{name, text, true}, simulations_.board(), options_.compile,
+                                    simulations_.timing(options_.traced));
   }
 
   std::vector<Returned> run(const std::vector<Given>& arguments, bool exact) {
@@ -212,6 +214,7 @@ void define(nb::module_& module) {
       .def("json", [](const Profile& profile) { return viz::json_report(profile); })
       .def("report",
            [](const Profile& profile, size_t top) { return viz::run_report(profile, top, viz::terminal_width()); })
+      .def("html", &viz::notebook_html)
       .def("save", [](const Profile& profile, const std::filesystem::path& path) {
         runtime::OutputFile(path).write(runtime::serialize(profile));
       });

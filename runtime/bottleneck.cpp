@@ -6,9 +6,6 @@
 namespace tensim::runtime {
 namespace {
 
-// A resource that is this busy is the limit, whatever else waits.
-constexpr double kSaturated = 0.6;
-
 const std::optional<sim::TimeSplit>& split_of(const sim::CoreStats& core, sim::Risc risc) {
   return core.riscs.at(static_cast<size_t>(risc));
 }

@@ -11,6 +11,9 @@ namespace tensim::runtime {
 
 BOOST_DEFINE_FIXED_ENUM_CLASS(Bound, uint8_t, Compute, Dram, Noc, Dispatch)
 
+// A resource that is this busy is the limit, whatever else waits.
+inline constexpr double kSaturated = 0.6;
+
 // Shares of a kernel's duration, each for the busiest of its kind.
 struct Utilization {
   double compute = 0;  // An unpack, math or pack processor.

@@ -17,8 +17,9 @@ Verdict verdict(double first_ns, double second_ns, double band);
 
 struct DiffSide {
   double kernel_ns = 0;
-  std::vector<std::string> ops;  // Their names, in order.
-  std::string memory;            // Where the costliest of them leaves its result.
+  std::vector<std::string> ops;     // Their names, in order.
+  std::string memory;               // Where the costliest of them leaves its result.
+  std::optional<size_t> costliest;  // An index into its profile's ops.
 };
 
 struct DiffGroup {
@@ -27,10 +28,12 @@ struct DiffGroup {
 };
 
 struct Diff {
-  std::array<Profile, 2> profiles;
-  std::vector<DiffGroup> groups;  // The greatest change first.
+  std::array<const Profile*, 2> profiles;
+  std::vector<DiffGroup> groups;                // The greatest change first.
+  std::array<std::vector<size_t>, 2> group_of;  // For each op of each profile.
 };
 
-Diff diff(Profile first, Profile second);
+// The profiles must outlive the result.
+Diff diff(const Profile& first, const Profile& second);
 
 }  // namespace tensim::runtime

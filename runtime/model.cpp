@@ -76,7 +76,7 @@ compiler::Executable Model::compile(Simulations& simulations, const RunOptions& 
   if (!generated_) return compiler::compile(name, simulations.board(), options.compile, timing);
   const std::string title =
       is_from_catalogue(name) ? name.substr(name.find(':') + 1) : std::filesystem::path(name).stem().string();
-  return compiler::compile_generated(title, *generated_, simulations.board(), options.compile, timing);
+  return compiler::compile(compiler::GraphText{title, *generated_, true}, simulations.board(), options.compile, timing);
 }
 
 std::vector<kernels::HostArray> Model::arguments(const compiler::Executable& executable) const {

@@ -24,6 +24,18 @@ constexpr Bytes kLargestFile(int64_t{1} << 26);
 template <typename Value>
 using Words = std::vector<std::pair<std::string, Value>>;
 
+const Words<DataType> kFormats = {
+    {"float32", DataType::Float32}, {"bf16", DataType::BFloat16}, {"bfp8", DataType::Bfp8}, {"bfp4", DataType::Bfp4}};
+const Words<kernels::BufferType> kMemories = {{"dram", kernels::BufferType::Dram}, {"l1", kernels::BufferType::L1}};
+const Words<MemoryLayout> kShardings = {{"interleaved", MemoryLayout::Interleaved},
+                                        {"height", MemoryLayout::HeightSharded},
+                                        {"width", MemoryLayout::WidthSharded},
+                                        {"block", MemoryLayout::BlockSharded}};
+const Words<MathFidelity> kFidelities = {{"LoFi", MathFidelity::LoFi},
+                                         {"HiFi2", MathFidelity::HiFi2},
+                                         {"HiFi3", MathFidelity::HiFi3},
+                                         {"HiFi4", MathFidelity::HiFi4}};
+
 // In any case.
 template <typename Value>
 void read_word(JsonFields& fields, const std::string& key, const Words<Value>& words, std::optional<Value>& value) {
@@ -59,26 +71,14 @@ void read_config(JsonFields config, const nlohmann::json& given, compiler::Overr
 }
 
 compiler::Override read_override(JsonFields& fields, const nlohmann::json& given) {
-  const Words<DataType> formats = {
-      {"float32", DataType::Float32}, {"bf16", DataType::BFloat16}, {"bfp8", DataType::Bfp8}, {"bfp4", DataType::Bfp4}};
   compiler::Override pin{fields.text("match")};
-  read_word(fields, "memory", {{"dram", kernels::BufferType::Dram}, {"l1", kernels::BufferType::L1}}, pin.memory);
-  read_word(fields, "sharding",
-            {{"interleaved", MemoryLayout::Interleaved},
-             {"height", MemoryLayout::HeightSharded},
-             {"width", MemoryLayout::WidthSharded},
-             {"block", MemoryLayout::BlockSharded}},
-            pin.sharding);
+  read_word(fields, "memory", kMemories, pin.memory);
+  read_word(fields, "sharding", kShardings, pin.sharding);
   if (fields.has("grid")) pin.grid = read_grid(fields, given["grid"]);
   if (fields.has("config")) read_config(fields.object("config"), given["config"], pin);
-  read_word(fields, "dtype", formats, pin.dtype);
-  read_word(fields, "weight_dtype", formats, pin.weight_dtype);
-  read_word(fields, "fidelity",
-            {{"LoFi", MathFidelity::LoFi},
-             {"HiFi2", MathFidelity::HiFi2},
-             {"HiFi3", MathFidelity::HiFi3},
-             {"HiFi4", MathFidelity::HiFi4}},
-            pin.fidelity);
+  read_word(fields, "dtype", kFormats, pin.dtype);
+  read_word(fields, "weight_dtype", kFormats, pin.weight_dtype);
+  read_word(fields, "fidelity", kFidelities, pin.fidelity);
   if (fields.has("fp32_dest_acc")) pin.fp32_dest_acc = fields.flag("fp32_dest_acc");
   fields.finish();
   return pin;
@@ -110,6 +110,32 @@ std::vector<compiler::Override> parse_overrides(std::string_view text, const std
 
 std::vector<compiler::Override> load_overrides(const std::filesystem::path& path) {
   return parse_overrides(read_file(path, kLargestFile), path.string());
+}
+
+std::string override_text(const compiler::Override& pin) {
+  nlohmann::ordered_json entry = {{"match", pin.match}};
+  const auto write_word = [&](const char* key, const auto& words, const auto& value) {
+    for (const auto& [word, meaning] : words) {
+      if (meaning == value) entry[key] = word;
+    }
+  };
+  write_word("memory", kMemories, pin.memory);
+  write_word("sharding", kShardings, pin.sharding);
+  if (pin.grid) entry["grid"] = {pin.grid->x, pin.grid->y};
+  if (pin.variant) entry["config"]["variant"] = kernels::variant_name(*pin.variant);
+  for (const kernels::Setting& setting : pin.config) entry["config"][setting.name] = setting.value;
+  write_word("dtype", kFormats, pin.dtype);
+  write_word("weight_dtype", kFormats, pin.weight_dtype);
+  write_word("fidelity", kFidelities, pin.fidelity);
+  if (pin.fp32_dest_acc) entry["fp32_dest_acc"] = *pin.fp32_dest_acc;
+  return entry.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+std::string serialize(const std::vector<compiler::Override>& overrides) {
+  std::vector<std::string> lines;
+  lines.reserve(overrides.size());
+  for (const compiler::Override& pin : overrides) lines.push_back(override_text(pin));
+  return fmt::format("{{\"version\": {}, \"ops\": [\n  {}\n]}}\n", kVersion, fmt::join(lines, ",\n  "));
 }
 
 }  // namespace tensim::runtime

@@ -15,6 +15,7 @@ struct BoardSummary {
   GridSize grid;
   double clock_mhz = 0;
   Bytes dram_size;
+  std::string config;  // As in sim::Board. Empty in a profile of version 1.
 };
 
 // One distinct device op, and what it did on the chip.
@@ -35,6 +36,19 @@ struct ProfiledOp {
   double start_ns = 0;
   double gap_ns = 0;  // The idle time before it.
   Bound bound = Bound::Compute;
+  std::string id;                    // As in compiler::Step.
+  std::vector<size_t> reads;         // The earlier ops whose results it takes.
+  std::vector<std::string> fusions;  // Those that made its call.
+  std::optional<Bytes> l1_scratch;   // As in compiler::L1Plan. Unset unless ops were placed.
+};
+
+// A tensor's place in every core's L1, from one op to another, both included.
+struct HeldTensor {
+  std::string name;
+  Bytes address;
+  Bytes size;
+  size_t first = 0;
+  size_t last = 0;
 };
 
 // What crosses PCIe in one direction in each iteration, as unpadded row-major bytes.
@@ -73,9 +87,20 @@ struct Profile {
   std::vector<Simulation> simulations;
   std::vector<ProfiledOp> ops;
   std::vector<compiler::HostOp> host_ops;
+  std::vector<HeldTensor> l1_tensors;
+  std::optional<compiler::GraphText> graph;  // To compile it again. Unset for a model of several graphs.
 
   [[nodiscard]] Bytes l1_peak() const;  // On the fullest core.
   [[nodiscard]] const Simulation& simulation_of(const ProfiledOp& op) const { return simulations.at(op.simulation); }
 };
+
+// The board that it ran on. Throws an Error if the profile does not say enough.
+sim::Board board_of(const Profile& profile);
+
+// An op's number, or a pattern for its id, module path or name. Of several, the costliest. Throws an Error.
+size_t find_op(const Profile& profile, const std::string& wanted);
+
+// Whether a fusion's record is of this op.
+bool concerns(const compiler::FusionDecision& decision, const compiler::Source& source);
 
 }  // namespace tensim::runtime

@@ -1,28 +1,11 @@
 #include "runtime/profile_file.h"
 
 #include "runtime/files.h"
-#include "runtime/run_stats_json.h"
-
-namespace tensim::compiler {
-BOOST_DESCRIBE_STRUCT(Source, (), (name, location, origins))
-BOOST_DESCRIBE_STRUCT(HostOp, (), (ttnn_op, source))
-BOOST_DESCRIBE_STRUCT(Override, (),
-                      (match, memory, sharding, grid, variant, config, dtype, weight_dtype, fidelity, fp32_dest_acc))
-BOOST_DESCRIBE_STRUCT(CompileOptions, (),
-                      (const_eval, weight_dtype, fidelity, fp32_dest_acc, level, dtype, disabled_fusions, overrides))
-}  // namespace tensim::compiler
+#include "runtime/profile_json.h"
+#include "runtime/saved_checks.h"
+#include "sim/json_fields.h"
 
 namespace tensim::runtime {
-
-BOOST_DESCRIBE_STRUCT(BoardSummary, (), (name, architecture, grid, clock_mhz, dram_size))
-BOOST_DESCRIBE_STRUCT(Simulation, (), (spec, name, detail, checked_against_silicon, kernel_ns, stats))
-BOOST_DESCRIBE_STRUCT(ProfiledOp, (), (simulation, ttnn_op, source, start_ns, gap_ns, bound))
-BOOST_DESCRIBE_STRUCT(HostTransfer, (), (size, ns))
-BOOST_DESCRIBE_STRUCT(FirstIteration, (), (upload, const_eval_ns, device_ops, host_ops))
-BOOST_DESCRIBE_STRUCT(Profile, (),
-                      (model, board, options, traced, total_ns, kernel_ns, inputs, outputs, batch, ops_evaluated_once,
-                       dram_peak, planned_l1_peak, pcc, first_iteration, simulations, ops, host_ops))
-
 namespace {
 
 using nlohmann::json;
@@ -31,17 +14,11 @@ constexpr const char* kFormat = "tensim-profile";
 constexpr Bytes kLargestFile(int64_t{1} << 29);
 constexpr int kDeepestNesting = 32;
 
-json parse(const std::filesystem::path& path) {
-  const auto limit_nesting = [&](int depth, json::parse_event_t, json&) {
-    if (depth > kDeepestNesting)
-      throw Error("{} nests deeper than {} levels, so it is no profile", path.string(), kDeepestNesting);
-    return true;
-  };
+json parse(const std::string& text, const std::string& file) {
   try {
-    return json::parse(read_file(path, kLargestFile), limit_nesting);
-  } catch (const json::exception& error) {
-    const std::string_view cause = error.what();
-    throw Error("{} is damaged or is not a tensim profile: {:.200}", path.string(), cause.substr(cause.find(' ') + 1));
+    return sim::parse_json(text, file, {.deepest = kDeepestNesting});
+  } catch (const Error& error) {
+    throw Error("{}. It is damaged or is not a tensim profile", error.what());
   }
 }
 
@@ -60,7 +37,13 @@ void upgrade_version_1(json& document) {
   const auto add = [&](const std::vector<std::string>& path, const json& members) {
     add_members(document, path, members);
   };
-  add({}, {{"first_iteration", nullptr}, {"planned_l1_peak", 0}, {"pcc", nullptr}});
+  add({}, {{"first_iteration", nullptr},
+           {"planned_l1_peak", 0},
+           {"pcc", nullptr},
+           {"l1_tensors", json::array()},
+           {"graph", nullptr}});
+  add({"board"}, {{"config", ""}});
+  add({"ops"}, {{"id", ""}, {"reads", json::array()}, {"fusions", json::array()}, {"l1_scratch", nullptr}});
   add({"options"},
       {{"level", 0}, {"dtype", nullptr}, {"disabled_fusions", json::array()}, {"overrides", json::array()}});
   for (const char* ops : {"ops", "host_ops"}) add({ops, "source"}, {{"origins", json::array()}});
@@ -77,7 +60,7 @@ std::string serialize(const Profile& profile) {
 }
 
 Profile load_profile(const std::filesystem::path& path) {
-  json document = parse(path);
+  json document = parse(read_file(path, kLargestFile), path.string());
   if (!document.contains("format") || document["format"] != kFormat) {
     throw Error("{} is not a tensim profile. `tensim run MODEL --profile FILE` writes one", path.string());
   }
@@ -91,15 +74,32 @@ Profile load_profile(const std::filesystem::path& path) {
     }
     if (version < 2) upgrade_version_1(document);
     decode(document, profile);
+    check_saved(profile);
   } catch (const JsonMismatch& mismatch) {
     throw Error("{} is damaged: {} {}", path.string(), mismatch.place, mismatch.what());
   }
-  for (size_t index = 0; index < profile.ops.size(); ++index) {
-    if (profile.ops[index].simulation >= profile.simulations.size()) {
-      throw Error("{} is damaged: /ops/{}/simulation is past the end of /simulations", path.string(), index);
-    }
-  }
   return profile;
+}
+
+std::string serialize(const kernels::OpSpec& op) {
+  json document = encode(op);
+  document["version"] = kProfileVersion;
+  return document.dump();
+}
+
+kernels::OpSpec parse_spec(const std::string& text, const std::string& origin) {
+  const json document = parse(text, origin);
+  kernels::OpSpec op;
+  try {
+    int version = 0;
+    decode_member(document, "version", version);
+    if (version != kProfileVersion) throw Error("{} is of version {}, not {}", origin, version, kProfileVersion);
+    decode(document, op);
+    check_saved(op, "");
+  } catch (const JsonMismatch& mismatch) {
+    throw Error("{} is damaged: {} {}", origin, mismatch.place, mismatch.what());
+  }
+  return op;
 }
 
 }  // namespace tensim::runtime

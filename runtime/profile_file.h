@@ -16,4 +16,8 @@ std::string serialize(const Profile& profile);
 // Throws an Error for a file that is not a profile, is of another version or is damaged.
 Profile load_profile(const std::filesystem::path& path);
 
+// One op, as a profile holds it, with the format's version.
+std::string serialize(const kernels::OpSpec& op);
+kernels::OpSpec parse_spec(const std::string& text, const std::string& origin);
+
 }  // namespace tensim::runtime

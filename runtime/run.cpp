@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/op_batch.h"
+#include "runtime/launches.h"
 #include "runtime/op_text.h"
 #include "sim/dispatch.h"
 #include "sim/error.h"
@@ -48,28 +48,6 @@ void add_host_transfers(Profile& profile, const compiler::Executable& executable
   }
 }
 
-void schedule(Profile& profile, const sim::Board& board) {
-  std::vector<Utilization> shares;
-  shares.reserve(profile.simulations.size());
-  for (const Simulation& simulation : profile.simulations) shares.push_back(utilization(simulation.stats));
-  std::vector<sim::QueuedOp> queue;
-  queue.reserve(profile.ops.size());
-  for (const ProfiledOp& op : profile.ops) {
-    const Simulation& simulation = profile.simulation_of(op);
-    queue.push_back({simulation.kernel_ns, std::ssize(simulation.stats.cores)});
-  }
-
-  const std::vector<sim::Launch> launches = sim::dispatch(board, queue, profile.traced);
-  for (size_t index = 0; index < launches.size(); ++index) {
-    ProfiledOp& op = profile.ops[index];
-    op.start_ns = launches[index].start_ns;
-    op.gap_ns = launches[index].gap_ns;
-    op.bound = bound(shares[op.simulation], queue[index].kernel_ns, op.gap_ns);
-    profile.kernel_ns += queue[index].kernel_ns;
-    profile.total_ns = op.start_ns + queue[index].kernel_ns;
-  }
-}
-
 // What reaches the device from the host once: the resident tensors that a device op reads and none makes.
 HostTransfer first_upload(const compiler::Executable& executable, const sim::Board& board) {
   HostTransfer upload;
@@ -111,44 +89,39 @@ FirstIteration first_iteration(const compiler::Executable& executable, const sim
 
 }  // namespace
 
-compiler::Executable in_sequence(const std::vector<const compiler::Executable*>& graphs) {
-  compiler::Executable all{.name = graphs.at(0)->name, .batch = graphs[0]->batch};
-  for (const compiler::Executable* graph : graphs) {
-    const auto renumbered = [first = all.tensors.size()](std::vector<compiler::TensorId> ids) {
-      for (compiler::TensorId& id : ids) id += first;
-      return ids;
-    };
-    const auto append = [](auto& to, const auto& from) { to.insert(to.end(), from.begin(), from.end()); };
-    const auto append_steps = [&](std::vector<compiler::Step>& to, const std::vector<compiler::Step>& from) {
-      for (const compiler::Step& step : from) {
-        to.push_back(
-            {step.ttnn_op, step.source, step.call, renumbered(step.inputs), renumbered(step.outputs), step.device_ops});
-      }
-    };
-    append(all.tensors, graph->tensors);
-    append(all.arguments, renumbered(graph->arguments));
-    append(all.results, renumbered(graph->results));
-    append_steps(all.setup_steps, graph->setup_steps);
-    append_steps(all.steps, graph->steps);
-    append(all.setup_host_ops, graph->setup_host_ops);
-    append(all.host_ops, graph->host_ops);
-    all.ops_evaluated_once += graph->ops_evaluated_once;
-    all.dram_peak += graph->dram_peak;
-    all.decisions.l1.peak = std::max(all.decisions.l1.peak, graph->decisions.l1.peak);
+void schedule(Profile& profile, const sim::Board& board) {
+  std::vector<Utilization> shares;
+  shares.reserve(profile.simulations.size());
+  for (const Simulation& simulation : profile.simulations) shares.push_back(utilization(simulation.stats));
+  std::vector<sim::QueuedOp> queue;
+  queue.reserve(profile.ops.size());
+  for (const ProfiledOp& op : profile.ops) {
+    const Simulation& simulation = profile.simulation_of(op);
+    queue.push_back({simulation.kernel_ns, std::ssize(simulation.stats.cores)});
   }
-  return all;
+
+  const std::vector<sim::Launch> launches = sim::dispatch(board, queue, profile.traced);
+  for (size_t index = 0; index < launches.size(); ++index) {
+    ProfiledOp& op = profile.ops[index];
+    op.start_ns = launches[index].start_ns;
+    op.gap_ns = launches[index].gap_ns;
+    op.bound = bound(shares[op.simulation], queue[index].kernel_ns, op.gap_ns);
+    profile.kernel_ns += queue[index].kernel_ns;
+    profile.total_ns = op.start_ns + queue[index].kernel_ns;
+  }
 }
 
-Bytes Profile::l1_peak() const {
-  Bytes peak = planned_l1_peak;
-  for (const Simulation& simulation : simulations) {
-    for (const auto& core : simulation.stats.cores) peak = std::max(peak, core.l1_used);
-  }
-  return peak;
+Simulation describe(const kernels::OpSpec& op, const sim::RunStats& stats, const sim::Board& board) {
+  return {op,
+          kernels::op_name(op),
+          kernels::op_detail(op),
+          kernels::checked_against_silicon(op),
+          board.to_ns(stats.duration),
+          stats};
 }
 
 BoardSummary summarize(const sim::Board& board) {
-  return {board.name, board.architecture, board.grid, board.clock_mhz, board.dram_size()};
+  return {board.name, board.architecture, board.grid, board.clock_mhz, board.dram_size(), board.config};
 }
 
 Profile run(const compiler::Executable& executable, const sim::Board& board, const RunOptions& options) {
@@ -166,11 +139,10 @@ Profile run(const compiler::Executable& executable, Simulations& simulations, co
                   .ops_evaluated_once = executable.ops_evaluated_once,
                   .dram_peak = executable.dram_peak,
                   .planned_l1_peak = executable.decisions.l1.peak,
-                  .host_ops = executable.host_ops};
+                  .host_ops = executable.host_ops,
+                  .graph = executable.graph};
   OpBatch batch;
-  for (const compiler::Step& step : executable.steps) {
-    for (const kernels::OpSpec& op : step.device_ops) profile.ops.push_back({batch.add(op), step.ttnn_op, step.source});
-  }
+  add_launches(executable, batch, profile);
 
   const size_t steady = batch.ops().size();
   if (options.first_iteration) {
@@ -184,12 +156,8 @@ Profile run(const compiler::Executable& executable, Simulations& simulations, co
   outcomes.resize(steady);
 
   throw_failures(profile.ops, batch, outcomes);
-  for (size_t index = 0; index < outcomes.size(); ++index) {
-    const kernels::OpSpec& op = batch.ops()[index];
-    const sim::RunStats& stats = *outcomes[index]->stats;
-    profile.simulations.push_back({op, kernels::op_name(op), kernels::op_detail(op),
-                                   kernels::checked_against_silicon(op), board.to_ns(stats.duration), stats});
-  }
+  for (size_t index = 0; index < outcomes.size(); ++index)
+    profile.simulations.push_back(describe(batch.ops()[index], *outcomes[index]->stats, board));
   schedule(profile, board);
   add_host_transfers(profile, executable, board);
   return profile;

@@ -18,8 +18,9 @@ Profile run(const compiler::Executable& executable, const sim::Board& board, con
 // The same, with what has already been simulated. Their parallelism takes the place of that in `options`.
 Profile run(const compiler::Executable& executable, Simulations& simulations, const RunOptions& options);
 
-// For a model whose graphs run one after another, with Python between them. Its DRAM peak is the sum of theirs.
-compiler::Executable in_sequence(const std::vector<const compiler::Executable*>& graphs);
+// The parts of that, for a Profile of ops that were not compiled here. `schedule` sets its times and bounds.
+Simulation describe(const kernels::OpSpec& op, const sim::RunStats& stats, const sim::Board& board);
+void schedule(Profile& profile, const sim::Board& board);
 
 BoardSummary summarize(const sim::Board& board);
 

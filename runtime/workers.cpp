@@ -61,6 +61,8 @@ bool receive_all(int socket, void* data, size_t size) {
   _exit(0);  // Not exit(), which would flush the parent's buffers a second time.
 }
 
+}  // namespace
+
 class Worker {
  public:
   explicit Worker(const Task& task) {
@@ -129,6 +131,19 @@ class Worker {
   int socket_ = -1;
   size_t index_ = 0;
 };
+
+Job::Job(const std::function<std::string()>& task) : worker_(std::make_shared<Worker>([&](size_t) { return task(); })) {
+  worker_->start(0);
+}
+
+bool Job::done() const {
+  pollfd socket{worker_->socket(), POLLIN, 0};
+  return poll(&socket, 1, 0) > 0;
+}
+
+TaskResult Job::wait() { return worker_->finish(); }
+
+namespace {
 
 int usable_processors() {
   cpu_set_t usable;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -23,5 +24,19 @@ struct TaskResult {
 // The workers end with the caller, however that ends.
 std::vector<TaskResult> run_in_workers(size_t count, const std::function<std::string(size_t)>& task,
                                        const Parallelism& parallelism);
+
+class Worker;
+
+// One task, while the caller goes on. Destroying it stops the task.
+class Job {
+ public:
+  explicit Job(const std::function<std::string()>& task);
+
+  [[nodiscard]] bool done() const;
+  TaskResult wait();
+
+ private:
+  std::shared_ptr<Worker> worker_;
+};
 
 }  // namespace tensim::runtime

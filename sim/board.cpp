@@ -169,15 +169,10 @@ void apply(const BoardChange& change, nlohmann::json& config) {
   throw Error("a board has no number '{}'{}", change.key, suggestion(change.key, keys));
 }
 
-}  // namespace
-
-Board load_board(std::string_view name_or_path) { return load_board(name_or_path, {}); }
-
-Board load_board(std::string_view name_or_path, std::span<const BoardChange> changes) {
-  nlohmann::json config = read_config(name_or_path);
-  for (const BoardChange& change : changes) apply(change, config);
-  JsonFields file(config, std::string(name_or_path));
+Board read_board(const nlohmann::json& config, const std::string& origin) {
+  JsonFields file(config, origin);
   Board board;
+  board.config = config.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
   board.name = file.text("name");
   if (file.has("description")) board.description = file.text("description");
   board.architecture = file.text("architecture");
@@ -200,6 +195,22 @@ Board load_board(std::string_view name_or_path, std::span<const BoardChange> cha
   board.steps = read_costs(file, "step_cycles");
   file.finish();
   return board;
+}
+
+}  // namespace
+
+Board load_board(std::string_view name_or_path) { return load_board(name_or_path, {}); }
+
+Board load_board(std::string_view name_or_path, std::span<const BoardChange> changes) {
+  nlohmann::json config = read_config(name_or_path);
+  for (const BoardChange& change : changes) apply(change, config);
+  return read_board(config, std::string(name_or_path));
+}
+
+Board parse_board(std::string_view config, const std::string& origin) {
+  const nlohmann::json parsed = parse_json(config, origin, {.deepest = 16});
+  if (!parsed.is_object()) throw Error("{}: a board is a JSON object", origin);
+  return read_board(parsed, origin);
 }
 
 }  // namespace tensim::sim

@@ -136,6 +136,7 @@ struct Board {
   std::string description;
   std::string architecture;  // As device profiles spell it: "wormhole_b0" or "blackhole".
   double clock_mhz = 0;
+  std::string config;  // Its file, merged over those that it extends. parse_board makes the board again from it.
 
   GridSize noc_size;
   std::vector<FloorTile> tiles;  // Row by row.
@@ -175,5 +176,6 @@ std::vector<std::string> board_names();
 
 // A built-in board's name, or the path of a JSON file. Throws an Error that names the file and the field at fault.
 Board load_board(std::string_view name_or_path);
+Board parse_board(std::string_view config, const std::string& origin);
 
 }  // namespace tensim::sim

@@ -78,6 +78,51 @@ RunStats Chip::run() {
   return collect_stats();
 }
 
+void Chip::attach(Tensix& tensix, CoreTimeline& core, Steps steps, std::deque<LaneRecorder>& recorders) {
+  std::array<Clock*, kRiscCount> clocks{};
+  for (size_t risc = 0; risc < tensix.movers.size(); ++risc) {
+    if (tensix.movers[risc]) clocks[risc] = &tensix.movers[risc]->clock();
+  }
+  if (tensix.compute) std::ranges::copy(tensix.compute->clocks(), clocks.begin() + static_cast<int>(Risc::Unpack));
+  for (size_t risc = 0; risc < clocks.size(); ++risc) {
+    if (clocks[risc] != nullptr)
+      clocks[risc]->record(recorders.emplace_back(LaneRecorder{&core.lanes[risc].emplace(), steps, core.detailed}));
+  }
+  core.buffers.resize(core.detailed ? tensix.buffers.size() : 0);
+  for (size_t index = 0; index < core.buffers.size(); ++index) tensix.buffers[index].record(core.buffers[index]);
+}
+
+Timeline Chip::run_recorded(const TimelineRequest& request) {
+  Timeline timeline{.steps = request.steps};
+  const TrafficRecorder traffic{&timeline, request.transfers};
+  noc_.record(traffic);
+  std::deque<LaneRecorder> recorders;
+  timeline.cores.reserve(cores_.size());  // The recorders point into it.
+  for (const auto& tensix : cores_) {
+    if (!tensix) continue;
+    timeline.cores.push_back({.core = tensix->core,
+                              .detailed = std::ranges::count(request.detailed_cores, tensix->core) > 0,
+                              .l1 = tensix->l1.occupants()});
+    attach(*tensix, timeline.cores.back(), request.steps, recorders);
+  }
+
+  const RunStats stats = run();
+  timeline.duration = stats.duration;
+  for (const CoreStats& ran : stats.cores) {
+    CoreTimeline& core = *std::ranges::find(timeline.cores, ran.core, &CoreTimeline::core);
+    for (BufferTimeline& buffer : core.buffers) changes_to_levels(buffer.levels);
+    for (size_t risc = 0; risc < core.lanes.size(); ++risc) {
+      if (!core.lanes[risc]) continue;
+      Lane& lane = *core.lanes[risc];
+      lane.start = ran.riscs[risc]->start;
+      lane.end = ran.riscs[risc]->end;
+      lane.running.add(lane.start, lane.end, request.steps);
+      timeline.end = std::max(timeline.end, lane.end);
+    }
+  }
+  return timeline;
+}
+
 std::optional<Cycles> Chip::step(Cycles now) {
   resume_ready_threads();
   while (Event* event = events_->take_before(now + kQuantum)) {

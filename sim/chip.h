@@ -33,6 +33,8 @@ class Chip {
 
   // Throws an Error that says who waits for what, if the program deadlocks.
   RunStats run();
+  // The same run, with what happened in it.
+  Timeline run_recorded(const TimelineRequest& request);
 
  private:
   struct Tensix {
@@ -49,6 +51,7 @@ class Chip {
   std::optional<Cycles> step(Cycles now);
   void resume_ready_threads();
   void check_finished() const;
+  static void attach(Tensix& tensix, CoreTimeline& core, Steps steps, std::deque<LaneRecorder>& recorders);
   [[nodiscard]] RunStats collect_stats() const;
 
   const Board& board_;

@@ -31,11 +31,20 @@ class CircularBuffer {
     if (count > free_.available()) fail("pushes", count, free_.available(), "free");
     free_.consume(count);
     filled_.post(count, time);
+    if (changes_ != nullptr) [[unlikely]]
+      changes_->push_back({time, count});
   }
   void pop(int64_t count, Cycles time) {
     if (count > filled_.available()) fail("pops", count, filled_.available(), "filled");
     filled_.consume(count);
     free_.post(count, time);
+    if (changes_ != nullptr) [[unlikely]]
+      changes_->push_back({time, -count});
+  }
+
+  void record(BufferTimeline& timeline) {
+    timeline = {name_, pages_, page_size_, {{Cycles(), filled_.available()}}};
+    changes_ = &timeline.levels;
   }
 
  private:
@@ -47,6 +56,7 @@ class CircularBuffer {
   Bytes page_size_;
   TokenQueue filled_;
   TokenQueue free_;
+  std::vector<BufferLevel>* changes_ = nullptr;
 };
 
 }  // namespace tensim::sim

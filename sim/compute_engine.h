@@ -86,6 +86,7 @@ class ComputeEngine {
 
   Thread& thread() { return thread_; }
   [[nodiscard]] const Thread& thread() const { return thread_; }
+  std::array<Clock*, 3> clocks() { return {&unpack_, &math_, &pack_}; }
   [[nodiscard]] std::array<TimeSplit, 3> splits() const { return {unpack_.split(), math_.split(), pack_.split()}; }
   [[nodiscard]] const TileCounts& tiles() const { return tiles_; }
 

@@ -84,6 +84,7 @@ class DataMover {
 
   Thread& thread() { return thread_; }
   [[nodiscard]] const Thread& thread() const { return thread_; }
+  Clock& clock() { return clock_; }
   [[nodiscard]] const Clock& clock() const { return clock_; }
 
  private:

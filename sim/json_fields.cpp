@@ -35,16 +35,46 @@ size_t edit_distance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
+namespace {
+
+// The parser's own callback could count the depth, but with one it takes time quadratic in a list's objects.
+class NestingLimit : public nlohmann::json::json_sax_t {
+ public:
+  NestingLimit(const std::string& file, int deepest) : file_(file), deepest_(deepest) {}
+
+  bool start_object(size_t) override { return start_array(0); }
+  bool end_object() override { return end_array(); }
+  bool start_array(size_t) override {
+    if (depth_++ > deepest_) throw Error("{}: nested more than {} deep", file_, deepest_);
+    return true;
+  }
+  bool end_array() override { return --depth_ >= 0; }
+  bool parse_error(size_t, const std::string&, const nlohmann::json::exception&) override { return false; }
+  bool null() override { return true; }
+  bool boolean(bool) override { return true; }
+  bool number_integer(number_integer_t) override { return true; }
+  bool number_unsigned(number_unsigned_t) override { return true; }
+  bool number_float(number_float_t, const string_t&) override { return true; }
+  bool string(string_t&) override { return true; }
+  bool binary(binary_t&) override { return true; }
+  bool key(string_t&) override { return true; }
+
+ private:
+  const std::string& file_;
+  int deepest_;
+  int depth_ = 0;
+};
+
+}  // namespace
+
 nlohmann::json parse_json(std::string_view text, const std::string& file, const JsonRules& rules) {
-  const auto visit = [&](int depth, nlohmann::json::parse_event_t step, nlohmann::json& value) {
-    if (depth > rules.deepest) throw Error("{}: nested more than {} deep", file, rules.deepest);
-    return !rules.keep || rules.keep(depth, step, value);
-  };
+  NestingLimit limit(file, rules.deepest);
+  nlohmann::json::sax_parse(text, &limit, nlohmann::json::input_format_t::json, /*strict=*/true, rules.allow_comments);
   try {
-    return nlohmann::json::parse(text, visit, /*allow_exceptions=*/true, rules.allow_comments);
+    return nlohmann::json::parse(text, rules.keep, /*allow_exceptions=*/true, rules.allow_comments);
   } catch (const nlohmann::json::exception& error) {
     const std::string_view message = error.what();
-    throw Error("{}: not valid JSON: {}", file, message.substr(message.find("] ") + 2));
+    throw Error("{}: not valid JSON: {:.300}", file, message.substr(message.find("] ") + 2));
   }
 }
 

@@ -5,17 +5,12 @@
 #include <vector>
 
 #include "sim/board.h"
+#include "sim/l1_occupant.h"
 
 namespace tensim::sim {
 
 class L1Map {
  public:
-  struct Occupant {
-    std::string name;
-    Bytes address;
-    Bytes size;
-  };
-
   explicit L1Map(const Board& board) : board_(&board), buffers_end_(board.l1_reserved), tensors_start_(board.l1_size) {}
 
   void add_buffer(std::string name, Bytes size);
@@ -23,7 +18,7 @@ class L1Map {
 
   [[nodiscard]] Bytes used() const { return buffers_end_ - board_->l1_reserved + board_->l1_size - tensors_start_; }
   [[nodiscard]] bool overflows() const { return buffers_end_ > tensors_start_; }
-  [[nodiscard]] const std::vector<Occupant>& occupants() const { return occupants_; }
+  [[nodiscard]] const std::vector<L1Occupant>& occupants() const { return occupants_; }
 
   // The need, the limit, and a line for each occupant.
   [[nodiscard]] std::string describe() const;
@@ -32,7 +27,7 @@ class L1Map {
   const Board* board_;
   Bytes buffers_end_;
   Bytes tensors_start_;
-  std::vector<Occupant> occupants_;
+  std::vector<L1Occupant> occupants_;
 };
 
 }  // namespace tensim::sim

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "sim/units.h"
+#include "sim/recorders.h"
 
 namespace tensim::sim {
 
@@ -18,11 +18,15 @@ class Links {
     const Cycles start = std::max(wire.free_at, head);
     wire.free_at = start + duration;
     wire.busy += duration;
+    if (recorder_ != nullptr) [[unlikely]]
+      recorder_->link(link, start, wire.free_at);
     // Their flits interleave, so the packet ahead is made late too. Its time is settled, so this one bears both delays.
     return wire.free_at + std::min(start - head, duration) * interleaving_;
   }
 
   [[nodiscard]] Cycles busiest() const { return std::ranges::max(wires_, std::less<>(), &Wire::busy).busy; }
+
+  void record(const TrafficRecorder& recorder) { recorder_ = &recorder; }
 
  private:
   struct Wire {
@@ -31,6 +35,7 @@ class Links {
   };
   double interleaving_;
   std::vector<Wire> wires_;
+  const TrafficRecorder* recorder_ = nullptr;
 };
 
 }  // namespace tensim::sim

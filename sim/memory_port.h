@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "sim/board.h"
+#include "sim/recorders.h"
 
 namespace tensim::sim {
 
@@ -54,6 +55,11 @@ class MemoryPort {
   [[nodiscard]] Bytes bytes_written() const { return written_; }
   [[nodiscard]] Cycles busy() const { return busy_; }
 
+  void record(const TrafficRecorder& recorder, int bank) {
+    recorder_ = &recorder;
+    bank_ = bank;
+  }
+
  private:
   explicit MemoryPort(BytesPerCycle rate) : per_byte_(Bytes(1) / rate) {}
 
@@ -63,6 +69,8 @@ class MemoryPort {
     writing_ = writing;
     busy_ += duration;
     free_at_ = start + duration;
+    if (recorder_ != nullptr) [[unlikely]]
+      recorder_->bank(bank_, writing, start, free_at_);
     return {start, free_at_};
   }
 
@@ -80,6 +88,8 @@ class MemoryPort {
   Cycles busy_;
   Bytes read_;
   Bytes written_;
+  const TrafficRecorder* recorder_ = nullptr;
+  int bank_ = 0;
 };
 
 }  // namespace tensim::sim

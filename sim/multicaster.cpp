@@ -93,6 +93,8 @@ void Multicaster::send(Packet& packet, Sender& sender) {
   Cycles tail = packet.time;
   for (const int link : tree.links) tail = std::max(tail, links_.carry(link, packet.time, packet.duration));
 
+  if (transfers_kept_ != nullptr) [[unlikely]]
+    transfers_kept_->push_back({TransferKind::Multicast, packet.size, packet.requested, tail, tree.links});
   if (packet.semaphore != nullptr) {
     for (const auto& [node, latency] : tree.receivers) packet.semaphore->on(node).post(1, tail + latency);
   }

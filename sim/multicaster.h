@@ -35,6 +35,7 @@ class Multicaster {
   MulticastTree& tree(NocId noc, NocCoord sender, NocRectangle receivers, bool include_sender);
 
   void advance(Packet& packet);
+  void keep_transfers(std::vector<Transfer>& transfers) { transfers_kept_ = &transfers; }
 
  private:
   struct Sender {
@@ -57,6 +58,7 @@ class Multicaster {
   std::map<int, Sender> senders_;
   std::vector<Cycles> path_free_at_;  // By link.
   PacketList refused_;                // Waiting for a path that another sender holds.
+  std::vector<Transfer>* transfers_kept_ = nullptr;
 };
 
 }  // namespace tensim::sim

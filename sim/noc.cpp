@@ -26,6 +26,7 @@ Packet& Noc::new_packet(Packet::Kind kind, const Issue& issue, Bytes size) {
   packet.acquired = packet.crossed = packet.released = 0;
   packet.lanes = 0;
   packet.size = size;
+  packet.requested = issue.time;
   packet.duration = duration(size);
   packet.tail = packet.ack_latency = Cycles();
   packet.done = issue.done;
@@ -67,6 +68,25 @@ void Noc::multicast(const Issue& issue, MulticastTree& tree, Bytes size, bool li
   packet.linked = linked;
   packet.semaphore = raises;
   events_.schedule(packet, issue.time);
+}
+
+void Noc::record(const TrafficRecorder& recorder) {
+  Timeline& timeline = *recorder.timeline;
+  timeline.links.resize(torus_.links());
+  timeline.bank_reads.resize(banks_.size());
+  timeline.bank_writes.resize(banks_.size());
+  links_.record(recorder);
+  for (int bank = 0; bank < std::ssize(banks_); ++bank) banks_[bank].record(recorder, bank);
+  if (!recorder.transfers) return;
+  transfers_kept_ = &timeline.transfers;
+  multicaster_.keep_transfers(timeline.transfers);
+}
+
+void Noc::keep(const Packet& arrived) {
+  const TransferKind kind = arrived.kind == Packet::Kind::Write ? TransferKind::Write : TransferKind::Read;
+  Transfer& transfer = transfers_kept_->emplace_back(Transfer{kind, arrived.size, arrived.requested, arrived.time});
+  for (int step = 0; step < arrived.route.length; ++step)
+    transfer.links.push_back(Torus::link_of(arrived.route.steps[step]));
 }
 
 void Noc::add_totals(RunStats& stats) const {

@@ -49,15 +49,19 @@ class Noc {
     if (packet.kind == Packet::Kind::Multicast) {
       multicaster_.advance(packet);
     } else if (router_.advance(packet)) {
+      if (transfers_kept_ != nullptr) [[unlikely]]
+        keep(packet);
       pool_.give_back(packet);
     }
   }
 
   [[nodiscard]] const Torus& torus() const { return torus_; }
   void add_totals(RunStats& stats) const;
+  void record(const TrafficRecorder& recorder);
 
  private:
   Packet& new_packet(Packet::Kind kind, const Issue& issue, Bytes size);
+  void keep(const Packet& arrived);
   void make_reply(Packet& packet) const {
     packet.kind = Packet::Kind::Reply;
     packet.crossed = 0;
@@ -84,6 +88,7 @@ class Noc {
   std::vector<MemoryPort> banks_;
   std::array<std::vector<MemoryPort>, 2> l1s_;  // By NoC, then node.
   int64_t transfers_ = 0;
+  std::vector<Transfer>* transfers_kept_ = nullptr;
 };
 
 }  // namespace tensim::sim

@@ -26,10 +26,10 @@ struct Packet : Event {
   Bytes size;
   Cycles duration;          // On a link of its own.
   Cycles tail;              // When its last flit crosses the farthest link reached.
-  NocId noc = NocId::Noc0;  // These four are of a read.
+  NocId noc = NocId::Noc0;  // These three are of a read.
   NocCoord requester;
   NocCoord source;
-  Cycles requested;
+  Cycles requested;    // When a read reached its memory, or a write was issued.
   Cycles latency;      // Of the whole route, added on arrival.
   Cycles ack_latency;  // From arrival until the sender knows.
 

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "sim/kernel.h"
-#include "sim/run_stats.h"
+#include "sim/recorders.h"
 
 namespace tensim::sim {
 
@@ -25,7 +25,10 @@ class Clock {
 
   [[nodiscard]] Cycles now() const { return split_.end; }
   void spend(Cycles time) { split_.end += time; }
-  void wait_until(Cycles time, Cause cause) {
+  // `name` is that of a buffer or a semaphore.
+  void wait_until(Cycles time, Cause cause, const std::string* name = nullptr) {
+    if (recorder_ != nullptr) [[unlikely]]
+      recorder_->wait(split_.end, time, waiting(cause, name), name);
     const Cycles later = std::max(time, split_.end);
     split_.*cause += later - split_.end;
     split_.end = later;
@@ -37,8 +40,16 @@ class Clock {
     return split;
   }
 
+  void record(const LaneRecorder& recorder) { recorder_ = &recorder; }
+
  private:
+  static Waiting waiting(Cause cause, const std::string* name) {
+    if (cause == kNoc) return name != nullptr ? Waiting::Semaphore : Waiting::Barrier;
+    return cause == kInput ? Waiting::Input : Waiting::Space;
+  }
+
   TimeSplit split_;
+  const LaneRecorder* recorder_ = nullptr;
 };
 
 class TokenQueue;

@@ -41,7 +41,7 @@ class TokenQueue {
       thread.suspend(next, &queue);
     }
     void await_resume() const {
-      clock.wait_until(queue.time_of(count), cause);
+      clock.wait_until(queue.time_of(count), cause, queue.name_);
       clock.spend(call_cost);
       if (consumes) queue.consume(count);
     }

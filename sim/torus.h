@@ -36,6 +36,18 @@ class Torus {
   [[nodiscard]] int link(NocId noc, Port port, NocCoord at) const {
     return (static_cast<int>(noc) * kPorts + port) * nodes() + node(at);
   }
+  // The link's router is the one that it leaves, or for In the one that it enters.
+  struct LinkPlace {
+    NocId noc;
+    Port port;
+    NocCoord at;
+  };
+  [[nodiscard]] LinkPlace place_of(int link) const {
+    const int at = link % nodes();
+    return {static_cast<NocId>(link / nodes() / kPorts),
+            static_cast<Port>(link / nodes() % kPorts),
+            {at % size_.x, at / size_.x}};
+  }
   static RouteStep step(int link, bool past_dateline = false) { return 2 * link + (past_dateline ? 1 : 0); }
   static int link_of(RouteStep step) { return step / 2; }
 

@@ -131,6 +131,45 @@ void add_report_options(CLI::App& command, Arguments& arguments) {
       ->option_text("N");
 }
 
+void add_window_options(CLI::App& command, viz::ViewOptions& options) {
+  const auto listed = []<typename Value>(const auto& words, Value /*kind*/) {
+    std::vector<std::pair<std::string, Value>> choices;
+    choices.reserve(words.size());
+    for (const char* word : words) choices.emplace_back(word, static_cast<Value>(choices.size()));
+    return choices;
+  };
+  const size_t others = command.get_options().size();
+  command.add_option("--screenshot", options.screenshot, "Draw one frame and exit")->option_text("FILE.png");
+  add_choice(command, "--panel", options.panel, listed(viz::kPanelWords, viz::Panel()), "The panel to start in");
+  add_choice(command, "--colour", options.colouring, listed(viz::kColouringWords, viz::Colouring()),
+             "What the cores' colours show");
+  command.add_option("--op", options.op, "Its number, or a pattern for its name or source (default: the costliest)")
+      ->option_text("OP");
+  command
+      .add_option_function<std::pair<int, int>>(
+          "--core", [&](const std::pair<int, int>& at) { options.core = {at.first, at.second}; },
+          "Default: the last to finish")
+      ->delimiter(',')
+      ->option_text("X,Y");
+  command.add_option("--at", options.moment, "A moment, from 0 at the op's start to 1 (default: the whole op)")
+      ->check(CLI::Range(0.0, 1.0))
+      ->option_text("SHARE");
+  const auto set_size = [&](const std::string& text) {
+    const std::optional<GridSize> size = runtime::parse_grid(text);
+    if (!size || size->x < 800 || size->y < 600 || std::max(size->x, size->y) > 8192)
+      throw CLI::ValidationError("--size", text + " should be from 800x600 to 8192x8192");
+    options.size = size;
+  };
+  command.add_option_function<std::string>("--size", set_size, "In pixels (default: 1600x1000, times the scale)")
+      ->option_text("WxH");
+  command.add_option("--scale", options.scale, "The size of text (default: the display's)")
+      ->check(CLI::Range(0.5, 4.0))
+      ->option_text("FACTOR");
+  CLI::Option* const view = command.get_option_no_throw("--view");
+  for (size_t index = others; view != nullptr && index < command.get_options().size(); ++index)
+    command.get_options()[index]->needs(view)->group("With --view");
+}
+
 void add_model_options(CLI::App& command, Arguments& arguments) {
   add_model(command, arguments);
   add_point_options(command, arguments);

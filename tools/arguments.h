@@ -4,6 +4,7 @@
 #include "runtime/compare/compare.h"
 #include "runtime/sweep.h"
 #include "sim/board_changes.h"
+#include "viz/view_options.h"
 
 namespace CLI {
 class App;
@@ -27,7 +28,12 @@ struct Arguments {
   std::optional<std::string> save_outputs;
   bool pcc = false;
   std::optional<std::string> overrides;
-  std::array<std::string, 2> profiles;  // To diff.
+  std::array<std::string, 2> profiles;  // To diff, view or export.
+  bool view = false;
+  viz::ViewOptions window;
+  std::optional<std::string> perfetto;
+  std::optional<std::string> noc_timeline;
+  char** command_line = nullptr;
   std::vector<runtime::SweepAxis> axes;
   std::optional<std::string> csv;
   std::optional<std::string> plot;
@@ -37,6 +43,7 @@ void add_grid_option(CLI::App& command, Arguments& arguments);
 void add_compile_options(CLI::App& command, Arguments& arguments);
 void add_shape_options(CLI::App& command, runtime::ModelRequest& model);
 void add_report_options(CLI::App& command, Arguments& arguments);
+void add_window_options(CLI::App& command, viz::ViewOptions& options);
 // The model, its board and all of the above but the report's.
 void add_model_options(CLI::App& command, Arguments& arguments);
 

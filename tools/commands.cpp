@@ -15,13 +15,16 @@
 #include "viz/compare_report.h"
 #include "viz/diff_report.h"
 #include "viz/explain_report.h"
+#include "viz/exports/exports.h"
 #include "viz/json_report.h"
+#include "viz/op_words.h"
 #include "viz/progress_line.h"
 #include "viz/run_report.h"
 #include "viz/sweep_report.h"
 #include "viz/text.h"
 #include "viz/trace_report.h"
 #include "viz/values_report.h"
+#include "window.h"
 
 namespace tensim {
 namespace {
@@ -54,11 +57,20 @@ runtime::RunOptions run_options(const Arguments& arguments) {
   return options;
 }
 
+void prepare_view(const Arguments& arguments) {
+  const std::optional<std::string>& screenshot = arguments.window.screenshot;
+  if (screenshot && !boost::iends_with(*screenshot, ".png"))
+    throw Error("the screenshot is a PNG file, so name it *.png, not {}", *screenshot);
+  open_output(screenshot, {arguments.profiles[0], arguments.profiles[1], arguments.profile, arguments.json});
+  prepare_window(arguments.command_line);
+}
+
 void replay(const Arguments& arguments) {
   const runtime::CompareOptions& options = arguments.compare;
   if (!arguments.model.name.empty() || arguments.grid || options.first_signpost || options.last_signpost ||
-      options.decode_position) {
-    throw Error("{} is a NoC trace, which takes no MODEL, grid, signpost or decode position", arguments.measured);
+      options.decode_position || arguments.view) {
+    throw Error("{} is a NoC trace, which takes no MODEL, grid, signpost, decode position or --view",
+                arguments.measured);
   }
   const auto json = open_output(arguments.json, {arguments.measured, arguments.device});
   const runtime::TraceReplay replay = runtime::replay_noc_trace(arguments.measured, load_board(arguments));
@@ -79,6 +91,7 @@ void devices(const Arguments& arguments) {
 }
 
 void run(const Arguments& arguments) {
+  if (arguments.view) prepare_view(arguments);
   const runtime::RunOptions options = run_options(arguments);
   runtime::Simulations simulations(load_board(arguments), options.parallelism);
   runtime::ModelRequest request = arguments.model;
@@ -107,6 +120,7 @@ void run(const Arguments& arguments) {
   print(viz::run_report(profile, arguments.top, width));
   if (request.values) print('\n' + viz::outputs_report(outputs, width));
   if (pcc) print('\n' + viz::pcc_report(*pcc, arguments.top, width));
+  if (arguments.view) show_window({{{profile.model, profile}}, {}, arguments.window});
 }
 
 void compare(const Arguments& arguments) {
@@ -114,18 +128,22 @@ void compare(const Arguments& arguments) {
     replay(arguments);
     return;
   }
+  if (arguments.view) prepare_view(arguments);
   runtime::CompareOptions options = arguments.compare;
   if (arguments.device) options.board = sim::load_board(*arguments.device);
   options.grid = arguments.grid;
   options.parallelism = {arguments.jobs, viz::ProgressLine()};
   const auto json =
       open_output(arguments.json, {arguments.measured, arguments.model.name, arguments.overrides, arguments.device});
-  const runtime::Comparison comparison =
+  runtime::Comparison comparison =
       arguments.model.name.empty() ? runtime::compare_rows(arguments.measured, options)
                                    : runtime::compare_with_model(arguments.measured, runtime::Model(arguments.model),
-                                                                 arguments.compile, options);
+                                                                 run_options(arguments).compile, options);
   if (json) json->write(viz::json_report(comparison));
   print(viz::compare_report(comparison, arguments.top, viz::terminal_width()));
+  if (!arguments.view) return;
+  viz::NamedProfile simulated{comparison.file, std::exchange(comparison.profile, {})};
+  show_window({{std::move(simulated)}, std::move(comparison), arguments.window});
 }
 
 void explain(const Arguments& arguments) {
@@ -140,9 +158,43 @@ void explain(const Arguments& arguments) {
 void diff(const Arguments& arguments) {
   const auto& [first, second] = arguments.profiles;
   const auto json = open_output(arguments.json, {first, second});
-  const runtime::Diff difference = runtime::diff(runtime::load_profile(first), runtime::load_profile(second));
+  const std::array profiles = {runtime::load_profile(first), runtime::load_profile(second)};
+  const runtime::Diff difference = runtime::diff(profiles[0], profiles[1]);
   if (json) json->write(viz::diff_json(difference));
   print(viz::diff_report(difference, arguments.top, viz::terminal_width()));
+}
+
+void view(const Arguments& arguments) {
+  viz::ViewRequest request{.options = arguments.window};
+  const auto add = [&](const std::string& path) {
+    request.profiles.push_back({std::filesystem::path(path).filename(), runtime::load_profile(path)});
+  };
+  prepare_view(arguments);
+  add(arguments.profiles[0]);
+  if (!arguments.profiles[1].empty()) add(arguments.profiles[1]);
+  show_window(std::move(request));
+}
+
+void export_profile(const Arguments& arguments) {
+  const std::string& source = arguments.profiles[0];
+  const auto csv = open_output(arguments.csv, {source, arguments.perfetto, arguments.noc_timeline});
+  const auto trace = open_output(arguments.perfetto, {source, arguments.noc_timeline});
+  const auto timeline = open_output(arguments.noc_timeline, {source});
+  if (!csv && !trace && !timeline) throw Error("say what to write: --ops-csv, --perfetto or --noc-timeline FILE");
+  const runtime::Profile profile = runtime::load_profile(source);
+  if (profile.ops.empty()) throw Error("{} has no device ops", source);
+  const std::optional<size_t> op =
+      arguments.window.op ? std::optional(find_op(profile, *arguments.window.op)) : std::nullopt;
+  const size_t noc_op = op.value_or(viz::costliest_op_with_noc_timeline(profile));
+  // No file is written unless all can be.
+  const std::string trace_bytes = trace ? viz::perfetto_trace(profile, op) : "";
+  if (timeline) timeline->write(viz::noc_timeline(profile, noc_op));
+  if (trace) trace->write(trace_bytes);
+  if (csv) csv->write(viz::ops_csv(profile));
+  if (!timeline && !(trace && op)) return;
+  print(fmt::format("The op in detail is number {}: {}, from {}\n", noc_op,
+                    viz::op_title(profile.simulation_of(profile.ops[noc_op])),
+                    viz::printable(profile.ops[noc_op].source.name)));
 }
 
 void sweep(const Arguments& arguments) {

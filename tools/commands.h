@@ -10,6 +10,8 @@ void run(const Arguments& arguments);
 void compare(const Arguments& arguments);
 void explain(const Arguments& arguments);
 void diff(const Arguments& arguments);
+void view(const Arguments& arguments);
+void export_profile(const Arguments& arguments);
 void sweep(const Arguments& arguments);
 
 }  // namespace tensim

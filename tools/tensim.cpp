@@ -17,6 +17,11 @@ void add_devices(CLI::App& app, Arguments& arguments) {
   command.callback([&] { devices(arguments); });
 }
 
+void add_view_option(CLI::App& command, Arguments& arguments) {
+  command.add_flag("--view", arguments.view, "Then open the viewer");
+  add_window_options(command, arguments.window);
+}
+
 void add_run(CLI::App& app, Arguments& arguments) {
   CLI::App& command = *app.add_subcommand("run", "Compile a model, simulate it and show where the time goes");
   add_model_options(command, arguments);
@@ -26,6 +31,7 @@ void add_run(CLI::App& app, Arguments& arguments) {
   command.add_flag("--pcc", arguments.pcc, "Set each op's values beside float32 on the CPU");
   command.add_option("--profile", arguments.profile, "Save the whole profile")->option_text("FILE");
   add_report_options(command, arguments);
+  add_view_option(command, arguments);
   command.callback([&] { run(arguments); });
 }
 
@@ -49,6 +55,7 @@ void add_compare(CLI::App& app, Arguments& arguments) {
       ->check(CLI::Range(0, 1 << 30))
       ->option_text("N");
   add_report_options(command, arguments);
+  add_view_option(command, arguments);
   const size_t own_options = command.get_options().size();
   add_compile_options(command, arguments);
   add_shape_options(command, arguments.model);
@@ -83,6 +90,28 @@ void add_sweep(CLI::App& app, Arguments& arguments) {
   command.callback([&] { sweep(arguments); });
 }
 
+void add_view(CLI::App& app, Arguments& arguments) {
+  CLI::App& command = *app.add_subcommand("view", "Watch a saved profile run on the core grid");
+  command.add_option("PROFILE", arguments.profiles[0], "From tensim run --profile")->required()->type_name("");
+  command.add_option("OTHER", arguments.profiles[1], "Another, to set beside it")->type_name("");
+  add_window_options(command, arguments.window);
+  command.callback([&] { view(arguments); });
+}
+
+void add_export(CLI::App& app, Arguments& arguments) {
+  CLI::App& command = *app.add_subcommand("export", "Write a saved profile for other tools");
+  command.add_option("PROFILE", arguments.profiles[0], "From tensim run --profile")->required()->type_name("");
+  command.add_option("--ops-csv", arguments.csv, "For tt-perf-report")->option_text("FILE");
+  command.add_option("--perfetto", arguments.perfetto, "For ui.perfetto.dev")->option_text("FILE");
+  command.add_option("--noc-timeline", arguments.noc_timeline, "One op's transfers, for ttnn-visualizer")
+      ->option_text("FILE");
+  command
+      .add_option("--op", arguments.window.op,
+                  "The op to write in detail: its number, or a pattern for its name or source")
+      ->option_text("OP");
+  command.callback([&] { export_profile(arguments); });
+}
+
 void add_zoo(CLI::App& app) {
   CLI::App& command = *app.add_subcommand("zoo", "List and run the model zoo; see `tensim zoo --help`");
   command.prefix_command()->set_help_flag();
@@ -98,7 +127,7 @@ int fail(std::string_view message, int status) {
 }  // namespace tensim
 
 int main(int argc, char** argv) {
-  tensim::Arguments arguments;
+  tensim::Arguments arguments{.command_line = argv};
   CLI::App app("Predicts how long a model takes on a Tenstorrent chip, and shows why.", "tensim");
   app.set_version_flag("--version", "tensim " TENSIM_VERSION);
   app.require_subcommand(0, 1);
@@ -108,6 +137,8 @@ int main(int argc, char** argv) {
   tensim::add_explain(app, arguments);
   tensim::add_diff(app, arguments);
   tensim::add_sweep(app, arguments);
+  tensim::add_view(app, arguments);
+  tensim::add_export(app, arguments);
   tensim::add_zoo(app);
   try {
     app.parse(argc, argv);

@@ -18,7 +18,7 @@ using tensim::kernels::MathFidelity;
 int run(const std::string& path, const std::string& output, const mlir::PassPipelineCLParser& pipeline) {
   mlir::MLIRContext context(mlir::MLIRContext::Threading::DISABLED);
   const compiler::Diagnostics diagnostics(context);
-  auto module = compiler::import_file(path, context, compiler::ImportMode::Tool);
+  auto module = compiler::import_graph(compiler::read_graph(path), context, compiler::ImportMode::Tool);
   auto passes = mlir::PassManager::on<mlir::ModuleOp>(&context, mlir::PassManager::Nesting::Implicit);
   const auto complain = [](const llvm::Twine& message) {
     llvm::errs() << message << '\n';

@@ -1,1 +1,15 @@
-tensim_folder(viz USES runtime)
+find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_writer.hpp REQUIRED)
+
+tensim_folder(viz USES runtime EXCEPT viewer)
+target_include_directories(tensim_viz SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(WINDOW IMPORTED_TARGET GLOBAL imgui glfw3 gl stb fontconfig)
+if(WINDOW_FOUND)
+  file(GLOB sources CONFIGURE_DEPENDS viewer/*.cpp)
+  add_library(tensim_viewer STATIC ${sources})
+  target_link_libraries(tensim_viewer PUBLIC tensim_viz PkgConfig::WINDOW)
+  target_compile_options(tensim_viewer PRIVATE -O1)
+else()
+  message(WARNING "The viewer is left out, for want of the packages above")
+endif()

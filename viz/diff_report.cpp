@@ -28,7 +28,8 @@ std::string verdict_text(double a, double b, double band) {
 }
 
 std::string totals(const Diff& diff, size_t width) {
-  const auto& [a, b] = diff.profiles;
+  const Profile& a = *diff.profiles[0];
+  const Profile& b = *diff.profiles[1];
   Table table({{"", Content::Text}, {"A"}, {"B"}, {"", Content::Text}});
   const auto add = [&](const char* label, auto text_of, const std::string& remark = "") {
     table.add({label, text_of(a), text_of(b), remark});
@@ -94,7 +95,8 @@ const char* verdict_name(double a, double b, double band) {
 }  // namespace
 
 std::string diff_report(const Diff& diff, size_t top, size_t width) {
-  const auto& [a, b] = diff.profiles;
+  const Profile& a = *diff.profiles[0];
+  const Profile& b = *diff.profiles[1];
   return paragraph("A: " + run_title(a), width, 3) + paragraph("B: " + run_title(b), width, 3) + '\n' +
          totals(diff, width) + '\n' + changes(diff, top, width) + '\n' +
          paragraph(fmt::format("Too close means within the simulator's error: {} of a total, or {} of an op.",
@@ -122,7 +124,8 @@ std::string diff_json(const Diff& diff) {
                       {"b", side(sides[1])},
                       {"verdict", verdict_name(sides[0].kernel_ns, sides[1].kernel_ns, runtime::kOpErrorBand)}});
   }
-  const auto& [a, b] = diff.profiles;
+  const Profile& a = *diff.profiles[0];
+  const Profile& b = *diff.profiles[1];
   return dump({{"a", summary(a)},
                {"b", summary(b)},
                {"verdict", verdict_name(a.total_ns, b.total_ns, runtime::kTotalErrorBand)},

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/replace.hpp>
 #include <cmath>
 
 #include "runtime/diff.h"
@@ -27,23 +26,6 @@ bool ties_with(const SweepRow& row, double best) {
 }
 
 std::string first_line(const std::string& text) { return text.substr(0, text.find('\n')); }
-
-// A spreadsheet would run a cell that starts as a formula does.
-std::string csv_cell(const std::string& given) {
-  std::string text = printable(given);
-  const size_t first = text.find_first_not_of(' ');
-  if (first != std::string::npos && std::string_view("=+-@").find(text[first]) != std::string_view::npos)
-    text.insert(0, "'");
-  return text.find_first_of(",\";") == std::string::npos ? text
-                                                         : '"' + boost::replace_all_copy(text, "\"", "\"\"") + '"';
-}
-
-std::string xml_text(const std::string& given) {
-  std::string text = printable(given);
-  for (const auto& [from, to] : {std::pair("&", "&amp;"), std::pair("<", "&lt;"), std::pair(">", "&gt;")})
-    boost::replace_all(text, from, to);
-  return text;
-}
 
 }  // namespace
 

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/locale/encoding_utf.hpp>
 #include <cstdlib>
 
@@ -37,6 +38,23 @@ std::string printable(std::string_view text, bool keep_newlines) {
   std::ranges::replace_if(
       characters, [&](char32_t character) { return character == '\n' ? !keep_newlines : is_control(character); }, '?');
   return encode(characters);
+}
+
+std::string csv_cell(std::string_view given) {
+  std::string text = printable(given);
+  const size_t first = text.find_first_not_of(' ');
+  if (first != std::string::npos && std::string_view("=+-@").find(text[first]) != std::string_view::npos)
+    text.insert(0, "'");
+  return text.find_first_of(",\";") == std::string::npos ? text
+                                                         : '"' + boost::replace_all_copy(text, "\"", "\"\"") + '"';
+}
+
+std::string xml_text(std::string_view given) {
+  std::string text = printable(given);
+  for (const auto& [from, to] :
+       {std::pair("&", "&amp;"), std::pair("<", "&lt;"), std::pair(">", "&gt;"), std::pair("\"", "&quot;")})
+    boost::replace_all(text, from, to);
+  return text;
 }
 
 size_t text_width(std::string_view text) { return decode(text).size(); }

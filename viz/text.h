@@ -12,6 +12,10 @@ namespace tensim::viz {
 // Text from a user's file, made safe: control characters become '?' and bytes that are not UTF-8 are dropped.
 std::string printable(std::string_view text, bool keep_newlines = false);
 
+// The same for other readers. A spreadsheet would run a cell that starts as a formula does, so that gets a quote mark.
+std::string csv_cell(std::string_view given);
+std::string xml_text(std::string_view given);
+
 enum class Cut : uint8_t { End, Start };
 
 // These take printable text.

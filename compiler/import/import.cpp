@@ -45,11 +45,13 @@ void upgrade_argument_types(FuncOp function) {
   }
 }
 
-mlir::OwningOpRef<ModuleOp> import_text(const std::string& text, const std::string& name, bool generated,
-                                        MLIRContext& context, ImportMode mode) {
+}  // namespace
+
+mlir::OwningOpRef<ModuleOp> import_graph(const GraphText& graph, MLIRContext& context, ImportMode mode) {
   context.loadDialect<mlir::func::FuncDialect, ttcore::TTCoreDialect, ttir::TTIRDialect, ttnn::TTNNDialect>();
   context.allowUnregisteredDialects();
-  const mlir::OwningOpRef<ModuleOp> file = parse(text, name, generated, context);
+  const mlir::OwningOpRef<ModuleOp> file =
+      parse(prepare_text(graph.text, graph.name), graph.name, graph.generated, context);
   mlir::OwningOpRef<ModuleOp> module = file ? extract_functions(*file, mode) : nullptr;
   if (!module) return nullptr;
 
@@ -61,16 +63,6 @@ mlir::OwningOpRef<ModuleOp> import_text(const std::string& text, const std::stri
   }
   if (!valid) return nullptr;
   return module;
-}
-
-}  // namespace
-
-mlir::OwningOpRef<ModuleOp> import_file(const std::filesystem::path& path, MLIRContext& context, ImportMode mode) {
-  return import_text(read_source_text(path), path.string(), /*generated=*/false, context, mode);
-}
-
-mlir::OwningOpRef<ModuleOp> import_generated(const std::string& name, const std::string& text, MLIRContext& context) {
-  return import_text(prepare_text(text, name), name, /*generated=*/true, context, ImportMode::Model);
 }
 
 }  // namespace tensim::compiler

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "compiler/dialects/mlir.h"
+#include "compiler/executable.h"
 
 namespace tensim::compiler {
 
@@ -12,11 +13,14 @@ enum class ImportMode : uint8_t {
   Tool,   // Every public function, at any stage of the pipeline.
 };
 
-// The result holds only functions, each of one block and without calls. Null if faults were reported to the context.
 // Throws an Error for a file that cannot be read.
-mlir::OwningOpRef<ModuleOp> import_file(const std::filesystem::path& path, MLIRContext& context, ImportMode mode);
+GraphText read_graph(const std::filesystem::path& path);
 
-// The same for a model's text that an importer has written. Its ops keep only the locations that it gave them.
-mlir::OwningOpRef<ModuleOp> import_generated(const std::string& name, const std::string& text, MLIRContext& context);
+// The result holds only functions, each of one block and without calls. Null if faults were reported to the context.
+// Throws an Error for text past the limits.
+mlir::OwningOpRef<ModuleOp> import_graph(const GraphText& graph, MLIRContext& context, ImportMode mode);
+
+// The text without the contents of its large constants, which may be weights. Lines keep their numbers.
+std::string without_large_constants(StringRef text);
 
 }  // namespace tensim::compiler

@@ -106,7 +106,7 @@ std::string prepare_text(StringRef rest, const std::string& name) {
   return text;
 }
 
-std::string read_source_text(const std::filesystem::path& path) {
+GraphText read_graph(const std::filesystem::path& path) {
   const std::string name = path.string();
   std::error_code problem;
   if (std::filesystem::exists(path, problem) && !std::filesystem::is_regular_file(path, problem)) {
@@ -126,7 +126,23 @@ std::string read_source_text(const std::filesystem::path& path) {
   if (text.trim().empty()) throw Error("{} is empty; it should hold a func.func of TTIR ops", name);
   if (text.starts_with("ML\xEFR")) throw Error("{} is MLIR bytecode; print it as text with ttmlir-opt", name);
   if (text.contains('\0')) throw Error("{} is not UTF-8 text; give a TTIR file in MLIR's text form", name);
-  return prepare_text(text, name);
+  return {name, text.str()};
+}
+
+std::string without_large_constants(StringRef text) {
+  constexpr size_t kLongestKept = 4096;
+  std::string kept;
+  while (!text.empty()) {
+    const StringRef token = next_token(text);
+    if (text.starts_with("{-#")) break;  // The resources, at the file's end.
+    const bool is_literal = token == "dense" && text.drop_front(token.size()).starts_with("<");
+    const size_t length = is_literal ? std::min(text.find('>'), text.size() - 1) + 1 : token.size();
+    const StringRef taken = text.take_front(length);
+    kept += is_literal && length > kLongestKept ? "dense_resource<__elided__>" + std::string(taken.count('\n'), '\n')
+                                                : taken.str();
+    text = text.drop_front(length);
+  }
+  return kept;
 }
 
 }  // namespace tensim::compiler

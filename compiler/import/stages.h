@@ -1,4 +1,4 @@
-// The stages of import_file, in order.
+// The stages of import_graph, in order.
 #pragma once
 
 #include "compiler/import/import.h"
@@ -9,8 +9,7 @@ namespace tensim::compiler {
 // ops are parsed under this unregistered prefix, and become registered ops once upgraded.
 inline constexpr llvm::StringLiteral kRawPrefix = "TTIR.";
 
-// The file's text, within the limits and ready for the parser. Lines keep their numbers. Throws an Error.
-std::string read_source_text(const std::filesystem::path& path);
+// The text, within the limits and ready for the parser. Lines keep their numbers. Throws an Error.
 std::string prepare_text(StringRef rest, const std::string& name);
 
 // Copies the functions that `mode` asks for out of their wrappers, and inlines their calls.

@@ -1,4 +1,4 @@
-// The passes, one to a file, and the pipeline that orders them. Each works on a function that import_file has made.
+// The passes, one to a file, and the pipeline that orders them. Each works on a function that import_graph has made.
 #pragma once
 
 #include <mlir/Pass/PassManager.h>

@@ -33,6 +33,9 @@ class Menu {
   std::vector<bool> movable_;
 };
 
+// The override, without its match, that asks for this choice.
+Override pin_for(const kernels::OpSpec& call);
+
 // The legal calls that meet a pin. Throws an Error as Menu does.
 std::vector<kernels::OpSpec> pinned_choices(const kernels::OpSpec& call, kernels::ChoiceContext context,
                                             const Override& pin, const std::string& id, const sim::Board& board);

@@ -144,6 +144,16 @@ std::vector<Override> overrides_by_step(const Executable& executable, const std:
   return merged;
 }
 
+Override pin_for(const OpSpec& call) {
+  const kernels::MemoryConfig& memory = call.outputs[0].memory;
+  Override pin{.memory = memory.buffer, .sharding = memory.layout, .config = kernels::settings_of(call)};
+  const auto* matmul = std::get_if<kernels::Matmul>(&call.params);
+  if (matmul != nullptr && !pin.config.empty()) pin.variant = matmul->config->variant;
+  // A program config settles the cores by itself.
+  if (pin.config.empty() && memory.shard) pin.grid = kernels::grid_of(call);
+  return pin;
+}
+
 std::vector<OpSpec> pinned_choices(const OpSpec& call, kernels::ChoiceContext context, const Override& pin,
                                    const std::string& id, const sim::Board& board) {
   if (pin.grid && (pin.grid->x > board.grid.x || pin.grid->y > board.grid.y)) {

@@ -70,6 +70,8 @@ class Placed {
     }
     update_signature(*function_);
     executable_ = emit_executable(*function_, costs, &trace_);
+    if (!executable_) return;
+    for (auto [index, step] : llvm::enumerate(executable_->steps)) step.id = base.steps[planned_step(index)].id;
   }
 
   [[nodiscard]] FuncOp function() { return *function_; }
@@ -157,7 +159,9 @@ class Placer {
   bool emit() {
     base_ = emit_executable(function_, costs_, &(trace_ = {}));
     pins_.assign(trace_.steps.size(), {});
-    return base_.has_value();
+    if (!base_) return false;
+    for (auto [step, id] : llvm::zip_equal(base_->steps, step_ids(*base_))) step.id = id;
+    return true;
   }
 
   bool pin_arithmetic() {
@@ -216,18 +220,17 @@ class Placer {
                                                          const std::map<TensorId, size_t>& spills) const {
     std::vector<PlacementDecision> all;
     if (!costs_.timing().explaining) return all;
-    const std::vector<std::string> ids = step_ids(*base_);
-    for (size_t index = 0; index < ids.size(); ++index) {
+    for (size_t index = 0; index < base_->steps.size(); ++index) {
       const Step& step = base_->steps[index];
       if (is_view(step)) continue;
       const std::vector<Alternative> options = planner.alternatives(index);
       PlacementDecision& decision = all.emplace_back(
-          PlacementDecision{ids[index], step.source, {}, options[0], {options.begin() + 1, options.end()}});
+          PlacementDecision{step.id, step.source, {}, options[0], {options.begin() + 1, options.end()}});
       if (trace_.steps[index]->hasAttr("compute_config"))
         decision.fidelity = boost::describe::enum_to_string(step.call.compute.fidelity, "");
       if (pins_[index].pins_placement()) decision.remark = "pinned";
       if (spills.contains(step.outputs[0]))
-        decision.remark = "spilled to DRAM, to leave room for " + ids[spills.at(step.outputs[0])];
+        decision.remark = "spilled to DRAM, to leave room for " + base_->steps[spills.at(step.outputs[0])].id;
     }
     return all;
   }

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "compiler/placement/allocate.h"
+#include "compiler/placement/menu.h"
 #include "kernels/choices/choices.h"
 
 namespace tensim::compiler {
@@ -166,7 +167,7 @@ std::vector<Alternative> Planner::alternatives(size_t step) const {
   for (size_t choice = 0; choice < choices_[step]->size(); ++choice) {
     const Work* work = work_[step][choice];
     Alternative alternative{kernels::choice_text((*choices_[step])[choice]), time_of(work, 0),
-                            time_of(work, launch_ns_)};
+                            time_of(work, launch_ns_), pin_for((*choices_[step])[choice])};
     std::vector<const Work*> parts = {work};
     for (const size_t index : links_of_[step]) {
       const Link& link = links_[index];

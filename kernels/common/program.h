@@ -93,6 +93,7 @@ class Program {
   [[nodiscard]] std::optional<std::string> l1_overflow() const;
 
   sim::RunStats run();
+  sim::Timeline run_recorded(const sim::TimelineRequest& request) { return chip_.run_recorded(request); }
 
   static sim::ComputeMode compute_mode(const ComputeConfig& config) {
     return {static_cast<int>(config.fidelity) + 1, config.fp32_dest_acc, config.dst_full_sync};

@@ -105,6 +105,7 @@ struct GroupNormCore {
       co_await in_place(core, TileOp::MultiplyBroadcast, *exchange.global, tiles);
       core.cb_pop_front(*exchange.global, 1);
       co_await merge(core, *x, tiles);
+      co_await core.cb_wait_front(*x, tiles);
       core.cb_pop_front(*x, tiles);
     }
     core.cb_pop_front(tiled, all);
@@ -176,6 +177,7 @@ struct GroupNormCore {
     if (pass > 0) co_await in_place(core, TileOp::Multiply, *mask, tiles);
     if (pass < 2) {
       co_await sum_up(core, tiles);
+      co_await core.cb_wait_front(*x, tiles);
       core.cb_pop_front(*x, tiles);
       co_return;
     }

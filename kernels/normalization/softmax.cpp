@@ -83,6 +83,7 @@ struct SoftmaxRows {
         const int64_t tiles = std::min(piece, width - done);
         co_await prepare(core, tiles);
         if (params.numeric_stable && (!streams || pass == 0)) {
+          if (done > 0) co_await core.cb_wait_front(*statistic, 1);
           if (done > 0) core.cb_pop_front(*statistic, 1);
           const Use use = streams ? Use::Consume : Use::Keep;
           co_await run_reduction(core, {.op = sim::ReduceOp::Max, .in = &source, .use = use, .out = statistic}, tiles,
@@ -92,6 +93,7 @@ struct SoftmaxRows {
         co_await exponentiate(core, source, tiles);
         const Use use = streams && pass == 1 ? Use::Consume : Use::Keep;
         if (!streams || pass == 1) {
+          if (done > 0) co_await core.cb_wait_front(*statistic, 1);
           if (params.numeric_stable || done > 0) core.cb_pop_front(*statistic, 1);
           co_await run_reduction(core, {.in = exps, .use = use, .sfpu = reciprocal, .out = statistic}, tiles, block);
           if (streams) continue;

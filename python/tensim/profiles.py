@@ -113,6 +113,9 @@ class Profile:
     def __repr__(self) -> str:
         return self.report()
 
+    def _repr_html_(self) -> str:
+        return self._native.html(10)
+
 
 @dataclass
 class Call:

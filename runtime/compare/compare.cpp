@@ -136,17 +136,26 @@ Comparison compare_rows(const std::filesystem::path& ops_csv, const CompareOptio
     if (const auto& op = specs[row.row].op) outcome_of_row[row.row] = batch.add(*op);
   }
   const std::vector<Outcome> outcomes = batch.simulate(board, {.check_l1 = false}, options.parallelism);
+  Profile& profile = comparison.profile = {.model = comparison.file, .board = comparison.board, .traced = true};
+  std::map<size_t, size_t> simulation_of_outcome;
   for (ComparedRow& row : comparison.rows) {
     if (row.status != RowStatus::Simulated) continue;
     const Outcome& outcome = outcomes[outcome_of_row.at(row.row)];
     if (outcome.stats) {
-      row.detail = kernels::op_detail(*specs[row.row].op);  // Only now is the op known to be sound.
+      const auto [entry, is_new] =
+          simulation_of_outcome.try_emplace(outcome_of_row[row.row], profile.simulations.size());
+      // Only now is the op known to be sound.
+      if (is_new) profile.simulations.push_back(describe(*specs[row.row].op, *outcome.stats, board));
+      row.op = profile.ops.size();
+      profile.ops.push_back({entry->second, "", {fmt::format("line {}", row.line), comparison.file}});
+      row.detail = profile.simulations[entry->second].detail;
       set_simulated(row, *outcome.stats, board);
     } else {
       row.status = RowStatus::NotModelled;
       row.remark = outcome.failure;
     }
   }
+  schedule(profile, board);
   return comparison;
 }
 
@@ -162,7 +171,7 @@ Comparison compare_with_model(const std::filesystem::path& ops_csv, const Model&
   }
   Simulations simulations(board, options.parallelism);
   const RunOptions run_options{.compile = compile_options, .first_iteration = false};
-  const Profile profile = run(model.compile(simulations, run_options), simulations, run_options);
+  const Profile& profile = comparison.profile = run(model.compile(simulations, run_options), simulations, run_options);
   comparison.model = profile.model;
 
   std::vector<const kernels::OpSpec*> device_ops;
@@ -180,6 +189,7 @@ Comparison compare_with_model(const std::filesystem::path& ops_csv, const Model&
     if (const std::optional<size_t> counterpart = counterparts[index]) {
       const ProfiledOp& op = profile.ops[*counterpart];
       matched[*counterpart] = true;
+      row.op = counterpart;
       set_simulated(row, profile.simulation_of(op).stats, board);
       row.detail = profile.simulation_of(op).detail;
       row.source = op.source;

@@ -34,6 +34,7 @@ struct ComparedRow {
   std::string remark;   // The reason for the status. For a simulated row, in what way it is an approximation.
   bool absurd = false;  // The measurement cannot be true.
 
+  std::optional<size_t> op;  // In Comparison::profile.
   std::optional<double> simulated_ns;
   RiscTimes simulated_risc_ns;
   int simulated_cores = 0;
@@ -59,6 +60,7 @@ struct Comparison {
   std::vector<std::string> notes;
   std::vector<ComparedRow> rows;  // Without signposts.
   std::vector<MissingOp> missing;
+  Profile profile;  // The model's. Without one, the simulated rows as if they ran from a trace.
 };
 
 struct ErrorSums {

@@ -10,6 +10,7 @@ namespace tensim::runtime {
 namespace {
 
 struct Evidence {
+  std::string board;
   std::string architecture;
   int available_cores = 0;
   int most_cores_used = 0;
@@ -32,6 +33,7 @@ Evidence gather(std::span<const OpRecord> records) {
   Evidence evidence;
   for (const OpRecord& record : records) {
     if (evidence.architecture.empty()) evidence.architecture = record.architecture;
+    if (evidence.board.empty()) evidence.board = record.board;
     evidence.available_cores = std::max(evidence.available_cores, record.available_cores);
     evidence.most_cores_used = std::max(evidence.most_cores_used, record.cores);
     try {
@@ -58,6 +60,7 @@ std::optional<GridSize> smallest_grid(int cores, GridSize reach, GridSize larges
 BoardChoice choose_model(const Evidence& evidence, const std::optional<sim::Board>& named) {
   const std::string& architecture = evidence.architecture;
   if (named && (architecture.empty() || named->architecture.starts_with(architecture))) return {*named};
+  if (!named && std::ranges::count(sim::board_names(), evidence.board) > 0) return {sim::load_board(evidence.board)};
   if (architecture.empty()) {
     sim::Board board = sim::load_board("n150");
     if (evidence.most_cores_used > board.largest_grid.cores()) board = sim::load_board("p150");

@@ -7,6 +7,7 @@
 
 #include "runtime/device_profile/row_reader.h"
 #include "runtime/device_profile/shards.h"
+#include "runtime/profile_file.h"
 #include "sim/error.h"
 
 namespace tensim::runtime {
@@ -119,6 +120,11 @@ void check_fits_board(const OpSpec& op, const sim::Board& board) {
 RowSpec read_row(Row& row, ShardHistory& history) {
   RowSpec result;
   try {
+    if (!row.record.spec.empty()) {
+      const OpSpec op = parse_spec(row.record.spec, kSpecColumn);
+      check_fits_board(op, row.board);
+      return {op};
+    }
     take_tensors(row);
     take_stated_shards(row);
     take_produced_shards(row, history);
@@ -179,6 +185,7 @@ std::vector<RowSpec> to_op_specs(std::span<const OpRecord> records, const sim::B
     const Attributes attributes(record.attributes);
     Row row{record, attributes, board, decode_position};
     const std::optional<OpSpec>& op = (specs[index] = read_row(row, chip.history)).op;
+    if (!record.spec.empty()) continue;
     if (op && chip.last_halo) complete_halo(specs[*chip.last_halo], *op);
     if (op && std::holds_alternative<Halo>(op->params)) chip.last_halo = index;
   }

@@ -138,6 +138,8 @@ OpRecord read_record(const Cells& cells) {
   record.cores = cells.count("CORE COUNT");
   record.fidelity = read_fidelity(cells);
   record.attributes = cells.text("ATTRIBUTES");
+  record.board = cells.text(kBoardColumn);
+  record.spec = cells.text(kSpecColumn);
   for (const char* column :
        {"COMPUTE KERNEL SOURCE", "COMPUTE KERNEL PATH", "DATA MOVEMENT KERNEL SOURCE", "DATA MOVEMENT KERNEL PATH"}) {
     record.kernel_sources += cells.text(column);

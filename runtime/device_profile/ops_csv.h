@@ -12,6 +12,9 @@
 
 namespace tensim::runtime {
 
+inline constexpr const char* kBoardColumn = "TENSIM BOARD";
+inline constexpr const char* kSpecColumn = "TENSIM OP SPEC";
+
 enum class RowKind : uint8_t { DeviceOp, HostOp, Signpost };
 
 // What a row says was run. Predictions are made from this alone.
@@ -28,6 +31,8 @@ struct OpRecord {
   std::vector<kernels::TensorSpec> inputs;  // Of rank 4, and without shard specs.
   std::vector<kernels::TensorSpec> outputs;
   std::string fault;  // Why the tensors could not be read.
+  std::string board;  // These two are only in a file that tensim exported.
+  std::string spec;
 };
 
 using RiscTimes = std::array<std::optional<double>, sim::kRiscCount>;  // In ns, by sim::Risc.

@@ -50,6 +50,15 @@ def test_advice_is_in_order_and_comes_true(result):
     )
 
 
+def test_explaining_does_not_change_the_fusions(result):
+    # Here the model as a whole is a little faster without the fused activation, which is timed only where it stands.
+    model = Path(__file__).parents[3] / "shared/data/ttir/llama_3_2_1b_decode_layer.mlir"
+    if not model.exists():
+        pytest.skip("the published graphs are not here")
+    words = (model, "-O1", "--trace", "--device", "p150")
+    assert result("explain", *words)["total_ns"] == result("run", *words)["total_ns"]
+
+
 def test_explain_describes_the_plan_that_run_makes(result):
     explained = result("explain", BLOCK, "-O2", "--trace")
     assert explained["total_ns"] == result("run", BLOCK, "-O2", "--trace")["total_ns"]
@@ -107,6 +116,13 @@ def test_diff_matches_ops_across_fusions(command, result):
     assert "mlp" not in attention["source"]
     assert fused["verdict"] == "b_faster"
     assert result("diff", "a", "c")["verdict"] == "too_close"
+
+
+def test_diff_follows_an_op_through_one_fusion_after_another(command, result):
+    for level in "01":
+        command("run", BLOCK.with_name("small_cnn.mlir"), "--profile", level, f"-O{level}")
+    groups = result("diff", "0", "1")["groups"]
+    assert [group for group in groups if not group["b"]["ops"] and "BinaryNg" in group["a"]["ops"]] == []
 
 
 def test_a_sweep_gives_the_times_of_run(command, result, tmp_path):

@@ -128,8 +128,9 @@ TEST_F(SavedProfile, LoadsBackWholeWithEveryKindOfOp) {
                            {BufferType::L1, MemoryLayout::BlockSharded, ShardSpec{{{{1, 2}, {3, 4}}}, 32, 64, true}},
                            {64, 64}};
   boost::mp11::mp_for_each<OpParams>(
-      [&](const auto& params) { profile_.simulations.push_back({{params, {sharded}}}); });
-  profile_.simulations.push_back({{Unary{{{UnaryFunction::Clamp, {-std::numeric_limits<double>::infinity(), 0.1}}}}}});
+      [&](const auto& params) { profile_.simulations.push_back({{params, {sharded}, {sharded}}}); });
+  profile_.simulations.push_back(
+      {{Unary{{{UnaryFunction::Clamp, {-std::numeric_limits<double>::infinity(), 0.1}}}}, {sharded}, {sharded}}});
 
   const Profile loaded = load_profile(folder_.write("p.json", serialize(profile_)));
   EXPECT_EQ(serialize(loaded), serialize(profile_));
@@ -165,11 +166,13 @@ TEST_F(SavedProfile, DamageIsNamedWithItsPlace) {
               HasSubstr("/simulations/0/spec/params/Unary/chain/0/function should be"));
   EXPECT_THAT(error_after("\"gap_ns\"", "\"gap\""), HasSubstr("/ops/0/gap_ns is missing"));
   EXPECT_THAT(error_after("\"simulation\":0", "\"simulation\":-1"), HasSubstr("/ops/0/simulation should be"));
+  EXPECT_THAT(error_after("\"reads\":[]", "\"reads\":[0]"), HasSubstr("/ops/0/reads names an op that does not"));
+  EXPECT_THAT(error_after("\"shape\":[64,64]", "\"shape\":[-1]"), HasSubstr("/simulations/0/spec/inputs is empty, or"));
   EXPECT_THAT(error_after("\"simulation\":0", "\"simulation\":9"), HasSubstr("past the end"));
   EXPECT_THAT(error_of([&] { load_profile(folder_.write("cut.json", serialize(profile_).substr(0, 500))); }),
-              HasSubstr("cut.json is damaged"));
+              HasSubstr("It is damaged"));
   EXPECT_THAT(error_of([&] { load_profile(folder_.write("deep.json", std::string(100'000, '['))); }),
-              HasSubstr("nests deeper"));
+              HasSubstr("nested more than 32 deep"));
 }
 
 }  // namespace

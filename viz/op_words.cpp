@@ -1,0 +1,62 @@
+#include "viz/op_words.h"
+
+#include <fmt/format.h>
+
+#include "viz/text.h"
+
+namespace tensim::viz {
+namespace {
+
+std::string limit_text(const runtime::Profile& profile, const runtime::ProfiledOp& op) {
+  const runtime::Simulation& simulation = profile.simulation_of(op);
+  const runtime::Utilization shares = runtime::utilization(simulation.stats);
+  const Bytes moved = simulation.stats.dram_read + simulation.stats.dram_written;
+  switch (op.bound) {
+    case runtime::Bound::Dispatch:
+      return fmt::format("The chip waits {} for this op to be {}, which is longer than its kernel.",
+                         duration_text(op.gap_ns), profile.traced ? "dispatched" : "queued by the host (try --trace)");
+    case runtime::Bound::Compute:
+      return fmt::format("Compute is the limit: the busiest core computes for {} of the time.",
+                         share_text(shares.compute));
+    case runtime::Bound::Dram:
+      return fmt::format(
+          "DRAM is the limit: the op moves {} at {:.0f} GB/s, and the busiest bank is busy {} of the time.",
+          size_text(moved), static_cast<double>(moved.count) / simulation.kernel_ns, share_text(shares.dram));
+    case runtime::Bound::Noc: break;
+  }
+  if (shares.link >= runtime::kSaturated)
+    return fmt::format("The NoC is the limit: its busiest link is busy {} of the time.", share_text(shares.link));
+  return fmt::format(
+      "NoC latency is the limit: a core issues or awaits transfers {} of the time. DRAM is {} busy, and links {}.",
+      share_text(shares.data_mover), share_text(shares.dram), share_text(shares.link));
+}
+
+}  // namespace
+
+std::string op_title(const runtime::Simulation& simulation) {
+  return printable(simulation.detail.empty() ? simulation.name : simulation.name + " " + simulation.detail);
+}
+
+std::string diagnosis(const runtime::Profile& profile, const runtime::ProfiledOp& op) {
+  constexpr double kMuchPadding = 0.2;
+  const runtime::Simulation& simulation = profile.simulation_of(op);
+  std::string text = limit_text(profile, op);
+  const int64_t cores = std::ssize(simulation.stats.cores);
+  if (op.bound != runtime::Bound::Dispatch && 4 * cores <= 3 * int64_t{profile.board.grid.cores()})
+    text += fmt::format(" It uses {} of {} cores.", cores, profile.board.grid.cores());
+  if (const double waste = runtime::padding_waste(simulation.spec); waste >= kMuchPadding)
+    text += fmt::format(" {} is padding.", share_text(waste));
+  return text;
+}
+
+std::string wait_text(const sim::Lane& lane, const sim::Wait& wait) {
+  if (wait.name < 0) {
+    if (wait.cause == sim::Waiting::Barrier) return "waits for its transfers";
+    return wait.cause == sim::Waiting::Input ? "waits for the stage before" : "waits for the stage after";
+  }
+  const std::string& name = lane.names.at(wait.name);
+  if (wait.cause == sim::Waiting::Semaphore) return fmt::format("waits on semaphore '{}'", name);
+  return fmt::format("waits for {} in '{}'", wait.cause == sim::Waiting::Input ? "pages" : "room", name);
+}
+
+}  // namespace tensim::viz

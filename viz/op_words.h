@@ -1,0 +1,21 @@
+// An op, and what holds it back, in words.
+#pragma once
+
+#include "runtime/profile.h"
+#include "sim/timeline.h"
+
+namespace tensim::viz {
+
+std::string op_title(const runtime::Simulation& simulation);  // "Matmul 2D"
+
+// A sentence or two, with the figures behind its bound.
+std::string diagnosis(const runtime::Profile& profile, const runtime::ProfiledOp& op);
+
+// By sim::Risc.
+inline constexpr std::array kProcessorNames = {"Writer (BRISC)", "Reader (NCRISC)", "Unpack", "Math", "Pack"};
+// As data flows.
+inline constexpr std::array kProcessorOrder = {1, 2, 3, 4, 0};
+
+std::string wait_text(const sim::Lane& lane, const sim::Wait& wait);  // "waits for pages in in0"
+
+}  // namespace tensim::viz

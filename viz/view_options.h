@@ -1,0 +1,29 @@
+// How the viewer starts.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+
+#include "sim/units.h"
+
+namespace tensim::viz {
+
+enum class Panel : uint8_t { Chip, Graph, Memory, Roofline, Decisions, Compare, Measured };
+inline constexpr std::array kPanelWords = {"chip", "graph", "memory", "roofline", "decisions", "compare", "measured"};
+
+enum class Colouring : uint8_t { Stalls, Utilization, L1, Shards };
+inline constexpr std::array kColouringWords = {"stalls", "utilization", "l1", "shards"};
+
+struct ViewOptions {
+  std::optional<std::string> screenshot;
+  std::optional<Panel> panel;
+  Colouring colouring = Colouring::Stalls;
+  std::optional<std::string> op;  // As runtime::find_op takes it.
+  std::optional<LogicalCore> core;
+  std::optional<double> moment;  // A share of the op's time.
+  std::optional<GridSize> size;  // In pixels.
+  std::optional<double> scale;
+};
+
+}  // namespace tensim::viz
