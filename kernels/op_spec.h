@@ -51,7 +51,7 @@ struct OpSpec {
   std::vector<TensorSpec> inputs;  // In the order that the params' comment gives.
   std::vector<TensorSpec> outputs;
   ComputeConfig compute;
-  bool operator==(const OpSpec&) const = default;
+  bool operator==(const OpSpec& other) const;  // A NaN among the params equals itself.
 };
 BOOST_DESCRIBE_STRUCT(OpSpec, (), (params, inputs, outputs, compute))
 

@@ -10,6 +10,8 @@
 #include <boost/describe/enum_from_string.hpp>
 #include <mutex>
 
+#include "bindings.h"
+#include "compiler/stablehlo/host_program.h"
 #include "runtime/files.h"
 #include "runtime/launches.h"
 #include "runtime/overrides_file.h"
@@ -87,7 +89,8 @@ std::optional<Enum> named(nb::handle name) {
   throw Error("{} is not a known name", nb::cast<const char*>(name));
 }
 
-// Both take a tensim.options.Options.
+}  // namespace
+
 sim::Board board_of(nb::handle options) {
   std::vector<sim::BoardChange> changes;
   for (const auto& [key, value] : nb::cast<std::vector<std::tuple<std::string, double>>>(options.attr("board_changes")))
@@ -112,6 +115,8 @@ runtime::RunOptions options_of(nb::handle options) {
           nb::cast<bool>(options.attr("enable_trace")),
           {.progress = stop_if_interrupted}};
 }
+
+namespace {
 
 class Program {
  public:
@@ -238,6 +243,16 @@ void define(nb::module_& module) {
   });
   module.def("write_file",
              [](const std::filesystem::path& path, const std::string& text) { runtime::OutputFile(path).write(text); });
+  module.def("stablehlo_ops", &compiler::stablehlo_ops);
+  module.def("holds_stablehlo", &compiler::holds_stablehlo);
+  module.def("stablehlo_graph", [](const std::string& name, const std::string& text) {
+    const compiler::HostProgram program = compiler::import_stablehlo(name, text);
+    if (!program.is_one_graph()) throw Error("the host runs a loop or a branch of {}, and this needs one graph", name);
+    return program.graphs[0].text.text;
+  });
+#ifdef TENSIM_HAS_PJRT
+  define_plugin(module);
+#endif
   module.def("fusion_names", &compiler::fusion_names);
   module.def("load_profile", &runtime::load_profile);
   module.def("read_tensors", &read_named);

@@ -1,6 +1,16 @@
 find_library(CSV_LIBRARY csv REQUIRED)
 find_library(ZIP_LIBRARY zip REQUIRED)
 
-tensim_folder(runtime USES compiler kernels sim)
+tensim_folder(runtime USES compiler kernels sim EXCEPT pjrt)
 target_link_libraries(tensim_runtime PUBLIC nlohmann_json::nlohmann_json PRIVATE ${CSV_LIBRARY} ${ZIP_LIBRARY})
 set_property(SOURCE python.cpp PROPERTY COMPILE_DEFINITIONS TENSIM_BUILT_WITH_PYTHON="${Python_EXECUTABLE}")
+
+include(${PROJECT_SOURCE_DIR}/cmake/PjrtHeader.cmake)
+if(PJRT_INCLUDE_DIR)
+  file(GLOB sources CONFIGURE_DEPENDS pjrt/*.cpp)
+  add_library(tensim_pjrt STATIC ${sources})
+  target_include_directories(tensim_pjrt SYSTEM PRIVATE ${PJRT_INCLUDE_DIR} ${PROTOZERO_INCLUDE_DIR})
+  target_link_libraries(tensim_pjrt PUBLIC tensim_runtime)
+else()
+  message(WARNING "The PJRT plugin is left out, for want of pjrt_c_api.h")
+endif()

@@ -40,36 +40,44 @@ void append(List& to, const List& from) {
   to.insert(to.end(), from.begin(), from.end());
 }
 
-void append_graph(Executable& all, const Executable& graph) {
-  const auto renumbered = [first = all.tensors.size()](std::vector<TensorId> ids) {
-    for (TensorId& id : ids) id += first;
-    return ids;
-  };
-  const auto append_steps = [&](std::vector<Step>& to, const std::vector<Step>& from) {
-    for (const Step& step : from) {
-      to.push_back(step);
-      to.back().inputs = renumbered(step.inputs);
-      to.back().outputs = renumbered(step.outputs);
-    }
-  };
-  const compiler::L1Plan& plan = graph.decisions.l1;
-  for (const compiler::L1Block& block : plan.blocks) {
-    all.decisions.l1.blocks.push_back({block.tensor + all.tensors.size(), block.address, block.size,
-                                       block.first + all.steps.size(), block.last + all.steps.size()});
+std::vector<TensorId> renumbered(std::vector<TensorId> ids, TensorId first) {
+  for (TensorId& id : ids) id += first;
+  return ids;
+}
+
+void append_steps(std::vector<Step>& to, const std::vector<Step>& from, TensorId first) {
+  for (const Step& step : from) {
+    to.push_back(step);
+    to.back().inputs = renumbered(step.inputs, first);
+    to.back().outputs = renumbered(step.outputs, first);
   }
-  if (!plan.scratch.empty()) all.decisions.l1.scratch.resize(all.steps.size());
-  append(all.decisions.l1.scratch, plan.scratch);
-  all.decisions.l1.peak = std::max(all.decisions.l1.peak, plan.peak);
-  append(all.decisions.fusions, graph.decisions.fusions);
+}
+
+// What a graph has once, however often it runs.
+void add_graph(Executable& all, const Executable& graph) {
+  append_steps(all.setup_steps, graph.setup_steps, all.tensors.size());
   append(all.tensors, graph.tensors);
-  append(all.arguments, renumbered(graph.arguments));
-  append(all.results, renumbered(graph.results));
-  append_steps(all.setup_steps, graph.setup_steps);
-  append_steps(all.steps, graph.steps);
+  append(all.decisions.fusions, graph.decisions.fusions);
+  append(all.decisions.savings, graph.decisions.savings);
+  append(all.decisions.placements, graph.decisions.placements);
   append(all.setup_host_ops, graph.setup_host_ops);
   append(all.host_ops, graph.host_ops);
   all.ops_evaluated_once += graph.ops_evaluated_once;
   all.dram_peak += graph.dram_peak;
+}
+
+void add_run(Executable& all, const Executable& graph, TensorId first) {
+  const compiler::L1Plan& own = graph.decisions.l1;
+  compiler::L1Plan& plan = all.decisions.l1;
+  const size_t start = all.steps.size();
+  for (const compiler::L1Block& block : own.blocks)
+    plan.blocks.push_back({block.tensor + first, block.address, block.size, block.first + start, block.last + start});
+  if (!own.scratch.empty()) plan.scratch.resize(start);
+  append(plan.scratch, own.scratch);
+  if (own.peak > plan.peak) std::tie(plan.peak, plan.peak_step) = std::pair(own.peak, own.peak_step + start);
+  append(all.arguments, renumbered(graph.arguments, first));
+  append(all.results, renumbered(graph.results, first));
+  append_steps(all.steps, graph.steps, first);
 }
 
 }  // namespace
@@ -103,7 +111,12 @@ void add_launches(const Executable& executable, OpBatch& batch, Profile& profile
 
 Executable in_sequence(const std::vector<const Executable*>& graphs) {
   Executable all{.name = graphs.at(0)->name, .batch = graphs[0]->batch};
-  for (const Executable* graph : graphs) append_graph(all, *graph);
+  std::map<const Executable*, TensorId> first_tensors;
+  for (const Executable* graph : graphs) {
+    const auto [entry, is_new] = first_tensors.try_emplace(graph, all.tensors.size());
+    if (is_new) add_graph(all, *graph);
+    add_run(all, *graph, entry->second);
+  }
   if (graphs.size() == 1) all.graph = graphs[0]->graph;
   return all;
 }

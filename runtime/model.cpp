@@ -36,15 +36,28 @@ bool is_from_catalogue(const std::string& name) { return name.starts_with("hf:")
 
 Model::Model(ModelRequest request) : request_(std::move(request)) {
   const std::string& name = request_.name;
-  if (is_from_catalogue(name) || boost::iends_with(name, ".pt2") || boost::iends_with(name, ".onnx")) {
-    convert(name.starts_with("zoo:") ? "tensim_zoo.convert" : "tensim.convert");
-  } else if (!request_.dims.empty() || request_.batch || request_.sequence || request_.decode) {
-    throw Error("{} is read as TTIR, whose shapes are fixed. Leave out --dim, --batch, --seq and --decode", name);
+  const bool is_open = is_from_catalogue(name) || boost::iends_with(name, ".pt2") || boost::iends_with(name, ".onnx");
+  const bool is_stablehlo = !is_open && compiler::holds_stablehlo(name);
+  if (!is_open && (!request_.dims.empty() || request_.batch || request_.sequence || request_.decode)) {
+    throw Error("{} is read as {}, whose shapes are fixed. Leave out --dim, --batch, --seq and --decode", name,
+                is_stablehlo ? "StableHLO" : "TTIR");
+  }
+  if (!is_open && !is_stablehlo) return;
+  const std::string title =
+      is_from_catalogue(name) ? name.substr(name.find(':') + 1) : std::filesystem::path(name).stem().string();
+  generated_ = {title, convert(name.starts_with("zoo:") ? "tensim_zoo.convert" : "tensim.convert"), /*generated=*/true};
+  // Only jaxlib prints the generic form.
+  if (generated_->text.find("\"builtin.module\"(") == std::string::npos) return;
+  compiler::HostProgram program = compiler::import_stablehlo(title, generated_->text);
+  if (program.is_one_graph()) {
+    generated_ = std::move(program.graphs[0].text);
+  } else {
+    flow_ = std::move(program);
   }
 }
 
 // tensim/convert.py is the other side of this.
-void Model::convert(const std::string& module) {
+std::string Model::convert(const std::string& module) {
   constexpr int kRefused = 3;
   constexpr Bytes kLargestText(int64_t{1} << 30);
   const MemoryFile text;
@@ -65,22 +78,32 @@ void Model::convert(const std::string& module) {
         "that has it",
         python_program(), request_.name);
   }
-  generated_ = read_file(text.path(), kLargestText);
-  if (!request_.values) return;
-  for (NamedArray& tensor : read_tensors(tensors.path())) converted_arguments_.push_back(std::move(tensor.array));
+  // A StableHLO file holds no tensors, and its inputs are read here.
+  if (std::filesystem::file_size(tensors.path()) > 0) {
+    converted_arguments_.emplace();
+    for (NamedArray& tensor : read_tensors(tensors.path())) converted_arguments_->push_back(std::move(tensor.array));
+  }
+  return read_file(text.path(), kLargestText);
 }
 
 compiler::Executable Model::compile(Simulations& simulations, const RunOptions& options, bool explaining) const {
+  if (flow_) return CompiledProgram(*flow_, simulations, options, explaining).along(nullptr);
   const compiler::Timing timing = simulations.timing(options.traced, explaining);
-  const std::string& name = request_.name;
-  if (!generated_) return compiler::compile(name, simulations.board(), options.compile, timing);
-  const std::string title =
-      is_from_catalogue(name) ? name.substr(name.find(':') + 1) : std::filesystem::path(name).stem().string();
-  return compiler::compile(compiler::GraphText{title, *generated_, true}, simulations.board(), options.compile, timing);
+  if (generated_) return compiler::compile(*generated_, simulations.board(), options.compile, timing);
+  return compiler::compile(request_.name, simulations.board(), options.compile, timing);
+}
+
+std::vector<kernels::HostArray> Model::follow(std::span<const kernels::HostArray> arguments, Simulations& simulations,
+                                              const RunOptions& options, compiler::Executable& course) const {
+  CompiledProgram program(*flow_, simulations, options);
+  Course taken;
+  std::vector<kernels::HostArray> results = program.run(arguments, taken);
+  course = program.along(&taken);
+  return results;
 }
 
 std::vector<kernels::HostArray> Model::arguments(const compiler::Executable& executable) const {
-  if (generated_) return converted_arguments_;
+  if (converted_arguments_) return *converted_arguments_;
   if (request_.inputs) return read_arguments(*request_.inputs, executable);
   if (executable.arguments.empty()) return {};
   throw Error("values need --inputs FILE, with a tensor for each of the {} arguments of {}",

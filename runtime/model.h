@@ -1,12 +1,12 @@
 // A model as the command line names it. TTIR is read here, and Python turns the other forms into TTIR.
 #pragma once
 
-#include "runtime/run.h"
+#include "runtime/compiled_program.h"
 
 namespace tensim::runtime {
 
 struct ModelRequest {
-  std::string name;  // A TTIR, .pt2 or .onnx file, hf:ORG/NAME or zoo:NAME.
+  std::string name;  // A TTIR, StableHLO, .pt2 or .onnx file, hf:ORG/NAME or zoo:NAME.
   std::optional<std::string> inputs;
   bool values = false;            // Whether `arguments` will be asked for.
   std::vector<std::string> dims;  // "NAME=N"
@@ -25,12 +25,19 @@ class Model {
   // The inputs, and the weights that the model holds.
   [[nodiscard]] std::vector<kernels::HostArray> arguments(const compiler::Executable& executable) const;
 
+  // A model whose loops or branches the host runs has no one Executable to evaluate. This runs it, and sets `course` to
+  // what its graphs did.
+  [[nodiscard]] bool has_host_flow() const { return flow_.has_value(); }
+  std::vector<kernels::HostArray> follow(std::span<const kernels::HostArray> arguments, Simulations& simulations,
+                                         const RunOptions& options, compiler::Executable& course) const;
+
  private:
-  void convert(const std::string& module);
+  std::string convert(const std::string& module);
 
   ModelRequest request_;
-  std::optional<std::string> generated_;
-  std::vector<kernels::HostArray> converted_arguments_;
+  std::optional<compiler::GraphText> generated_;
+  std::optional<compiler::HostProgram> flow_;
+  std::optional<std::vector<kernels::HostArray>> converted_arguments_;
 };
 
 }  // namespace tensim::runtime

@@ -89,7 +89,7 @@ compiler::Override read_override(JsonFields& fields, const nlohmann::json& given
 std::optional<GridSize> parse_grid(std::string_view text) {
   GridSize grid;
   const char* const end = text.data() + text.size();
-  const char* const cross = std::from_chars(text.data(), end, grid.x).ptr;
+  const char* const cross = std::from_chars(std::to_address(text.begin()), end, grid.x).ptr;
   const bool valid =
       cross != end && *cross == 'x' && std::from_chars(cross + 1, end, grid.y).ptr == end && grid.x > 0 && grid.y > 0;
   return valid ? std::optional(grid) : std::nullopt;

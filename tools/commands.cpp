@@ -103,12 +103,15 @@ void run(const Arguments& arguments) {
   if (arguments.save_outputs) runtime::check_output_folder(*arguments.save_outputs);
 
   const runtime::Model model(request);
-  const compiler::Executable executable = model.compile(simulations, options);
+  if (arguments.pcc && model.has_host_flow())
+    throw Error("--pcc needs one graph, and the host runs a loop or a branch of {}", request.name);
+  compiler::Executable executable = model.compile(simulations, options);
   std::vector<kernels::HostArray> outputs;
   std::optional<runtime::PccReport> pcc;
   if (request.values) {
     const std::vector<kernels::HostArray> inputs = model.arguments(executable);
-    outputs = runtime::Evaluator(executable).run(inputs);
+    outputs = model.has_host_flow() ? model.follow(inputs, simulations, options, executable)
+                                    : runtime::Evaluator(executable).run(inputs);
     if (arguments.pcc) pcc = runtime::measure_pcc(executable, inputs);
   }
   runtime::Profile profile = runtime::run(executable, simulations, options);
@@ -224,6 +227,7 @@ void sweep(const Arguments& arguments) {
       runtime::RunOptions options = run_options(point);
       options.first_iteration = false;
       std::vector<double> changes;
+      changes.reserve(point.board_changes.size());
       for (const sim::BoardChange& change : point.board_changes) changes.push_back(change.value);
       runtime::Simulations& simulations =
           boards.try_emplace({point.device, point.grid, changes}, load_board(point), options.parallelism).first->second;

@@ -8,6 +8,6 @@ namespace tensim {
 
 // Called before any work. In `tensim` it hands the command line to `tensim-viewer`, and never returns.
 void prepare_window(char** command_line);
-void show_window(viz::ViewRequest request);
+void show_window(viz::ViewRequest&& request);
 
 }  // namespace tensim

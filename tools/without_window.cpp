@@ -16,6 +16,6 @@ void prepare_window(char** command_line) {
               std::strerror(errno));
 }
 
-void show_window(viz::ViewRequest /*request*/) { throw Error("this program has no window"); }
+void show_window(viz::ViewRequest&& /*request*/) { throw Error("this program has no window"); }
 
 }  // namespace tensim

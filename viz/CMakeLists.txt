@@ -1,5 +1,3 @@
-find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_writer.hpp REQUIRED)
-
 tensim_folder(viz USES runtime EXCEPT viewer)
 target_include_directories(tensim_viz SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 

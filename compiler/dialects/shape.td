@@ -11,6 +11,10 @@ defm Repeat : Twins<"repeat", "repeat", (ins Tensor:$input), "verify_repeat(op)"
 defm Pad : Twins<"pad", "pad", (ins Tensor:$input, Ints:$padding, RealOr<"0.0">:$value),
                  "verify_pad(op, getPadding())", "pad_call(op)">;
 
+// Between float32 and a 32-bit integer, with the bits kept.
+defm Bitcast : Twins<"bitcast", "bitcast", (ins Tensor:$input), "verify_bitcast(op)",
+                     "unary_call(op, kernels::UnaryFunction::Typecast, {})">;
+
 def TTIR_BroadcastOp : TTIRTwinOp<"broadcast", "repeat", (ins Tensor:$input), "verify_broadcast(op)">;
 
 defvar SliceBounds = (ins Ints:$begins, Ints:$ends, Ints:$step);

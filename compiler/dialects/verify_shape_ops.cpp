@@ -86,6 +86,12 @@ LogicalResult verify_arange(Operation* op, int64_t start, int64_t end, int64_t s
   return op->emitOpError() << "counts " << count << " values, but its result is " << shape_text(shape);
 }
 
+LogicalResult verify_bitcast(Operation* op) {
+  const auto is_word = [](Value value) { return element_of(value).isF32() || element_of(value).isInteger(32); };
+  if (is_word(op->getOperand(0)) && is_word(op->getResult(0))) return verify_same_shape(op);
+  return op->emitOpError() << "needs an input and a result of 32 bits";
+}
+
 LogicalResult verify_reshape(Operation* op) {
   if (volume(input_shape(op)) == volume(result_shape(op))) return expect_moved(op, result_shape(op));
   return op->emitOpError() << "cannot make " << shape_text(result_shape(op)) << " from " << shape_text(input_shape(op))

@@ -13,7 +13,7 @@ using kernels::CallDetails;
 using kernels::HostType;
 using kernels::ReduceFunction;
 
-std::optional<size_t> place_of(mlir::MutableOperandRange optional_operand) {
+std::optional<size_t> place_of(const mlir::MutableOperandRange& optional_operand) {
   if (optional_operand.empty()) return std::nullopt;
   return optional_operand[0].getOperandNumber();
 }
@@ -30,6 +30,7 @@ std::optional<ReduceFunction> scatter_function(std::optional<StringRef> name) {
 CallDetails details_of(Operation* call) {
   return llvm::TypeSwitch<Operation*, CallDetails>(call)
       .Case([](ttnn::ScatterOp op) { return CallDetails{.combine = scatter_function(op.getReduce())}; })
+      .Case([](ttnn::BitcastOp) { return CallDetails{.keeps_bits = true}; })
       .Case([](ttnn::LogicalShiftRightOp) { return CallDetails{.logical_shift = true}; })
       .Case([](ttnn::ConvTranspose2dOp op) { return CallDetails{.spacing = op.getStride().vec()}; })
       .Case([](ttnn::AvgPool2dOp op) {

@@ -5,13 +5,18 @@
 namespace tensim::compiler {
 namespace {
 
-// The product or convolution whose result only `value` holds, with its columns as they were.
-Operation* layer_of(Value value) {
+// The product or convolution whose result only `value` holds, if `row` has one number for each of its columns.
+Operation* layer_of(Value value, Value row) {
   const Value result = bare(value);
   Operation* op = result.getDefiningOp();
   const bool is_layer =
       llvm::isa_and_present<ttir::MatmulOp, ttir::LinearOp, ttnn::Conv2dOp, ttnn::ConvTranspose2dOp>(op);
-  return is_layer && is_float(value) && is_private(value) && shape_of(result).back() == shape_of(value).back()
+  if (!is_layer || !is_float(value) || !is_private(value) || !is_float(row) || number_in(row)) return nullptr;
+  // The columns may have been split into heads.
+  const DimsRef columns = shape_of(row).drop_while([](int64_t size) { return size == 1; });
+  const bool lines_up =
+      rank_of(row) > 0 && rank_of(row) <= rank_of(value) && shape_of(value).take_back(columns.size()) == columns;
+  return lines_up && volume(columns) == shape_of(result).back() && (!columns.empty() || shape_of(value).back() == 1)
              ? op
              : nullptr;
 }
@@ -21,7 +26,7 @@ Value bias_of(Operation* layer) { return layer->getNumOperands() > 2 ? layer->ge
 
 // In float32, from before any cast that rounded it.
 Value precise_row(GraphBuilder& graph, Value row) {
-  return graph.typecast(graph.reshape(bare(row), shape_of(row).back()), graph.builder().getF32Type());
+  return graph.typecast(graph.reshape(bare(row), volume(shape_of(row))), graph.builder().getF32Type());
 }
 
 Value rebuilt(Operation* layer, Value weights, Value bias, Value replaced, GraphBuilder& graph) {
@@ -41,10 +46,8 @@ template <typename Op>
 Value fold_shift(Op op, Fusion& fusion) {
   constexpr bool kSubtracts = std::is_same_v<Op, ttir::SubtractOp>;
   for (const auto& [value, row] : either_way<Op>(op)) {
-    Operation* layer = layer_of(value);
-    if (layer == nullptr || !is_row_of(row, value) || !is_float(row) || number_in(row) ||
-        (kSubtracts && value != op.getLhs()))
-      continue;
+    Operation* layer = layer_of(value, row);
+    if (layer == nullptr || (kSubtracts && value != op.getLhs())) continue;
     const Value old = bias_of(layer);
     const bool combines = old || kSubtracts;
     if (combines && !(fusion.target().options.const_eval && is_constant(row) && (!old || is_constant(old)))) continue;
@@ -76,9 +79,8 @@ template <typename Op>
 Value fold_scale(Op op, Fusion& fusion) {
   constexpr bool kDivides = std::is_same_v<Op, ttir::DivideOp>;
   for (const auto& [value, row] : either_way<Op>(op)) {
-    Operation* layer = layer_of(value);
-    if (layer == nullptr || !is_row_of(row, value) || !is_float(row) || number_in(row) ||
-        (kDivides && value != op.getLhs()) || !is_constant(row)) {
+    Operation* layer = layer_of(value, row);
+    if (layer == nullptr || (kDivides && value != op.getLhs()) || !is_constant(row)) {
       continue;
     }
     fusion.name_after(layer);

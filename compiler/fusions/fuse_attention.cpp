@@ -10,7 +10,22 @@ namespace {
 bool keeps_matrices(Operation* reshape) {
   const DimsRef from = shape_of(reshape->getOperand(0));
   const DimsRef to = shape_of(reshape->getResult(0));
-  return from.size() > 1 && to.size() > 1 && from.take_back(2) == to.take_back(2);
+  if (from.size() < 2 || to.size() < 2) return false;
+  // jax.vmap leaves a fifth dimension of 1, anywhere.
+  const auto without_ones = [](DimsRef shape) {
+    return llvm::filter_to_vector(shape, [](int64_t size) { return size > 1; });
+  };
+  return from.take_back(2) == to.take_back(2) ||
+         (std::max(from.size(), to.size()) > 4 && from.back() == to.back() && without_ones(from) == without_ones(to));
+}
+
+// The dimensions of `shape` that are those of `product`, if the others are ones. Otherwise all of them.
+Dims matching_dims(DimsRef shape, DimsRef product) {
+  Dims dims;
+  for (int64_t dim = 0; dim < std::ssize(shape); ++dim) {
+    if (dims.size() < product.size() && shape[dim] == product[dims.size()]) dims.push_back(dim);
+  }
+  return dims.size() == product.size() && volume(shape) == volume(product) ? dims : other_axes(std::ssize(shape));
 }
 
 // Past casts, and reshapes that only regroup the batches.
@@ -78,7 +93,8 @@ std::optional<Scores> find_scores(Value value, Scores found) {
   value = as_matrices(value);
   Operation* op = value.getDefiningOp();
   if (op == nullptr) return std::nullopt;
-  if ((found.product = dyn_cast<ttir::MatmulOp>(op))) return found;
+  found.product = dyn_cast<ttir::MatmulOp>(op);
+  if (found.product) return found;
   if (const auto scaled = scaling(op)) {
     found.scale *= scaled->second;
     return find_scores(scaled->first, found);
@@ -91,7 +107,7 @@ std::optional<Scores> find_scores(Value value, Scores found) {
   const ValueRange pair = op->getOperands().take_back(2);
   for (const int side : {0, 1}) {
     const std::optional<double> fill = number_in(pair[1 - side]);
-    if (shape_of(pair[side]) != shape_of(value) || (isa<ttir::WhereOp>(op) && !(fill && *fill <= kHidden))) continue;
+    if (shape_of(pair[side]) != shape_of(value) || (isa<ttir::WhereOp>(op) && fill.value_or(0) > kHidden)) continue;
     Scores further = found;
     further.masks.push_back(isa<ttir::WhereOp>(op) ? Mask{op->getOperand(0), fill, side == 1} : Mask{pair[1 - side]});
     if (std::optional<Scores> whole = find_scores(pair[side], further)) return whole;
@@ -160,7 +176,9 @@ Value attention(ttir::MatmulOp op, Fusion& fusion) {
   const std::optional<Scores> scores = find_scores(softmax.getInput(), {.shape = Dims(shape_of(softmax))});
   if (!scores) return nullptr;
   ttir::MatmulOp product = scores->product;
-  const Dims shape = with_rank(scores->shape, 4);
+  const Dims full = with_rank(scores->shape, 4);
+  const Dims dims = matching_dims(full, shape_of(product));
+  const Dims shape = full.size() > 4 ? pick(full, dims) : full;
   const int64_t depth = shape_of(product.getA()).back();
   const auto has_all_heads = [&](Value x) {
     return volume(shape_of(x).drop_back(2)) == volume(DimsRef(shape).drop_back(2));
@@ -191,7 +209,8 @@ Value attention(ttir::MatmulOp op, Fusion& fusion) {
   const Dims keys = {shape[0], shape[1], shape[3], depth};
   const Value k = fusion.reshape(fusion.permute(transposed, join({other_axes(rank - 2), rank - 1, rank - 2})), keys);
   const Value v = fusion.reshape(value.rebuild(fusion), keys);
-  const Value mask = added_mask(fusion, scores->masks);
+  Value mask = added_mask(fusion, scores->masks);
+  if (mask && full.size() > 4) mask = fusion.reshape(mask, pick(with_rank(shape_of(mask), std::ssize(full)), dims));
   const Value attended = fusion.make<ttir::SdpaOp>(q.getType(), q, k, v, mask, nullptr, nullptr, nullptr, false,
                                                    fusion.builder().getF64FloatAttr(scale), nullptr);
   return fusion.typecast(fusion.reshape(attended, shape_of(op)), element_of(op));

@@ -20,7 +20,10 @@ struct Candidate {
   OpSpec fused;
 };
 
-bool is_steady(Operation* op) { return llvm::isa_and_present<DeviceCall>(op) && !op->hasAttr(kEvaluatedOnce); }
+// A bitcast looks like a typecast to the kernels, but no other op can take its place.
+bool is_steady(Operation* op) {
+  return llvm::isa_and_present<DeviceCall>(op) && !op->hasAttr(kEvaluatedOnce) && !isa<ttnn::BitcastOp>(op);
+}
 bool is_plain_float(const kernels::TensorSpec& tensor) { return tensor.tiled() && !is_integer(tensor.dtype); }
 
 std::vector<kernels::Activation> chain_of(DeviceCall op) { return std::get<kernels::Unary>(op.call().params).chain; }

@@ -44,6 +44,21 @@ Value centred(Value value) {
   return source && uncast(source) == uncast(op.getLhs()) ? op.getLhs() : nullptr;
 }
 
+// Whether `value` is the mean square of `x` less its squared mean, as Flax computes a variance. It may be held above 0.
+bool is_quick_variance(Value value, Value x) {
+  if (auto relu = bare(value).getDefiningOp<ttir::ReluOp>()) value = relu.getInput();
+  for (const auto& [other, floor] : either_way<ttir::MaximumOp>(value)) {
+    if (number_in(floor) == 0) value = other;
+  }
+  auto difference = bare(value).getDefiningOp<ttir::SubtractOp>();
+  Operation* square = difference ? uncast(difference.getRhs()).getDefiningOp() : nullptr;
+  if (square == nullptr || square->getNumOperands() == 0 || !is_square_of(difference.getRhs(), square->getOperand(0)))
+    return false;
+  const Value squares = averaged(difference.getLhs(), shape_of(x));
+  const Value source = averaged(square->getOperand(0), shape_of(x));
+  return squares && source && is_square_of(squares, x) && uncast(source) == uncast(x);
+}
+
 template <typename Norm>
 Value normalize(Value result, Value x, Value deviation, bool inverse, Fusion& fusion) {
   const Value radicand = rooted(deviation, inverse);
@@ -51,8 +66,9 @@ Value normalize(Value result, Value x, Value deviation, bool inverse, Fusion& fu
   for (const auto& [mean, added] : either_way<ttir::AddOp>(radicand)) {
     const std::optional<double> epsilon = number_in(added);
     const Value squares = epsilon ? averaged(mean, shape_of(x)) : nullptr;
-    if (!squares || !is_square_of(squares, x)) continue;
     const Value uncentred = centred(x);
+    if (!(squares && is_square_of(squares, x)) && !(epsilon && uncentred && is_quick_variance(mean, uncentred)))
+      continue;
     if (static_cast<bool>(uncentred) != std::is_same_v<Norm, ttir::LayerNormOp> || !fusion.allowed()) return nullptr;
     const Value input = fusion.typecast(uncentred ? uncentred : x, element_of(result));
     return fusion.make<Norm>(result.getType(), input, nullptr, nullptr, *epsilon, shape_of(x).take_back());
@@ -64,6 +80,13 @@ template <typename Norm>
 Value from_product(ttir::MultiplyOp op, Fusion& fusion) {
   for (const auto& [x, deviation] : either_way<ttir::MultiplyOp>(op)) {
     if (const Value norm = normalize<Norm>(op, x, deviation, true, fusion)) return norm;
+    // Flax multiplies the weight into the deviation first.
+    for (const auto& [inner, row] : either_way<ttir::MultiplyOp>(deviation)) {
+      const Value norm = is_row_of(row, op) && bare(deviation) == uncast(deviation)
+                             ? normalize<Norm>(op, x, inner, true, fusion)
+                             : nullptr;
+      if (norm) return fusion.binary<ttir::MultiplyOp>(norm, row);
+    }
   }
   return nullptr;
 }

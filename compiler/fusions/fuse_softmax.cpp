@@ -14,6 +14,13 @@ Value without_floor(Value largest) {
   return largest;
 }
 
+// Whether `largest` holds the maximum of each of the rows, however those are grouped.
+bool is_maximum_of_rows(Value largest, Value rows) {
+  auto op = bare(largest).getDefiningOp<ttir::MaxOp>();
+  if (!op || bare(op.getInput()) != bare(rows) || shape_of(op.getInput()).back() != shape_of(rows).back()) return false;
+  return reduced_along<ttir::MaxOp>(largest, shape_of(op.getInput()), rank_of(op.getInput()) - 1) != nullptr;
+}
+
 Value softmax_of(Operation* root, Value exponentials, Value total, Fusion& fusion) {
   const Value result = root->getResult(0);
   auto exp = uncast(exponentials).getDefiningOp<ttir::ExpOp>();
@@ -27,7 +34,9 @@ Value softmax_of(Operation* root, Value exponentials, Value total, Fusion& fusio
   if (auto shifted = uncast(x).getDefiningOp<ttir::SubtractOp>();
       shifted && spread_dim(shifted.getRhs(), result) == dim) {
     const Value source = reduced_along<ttir::MaxOp>(without_floor(shifted.getRhs()), shape_of(result), *dim);
-    if (source && uncast(source) == uncast(shifted.getLhs())) x = shifted.getLhs();
+    const bool is_regrouped =
+        *dim == rank_of(result) - 1 && is_maximum_of_rows(without_floor(shifted.getRhs()), shifted.getLhs());
+    if (is_regrouped || (source && uncast(source) == uncast(shifted.getLhs()))) x = shifted.getLhs();
   }
   return fusion.make<ttir::SoftmaxOp>(result.getType(), fusion.typecast(x, element_of(result)), *dim, true);
 }

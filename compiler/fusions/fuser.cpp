@@ -28,6 +28,7 @@ constexpr std::array kKinds = {
     FusionKind{"batch-norm"},
     FusionKind{"bias"},
     FusionKind{"pointwise-conv"},
+    FusionKind{"flat-rows", true},
     FusionKind{"qkv", true},
     FusionKind{"heads", true},
     FusionKind{"unit-dims", true},
@@ -41,7 +42,8 @@ bool is_constant_within(Value value, int& budget) {
     return role == TensorRole::Parameter || role == TensorRole::Constant;
   }
   Operation* op = value.getDefiningOp();
-  return --budget > 0 && !isa<InPlaceOp>(op) &&
+  --budget;
+  return budget > 0 && !isa<InPlaceOp>(op) &&
          llvm::all_of(op->getOperands(), [&](Value operand) { return is_constant_within(operand, budget); });
 }
 

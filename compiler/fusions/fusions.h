@@ -23,6 +23,7 @@ LogicalResult fuse_rotary(FuncOp function, const Target& target);
 LogicalResult fuse_caches(FuncOp function, const Target& target);
 LogicalResult fuse_pool_padding(FuncOp function, const Target& target);
 LogicalResult fold_into_weights(FuncOp function, const Target& target);
+LogicalResult flatten_rows(FuncOp function, const Target& target);
 LogicalResult fuse_projections(FuncOp function, const Target& target);
 LogicalResult fuse_heads(FuncOp function, const Target& target);
 LogicalResult remove_padding(FuncOp function, const Target& target);

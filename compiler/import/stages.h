@@ -18,6 +18,7 @@ mlir::OwningOpRef<ModuleOp> extract_functions(ModuleOp file, ImportMode mode);
 // Reports the tensors that the device cannot hold, and drops other compilers' encodings.
 LogicalResult check_types(FuncOp function, ImportMode mode);
 bool is_supported_type(Type type);
+std::optional<std::string> fault_of(Type type);
 
 // Replaces each raw op by a registered one, and reports every op that is unsupported or invalid.
 LogicalResult upgrade_ops(FuncOp function, ImportMode mode);

@@ -15,6 +15,8 @@ bool is_supported_element(Type element) {
   return element.isBF16() || element.isF16() || element.isF32() || element.isF64();
 }
 
+}  // namespace
+
 std::optional<std::string> fault_of(Type type) {
   const auto tensor = dyn_cast<mlir::TensorType>(type);
   if (!tensor) return "is not a tensor; a number should be a tensor of rank 0";
@@ -28,8 +30,6 @@ std::optional<std::string> fault_of(Type type) {
   if (is_supported_element(tensor.getElementType())) return std::nullopt;
   return "has an unsupported element type; use bf16, f16, f32, f64, i1 or an integer of 8, 16, 32 or 64 bits";
 }
-
-}  // namespace
 
 bool is_supported_type(Type type) { return !fault_of(type); }
 

@@ -38,7 +38,7 @@ LogicalResult refuse(Operation* op) {
       is_ttir && llvm::any_of(kCollectives, [&](StringRef start) { return name.starts_with(start); });
   const StringRef reason = collective ? "it needs several chips, which are not modelled yet; use a single-chip graph"
                            : is_ttir  ? "docs/compiler.md lists the ops that are"
-                                      : "only TTIR is read; convert the graph with Tenstorrent's compiler";
+                                      : "a file of TTIR may hold no other ops";
   return mlir::emitError(op->getLoc()) << (is_ttir ? "ttir." : "") << name << " (" << types_text(op->getOperandTypes())
                                        << ") -> (" << types_text(op->getResultTypes())
                                        << ") is not supported: " << reason;

@@ -61,6 +61,7 @@ constexpr std::array kLower = {
     PassRow{"fuse-caches", fuse_caches, "Update KV caches in place", 1},
     PassRow{"fuse-pool-padding", fuse_pool_padding, "Let a max pool do its own padding", 1},
     kDecomposeAttention.from_level_1(),
+    PassRow{"flatten-rows", flatten_rows, "Multiply a batch by one weight as one tall matrix", 1},
     kFoldIntoWeights,
     kEraseInverseOps.from_level_1(),
     kRemoveRedundantOps.from_level_1(),

@@ -40,6 +40,7 @@ class GraphBuilder {
   Value arange(Range range, Type element);
 
   [[nodiscard]] mlir::OpBuilder& builder() const { return *builder_; }
+  [[nodiscard]] Location location() const { return location_; }
 
  private:
   mlir::OpBuilder* builder_;

@@ -90,6 +90,7 @@ Menu::Menu(const Executable& executable, const std::vector<Override>& pins, int 
         choices_[index] = list;
       } else if (!offers) {
         std::vector<bool> from_pinned;
+        from_pinned.reserve(step.inputs.size());
         for (const TensorId id : step.inputs) from_pinned.push_back(is_pinned[roots[id]]);
         choices_[index] = &lists_.emplace_back(only_reading(step.call, from_pinned));
       }

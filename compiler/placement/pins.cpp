@@ -81,7 +81,7 @@ std::optional<OpSpec> repaired(const OpSpec& base, const std::vector<Setting>& s
       int64_t& value = changed[index / 2].value;
       value += index % 2 == 0 ? -distance : distance;
       if (value < 1) continue;
-      const OpSpec call = kernels::with_settings(base, changed, board);
+      OpSpec call = kernels::with_settings(base, changed, board);
       if (!kernels::broken_rule(call, board)) return call;
     }
   }

@@ -1,5 +1,7 @@
 #include "compiler/placement/search.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <algorithm>
 #include <boost/graph/adjacency_list.hpp>
 #include <cmath>
@@ -31,10 +33,10 @@ class Eliminator {
                                                                              : fix(busiest_beside(node));
     }
     std::vector<size_t> picks(options_.size());
-    for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
+    for (const auto& step : llvm::reverse(steps_)) {
       size_t place = 0;
-      for (const size_t node : step->given) place = place * options_[node] + picks[node];
-      picks[step->node] = step->best[place];
+      for (const size_t node : step.given) place = place * options_[node] + picks[node];
+      picks[step.node] = step.best[place];
     }
     return picks;
   }

@@ -46,7 +46,7 @@ void attend(const Queries& head, std::optional<double> given_scale, const Evalua
     for (float& score : line) score *= scale;
     if (head.mask.words != nullptr) {
       const float* mask = head.mask.words + row * head.mask.row_stride;
-      std::transform(line.begin(), line.end(), mask, line.begin(), std::plus());
+      std::ranges::transform(line, std::span(mask, line.size()), line.begin(), std::plus());
     }
     hide_far_keys(line, head.first_position + row, call.details);
     const float sink = head.sink ? *head.sink * scale : -INFINITY;

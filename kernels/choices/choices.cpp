@@ -34,8 +34,7 @@ std::vector<OpSpec> interleaved_choices(const OpSpec& call, const sim::Board& bo
     }
     if (places.size() == 1 || undecided.size() > 1) continue;
     undecided.push_back(index);
-    for (size_t choice = 0; choice < before; ++choice)
-      all.emplace_back(OpSpec(all[choice])).inputs[index].memory = places[1];
+    for (size_t choice = 0; choice < before; ++choice) all.emplace_back(all[choice]).inputs[index].memory = places[1];
   }
   return all;
 }

@@ -171,10 +171,10 @@ Values compute(const Pool2d& params, const Evaluation& call) {
         ++count;
         const float* in = image.words() + source * channels;
         if (params.average) {
-          std::transform(out.begin(), out.end(), in, out.begin(), std::plus());
+          std::ranges::transform(out, std::span(in, out.size()), out.begin(), std::plus());
         } else {
-          std::transform(out.begin(), out.end(), in, out.begin(),
-                         [](float a, float b) { return a > b || std::isnan(a) ? a : b; });
+          std::ranges::transform(out, std::span(in, out.size()), out.begin(),
+                                 [](float a, float b) { return a > b || std::isnan(a) ? a : b; });
         }
       });
       if (!params.average) continue;

@@ -114,6 +114,7 @@ void activate(const std::optional<Activation>& activation, Values& values) {
 
 Values compute(const Unary& params, const Evaluation& call) {
   const Values& x = call.input(0);
+  if (call.details.keeps_bits) return x.relabelled(call.op.outputs[0].dtype);
   if (params.chain.size() == 1 && params.chain[0].function == UnaryFunction::Typecast) return x;
   if (x.holds_integers() && params.chain.size() == 1 && params.chain[0].function == UnaryFunction::Power) {
     return compute(Binary{BinaryFunction::Power, params.chain[0].arguments.at(0)}, call);

@@ -84,7 +84,7 @@ class MatmulChoices {
         const double reads = 1 / static_cast<double>(height) + 1 / static_cast<double>(width);
         const bool whole = height == config.per_core_m && width == config.per_core_n;
         const bool allowed = config.variant == Reuse ? whole : !sharded || height == 1 || width == config.per_core_n;
-        if (!allowed || reads >= least_reads || !(config.variant == Reuse || fits(height, width, least_depth)))
+        if (!allowed || reads >= least_reads || (config.variant != Reuse && !fits(height, width, least_depth)))
           continue;
         least_reads = reads;
         config.out_block_h = height;

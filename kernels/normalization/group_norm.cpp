@@ -109,6 +109,7 @@ struct GroupNormCore {
       core.cb_pop_front(*x, tiles);
     }
     core.cb_pop_front(tiled, all);
+    co_await core.cb_reserve_back(*x, all);
     core.cb_push_back(*x, all);
     const bool untilizes = !program.output().spec().tiled();
     for (int64_t pass = 0; pass < affine_passes(); ++pass) {

@@ -11,6 +11,7 @@ namespace tensim::kernels {
 struct CallDetails {
   std::optional<ReduceFunction> combine;  // Scatter. Unset: it overwrites.
   bool logical_shift = false;
+  bool keeps_bits = false;  // Of a typecast.
   Shape spacing = {1, 1};   // A transposed convolution's stride.
   Shape overhang = {0, 0};  // What ceil_mode adds to an average pool's padding. It never counts.
   int64_t first_user = 0;   // Of a cache.
@@ -26,8 +27,8 @@ struct CallDetails {
   bool operator==(const CallDetails&) const = default;
 };
 BOOST_DESCRIBE_STRUCT(CallDetails, (),
-                      (combine, logical_shift, spacing, overhang, first_user, causal, sliding_window, weight, bias,
-                       mask, positions, page_table, sink, users))
+                      (combine, logical_shift, keeps_bits, spacing, overhang, first_user, causal, sliding_window,
+                       weight, bias, mask, positions, page_table, sink, users))
 
 struct DeviceWork {
   OpSpec call;

@@ -1,6 +1,6 @@
 """The model zoo. Importing it loads no framework, so that listing it is quick."""
 
 from tensim_zoo.catalogue import all_models, find
-from tensim_zoo.loader import Loader, Variant, Weights
+from tensim_zoo.loader import JaxModel, Loader, Variant, Weights
 
-__all__ = ["Loader", "Variant", "Weights", "all_models", "find"]
+__all__ = ["JaxModel", "Loader", "Variant", "Weights", "all_models", "find"]

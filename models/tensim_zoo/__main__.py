@@ -120,7 +120,8 @@ def _run(words: argparse.Namespace) -> int:
         words.device, options, words.batch, words.seq, not words.no_values, words.weights or "auto", words.memory
     )
     Options().updated(settings.all_options)
-    frameworks.require()
+    for name in names:
+        frameworks.require(known[name].framework)
     history.check_writable(words.history)
     _write_json(words.json, None)
     width = max(map(len, ["Model", *names]))

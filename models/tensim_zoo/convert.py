@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from tensim import convert
 from tensim.errors import Error
-from tensim.request import Imported, Request
+from tensim.request import Imported, ImportedText, Request
 
 from tensim_zoo import frameworks
 from tensim_zoo.catalogue import find
@@ -57,13 +57,17 @@ def _given_inputs(request: Request, loader: Loader) -> dict[str, torch.Tensor]:
     return given
 
 
-def import_model(request: Request) -> Imported:
+def import_model(request: Request) -> Imported | ImportedText:
     loader = find(request.model.removeprefix("zoo:"))
     if request.decode:
         raise Error("--decode applies only to hf: models. In the zoo, decoding is a model of its own: see `tensim zoo`")
     if request.dims:
         raise Error("--dim does not apply to the zoo's models. Use --batch and --seq")
-    frameworks.require()
+    frameworks.require(loader.framework)
+    if loader.framework == "jax":
+        from tensim_zoo import jax_stages
+
+        return jax_stages.import_model(loader, request)
     from tensim.huggingface import quieten
     from tensim.pytorch.calls import capture
 

@@ -5,9 +5,11 @@ from importlib.util import find_spec
 
 from tensim.errors import Error
 
+_PACKAGES = {"torch": ("torch", "transformers"), "jax": ("jax", "flax")}
 
-def require() -> None:
-    missing = [name for name in ("torch", "transformers") if find_spec(name) is None]
+
+def require(framework: str) -> None:
+    missing = [name for name in _PACKAGES[framework] if find_spec(name) is None]
     if missing:
         raise Error(
             f"the zoo needs {' and '.join(missing)}, which {sys.executable} lacks. "

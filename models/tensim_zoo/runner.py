@@ -35,11 +35,14 @@ def _work(loader: Loader, settings: Settings, parent: "Connection[Any, Any]") ->
     # The parent handles Ctrl-C, and stops this process.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     try:
-        from tensim.huggingface import quieten
+        if loader.framework == "jax":
+            from tensim_zoo.jax_stages import run_stages
+        else:
+            from tensim.huggingface import quieten
 
-        from tensim_zoo.stages import run_stages
+            from tensim_zoo.stages import run_stages
 
-        quieten()
+            quieten()
         for findings in run_stages(loader, settings):
             parent.send(findings)
     except Exception as error:

@@ -9,20 +9,24 @@ import numpy as np
 
 from tensim.errors import Error
 from tensim.program import all_arguments
-from tensim.request import Imported, Request
+from tensim.request import Imported, ImportedText, Request
 
 _REFUSED = 3
-_EXTRAS = {"torch": "torch", "onnx": "onnx", "transformers": "zoo", "torchvision": "zoo"}
+_EXTRAS = {"torch": "torch", "onnx": "onnx", "transformers": "zoo", "torchvision": "zoo", "jaxlib": "jax"}
 
 
-def import_named(request: Request) -> Imported:
+def import_named(request: Request) -> Imported | ImportedText:
     # Each importer needs a framework that the others do not.
     if request.model.startswith("hf:"):
         from tensim.huggingface import import_model
     elif request.model.lower().endswith(".onnx"):
         from tensim.onnx import import_model
-    else:
+    elif request.model.lower().endswith(".pt2"):
         from tensim.pytorch.saved import import_model
+    else:
+        from tensim.xla.reading import read_file
+
+        return ImportedText(read_file(request.model))
     return import_model(request)
 
 
@@ -33,17 +37,23 @@ def _dimension(text: str) -> tuple[str, int]:
     return name, int(size)
 
 
-def _convert(words: argparse.Namespace, import_model: Callable[[Request], Imported]) -> str:
+def _convert(words: argparse.Namespace, import_model: Callable[[Request], Imported | ImportedText]) -> str:
     dims = dict(_dimension(text) for text in words.dim)
     request = Request(words.model, words.inputs, bool(words.tensors), dims, words.batch, words.seq, words.decode)
     try:
         imported = import_model(request)
     except ModuleNotFoundError as missing:
-        if missing.name not in _EXTRAS:
+        package = (missing.name or "").partition(".")[0]
+        if package not in _EXTRAS:
             raise
-        extra = _EXTRAS[missing.name]
+        extra = _EXTRAS[package]
         advice = f"Install tensim with its {extra} extra, or in a checkout run `make python`"
-        raise Error(f"reading {words.model} needs {missing.name}, which {sys.executable} lacks. {advice}") from None
+        raise Error(f"reading {words.model} needs {package}, which {sys.executable} lacks. {advice}") from None
+    if isinstance(imported, ImportedText):
+        if words.tensors and imported.arguments is not None:
+            with Path(words.tensors).open("wb") as file:
+                np.savez(file, *imported.arguments)
+        return imported.text
     if words.tensors:
         for place, result in enumerate(imported.graph.results):
             if result.size == 0:
@@ -53,7 +63,7 @@ def _convert(words: argparse.Namespace, import_model: Callable[[Request], Import
     return imported.graph.text()
 
 
-def main(import_model: Callable[[Request], Imported] = import_named) -> int:
+def main(import_model: Callable[[Request], Imported | ImportedText] = import_named) -> int:
     parser = argparse.ArgumentParser()
     for name in ("--model", "--text", "--tensors", "--inputs"):
         parser.add_argument(name)

@@ -126,12 +126,15 @@ _READERS: dict[str, Callable[[object], object]] = {
 }
 
 _defaults = Options()
+on_change: list[Callable[[], None]] = []
 
 
 def set_compile_options(options: Mapping[str, object]) -> None:
     """Sets the options of every later call. Those left out return to their defaults."""
     global _defaults
-    _defaults = Options().updated(options)
+    before, _defaults = _defaults, Options().updated(options)
+    for tell in on_change if before != _defaults else ():
+        tell()
 
 
 def current_options(overrides: Mapping[str, object]) -> Options:

@@ -143,17 +143,23 @@ class Call:
 
 
 _last_call: Call | None = None
+_HAS_PLUGIN = hasattr(_native, "last_plugin_profile")
 
 
 def set_last_call(call: Call) -> None:
     global _last_call
     _last_call = call
+    if _HAS_PLUGIN:
+        _native.forget_plugin_profile()
 
 
 def last_profile() -> Profile:
     """The profile of the latest call of a compiled model."""
+    if _HAS_PLUGIN and (native := _native.last_plugin_profile()):
+        return Profile(native)
     if _last_call is None:
         raise Error(
-            'nothing has run on the simulator yet. Call a model made by torch.compile(model, backend="tt") first'
+            'nothing has run on the simulator yet. First call a model made by torch.compile(model, backend="tt"), '
+            'or a JAX function on jax.devices("tt")'
         )
     return _last_call.profile()

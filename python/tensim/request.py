@@ -28,3 +28,12 @@ class Imported:
     graph: Graph
     inputs: Sequence[Any] = ()
     """With values: one array for each argument that the graph has no data for."""
+
+
+@dataclass(frozen=True)
+class ImportedText:
+    """StableHLO in generic form."""
+
+    text: str
+    arguments: Sequence[Any] | None = None
+    """Without these, the program reads them from --inputs itself."""

@@ -14,7 +14,7 @@ from tensim import _native
 from tensim.errors import Error
 from tensim.options import Options, current_options
 from tensim.profiles import Profile
-from tensim.request import Request
+from tensim.request import ImportedText, Request
 
 _SIZES = ("batch", "seq")
 _BOARD = "board."
@@ -88,13 +88,17 @@ def _time(name: str, graphs: Sequence[str], options: Options) -> tuple[Any, ...]
 
 def graph_text(model: str, sizes: Mapping[str, int]) -> str:
     """The TTIR of a model that `tensim run` takes."""
-    if model.startswith(("hf:", "zoo:")) or model.lower().endswith((".onnx", ".pt2")):
+    is_open = model.startswith(("hf:", "zoo:")) or model.lower().endswith((".onnx", ".pt2"))
+    if is_open or (not sizes and _native.holds_stablehlo(model)):
         is_zoo = model.startswith("zoo:")
         module = importlib.import_module("tensim_zoo.convert" if is_zoo else "tensim.convert")
         request = Request(model, batch=sizes.get("batch"), seq=sizes.get("seq"))
-        return str((module.import_model if is_zoo else module.import_named)(request).graph.text())
+        imported = (module.import_model if is_zoo else module.import_named)(request)
+        if isinstance(imported, ImportedText):
+            return _native.stablehlo_graph(model, imported.text)
+        return str(imported.graph.text())
     if sizes:
-        raise Error(f"{model} is read as TTIR, whose shapes are fixed")
+        raise Error(f"{model} has fixed shapes")
     try:
         return Path(model).read_text(encoding="utf-8-sig", errors="replace")
     except OSError as error:

@@ -70,7 +70,7 @@ TEST(BlockFloat, ThePackerRoundsTiesAwayAndCutsBfp4) {
 }
 
 TEST(BlockFloat, MatchesTheHostsBitsOnRandomBlocks) {
-  std::mt19937 random(7);  // NOLINT(bugprone-random-generator-seed): the same blocks in every run.
+  std::mt19937 random(7);
   for (int trial = 0; trial < 2000; ++trial) {
     const int base = 8 + static_cast<int>(random() % 217);
     std::vector<float> row(16);

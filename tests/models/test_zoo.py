@@ -9,7 +9,7 @@ import pytest
 import tensim
 import torch
 from tensim.request import Request
-from tensim_zoo import all_models, convert, find, frameworks, history, loaders, values
+from tensim_zoo import all_models, convert, find, frameworks, history, jax_stages, loaders, values
 from tensim_zoo.__main__ import main
 from tensim_zoo.runner import Settings
 from tensim_zoo.stages import run_stages
@@ -62,6 +62,16 @@ def test_listing_loads_no_framework(tmp_path):
 )
 def test_a_model_has_its_published_size(name, millions):
     assert values.count_parameters(find(name).load_model()) == pytest.approx(millions * 1e6, rel=0.01)
+
+
+@pytest.mark.parametrize("name", [name for name in all_models() if name.startswith("flax")])
+def test_a_flax_model_matches_jax_on_the_cpu(name, tmp_path):
+    settings = Settings(options={"optimization_level": 1}, batch=4)
+    found = {key: value for each in jax_stages.run_stages(find(name), settings) for key, value in each.items()}
+    assert found["pcc"] >= 0.99
+    words = ["run", f"zoo:{name}", "-O1", "--batch", "4", "--pcc", "--json", tmp_path / "out.json"]
+    subprocess.run([PROGRAM, *words], check=True)
+    assert json.loads((tmp_path / "out.json").read_text())["total_ns"] == pytest.approx(found["total_ns"], rel=0.01)
 
 
 def test_a_run_goes_on_after_a_model_crashes_and_records_both(tmp_path, capfd):

@@ -1,4 +1,4 @@
-"""The values of the graphs in the fusions' FileCheck tests. A graph is named for its fusion, or keeps_ if it has none."""
+"""The values of the graphs in the fusions' FileCheck tests. Each is named for its fusion, or keeps_ if it has none."""
 
 import json
 import re

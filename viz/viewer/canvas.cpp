@@ -50,11 +50,13 @@ double label(Box box, std::string_view text, TextStyle style) {
   const std::string whole = printable(text);
   std::string shown = whole;
   double width = width_of(shown);
-  for (size_t length = text_width(whole); width > box.width(); width = width_of(shown)) {
+  size_t length = text_width(whole);
+  while (width > box.width()) {
     length =
         std::min(length - 1, static_cast<size_t>(static_cast<double>(length) * std::max(box.width(), 0.0) / width) + 1);
     if (length < 4 || shown.empty()) return 0;
     shown = shorten(whole, length, style.cut);
+    width = width_of(shown);
   }
   const double left = box.left + (box.width() - width) * static_cast<int>(style.align) / 2;
   ImGui::GetWindowDrawList()->AddText(font, font->FontSize,

@@ -146,7 +146,7 @@ class FloorPlan {
   }
 
   // Gives its words.
-  std::string draw_bank(Box box, const Symbol& symbol) const {
+  [[nodiscard]] std::string draw_bank(Box box, const Symbol& symbol) const {
     const size_t bank = *symbol.bank;
     const double reading = state_ != nullptr ? share(session_.timeline.result->bank_reads[bank], session_.step()) : 0;
     const double writing = state_ != nullptr ? share(session_.timeline.result->bank_writes[bank], session_.step()) : 0;

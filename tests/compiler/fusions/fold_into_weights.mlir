@@ -57,3 +57,14 @@ func.func @pointwise_conv_is_a_product(
   %y = "ttir.conv2d"(%x, %weight) : (!image, tensor<32x32x1x1xbf16>) -> !image
   return %y : !image
 }
+
+// CHECK-LABEL: @bias_of_each_head
+// CHECK: "ttir.linear"
+// CHECK-NOT: ttir.add
+func.func @bias_of_each_head(%x: tensor<32x64xbf16>, %w: tensor<64x64xbf16>, %b: tensor<1x2x32xbf16>)
+    -> tensor<32x2x32xbf16> {
+  %product = "ttir.matmul"(%x, %w) : (tensor<32x64xbf16>, tensor<64x64xbf16>) -> tensor<32x64xbf16>
+  %heads = "ttir.reshape"(%product) : (tensor<32x64xbf16>) -> tensor<32x2x32xbf16>
+  %y = "ttir.add"(%heads, %b) : (tensor<32x2x32xbf16>, tensor<1x2x32xbf16>) -> tensor<32x2x32xbf16>
+  return %y : tensor<32x2x32xbf16>
+}

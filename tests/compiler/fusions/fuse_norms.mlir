@@ -60,3 +60,22 @@ func.func @layer_norm_with_weight_and_bias(
   %y = "ttir.add"(%weighted, %bias) : (!wide, tensor<128xf32>) -> !wide
   return %y : !wide
 }
+
+// CHECK-LABEL: @layer_norm_as_flax_writes_it
+// CHECK: %[[NORM:.*]] = "ttir.layer_norm"(%arg0, %{{[^,]*}})
+// CHECK-NEXT: return %[[NORM]]
+func.func @layer_norm_as_flax_writes_it(%x: tensor<32x64xf32>, %w: tensor<1x64xf32>) -> tensor<32x64xf32> {
+  %epsilon = "ttir.full"() {fill_value = 1.0e-6} : () -> tensor<1x1xf32>
+  %mean = "ttir.mean"(%x) {dim_arg = [1], keep_dim = true} : (tensor<32x64xf32>) -> tensor<32x1xf32>
+  %squares = "ttir.square"(%x) : (tensor<32x64xf32>) -> tensor<32x64xf32>
+  %second = "ttir.mean"(%squares) {dim_arg = [1], keep_dim = true} : (tensor<32x64xf32>) -> tensor<32x1xf32>
+  %squared = "ttir.square"(%mean) : (tensor<32x1xf32>) -> tensor<32x1xf32>
+  %difference = "ttir.subtract"(%second, %squared) : (tensor<32x1xf32>, tensor<32x1xf32>) -> tensor<32x1xf32>
+  %variance = "ttir.relu"(%difference) : (tensor<32x1xf32>) -> tensor<32x1xf32>
+  %safe = "ttir.add"(%variance, %epsilon) : (tensor<32x1xf32>, tensor<1x1xf32>) -> tensor<32x1xf32>
+  %inverse = "ttir.rsqrt"(%safe) : (tensor<32x1xf32>) -> tensor<32x1xf32>
+  %factor = "ttir.multiply"(%inverse, %w) : (tensor<32x1xf32>, tensor<1x64xf32>) -> tensor<32x64xf32>
+  %centred = "ttir.subtract"(%x, %mean) : (tensor<32x64xf32>, tensor<32x1xf32>) -> tensor<32x64xf32>
+  %y = "ttir.multiply"(%centred, %factor) : (tensor<32x64xf32>, tensor<32x64xf32>) -> tensor<32x64xf32>
+  return %y : tensor<32x64xf32>
+}

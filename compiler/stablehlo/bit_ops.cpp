@@ -1,0 +1,109 @@
+// Logic, shifts and counts of bits. The device keeps every signed integer in 32 bits, whatever its own width.
+#include <cmath>
+
+#include "compiler/stablehlo/lowering.h"
+
+namespace tensim::compiler::stablehlo {
+namespace {
+
+int width_of(Type element) { return static_cast<int>(element.getIntOrFloatBitWidth()); }
+
+void refuse_wide_unsigned(Lowering& op) {
+  if (op.element().isUnsignedInteger(64)) throw Refusal("it needs all 64 bits, and the device's integers have 32");
+}
+
+// Without the copies of its sign that a narrow integer has above it.
+Value own_bits(Lowering& op, Value value) {
+  const Value word = op.typecast(value, op.u32());
+  const int width = width_of(element_of(value));
+  return width < 32 && !element_of(value).isUnsignedInteger() ? op.apply("bitwise_and", word, std::ldexp(1, width) - 1)
+                                                              : word;
+}
+
+Value shift_left(Lowering& op) {
+  refuse_wide_unsigned(op);
+  if (width_of(op.element()) < 64) return op.wrapped(op.apply("logical_left_shift", op.in));
+  // Shifting all the bits out is no overflow.
+  const Value keeps_some = op.test("lt", op.typecast(op.in[1], op.u32()), 64);
+  return op.apply("logical_left_shift", {op.where(keeps_some, op.in[0], 0), op.in[1]});
+}
+
+Value shift_right_arithmetic(Lowering& op) {
+  if (!op.element().isUnsignedInteger() || width_of(op.element()) == 64) return op.apply("right_shift", op.in);
+  const Value with_sign = op.convert(op.in[0], op.builder().getIntegerType(width_of(op.element())));
+  return op.typecast(op.apply("right_shift", {op.typecast(with_sign, op.i32()), op.typecast(op.in[1], op.i32())}),
+                     op.element());
+}
+
+// A negative number comes out 2^(64 - places) more than with its sign kept. If that does not fit, it is an overflow.
+Value shift_right_64(Lowering& op) {
+  const auto [value, places] = std::pair(op.in[0], op.in[1]);
+  const Value keeps_some = op.test("lt", op.typecast(places, op.u32()), 64);
+  const Value gains = op.apply(
+      "logical_and", {op.apply("logical_and", {keeps_some, op.test("lt", value, 0)}), op.test("gt", places, 0)});
+  const Value rest = op.apply("subtract", {op.scalar(places, 63), op.where(gains, places, 63)});
+  const Value half = op.apply("logical_left_shift", {op.typecast(gains, op.element()), rest});
+  return op.where(keeps_some, op.apply("add", {op.apply("add", {op.apply("right_shift", op.in), half}), half}), 0);
+}
+
+Value shift_right_logical(Lowering& op) {
+  if (op.element().isSignlessInteger(64)) return shift_right_64(op);
+  if (op.element().isUnsignedInteger() || width_of(op.element()) == 32) return op.apply("logical_right_shift", op.in);
+  return op.convert(op.apply("logical_right_shift", {own_bits(op, op.in[0]), op.typecast(op.in[1], op.u32())}),
+                    op.element());
+}
+
+// Sums of neighbouring fields, each twice as wide as the last.
+Value count_ones(Lowering& op, Value word) {
+  for (const auto [places, mask] :
+       {std::pair(1, 0x5555'5555), {2, 0x3333'3333}, {4, 0x0F0F'0F0F}, {8, 0x00FF'00FF}, {16, 0xFFFF}}) {
+    word = op.apply("add", {op.apply("bitwise_and", word, mask),
+                            op.apply("bitwise_and", op.apply("logical_right_shift", word, places), mask)});
+  }
+  const Value count = op.typecast(word, op.element());
+  return op.element().isSignlessInteger(64) ? op.where(op.test("lt", op.in[0], 0), op.apply("add", count, 32), count)
+                                            : count;
+}
+
+Value count_leading_zeros(Lowering& op) {
+  Value smeared = own_bits(op, op.in[0]);
+  for (const int places : {1, 2, 4, 8, 16})
+    smeared = op.apply("bitwise_or", {smeared, op.apply("logical_right_shift", smeared, places)});
+  return op.apply("subtract", {op.scalar(op.in[0], width_of(op.element())), count_ones(op, smeared)});
+}
+
+// bfloat16 is the upper half of a float32.
+Value bitcast(Lowering& op) {
+  const Type from = element_of(op.in[0]);
+  const Type to = op.element();
+  if (from == to) return op.in[0];
+  if (width_of(from) != width_of(to) || width_of(to) == 64 || from.isF16() || to.isF16())
+    throw Refusal("it is modelled only between types of one width, up to 32 bits and other than f16");
+  const auto reinterpret = [&](Value value, Type element) -> Value {
+    return op.make<ttir::BitcastOp>(type_of(value).clone(element), value);
+  };
+  const Type f32 = op.builder().getF32Type();
+  if (from.isBF16())
+    return op.convert(op.apply("logical_right_shift", reinterpret(op.typecast(op.in[0], f32), op.u32()), 16), to);
+  if (to.isBF16()) return op.typecast(reinterpret(op.apply("logical_left_shift", own_bits(op, op.in[0]), 16), f32), to);
+  return from.isInteger() && to.isInteger() ? op.convert(op.in[0], to) : reinterpret(op.in[0], to);
+}
+
+}  // namespace
+
+void add_bit_ops(RuleTable& rules) {
+  for (const StringRef name : {"and", "or", "xor", "not"}) {
+    rules.add(name, [name](Lowering& op) {
+      if (name == "not") refuse_wide_unsigned(op);
+      return op.apply(((op.element().isInteger(1) ? "logical_" : "bitwise_") + name).str(), op.in);
+    });
+  }
+  rules.add("bitcast_convert", bitcast);
+  rules.add("count_leading_zeros", count_leading_zeros);
+  rules.add("popcnt", [](Lowering& op) { return count_ones(op, own_bits(op, op.in[0])); });
+  rules.add("shift_left", shift_left);
+  rules.add("shift_right_arithmetic", shift_right_arithmetic);
+  rules.add("shift_right_logical", shift_right_logical);
+}
+
+}  // namespace tensim::compiler::stablehlo

@@ -1,0 +1,113 @@
+#include "compiler/stablehlo/host_program.h"
+
+#include <llvm/Support/MemoryBuffer.h>
+#include <mlir/Parser/Parser.h>
+
+#include "compiler/diagnostics.h"
+#include "compiler/emit/emit.h"
+#include "compiler/import/stages.h"
+#include "compiler/stablehlo/parameters.h"
+#include "compiler/stablehlo/walker.h"
+#include "sim/error.h"
+
+namespace tensim::compiler {
+namespace {
+
+using namespace stablehlo;
+
+FuncOp entry_of(ModuleOp file, const std::string& name) {
+  SmallVector<FuncOp> functions;
+  file.walk([&](FuncOp function) {
+    if (!function.isExternal() && (function.isPublic() || function.getName() == "main")) functions.push_back(function);
+  });
+  const auto* main = llvm::find_if(functions, [](FuncOp function) { return function.getName() == "main"; });
+  if (main == functions.end() && functions.size() != 1)
+    throw Error("{} has {} public functions; name the model main", name, functions.size());
+  return main == functions.end() ? functions[0] : *main;
+}
+
+// Unset, with a fault in the context, for a type that the device cannot hold.
+std::optional<Declared> declare(Type type, Location place, const llvm::Twine& what) {
+  if (const std::optional<std::string> fault = type_fault(type)) {
+    mlir::emitError(place) << what << ": " << *fault;
+    return std::nullopt;
+  }
+  const auto tensor = cast<RankedTensorType>(type);
+  return Declared{host_type(tensor.getElementType()), tensor.getShape().vec()};
+}
+
+Values take_arguments(FuncOp entry, Segments& segments, HostProgram& program) {
+  mlir::Builder builder(entry.getContext());
+  Values arguments(entry.getNumArguments());
+  for (auto [index, type] : llvm::enumerate(argument_types(entry))) {
+    std::string name = argument_name(entry, index);
+    if (name.empty()) name = "arg" + std::to_string(index);
+    const Type tensor = entry.getArgument(index).getType();
+    const std::optional<Declared> declared =
+        declare(tensor, location_of(entry, place_of(entry, {})), "the argument " + name);
+    if (!declared) continue;
+    mlir::NamedAttrList attributes;
+    attributes.set("ttir.name", builder.getStringAttr(name));
+    attributes.set("ttcore.argument_type", ttcore::ArgumentTypeAttr::get(entry.getContext(), type));
+    if (const Attribute format = entry.getArgAttr(index, "ttcore.weight_dtype"))
+      attributes.set("ttcore.weight_dtype", format);
+    const Value value = segments.from_host(tensor, attributes.getDictionary(entry.getContext()));
+    program.arguments.push_back({segments.slot_of(value), *declared, name,
+                                 type == ttcore::ArgumentType::input ? TensorRole::Input : TensorRole::Parameter,
+                                 is_donated(entry, index)});
+    // The first graph takes them all, in order.
+    if (is_bounded_tensor(tensor)) arguments[index] = segments.use(value);
+  }
+  return arguments;
+}
+
+}  // namespace
+
+bool HostProgram::is_one_graph() const {
+  return body.size() == 1 && graphs.size() == 1 && graphs[0].inputs.size() == arguments.size() &&
+         graphs[0].outputs.size() == results.size() && !results.empty();
+}
+
+HostProgram import_stablehlo(const std::string& name, const std::string& text) {
+  MLIRContext context(MLIRContext::Threading::DISABLED);
+  context.loadDialect<mlir::func::FuncDialect, ttcore::TTCoreDialect, ttir::TTIRDialect>();
+  context.allowUnregisteredDialects();
+  const Diagnostics diagnostics(context);
+  const auto file = mlir::parseSourceString<ModuleOp>(prepare_text(text, name),
+                                                      mlir::ParserConfig(&context, /*verifyAfterParse=*/false), name);
+  diagnostics.throw_if_any();
+  FuncOp entry = entry_of(*file, name);
+
+  HostProgram program{.name = name};
+  Segments segments(context, program);
+  const Values results = Walker(segments).call(entry, take_arguments(entry, segments, program), {});
+  diagnostics.throw_if_any();
+  for (auto [type, value] : llvm::zip_equal(entry.getResultTypes(), results)) {
+    const std::optional<Declared> declared = declare(type, entry.getLoc(), "a result");
+    if (declared)
+      program.results.push_back({value ? segments.result_slot(segments.use(value)) : program.slots++, *declared});
+  }
+  diagnostics.throw_if_any();
+  segments.finish();
+  return program;
+}
+
+bool holds_stablehlo(const std::filesystem::path& path) {
+  std::error_code unknown;
+  if (!is_regular_file(path, unknown)) return false;
+  const auto buffer = llvm::MemoryBuffer::getFile(path.string(), /*IsText=*/false, /*RequiresNullTerminator=*/false);
+  const StringRef text = buffer ? (*buffer)->getBuffer() : "";
+  if (text.starts_with("ML\xEFR")) return true;
+  const auto has = [&](StringRef part) { return text.contains(part); };
+  return !has("\"ttir.") && !has("ttir.empty") &&
+         llvm::any_of(std::array{"stablehlo.", "vhlo.", "chlo.", "mhlo."}, has);
+}
+
+std::vector<std::string> stablehlo_ops() {
+  std::vector<std::string> names = {"stablehlo.case", "stablehlo.composite", "stablehlo.if", "stablehlo.while"};
+  for (const StringRef name : all_rules().all().keys()) names.push_back(name.str());
+  llvm::sort(names);
+  return names;
+}
+
+}  // namespace tensim::compiler

@@ -1,0 +1,64 @@
+#include "compiler/stablehlo/source_op.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Regex.h>
+
+namespace tensim::compiler::stablehlo {
+
+Attribute attribute(Operation* op, StringRef name) {
+  const auto properties = llvm::dyn_cast_if_present<mlir::DictionaryAttr>(op->getPropertiesAsAttribute());
+  const Attribute own = properties ? properties.get(name) : nullptr;
+  return own ? own : op->getAttr(name);
+}
+
+StringRef text(Operation* op, StringRef name) {
+  const auto found = llvm::dyn_cast_if_present<mlir::StringAttr>(attribute(op, name));
+  return found ? found.strref() : "";
+}
+
+int64_t integer(Operation* op, StringRef name, int64_t otherwise) {
+  const auto found = llvm::dyn_cast_if_present<mlir::IntegerAttr>(attribute(op, name));
+  return found ? found.getValue().getSExtValue() : otherwise;
+}
+
+Dims integers(Attribute given, size_t count, int64_t otherwise) {
+  Dims all;
+  if (const auto array = llvm::dyn_cast_if_present<mlir::DenseI64ArrayAttr>(given))
+    llvm::append_range(all, array.asArrayRef());
+  if (const auto flags = llvm::dyn_cast_if_present<mlir::DenseBoolArrayAttr>(given))
+    llvm::append_range(all, flags.asArrayRef());
+  if (const auto dense = llvm::dyn_cast_if_present<mlir::DenseIntElementsAttr>(given)) {
+    for (const llvm::APInt& value : dense) all.push_back(value.getSExtValue());
+  }
+  return all.empty() ? Dims(count, otherwise) : all;
+}
+
+StringRef opaque_text(Operation* op, StringRef name) {
+  const auto found = llvm::dyn_cast_if_present<mlir::OpaqueAttr>(attribute(op, name));
+  return found ? found.getAttrData() : "";
+}
+
+Dims field(Operation* op, StringRef name, StringRef field) {
+  SmallVector<StringRef> groups;
+  Dims all;
+  if (!llvm::Regex(("[< ]" + field + R"( = (\[[^]]*\]|[0-9]+))").str()).match(opaque_text(op, name), &groups))
+    return all;
+  for (const StringRef word : llvm::split(groups[1].trim("[]"), ',')) {
+    if (int64_t value = 0; llvm::to_integer(word.trim(), value, 10)) all.push_back(value);
+  }
+  return all;
+}
+
+StringRef direction(Operation* compare) { return opaque_text(compare, "comparison_direction").take_back(2); }
+
+StringRef combiner(mlir::Region& region) {
+  mlir::Block& body = region.front();
+  if (body.getNumArguments() != 2 || body.getOperations().size() != 2) return "";
+  Operation& op = body.front();
+  const bool combines = op.getNumOperands() == 2 && llvm::is_contained(op.getOperands(), body.getArgument(0)) &&
+                        llvm::is_contained(op.getOperands(), body.getArgument(1)) &&
+                        body.back().getOperand(0).getDefiningOp() == &op;
+  return combines ? op.getName().stripDialect() : "";
+}
+
+}  // namespace tensim::compiler::stablehlo

@@ -1,0 +1,1 @@
+"""StableHLO, and the PJRT plugin as JAX and torch_xla find it."""
