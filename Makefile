@@ -7,7 +7,7 @@ MODELS := $(wildcard models/*.mlir)
 # The package's Python alone: CMake builds its module, beside the sources.
 INSTALL := $(VENV)/bin/pip install --quiet --config-settings wheel.cmake=false --editable
 
-.PHONY: all setup python demo test benchmark lint format clean
+.PHONY: all setup python demo test test-torch-xla benchmark lint format clean
 
 all: $(BUILD)/build.ninja
 	cmake --build --preset release --target tensim tensim-opt _native
@@ -40,12 +40,19 @@ test: $(BUILD)/build.ninja $(VENV)/installed
 	ctest --preset release --parallel $$(nproc)
 	$(VENV)/bin/pytest --quiet
 
+# Not in CI: torch_xla needs another PyTorch, of several GB.
+test-torch-xla: all
+	python3 -m venv $(BUILD)/torch-xla
+	$(BUILD)/torch-xla/bin/pip install --quiet --config-settings wheel.cmake=false --editable '.[jax]' \
+		pytest 'torch==2.9.*' 'torch_xla==2.9.*'
+	$(BUILD)/torch-xla/bin/pytest --quiet tests/torch_xla
+
 benchmark: python
 	cmake --build --preset release --target tensim-benchmark tensim-viewer-benchmark
 	$(BUILD)/bin/tensim-benchmark $(MODELS)
 	$(VENV)/bin/python benchmarks/values.py zoo:llama-3.1-8b-prefill zoo:llama-3.1-8b-decode
 	$(VENV)/bin/python benchmarks/levels.py -- zoo:resnet-50 zoo:llama-3.2-1b-prefill zoo:llama-3.2-1b-decode
-	$(BUILD)/bin/tensim run zoo:llama-3.1-8b-decode --batch 32 --trace --profile $(BUILD)/llama.json >/dev/null
+	$(BUILD)/bin/tensim run zoo:llama-3.1-8b-decode --batch 32 --device p150 --trace --profile $(BUILD)/llama.json >/dev/null
 	$(BUILD)/bin/tensim-viewer-benchmark $(BUILD)/llama.json
 
 # clang-tidy needs the headers that the build generates.

@@ -57,10 +57,31 @@ Value batch_norm(Lowering& op) {
                                     *real_setting(op, "epsilon"), integer(op.op, "feature_index"));
 }
 
+// torch_xla writes LayerNorm as this.
+Values batch_statistics(Lowering& op) {
+  const Value x = op.in[0];
+  const int64_t feature = integer(op.op, "feature_index");
+  Dims shape(rank_of(x), 1);
+  shape[feature] = shape_of(x)[feature];
+  const auto mean_of = [&](Value value) -> Value {
+    return op.make<ttir::MeanOp>(type_of(x).clone(shape), value,
+                                 op.builder().getDenseI64ArrayAttr(other_axes(rank_of(x), feature)), true);
+  };
+  const Value mean = mean_of(x);
+  const Value centred = op.apply("subtract", {x, mean});
+  const Value variance = mean_of(op.apply("square", centred));
+  Value normed =
+      op.apply("multiply", {centred, op.apply("rsqrt", op.apply("add", variance, *real_setting(op, "epsilon")))});
+  if (number_in(op.in[1]) != 1) normed = op.apply("multiply", {normed, op.reshape(op.in[1], shape)});
+  if (number_in(op.in[2]) != 0) normed = op.apply("add", {normed, op.reshape(op.in[2], shape)});
+  return {normed, op.reshape(mean, shape[feature]), op.reshape(variance, shape[feature])};
+}
+
 }  // namespace
 
 void add_composites(RuleTable& rules) {
   rules.add("batch_norm_inference", batch_norm);
+  rules.add("batch_norm_training", batch_statistics);
   rules.add("tenstorrent.gelu", [](Lowering& op) { return gelu(op, false); });
   rules.add("tenstorrent.gelu_tanh", [](Lowering& op) { return gelu(op, true); });
   rules.add("tenstorrent.layer_norm", norm<ttir::LayerNormOp>);

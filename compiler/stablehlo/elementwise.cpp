@@ -124,7 +124,11 @@ void add_elementwise(RuleTable& rules) {
     rules.add(twin.name, [twin](Lowering& op) {
       if (op.element().isUnsignedInteger(64) && (twin.name == "subtract" || twin.name == "negate"))
         throw Refusal("it wraps at 64 bits, and the device's integers have 32");
-      return op.wrapped(op.apply(twin.ttir, op.in));
+      // Flax's RMSNorm subtracts a mean of 0, and torch_xla multiplies by an alpha of 1.
+      const bool keeps_first = op.in.size() == 2 && shape_of(op.in[0]) == shape_of(op.in[1]) &&
+                               ((twin.name == "subtract" && number_in(op.in[1]) == 0) ||
+                                (twin.name == "multiply" && number_in(op.in[1]) == 1));
+      return keeps_first ? op.in[0] : op.wrapped(op.apply(twin.ttir, op.in));
     });
   }
   rules.add("clamp", clamp);

@@ -26,6 +26,15 @@ FuncOp entry_of(ModuleOp file, const std::string& name) {
   return main == functions.end() ? functions[0] : *main;
 }
 
+// torch_xla leaves in what nothing needs, such as a max pool's indices.
+void remove_unused(ModuleOp file) {
+  file.walk([](mlir::Block* block) {
+    for (Operation& op : llvm::make_early_inc_range(llvm::reverse(*block))) {
+      if (op.getNumResults() > 0 && op.use_empty() && !is(&op, "custom_call")) op.erase();
+    }
+  });
+}
+
 // Unset, with a fault in the context, for a type that the device cannot hold.
 std::optional<Declared> declare(Type type, Location place, const llvm::Twine& what) {
   if (const std::optional<std::string> fault = type_fault(type)) {
@@ -76,6 +85,7 @@ HostProgram import_stablehlo(const std::string& name, const std::string& text) {
   const auto file = mlir::parseSourceString<ModuleOp>(prepare_text(text, name),
                                                       mlir::ParserConfig(&context, /*verifyAfterParse=*/false), name);
   diagnostics.throw_if_any();
+  remove_unused(*file);
   FuncOp entry = entry_of(*file, name);
 
   HostProgram program{.name = name};

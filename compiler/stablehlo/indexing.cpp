@@ -61,8 +61,16 @@ Value gather(Lowering& op) {
   Dims sizes = integers(op.op, "slice_sizes");
   for (int64_t& size : sizes) size = std::max<int64_t>(size, 1);
   const Value indices = clamped(op, indices_of(op, numbers), numbers, sizes);
-  return op.make<ttir::GatherOp>(op.result(), op.in[0], indices, sizes, numbers.offsets, numbers.collapsed,
-                                 numbers.batching, numbers.index_batching, numbers.indexed, numbers.vector_dim);
+  const auto read = [&](Value from) -> Value {
+    return op.make<ttir::GatherOp>(op.result().clone(element_of(from)), from, indices, sizes, numbers.offsets,
+                                   numbers.collapsed, numbers.batching, numbers.index_batching, numbers.indexed,
+                                   numbers.vector_dim);
+  };
+  // An embedding table is rounded, as it is from PyTorch.
+  const bool is_stored = isa<BlockArgument>(op.in[0]) || op.in[0].getDefiningOp<ttir::ConstantOp>();
+  const bool is_table =
+      is_stored && rank_of(op.in[0]) == 2 && sizes == Dims{1, shape_of(op.in[0])[1]} && sizes[1] >= kernels::kTileSide;
+  return is_table ? read(op.in[0]) : op.moved_exactly(op.in[0], read);
 }
 
 Value write_slices(Lowering& op, Value into, Value indices, Value updates, const Numbers& numbers, StringRef reduce) {

@@ -36,6 +36,19 @@ Value Lowering::transpose(Value value, DimsRef order) {
   return reshape(permute(reshape(value, pick(shape_of(value), kept)), fewer), shape);
 }
 
+Value Lowering::moved_exactly(Value value, llvm::function_ref<Value(Value)> move) {
+  const Type element = element_of(value);
+  if (!element.isF32() && !element.isF64()) return move(value);
+  const Value floats = typecast(value, builder().getF32Type());
+  const Value bits = move(make<ttir::BitcastOp>(type_of(value).clone(u32()), floats));
+  return typecast(make<ttir::BitcastOp>(type_of(bits).clone(element_of(floats)), bits), element);
+}
+
+Value Lowering::reverse(Value value, DimsRef dims) {
+  if (volume(pick(shape_of(value), dims)) == 1) return value;
+  return moved_exactly(value, [&](Value from) { return make<ttir::ReverseOp>(from.getType(), from, dims); });
+}
+
 Value Lowering::positions(int64_t count, int64_t dim, int64_t rank, Type element) {
   Dims shape(rank, 1);
   shape[dim] = count;

@@ -43,11 +43,11 @@ class Lowering : public GraphBuilder {
   Value clamp(Value value, double least, double most) {
     return make<ttir::ClampOp>(value.getType(), value, least, most);
   }
-  Value reverse(Value value, DimsRef dims) {
-    return dims.empty() ? value : make<ttir::ReverseOp>(value.getType(), value, dims);
-  }
+  Value reverse(Value value, DimsRef dims);
   // Leaves out dimensions of 1 beyond the fourth, which jax.vmap makes and which the fusions would not see through.
   Value transpose(Value value, DimsRef order);
+  // Floats are looked up with ttnn.embedding, which rounds them to bf16. So `move` gets a float32 tensor as its bits.
+  Value moved_exactly(Value value, llvm::function_ref<Value(Value)> move);
   // Positions along one dimension, in a shape of `rank` that broadcasts.
   Value positions(int64_t count, int64_t dim, int64_t rank, Type element);
 

@@ -17,11 +17,10 @@ bool is_empty(Type type) {
   return tensor && tensor.hasStaticShape() && llvm::is_contained(tensor.getShape(), 0);
 }
 
-// A composite and a custom call go by their own names. JAX sends CHLO's functions as either.
+// A composite and a custom call go by their own names. CHLO's functions may come under MHLO's names.
 std::string rule_name(Operation* op) {
   if (is(op, "composite")) return text(op, "name").str();
-  if (!is(op, "custom_call")) return name_of(op).str();
-  const StringRef target = text(op, "call_target_name");
+  const StringRef target = is(op, "custom_call") ? text(op, "call_target_name") : name_of(op);
   if (target == "Sharding" || target == "tt.mark_argument" || target == "annotate_device_placement" ||
       target == "xla.sdy.FuncResultSharding")
     return "stablehlo.optimization_barrier";

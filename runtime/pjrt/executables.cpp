@@ -32,6 +32,7 @@ struct Compiled {
   RunOptions options;
   Simulations simulations;
   CompiledProgram program;
+  std::string text;   // Only for torch_xla, which asks for it back. JAX would spend time on it for nothing.
   std::mutex timing;  // For the next two, and the simulations.
   Course timed_course;
   std::shared_ptr<Profile> profile;
@@ -110,7 +111,17 @@ void compile(PJRT_Client_Compile_Args& args) {
   const Translation given = shared().reader({{program.code, program.code_size},
                                              {program.format, program.format_size},
                                              options_in({args.compile_options, args.compile_options_size})});
-  args.executable = new PJRT_LoadedExecutable{{std::make_shared<Compiled>(given)}};
+  const auto compiled = std::make_shared<Compiled>(given);
+  if (std::string_view(program.format, program.format_size) == "hlo") compiled->text = given.text;
+  args.executable = new PJRT_LoadedExecutable{{compiled}};
+}
+
+PJRT_Error* give_program(const Compiled& compiled, PJRT_Program& program) {
+  if (compiled.text.empty()) return new PJRT_Error{PJRT_Error_Code_UNIMPLEMENTED, "the program is not kept"};
+  give("mlir", program.format, program.format_size);
+  if (program.code != nullptr) compiled.text.copy(program.code, program.code_size);
+  program.code_size = compiled.text.size();
+  return nullptr;
 }
 
 // Values come back with bfloat16 widened.
@@ -204,6 +215,8 @@ void define_executables(PJRT_Api& api) {
   define(api.PJRT_Executable_Name, [](auto& args) {
     give(args.executable->compiled->program.program().name, args.executable_name, args.executable_name_size);
   });
+  define(api.PJRT_Executable_OptimizedProgram,
+         [](auto& args) { return give_program(*args.executable->compiled, *args.program); });
   define(api.PJRT_Executable_NumReplicas, [](auto& args) { args.num_replicas = 1; });
   define(api.PJRT_Executable_NumPartitions, [](auto& args) { args.num_partitions = 1; });
   define(api.PJRT_Executable_NumOutputs,

@@ -208,11 +208,15 @@ def test_a_file_from_tt_xla_keeps_its_marks(command, tmp_path):
     (tmp_path / "shlo.mlir").write_text("""
     module @SyncTensorsGraph.9 attributes {mhlo.is_dynamic = false, ttcore.meshes = #ttcore.meshes<[<"mesh" = 1x1>]>} {
       sdy.mesh @mesh = <["x"=1, "y"=1]>
-      func.func @main(%x: tensor<32x64xbf16> {ttcore.argument_type = #ttcore.argument_type<input>, ttcore.shard_status = #ttcore.shard_status<unsharded>},
-                      %w: tensor<32x64xbf16> {ttcore.argument_type = #ttcore.argument_type<parameter>, ttir.name = "l__self___fc_weight"}) -> tensor<32x32xbf16> {
-        %0 = stablehlo.custom_call @tt.mark_argument(%w) {api_version = 0 : i32} : (tensor<32x64xbf16>) -> tensor<32x64xbf16>
+      func.func @main(%x: tensor<32x64xbf16> {ttcore.argument_type = #ttcore.argument_type<input>,
+                                              ttcore.shard_status = #ttcore.shard_status<unsharded>},
+                      %w: tensor<32x64xbf16> {ttcore.argument_type = #ttcore.argument_type<parameter>,
+                                              ttir.name = "l__self___fc_weight"}) -> tensor<32x32xbf16> {
+        %0 = stablehlo.custom_call @tt.mark_argument(%w) {api_version = 0 : i32}
+          : (tensor<32x64xbf16>) -> tensor<32x64xbf16>
         %1 = stablehlo.transpose %0, dims = [1, 0] : (tensor<32x64xbf16>) -> tensor<64x32xbf16>
-        %2 = stablehlo.dot_general %x, %1, contracting_dims = [1] x [0] : (tensor<32x64xbf16>, tensor<64x32xbf16>) -> tensor<32x32xbf16>
+        %2 = stablehlo.dot_general %x, %1, contracting_dims = [1] x [0]
+          : (tensor<32x64xbf16>, tensor<64x32xbf16>) -> tensor<32x32xbf16>
         %3 = sdy.sharding_constraint %2 <@mesh, [{}, {}]> : tensor<32x32xbf16>
         return %3 : tensor<32x32xbf16>
       }

@@ -128,6 +128,11 @@ def test_a_nan_in_an_ops_settings_is_timed():
     )
 
 
+def test_float32_is_moved_without_rounding():
+    x = np.linspace(1, 1.001, 40, dtype=np.float32)
+    agree(lambda x: (jnp.searchsorted(x, x[::-1]), x[jnp.argsort(-x)] == x[::-1], jnp.argmax(x[::-1])), x)
+
+
 def test_logic():
     agree(
         lambda a, b: (a & b, a | b, a ^ b, ~a, a + b, a * b, a < b, jnp.maximum(a, b), a.any(0), a.all(1), a.sum()),

@@ -61,7 +61,7 @@ def _read(code: str | bytes, origin: str) -> tuple[str, str]:
             causes = [f"{_place(each.location, origin)}: {each.message}" for each in error.error_diagnostics]
             raise Error((causes[0] if causes else f"{origin}: {error}")[:_LONGEST_MESSAGE]) from None
         attributes = module.operation.attributes
-        return (attributes["sym_name"].value if "sym_name" in attributes else "model"), text
+        return (ir.StringAttr(attributes["sym_name"]).value if "sym_name" in attributes else "model"), text
 
 
 def _place(location: Any, origin: str) -> str:
