@@ -7,7 +7,7 @@ MODELS := $(wildcard models/*.mlir)
 # The package's Python alone: CMake builds its module, beside the sources.
 INSTALL := $(VENV)/bin/pip install --quiet --config-settings wheel.cmake=false --editable
 
-.PHONY: all setup python demo test test-torch-xla benchmark lint format clean
+.PHONY: all setup python demo test test-torch-xla test-ttnn benchmark lint format clean
 
 all: $(BUILD)/build.ninja
 	cmake --build --preset release --target tensim tensim-opt _native
@@ -46,6 +46,16 @@ test-torch-xla: all
 	$(BUILD)/torch-xla/bin/pip install --quiet --config-settings wheel.cmake=false --editable '.[jax]' \
 		pytest 'torch==2.9.*' 'torch_xla==2.9.*'
 	$(BUILD)/torch-xla/bin/pytest --quiet tests/torch_xla
+
+# Not in CI: Tenstorrent's wheel needs Python 3.10 or 3.12, and another PyTorch of several GB.
+TTNN_PYTHON := python3.12
+$(BUILD)/ttnn/installed:
+	$(TTNN_PYTHON) -m venv $(BUILD)/ttnn
+	$(BUILD)/ttnn/bin/pip install --quiet ttnn==0.81.1 torch
+	touch $@
+
+test-ttnn: python $(BUILD)/ttnn/installed
+	$(VENV)/bin/pytest --quiet tests/ttnn
 
 benchmark: python
 	cmake --build --preset release --target tensim-benchmark tensim-viewer-benchmark

@@ -21,6 +21,16 @@ function(tensim_folder name)
   target_link_libraries(tensim_${name} PUBLIC ${ARG_USES})
 endfunction()
 
+# tensim_precompile(<target> [<header>...]): parses the common library headers, and these, once for the whole target.
+function(tensim_precompile target)
+  target_precompile_headers(${target} PRIVATE <algorithm> <chrono> <cmath> <coroutine> <filesystem> <functional> <map>
+                            <memory> <numeric> <ranges> <set> <unordered_map> <variant> <boost/describe.hpp>
+                            <fmt/format.h> ${ARGN})
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-fpch-instantiate-templates>)
+  # ccache cannot cache users of a precompiled header without loosening its checks.
+  set_target_properties(${target} PROPERTIES CXX_COMPILER_LAUNCHER "")
+endfunction()
+
 # tensim_unit_tests(<folder> [USES <library>...]): one GoogleTest program of every .cpp file below tests/<folder>.
 # It tests the library of the same name, unless others are given.
 function(tensim_unit_tests folder)
@@ -33,5 +43,6 @@ function(tensim_unit_tests folder)
   target_link_libraries(${folder}_tests PRIVATE ${ARG_USES} GTest::gmock GTest::gtest_main)
   target_compile_options(${folder}_tests PRIVATE -O1)
   target_compile_definitions(${folder}_tests PRIVATE TENSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  tensim_precompile(${folder}_tests <gmock/gmock.h>)
   gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST)
 endfunction()

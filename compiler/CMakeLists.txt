@@ -35,10 +35,7 @@ target_compile_options(tensim_mlir INTERFACE $<$<NOT:$<CONFIG:Debug>>:-O1>)
 
 tensim_folder(compiler USES kernels SOURCES ${generated})
 target_link_libraries(tensim_compiler PRIVATE tensim_mlir)
-target_precompile_headers(tensim_compiler PRIVATE precompiled.h)
-target_compile_options(tensim_compiler PRIVATE $<$<CXX_COMPILER_ID:Clang>:-fpch-instantiate-templates>)
-# ccache cannot cache users of a precompiled header without loosening its checks.
-set_target_properties(tensim_compiler PROPERTIES CXX_COMPILER_LAUNCHER "")
+tensim_precompile(tensim_compiler precompiled.h)
 # These two are nearly all generated accessors.
 set_source_files_properties(dialects/ttir.cpp dialects/ttnn.cpp PROPERTIES COMPILE_OPTIONS -O0
                                                                             SKIP_PRECOMPILE_HEADERS ON)

@@ -22,6 +22,7 @@ struct Timing {
   bool traced = false;
   Simulator simulator;      // Unset: one op after another, in this process.
   bool explaining = false;  // Also times what is sure to lose, to say by how much.
+  bool for_export = false;
 };
 
 class CostModel {

@@ -64,6 +64,12 @@ struct GraphText {
   bool generated = false;  // By an importer, so its ops are placed in the model's own source and not in this text.
 };
 
+// The model's MLIR at one stage, without its large constants.
+struct StageText {
+  std::string name;
+  std::string text;
+};
+
 struct Executable {
   std::string name;
   std::vector<Tensor> tensors;
@@ -82,6 +88,7 @@ struct Executable {
   Bytes dram_peak;                 // Resident tensors and the most intermediates alive at once.
   Decisions decisions;
   std::optional<GraphText> graph;  // Without its large constants. Unset if it is still too large to keep.
+  std::vector<StageText> stages;   // Empty unless it is for export.
 };
 
 }  // namespace tensim::compiler

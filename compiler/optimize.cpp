@@ -117,7 +117,17 @@ class FusionSearch {
 }  // namespace
 
 FailureOr<Executable> lower(FuncOp function, const Target& target) {
+  std::vector<StageText> stages;
+  const auto keep = [&](const char* name) {
+    constexpr int64_t kLargestKept = 1024;
+    if (!target.costs->timing().for_export) return;
+    llvm::raw_string_ostream text(stages.emplace_back(StageText{name}).text);
+    function.print(text,
+                   mlir::OpPrintingFlags().elideLargeElementsAttrs(kLargestKept).useLocalScope().enableDebugInfo());
+  };
+  keep("ttir");
   if (failed(run_passes(Stage::Prepare, function, target))) return failure();
+  keep("ttir_decomposed");
   std::vector<FusionSaving> savings;
   Variant chosen = target.options.level > 0 ? FusionSearch(function, target).best(savings) : Variant();
   if (chosen.executable) {
@@ -128,8 +138,11 @@ FailureOr<Executable> lower(FuncOp function, const Target& target) {
     plain.options.level = 0;
     if (failed(run_passes(Stage::Lower, function, plain))) return failure();
   }
+  keep("ttnn_unplaced");
   FailureOr<Executable> executable = place(function, target);
   if (failed(executable)) return failure();
+  keep("ttnn");
+  executable->stages = std::move(stages);
   executable->decisions.fusions = std::move(chosen.fusions);
   executable->decisions.savings = std::move(savings);
   return executable;

@@ -1,7 +1,6 @@
 // The headers that take most of the time to compile each file of this folder.
 #pragma once
 
-#include <fmt/format.h>
 #include <llvm/ADT/TypeSwitch.h>
 #include <mlir/IR/PatternMatch.h>
 

@@ -2,5 +2,6 @@ find_library(DNNL_LIBRARY dnnl REQUIRED)
 
 tensim_folder(kernels USES sim)
 target_link_libraries(tensim_kernels PUBLIC Boost::headers PRIVATE ${DNNL_LIBRARY} gomp)
+tensim_precompile(tensim_kernels)
 target_compile_definitions(tensim_kernels PRIVATE XXH_INLINE_ALL)
 target_compile_options(tensim_kernels PRIVATE -fno-math-errno)

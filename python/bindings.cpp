@@ -7,17 +7,16 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
-#include <boost/describe/enum_from_string.hpp>
 #include <mutex>
 
 #include "bindings.h"
 #include "compiler/stablehlo/host_program.h"
+#include "runtime/executor.h"
 #include "runtime/files.h"
 #include "runtime/launches.h"
 #include "runtime/overrides_file.h"
 #include "runtime/profile_file.h"
 #include "runtime/run.h"
-#include "runtime/values/evaluator.h"
 #include "runtime/values/tensor_files.h"
 #include "sim/board_changes.h"
 #include "sim/error.h"
@@ -32,64 +31,8 @@
 namespace nb = nanobind;
 
 namespace tensim {
-namespace {
 
 using kernels::HostArray;
-using kernels::HostType;
-using Given = nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>;
-using Returned = nb::ndarray<nb::numpy>;
-
-nb::dlpack::dtype dlpack_type(HostType type) {
-  using enum nb::dlpack::dtype_code;
-  const auto code = type == HostType::Bool       ? Bool
-                    : type == HostType::BFloat16 ? Bfloat
-                    : is_float(type)             ? Float
-                    : type >= HostType::UInt8    ? UInt
-                                                 : Int;
-  return {static_cast<uint8_t>(code), static_cast<uint8_t>(8 * element_bytes(type)), 1};
-}
-
-HostArray borrowed(const Given& array) {
-  for (int index = 0; index <= static_cast<int>(HostType::Float64); ++index) {
-    const auto type = static_cast<HostType>(index);
-    if (dlpack_type(type) != array.dtype()) continue;
-    return {{array.shape_ptr(), array.shape_ptr() + array.ndim()},
-            type,
-            {static_cast<const std::byte*>(array.data()), array.nbytes()}};
-  }
-  throw Error("a tensor's element type is not one that the device has");
-}
-
-std::vector<HostArray> borrowed(const std::vector<Given>& arrays) {
-  std::vector<HostArray> all;
-  all.reserve(arrays.size());
-  for (const Given& array : arrays) all.push_back(borrowed(array));
-  return all;
-}
-
-kernels::Values floats_of(const HostArray& array) {
-  return upload(array, kernels::DataType::Float32, kernels::Rounding::None);
-}
-
-// NumPy has no bfloat16.
-Returned to_numpy(HostArray array) {
-  if (array.type == HostType::BFloat16) array = download(floats_of(array), HostType::Float32);
-  using Owner = std::shared_ptr<const void>;
-  const nb::capsule owner(new Owner(array.owner), [](void* held) noexcept { delete static_cast<Owner*>(held); });
-  const std::vector<size_t> shape(array.shape.begin(), array.shape.end());
-  return {
-      const_cast<std::byte*>(array.bytes.data()), shape.size(), shape.data(), owner, nullptr, dlpack_type(array.type)};
-}
-
-template <typename Enum>
-std::optional<Enum> named(nb::handle name) {
-  Enum value{};
-  if (name.is_none()) return std::nullopt;
-  if (boost::describe::enum_from_string(nb::cast<const char*>(name), value)) return value;
-  throw Error("{} is not a known name", nb::cast<const char*>(name));
-}
-
-}  // namespace
 
 sim::Board board_of(nb::handle options) {
   std::vector<sim::BoardChange> changes;
@@ -104,6 +47,12 @@ runtime::RunOptions options_of(nb::handle options) {
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
   };
   const auto [text, origin] = nb::cast<std::tuple<std::string, std::string>>(options.attr("overrides"));
+  runtime::Target target{.is_silicon = nb::cast<std::string>(options.attr("target")) == "silicon"};
+  if (const auto backend = nb::cast<std::string>(options.attr("backend")); backend.starts_with("codegen")) {
+    target.exported = {nb::cast<std::filesystem::path>(options.attr("export_path")),
+                       backend == "codegen_py" ? compiler::Language::Python : compiler::Language::Cpp,
+                       nb::cast<bool>(options.attr("export_tensors"))};
+  }
   return {{.const_eval = nb::cast<bool>(options.attr("enable_const_eval")),
            .weight_dtype = named<kernels::DataType>(options.attr("weight_dtype")),
            .fidelity = named<kernels::MathFidelity>(options.attr("math_fidelity")),
@@ -113,7 +62,9 @@ runtime::RunOptions options_of(nb::handle options) {
            .disabled_fusions = nb::cast<std::vector<std::string>>(options.attr("fusions_off")),
            .overrides = runtime::parse_overrides(text, origin)},
           nb::cast<bool>(options.attr("enable_trace")),
-          {.progress = stop_if_interrupted}};
+          {.progress = stop_if_interrupted},
+          true,
+          target};
 }
 
 namespace {
@@ -121,10 +72,12 @@ namespace {
 class Program {
  public:
   Program(const std::string& name, const std::string& text, nb::handle options)
-      : options_(options_of(options)), simulations_(board_of(options), options_.parallelism), evaluator_(executable_) {
+      : options_(options_of(options)),
+        simulations_(board_of(options), options_.parallelism),
+        executor_(executable_, simulations_.board(), options_) {
     const nb::gil_scoped_release others_run;
     executable_ = compiler::compile(compiler::GraphText{name, text, true}, simulations_.board(), options_.compile,
-                                    simulations_.timing(options_.traced));
+                                    timing_of(simulations_, options_));
   }
 
   std::vector<Returned> run(const std::vector<Given>& arguments, bool exact) {
@@ -132,12 +85,13 @@ class Program {
     {
       const nb::gil_scoped_release others_run;
       const std::scoped_lock lock(mutex_);
-      arrays = evaluator_.run(arrays, exact);
+      arrays = executor_.run(arrays, 0, exact);
     }
-    std::vector<Returned> results;
-    results.reserve(arrays.size());
-    for (const HostArray& array : arrays) results.push_back(to_numpy(array));
-    return results;
+    return to_numpy(arrays);
+  }
+
+  void export_once(const std::vector<Given>& arguments, size_t place) {
+    executor_.export_once(borrowed(arguments), place);
   }
 
   [[nodiscard]] runtime::PccReport check(const std::vector<Given>& arguments) const {
@@ -167,7 +121,7 @@ class Program {
   runtime::RunOptions options_;
   runtime::Simulations simulations_;
   compiler::Executable executable_;
-  runtime::Evaluator evaluator_;
+  runtime::Executor executor_;
   std::mutex mutex_;
 };
 
@@ -231,6 +185,7 @@ void define(nb::module_& module) {
   nb::class_<Program>(module, "Program")
       .def(nb::init<const std::string&, const std::string&, nb::handle>())
       .def("run", &Program::run)
+      .def("export_once", &Program::export_once)
       .def("check", &Program::check);
   nb::class_<runtime::Sweep>(module, "Sweep")
       .def("__init__", &make_sweep)
@@ -243,6 +198,7 @@ void define(nb::module_& module) {
   });
   module.def("write_file",
              [](const std::filesystem::path& path, const std::string& text) { runtime::OutputFile(path).write(text); });
+  module.def("check_writable", [](const std::filesystem::path& path) { runtime::OutputFile{path}; });
   module.def("stablehlo_ops", &compiler::stablehlo_ops);
   module.def("holds_stablehlo", &compiler::holds_stablehlo);
   module.def("stablehlo_graph", [](const std::string& name, const std::string& text) {
@@ -250,6 +206,7 @@ void define(nb::module_& module) {
     if (!program.is_one_graph()) throw Error("the host runs a loop or a branch of {}, and this needs one graph", name);
     return program.graphs[0].text.text;
   });
+  define_script_device(module);
 #ifdef TENSIM_HAS_PJRT
   define_plugin(module);
 #endif

@@ -2,15 +2,38 @@
 #pragma once
 
 #include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+
+#include <boost/describe/enum_from_string.hpp>
 
 #include "runtime/run.h"
+#include "sim/error.h"
 
 namespace tensim {
+
+using Given = nanobind::ndarray<nanobind::ro, nanobind::c_contig, nanobind::device::cpu>;
+using Returned = nanobind::ndarray<nanobind::numpy>;
+
+kernels::HostArray borrowed(const Given& array);
+std::vector<kernels::HostArray> borrowed(const std::vector<Given>& arrays);
+kernels::Values floats_of(const kernels::HostArray& array);
+// NumPy has no bfloat16, so that is widened.
+Returned to_numpy(kernels::HostArray array);
+std::vector<Returned> to_numpy(const std::vector<kernels::HostArray>& arrays);
+
+template <typename Enum>
+std::optional<Enum> named(nanobind::handle name) {
+  Enum value{};
+  if (name.is_none()) return std::nullopt;
+  if (boost::describe::enum_from_string(nanobind::cast<const char*>(name), value)) return value;
+  throw Error("{} is not a known name", nanobind::cast<const char*>(name));
+}
 
 // Both take a tensim.options.Options.
 sim::Board board_of(nanobind::handle options);
 runtime::RunOptions options_of(nanobind::handle options);
 
+void define_script_device(nanobind::module_& module);
 void define_plugin(nanobind::module_& module);
 
 }  // namespace tensim

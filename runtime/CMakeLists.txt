@@ -3,6 +3,7 @@ find_library(ZIP_LIBRARY zip REQUIRED)
 
 tensim_folder(runtime USES compiler kernels sim EXCEPT pjrt)
 target_link_libraries(tensim_runtime PUBLIC nlohmann_json::nlohmann_json PRIVATE ${CSV_LIBRARY} ${ZIP_LIBRARY})
+tensim_precompile(tensim_runtime <nlohmann/json.hpp>)
 set_property(SOURCE python.cpp PROPERTY COMPILE_DEFINITIONS TENSIM_BUILT_WITH_PYTHON="${Python_EXECUTABLE}")
 
 include(${PROJECT_SOURCE_DIR}/cmake/PjrtHeader.cmake)

@@ -89,7 +89,7 @@ class CompiledProgram::Runner {
     switch (statement.kind) {
       case Run:
         if (const compiler::HostGraph& graph = compiled_.program_.graphs[statement.graph]; !graph.outputs.empty()) {
-          write(graph.outputs, compiled_.evaluators_[statement.graph].run(read(graph.inputs)));
+          write(graph.outputs, compiled_.executors_[statement.graph].run(read(graph.inputs), statement.graph));
           add_graph(course_, statement.graph);
         }
         break;
@@ -124,9 +124,9 @@ CompiledProgram::CompiledProgram(compiler::HostProgram program, Simulations& sim
     compiler::HostGraph& graph = program_.graphs[index];
     if (!graph.outputs.empty())
       graphs_[index] = compiler::compile(graph.text, simulations.board(), options.compile,
-                                         simulations.timing(options.traced, explaining));
+                                         timing_of(simulations, options, explaining));
     graph.text = {};
-    evaluators_.emplace_back(graphs_[index]);
+    executors_.emplace_back(graphs_[index], simulations.board(), options);
   }
 }
 

@@ -5,8 +5,8 @@
 #include <map>
 
 #include "compiler/stablehlo/host_program.h"
+#include "runtime/executor.h"
 #include "runtime/run.h"
-#include "runtime/values/evaluator.h"
 
 namespace tensim::runtime {
 
@@ -41,7 +41,7 @@ class CompiledProgram {
 
   compiler::HostProgram program_;
   std::vector<compiler::Executable> graphs_;
-  std::vector<Evaluator> evaluators_;
+  std::vector<Executor> executors_;
 };
 
 }  // namespace tensim::runtime

@@ -88,7 +88,7 @@ std::string Model::convert(const std::string& module) {
 
 compiler::Executable Model::compile(Simulations& simulations, const RunOptions& options, bool explaining) const {
   if (flow_) return CompiledProgram(*flow_, simulations, options, explaining).along(nullptr);
-  const compiler::Timing timing = simulations.timing(options.traced, explaining);
+  const compiler::Timing timing = timing_of(simulations, options, explaining);
   if (generated_) return compiler::compile(*generated_, simulations.board(), options.compile, timing);
   return compiler::compile(request_.name, simulations.board(), options.compile, timing);
 }

@@ -12,27 +12,24 @@
 namespace tensim::runtime {
 namespace {
 
-class Command {
- public:
-  // With -P, a file in the working folder cannot stand in for a package.
-  Command(const std::string& module, const std::vector<std::string>& arguments)
-      : words_{python_program(), "-P", "-m", module} {
-    words_.insert(words_.end(), arguments.begin(), arguments.end());
-    for (std::string& word : words_) pointers_.push_back(word.data());
-    pointers_.push_back(nullptr);
-  }
+std::vector<char*> pointers_to(std::vector<std::string>& words) {
+  std::vector<char*> pointers;
+  pointers.reserve(words.size() + 1);
+  for (std::string& word : words) pointers.push_back(word.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
 
-  [[nodiscard]] char* const* words() const { return pointers_.data(); }
+// With -P, a file in the working folder cannot stand in for a package.
+std::vector<std::string> module_command(const std::string& module, std::vector<std::string> arguments) {
+  arguments.insert(arguments.begin(), {python_program(), "-P", "-m", module});
+  return arguments;
+}
 
-  [[noreturn]] void fail(int cause) const {
-    throw Error("cannot start {}: {}. Set TENSIM_PYTHON to a Python that has the tensim package", words_[0],
-                std::strerror(cause));
-  }
-
- private:
-  std::vector<std::string> words_;
-  std::vector<char*> pointers_;
-};
+[[noreturn]] void fail(const std::string& program, int cause, std::string_view variable, std::string_view package) {
+  throw Error("cannot start {}: {}. Set {} to a Python that has the {} package", program, std::strerror(cause),
+              variable, package);
+}
 
 }  // namespace
 
@@ -42,25 +39,30 @@ std::string python_program() {
   return exists(folder / "python") ? (folder / "python").string() : TENSIM_BUILT_WITH_PYTHON;
 }
 
-int run_python(const std::string& module, const std::vector<std::string>& arguments) {
-  const Command command(module, arguments);
+int run_program(std::vector<std::string> words, const std::filesystem::path& folder, std::string_view variable,
+                std::string_view package) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+  if (!folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
   pid_t child = 0;
-  const int cause = posix_spawnp(&child, command.words()[0], &actions, nullptr, command.words(), environ);
+  const int cause = posix_spawnp(&child, words[0].c_str(), &actions, nullptr, pointers_to(words).data(), environ);
   posix_spawn_file_actions_destroy(&actions);
-  if (cause != 0) command.fail(cause);
+  if (cause != 0) fail(words[0], cause, variable, package);
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
-  if (WIFSIGNALED(status)) throw Error("{} died: {}", command.words()[0], strsignal(WTERMSIG(status)));
+  if (WIFSIGNALED(status)) throw Error("{} died: {}", words[0], strsignal(WTERMSIG(status)));
   return WEXITSTATUS(status);
 }
 
+int run_python(const std::string& module, const std::vector<std::string>& arguments) {
+  return run_program(module_command(module, arguments), {}, "TENSIM_PYTHON", "tensim");
+}
+
 void become_python(const std::string& module, const std::vector<std::string>& arguments) {
-  const Command command(module, arguments);
-  execvp(command.words()[0], command.words());
-  command.fail(errno);
+  std::vector<std::string> words = module_command(module, arguments);
+  execvp(words[0].c_str(), pointers_to(words).data());
+  fail(words[0], errno, "TENSIM_PYTHON", "tensim");
 }
 
 }  // namespace tensim::runtime

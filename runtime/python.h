@@ -1,6 +1,7 @@
 // Starts the tensim package, for what only a framework can read.
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -14,5 +15,9 @@ int run_python(const std::string& module, const std::vector<std::string>& argume
 
 // The same, in place of this process.
 [[noreturn]] void become_python(const std::string& module, const std::vector<std::string>& arguments);
+
+// Runs any Python in `folder`. If it cannot start, the Error says to name one that has `package` in `variable`.
+int run_program(std::vector<std::string> words, const std::filesystem::path& folder, std::string_view variable,
+                std::string_view package);
 
 }  // namespace tensim::runtime

@@ -89,6 +89,12 @@ FirstIteration first_iteration(const compiler::Executable& executable, const sim
 
 }  // namespace
 
+compiler::Timing timing_of(Simulations& simulations, const RunOptions& options, bool explaining) {
+  compiler::Timing timing = simulations.timing(options.traced, explaining);
+  timing.for_export = options.target.exported.has_value();
+  return timing;
+}
+
 void schedule(Profile& profile, const sim::Board& board) {
   std::vector<Utilization> shares;
   shares.reserve(profile.simulations.size());

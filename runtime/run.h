@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/profile.h"
+#include "runtime/silicon/target.h"
 #include "runtime/simulations.h"
 
 namespace tensim::runtime {
@@ -11,7 +12,11 @@ struct RunOptions {
   bool traced = false;
   Parallelism parallelism;
   bool first_iteration = true;  // Also simulate what is evaluated once.
+  Target target;
 };
+
+// For compiling with these options. The simulations must outlive it.
+compiler::Timing timing_of(Simulations& simulations, const RunOptions& options, bool explaining = false);
 
 // Throws an Error that names the source of each op that cannot run.
 Profile run(const compiler::Executable& executable, const sim::Board& board, const RunOptions& options);

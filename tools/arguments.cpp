@@ -121,6 +121,27 @@ void add_shape_options(CLI::App& command, runtime::ModelRequest& model) {
   command.add_flag("--decode", model.decode, "For hf: models, one new token on a cache of --seq positions");
 }
 
+void add_target_options(CLI::App& command, Arguments& arguments) {
+  add_choice(command, "--target", arguments.on_silicon,
+             std::vector<std::pair<std::string, bool>>{{"simulator", false}, {"silicon", true}},
+             "Silicon runs it on a card, through ttnn");
+  command.add_flag("--compare", arguments.profiled, "On silicon, set the card's times beside the simulated ones");
+  command.add_option("--export-path", arguments.export_path, "On silicon, keep the program and the card's profile")
+      ->option_text("DIR");
+}
+
+void add_export_options(CLI::App& command, Arguments& arguments) {
+  using enum compiler::Language;
+  add_choice(command, "--backend", arguments.language,
+             std::vector<std::pair<std::string, compiler::Language>>{{"codegen_py", Python}, {"codegen_cpp", Cpp}},
+             "Default: codegen_py");
+  command.add_option("--export-path", arguments.export_path, "The folder to write")->required()->option_text("DIR");
+  command.add_flag("--export-tensors", arguments.export_tensors,
+                   "Also write the weights and inputs (default: it uses ones)");
+  command.add_option("--inputs", arguments.model.inputs, "Export these tensors (npz or safetensors)")
+      ->option_text("FILE");
+}
+
 void add_report_options(CLI::App& command, Arguments& arguments) {
   command.add_option("--top", arguments.top, "How many ops to list (default: 10)")
       ->check(CLI::Range(0, 1'000'000))

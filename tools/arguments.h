@@ -37,11 +37,18 @@ struct Arguments {
   std::vector<runtime::SweepAxis> axes;
   std::optional<std::string> csv;
   std::optional<std::string> plot;
+  bool on_silicon = false;
+  bool profiled = false;  // On silicon.
+  compiler::Language language = compiler::Language::Python;
+  std::optional<std::string> export_path;
+  bool export_tensors = false;
 };
 
 void add_grid_option(CLI::App& command, Arguments& arguments);
 void add_compile_options(CLI::App& command, Arguments& arguments);
 void add_shape_options(CLI::App& command, runtime::ModelRequest& model);
+void add_target_options(CLI::App& command, Arguments& arguments);
+void add_export_options(CLI::App& command, Arguments& arguments);
 void add_report_options(CLI::App& command, Arguments& arguments);
 void add_window_options(CLI::App& command, viz::ViewOptions& options);
 // The model, its board and all of the above but the report's.

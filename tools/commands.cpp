@@ -1,18 +1,16 @@
 #include "commands.h"
 
 #include <boost/algorithm/string/predicate.hpp>
-#include <cstring>
 
+#include "common.h"
 #include "runtime/compare/compare.h"
 #include "runtime/files.h"
-#include "runtime/overrides_file.h"
 #include "runtime/profile_file.h"
 #include "runtime/run.h"
 #include "runtime/values/evaluator.h"
 #include "runtime/values/tensor_files.h"
 #include "sim/error.h"
 #include "viz/board_report.h"
-#include "viz/compare_report.h"
 #include "viz/diff_report.h"
 #include "viz/explain_report.h"
 #include "viz/exports/exports.h"
@@ -28,42 +26,6 @@
 
 namespace tensim {
 namespace {
-
-// Refuses a path that cannot be written, or that would overwrite one of `others`.
-std::optional<runtime::OutputFile> open_output(const std::optional<std::string>& path,
-                                               std::initializer_list<std::optional<std::string>> others) {
-  if (!path) return std::nullopt;
-  for (const std::optional<std::string>& other : others) {
-    std::error_code unknown;
-    if (other == path || (other && std::filesystem::equivalent(*path, *other, unknown)))
-      throw Error("cannot write {}: this command already uses that file", *path);
-  }
-  return runtime::OutputFile(*path);
-}
-
-void print(const std::string& report) {
-  if (std::fputs(report.c_str(), stdout) == EOF || std::fflush(stdout) != 0)
-    throw Error("cannot write the report: {}", std::strerror(errno));
-}
-
-sim::Board load_board(const Arguments& arguments) {
-  const sim::Board board = sim::load_board(arguments.device.value_or("n150"), arguments.board_changes);
-  return arguments.grid ? board.with_grid(*arguments.grid) : board;
-}
-
-runtime::RunOptions run_options(const Arguments& arguments) {
-  runtime::RunOptions options{arguments.compile, arguments.trace, {arguments.jobs, viz::ProgressLine()}};
-  if (arguments.overrides) options.compile.overrides = runtime::load_overrides(*arguments.overrides);
-  return options;
-}
-
-void prepare_view(const Arguments& arguments) {
-  const std::optional<std::string>& screenshot = arguments.window.screenshot;
-  if (screenshot && !boost::iends_with(*screenshot, ".png"))
-    throw Error("the screenshot is a PNG file, so name it *.png, not {}", *screenshot);
-  open_output(screenshot, {arguments.profiles[0], arguments.profiles[1], arguments.profile, arguments.json});
-  prepare_window(arguments.command_line);
-}
 
 void replay(const Arguments& arguments) {
   const runtime::CompareOptions& options = arguments.compare;
@@ -91,6 +53,11 @@ void devices(const Arguments& arguments) {
 }
 
 void run(const Arguments& arguments) {
+  if (arguments.on_silicon) {
+    run_on_silicon(arguments);
+    return;
+  }
+  if (arguments.profiled || arguments.export_path) throw Error("--compare and --export-path need --target silicon");
   if (arguments.view) prepare_view(arguments);
   const runtime::RunOptions options = run_options(arguments);
   runtime::Simulations simulations(load_board(arguments), options.parallelism);
@@ -138,15 +105,15 @@ void compare(const Arguments& arguments) {
   options.parallelism = {arguments.jobs, viz::ProgressLine()};
   const auto json =
       open_output(arguments.json, {arguments.measured, arguments.model.name, arguments.overrides, arguments.device});
-  runtime::Comparison comparison =
-      arguments.model.name.empty() ? runtime::compare_rows(arguments.measured, options)
-                                   : runtime::compare_with_model(arguments.measured, runtime::Model(arguments.model),
-                                                                 run_options(arguments).compile, options);
-  if (json) json->write(viz::json_report(comparison));
-  print(viz::compare_report(comparison, arguments.top, viz::terminal_width()));
-  if (!arguments.view) return;
-  viz::NamedProfile simulated{comparison.file, std::exchange(comparison.profile, {})};
-  show_window({{std::move(simulated)}, std::move(comparison), arguments.window});
+  const auto profile_on = [&](const sim::Board& board) {
+    runtime::RunOptions own = run_options(arguments);
+    own.first_iteration = false;
+    runtime::Simulations simulations(board, own.parallelism);
+    return runtime::run(runtime::Model(arguments.model).compile(simulations, own), simulations, own);
+  };
+  report(arguments.model.name.empty() ? runtime::compare_rows(arguments.measured, options)
+                                      : runtime::compare_with_model(arguments.measured, profile_on, options),
+         json, arguments);
 }
 
 void explain(const Arguments& arguments) {

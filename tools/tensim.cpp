@@ -30,6 +30,7 @@ void add_run(CLI::App& app, Arguments& arguments) {
   command.add_option("--save-outputs", arguments.save_outputs, "Write output_0.npy and so on")->option_text("DIR");
   command.add_flag("--pcc", arguments.pcc, "Set each op's values beside float32 on the CPU");
   command.add_option("--profile", arguments.profile, "Save the whole profile")->option_text("FILE");
+  add_target_options(command, arguments);
   add_report_options(command, arguments);
   add_view_option(command, arguments);
   command.callback([&] { run(arguments); });
@@ -57,6 +58,7 @@ void add_compare(CLI::App& app, Arguments& arguments) {
   add_report_options(command, arguments);
   add_view_option(command, arguments);
   const size_t own_options = command.get_options().size();
+  command.add_flag("--trace", arguments.trace, "Compile as for a trace");
   add_compile_options(command, arguments);
   add_shape_options(command, arguments.model);
   for (size_t index = own_options; index < command.get_options().size(); ++index)
@@ -112,6 +114,13 @@ void add_export(CLI::App& app, Arguments& arguments) {
   command.callback([&] { export_profile(arguments); });
 }
 
+void add_codegen(CLI::App& app, Arguments& arguments) {
+  CLI::App& command = *app.add_subcommand("codegen", "Write a compiled model as a TTNN program, for a real card");
+  add_model_options(command, arguments);
+  add_export_options(command, arguments);
+  command.callback([&] { codegen(arguments); });
+}
+
 void add_zoo(CLI::App& app) {
   CLI::App& command = *app.add_subcommand("zoo", "List and run the model zoo; see `tensim zoo --help`");
   command.prefix_command()->set_help_flag();
@@ -139,6 +148,7 @@ int main(int argc, char** argv) {
   tensim::add_sweep(app, arguments);
   tensim::add_view(app, arguments);
   tensim::add_export(app, arguments);
+  tensim::add_codegen(app, arguments);
   tensim::add_zoo(app);
   try {
     app.parse(argc, argv);

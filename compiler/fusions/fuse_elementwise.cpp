@@ -6,6 +6,7 @@
 #include "compiler/fusions/fuser.h"
 #include "compiler/locations.h"
 #include "compiler/passes/constants.h"
+#include "kernels/choices/operand_rules.h"
 
 namespace tensim::compiler {
 namespace {
@@ -25,6 +26,14 @@ bool is_steady(Operation* op) {
   return llvm::isa_and_present<DeviceCall>(op) && !op->hasAttr(kEvaluatedOnce) && !isa<ttnn::BitcastOp>(op);
 }
 bool is_plain_float(const kernels::TensorSpec& tensor) { return tensor.tiled() && !is_integer(tensor.dtype); }
+
+// TTNN runs the others as unary or composite ops, which take no activations.
+bool is_fusing_binary(const OpSpec& call) {
+  using enum kernels::BinaryFunction;
+  const auto* binary = std::get_if<kernels::Binary>(&call.params);
+  return binary != nullptr && binary->function != Atan2 &&
+         !(binary->scalar && llvm::is_contained({Maximum, Minimum, Remainder}, binary->function));
+}
 
 std::vector<kernels::Activation> chain_of(DeviceCall op) { return std::get<kernels::Unary>(op.call().params).chain; }
 
@@ -64,7 +73,7 @@ std::optional<Candidate> into_producer(DeviceCall unary) {
   auto host = value.getDefiningOp<DeviceCall>();
   const OpSpec call = host.call();
   const bool is_layer = isa<ttnn::MatmulOp, ttnn::LinearOp, ttnn::Conv2dOp, ttnn::ConvTranspose2dOp>(*host);
-  const bool is_binary = std::holds_alternative<kernels::Binary>(call.params);
+  const bool is_binary = is_fusing_binary(call);
   const bool is_unary = std::holds_alternative<kernels::Unary>(call.params) && !isa<ttnn::TypecastOp>(*host);
   if (!is_layer && !llvm::all_of(call.inputs, is_plain_float)) return std::nullopt;
   // A cast that widens would show bits which the graph has rounded away.
@@ -81,8 +90,8 @@ std::optional<Candidate> into_user(DeviceCall unary) {
   Value result = unary->getResult(0);
   if (isa<ttnn::TypecastOp>(*unary) || !result.hasOneUse() || !element_of(result).isBF16()) return std::nullopt;
   auto host = dyn_cast<DeviceCall>(*result.user_begin());
-  if (!host || !std::holds_alternative<kernels::Binary>(host.call().params) ||
-      !llvm::all_of(host.call().inputs, is_plain_float) || shape_of(result) != shape_of(host->getResult(0))) {
+  if (!host || !is_fusing_binary(host.call()) || !llvm::all_of(host.call().inputs, is_plain_float) ||
+      shape_of(result) != shape_of(host->getResult(0))) {
     return std::nullopt;
   }
   return tried({"elementwise", unary, host, result.use_begin()->getOperandNumber() == 0 ? kOnFirst : kOnSecond});
@@ -129,8 +138,12 @@ bool fuse_round(FuncOp function, std::optional<Candidate> (*find)(DeviceCall), c
       continue;
     }
     std::optional<Candidate> candidate = find(op);
-    if (candidate && fusion_of(*candidate).allowed() && pricer.request(*candidate))
+    if (!candidate || !fusion_of(*candidate).allowed()) continue;
+    if (const std::optional<std::string> rule = kernels::broken_operand_rule(candidate->fused)) {
+      fusion_of(*candidate).refuse("in TTNN, " + *rule);
+    } else if (pricer.request(*candidate)) {
       candidates.push_back(std::move(*candidate));
+    }
   }
   target.costs->simulate();
 

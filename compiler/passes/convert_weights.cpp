@@ -51,10 +51,8 @@ bool is_bare_weight(Value value) {
   return argument && !is_annotated(argument) && rank_of(value) == 2 && llvm::all_of(value.getUses(), is_weight_operand);
 }
 
-}  // namespace
-
-void set_weight_format(Operation* op, DataType dtype) {
-  Value weight = op->getOperand(1);
+void set_operand_format(Operation* op, unsigned place, DataType dtype) {
+  Value weight = op->getOperand(place);
   // An earlier choice is undone, not rounded again.
   auto cast = weight.getDefiningOp<ttnn::TypecastOp>();
   if (cast && element_of(cast.getInput()) == element_of(weight)) weight = cast.getInput();
@@ -68,8 +66,16 @@ void set_weight_format(Operation* op, DataType dtype) {
   } else if (spec_of(weight).dtype != dtype) {
     weight = ttnn::TypecastOp::create(builder, op->getLoc(), with_dtype(weight, dtype), weight);
   }
-  op->setOperand(1, weight);
+  op->setOperand(place, weight);
   if (cast && cast->use_empty() && cast->hasAttr(kEvaluatedOnce)) cast.erase();
+}
+
+}  // namespace
+
+void set_weight_format(Operation* op, DataType dtype) {
+  set_operand_format(op, 1, dtype);
+  // TTNN keeps a convolution's bias in the format of its weights.
+  if (isa<ttnn::Conv2dOp, ttnn::ConvTranspose2dOp>(op) && op->getNumOperands() > 2) set_operand_format(op, 2, dtype);
 }
 
 LogicalResult convert_weights(FuncOp function, const Target& target) {

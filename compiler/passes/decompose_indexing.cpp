@@ -140,7 +140,7 @@ Value cast_embedding(ttir::EmbeddingOp op, GraphBuilder& graph) {
 
 // ttnn.gather takes unsigned indices too.
 Value cast_gather_indices(ttir::GatherDimOp op, GraphBuilder& graph) {
-  if (element_of(op.getIndices()).isUnsignedInteger()) return nullptr;
+  if (element_of(op.getIndices()).isUnsignedInteger(32)) return nullptr;
   return graph.remake(op, {op.getInput(), graph.typecast(op.getIndices(), index_type(graph))}, shape_of(op));
 }
 

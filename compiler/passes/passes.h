@@ -47,6 +47,7 @@ LogicalResult erase_inverse_ops(FuncOp function, const Target& target);
 LogicalResult fold_broadcasts(FuncOp function, const Target& target);
 LogicalResult commute_rearrangements(FuncOp function, const Target& target);
 LogicalResult remove_redundant_ops(FuncOp function, const Target& target);
+LogicalResult meet_type_rules(FuncOp function, const Target& target);
 LogicalResult convert_to_ttnn(FuncOp function, const Target& target);
 
 // On TTNN IR.

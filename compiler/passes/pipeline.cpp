@@ -72,6 +72,8 @@ constexpr std::array kLower = {
     kFoldIntoWeights,
     kEraseInverseOps.from_level_1(),
     PassRow{"remove-padding", remove_padding, "Give rows the shape that wastes fewest tiles", 1},
+    PassRow{"meet-type-rules", meet_type_rules, "Give each op the types and shapes that its TTNN call takes"},
+    kEraseInverseOps,
     kFoldSplats,
     PassRow{"convert-to-ttnn", convert_to_ttnn, "Replace each TTIR op by its TTNN call"},
     PassRow{"use-scalar-operands", use_scalar_operands, "Pass a number in place of a tensor of one value"},

@@ -12,24 +12,8 @@ namespace {
 using kernels::l1_per_core;
 using kernels::TensorSpec;
 
-Bytes scratch_of(const Step& step, CostModel& costs) {
-  Bytes most;
-  for (const kernels::OpSpec& op : step.device_ops) {
-    Bytes need = costs.l1_buffers(op);
-    const auto add_unless_own = [&](const std::vector<TensorSpec>& tensors, const std::vector<TensorSpec>& own) {
-      for (const TensorSpec& tensor : tensors) {
-        const auto is_it = [&](const TensorSpec& other) {
-          return other.memory == tensor.memory && other.size() == tensor.size() && other.layout == tensor.layout;
-        };
-        if (std::ranges::none_of(own, is_it)) need += l1_per_core(tensor, costs.board());
-      }
-    };
-    add_unless_own(op.inputs, step.call.inputs);
-    if (!std::holds_alternative<kernels::Move>(op.params)) add_unless_own(op.outputs, step.call.outputs);
-    most = std::max(most, need);
-  }
-  return most;
-}
+// Beside a tensor, room is left for buffers that are a little larger in TTNN than here.
+constexpr Bytes kMargin(int64_t{64} << 10);
 
 class Allocator {
  public:
@@ -48,7 +32,8 @@ class Allocator {
         if (roots_[id] == id && !executable_.tensors[id].spec.in_dram()) place(id, index);
       }
       const Bytes scratch = result_.plan.scratch.emplace_back(scratch_of(step, costs_));
-      while (!live_.empty() && board.l1_reserved + scratch > live_.begin()->first && spill(index, may_spill)) continue;
+      while (!live_.empty() && board.l1_reserved + scratch + kMargin > live_.begin()->first && spill(index, may_spill))
+        continue;
       const Bytes used = scratch + (live_.empty() ? Bytes() : board.l1_size - live_.begin()->first);
       if (used > result_.plan.peak) std::tie(result_.plan.peak, result_.plan.peak_step) = std::pair(used, index);
       std::erase_if(live_, [&](const auto& entry) { return entry.second.last <= index; });
@@ -82,7 +67,7 @@ class Allocator {
     };
     const auto victim = std::ranges::max_element(live_, {}, worth);
     const bool only_waits = std::get<0>(worth(*victim)) && std::get<1>(worth(*victim));
-    Bytes packed = result_.plan.scratch.back();
+    Bytes packed = result_.plan.scratch.back() + kMargin;
     for (const auto& [address, block] : live_) packed += block.size;
     // If they would fit without their gaps, an input is to blame for where it lies.
     const bool spills = only_waits || (std::get<0>(worth(*victim)) && packed <= costs_.board().l1_free());
@@ -103,6 +88,25 @@ class Allocator {
 };
 
 }  // namespace
+
+Bytes scratch_of(const Step& step, CostModel& costs) {
+  Bytes most;
+  for (const kernels::OpSpec& op : step.device_ops) {
+    Bytes need = costs.l1_buffers(op);
+    const auto add_unless_own = [&](const std::vector<TensorSpec>& tensors, const std::vector<TensorSpec>& own) {
+      for (const TensorSpec& tensor : tensors) {
+        const auto is_it = [&](const TensorSpec& other) {
+          return other.memory == tensor.memory && other.size() == tensor.size() && other.layout == tensor.layout;
+        };
+        if (std::ranges::none_of(own, is_it)) need += l1_per_core(tensor, costs.board());
+      }
+    };
+    add_unless_own(op.inputs, step.call.inputs);
+    if (!std::holds_alternative<kernels::Move>(op.params)) add_unless_own(op.outputs, step.call.outputs);
+    most = std::max(most, need);
+  }
+  return most;
+}
 
 bool is_view(const Step& step) { return step.device_ops.empty(); }
 

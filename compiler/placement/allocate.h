@@ -23,4 +23,7 @@ struct Allocation {
 
 Allocation allocate_l1(const Executable& executable, CostModel& costs, const std::function<bool(TensorId)>& may_spill);
 
+// The L1 that a step needs beside its own tensors: its circular buffers, and what its device ops hand to each other.
+Bytes scratch_of(const Step& step, CostModel& costs);
+
 }  // namespace tensim::compiler

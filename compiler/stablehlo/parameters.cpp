@@ -33,6 +33,7 @@ class WeightFinder {
     reached_ = {};
     reached_.insert(argument);
     bool is_used = false;
+    // NOLINTNEXTLINE(modernize-loop-convert): the list grows on the way.
     for (size_t next = 0; next < reached_.size(); ++next) {
       for (mlir::OpOperand& use : reached_[next].getUses()) {
         const bool applies = is_applied(use);

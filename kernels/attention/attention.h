@@ -6,6 +6,7 @@
 
 namespace tensim::kernels {
 
+void expand(const Sdpa& params, Expansion& expansion);
 void build(const Sdpa& params, Program& program);
 Description describe(const Sdpa& params, const OpSpec& op);
 

@@ -1,4 +1,6 @@
 // Scaled dot-product attention for prefill. Keys and values are read again for every chunk of queries.
+#include <cmath>
+
 #include "kernels/attention/attention.h"
 #include "kernels/attention/flash_attention.h"
 
@@ -81,6 +83,14 @@ struct PrefillCore {
 
 }  // namespace
 
+// The kernel scales the scores after it has added the mask, so TTNN first divides the mask by that scale.
+void expand(const Sdpa& params, Expansion& expansion) {
+  const double scale = params.scale.value_or(1 / std::sqrt(expansion.input().dim(-1)));
+  if (expansion.call().inputs.size() > 3 && scale != 1)
+    expansion.launch(Binary{BinaryFunction::Multiply, 1 / scale}, {expansion.input(3)}, expansion.input(3));
+  expansion.launch(expansion.call());
+}
+
 // Cores go to batches first, then to heads, then to chunks of queries.
 void build(const Sdpa& params, Program& program) {
   const TensorSpec& q = program.input(0).spec();
@@ -120,6 +130,8 @@ void build(const Sdpa& params, Program& program) {
     const auto& plan =
         program.keep(PrefillCore{FlashAttention(program, core, q_rows, k_rows, masks, params.approximate_exp),
                                  params.causal, grid.cores(), work});
+    // With a 32-bit Dst, the scores and the sums are 32-bit too.
+    program.other_buffers(core, 3 + q_rows + (program.compute_config().fp32_dest_acc ? q_rows * (k_rows + 2) : 0));
     program.reader(core, &PrefillCore::read, plan);
     program.compute(core, &PrefillCore::compute, plan);
     program.writer(core, &PrefillCore::write, plan);

@@ -1,4 +1,6 @@
 // Attention for one new position. A user's query heads are the rows of a tile, and the cache is split between cores.
+#include <numeric>
+
 #include "kernels/attention/attention.h"
 #include "kernels/attention/flash_attention.h"
 
@@ -91,7 +93,9 @@ void build(const SdpaDecode& params, Program& program) {
   const int64_t heads = q.batches() * keys.dim(-3);
   const int64_t capacity = std::max<int64_t>(keys.rows() / kTileSide / heads, 1);
   const int64_t rows = params.position ? std::clamp<int64_t>(*params.position / kTileSide + 1, 1, capacity) : capacity;
-  const int64_t k_rows = params.k_chunk > 0 ? ceil_div(params.k_chunk, kTileSide) : std::min(rows, program.dst_tiles());
+  constexpr int64_t kMostRows = 16;
+  const int64_t usual_rows = std::min(rows, params.paged ? program.dst_tiles() : std::gcd(capacity, kMostRows));
+  const int64_t k_rows = params.k_chunk > 0 ? ceil_div(params.k_chunk, kTileSide) : usual_rows;
   const int64_t chunks = ceil_div(rows, k_rows);
 
   const int64_t cores_per_user = std::max<int64_t>(grid.cores() / q.batches(), 1);
@@ -113,6 +117,7 @@ void build(const SdpaDecode& params, Program& program) {
           shares[member].units, member > 0 ? std::optional(leader) : std::nullopt, member == 0 ? cores_per_head - 1 : 0,
           &program.buffer(core, "parts", 1,
                           tile_size(DataType::BFloat16) * (q.height_tiles() * (q.width_tiles() + 2)))});
+      program.other_buffers(core, q.height_tiles() * (10 + cores_per_head * (q.width_tiles() + 2)));
       program.reader(core, &DecodeCore::read, plan);
       program.compute(core, &DecodeCore::compute, plan);
       program.writer(core, &DecodeCore::write, plan);

@@ -122,7 +122,13 @@ std::vector<OpSpec> choices(const OpSpec& call, const sim::Board& board, const C
     add(window_choices(call, board, context));
   } else if (is_one_of<Sdpa>(call)) {
     add(attention_choices(call, board, context));
-  } else if (!is_one_of<SdpaDecode>(call)) {
+  } else if (is_one_of<UpdateCache, FillCache>(call)) {
+    // Positions must be in DRAM.
+    ChoiceContext own = context;
+    std::fill(own.inputs.begin() + 2, own.inputs.end(), Freedom::Dram);
+    add(interleaved_choices(call, board, own));
+  } else if (!is_one_of<SdpaDecode, Gather, Scatter, TopK>(call)) {
+    // The last three of those leave their result where their input was, whatever is asked.
     add(interleaved_choices(call, board, context));
     if (is_one_of<Unary, Binary, LayerNorm>(call)) add(sharded_choices(call, board, context));
   }

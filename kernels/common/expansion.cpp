@@ -48,6 +48,10 @@ TensorSpec Expansion::swap_dims(const TensorSpec& tensor, int first, int second)
   return invoke(Permute{order}, {tensor}, with_shape(tensor, shape));
 }
 
+TensorSpec Expansion::beside_output(const TensorSpec& tensor) const {
+  return output().sharded() ? tensor : with_memory(tensor, output().memory);
+}
+
 void Expansion::deliver(const TensorSpec& result) {
   const TensorSpec& wanted = output();
   const TensorSpec shaped = reshape(to_memory(result, wanted.memory), wanted.shape);

@@ -23,6 +23,8 @@ class Expansion {
   // These launch nothing if there is nothing to do.
   TensorSpec to_layout(const TensorSpec& tensor, Layout layout);
   TensorSpec to_memory(const TensorSpec& tensor, const MemoryConfig& memory);
+  // The tensor in the memory of the output, where most calls keep their intermediates.
+  [[nodiscard]] TensorSpec beside_output(const TensorSpec& tensor) const;
   TensorSpec reshape(const TensorSpec& tensor, Shape shape);
   TensorSpec swap_dims(const TensorSpec& tensor, int first, int second);
   // Converts a result to the call's shape, layout and memory.

@@ -51,6 +51,8 @@ class Program {
   CircularBuffer& buffer(LogicalCore core, std::string name, int64_t tiles, DataType dtype) {
     return buffer(core, std::move(name), tiles, tile_size(dtype));
   }
+  // The room that TTNN takes for buffers which the kernels here have no need of.
+  void other_buffers(LogicalCore core, int64_t tiles) { buffer(core, "other buffers", tiles, DataType::BFloat16); }
   // Over storage that another buffer or a tensor owns.
   CircularBuffer& alias(LogicalCore core, std::string name, int64_t tiles, DataType dtype) {
     return chip_.aliased_buffer(core, std::move(name), tiles, tile_size(dtype));

@@ -28,6 +28,10 @@ struct Window {
 
   [[nodiscard]] int64_t input_pixels() const { return batch * height.input * width.input; }
   [[nodiscard]] int64_t output_pixels() const { return batch * height.output() * width.output(); }
+  // Such a convolution is a matmul.
+  [[nodiscard]] bool is_pointwise() const {
+    return height.kernel * width.kernel * height.stride * width.stride == 1 && output_pixels() == input_pixels();
+  }
   bool operator==(const Window&) const = default;
 };
 BOOST_DESCRIBE_STRUCT(Window, (), (batch, height, width))

@@ -159,8 +159,10 @@ class WindowCall {
   TensorSpec run(const Window& window, const Sharding& sharding,
                  const std::function<TensorSpec(const TensorSpec&)>& load) {
     const OpSpec op = device_op(window, sharding);
-    expansion_.launch(halo_op(window, load(input_shards(window, sharding)), op));
-    expansion_.launch(Move(), {op.inputs[0]}, op.inputs[0]);
+    const TensorSpec shards = load(input_shards(window, sharding));
+    expansion_.launch(halo_op(window, shards, op));
+    // Shards that the call made itself are freed, and the halo moves up into their place.
+    if (shards != expansion_.input()) expansion_.launch(Move(), {op.inputs[0]}, op.inputs[0]);
     expansion_.launch(op);
     return op.outputs[0];
   }
@@ -235,10 +237,6 @@ class WindowCall {
   bool by_width_ = false;
 };
 
-bool is_pointwise(const WindowAxis& axis) {
-  return axis.kernel == 1 && axis.stride == 1 && axis.padded_input() == axis.input;
-}
-
 }  // namespace
 
 std::vector<OpSpec> window_choices(const OpSpec& call, const sim::Board& board, const ChoiceContext& context) {
@@ -248,7 +246,7 @@ std::vector<OpSpec> window_choices(const OpSpec& call, const sim::Board& board, 
   // A transposed convolution's image has fewer pixels than its window counts.
   const bool takes_shards =
       image.tiled() && image.dim(-1) >= kTileSide && image.volume() / image.dim(-1) == window.input_pixels();
-  if (conv != nullptr && is_pointwise(window.height) && is_pointwise(window.width)) return {};
+  if (conv != nullptr && window.is_pointwise()) return {};
   Expansion unused(call, board);
   std::vector<OpSpec> all;
   for (const auto& [input, output] : WindowCall(unused, window, {}).shardings(context.grid)) {
@@ -272,7 +270,7 @@ void expand(const Conv2d& params, Expansion& expansion) {
     expansion.launch(expansion.call());
     return;
   }
-  if (is_pointwise(params.window.height) && is_pointwise(params.window.width)) {
+  if (params.window.is_pointwise()) {
     expansion.invoke(Matmul{.activation = params.activation}, expansion.call().inputs, expansion.output());
     return;
   }

@@ -60,7 +60,7 @@ struct LookUp {
 void expand(const Embedding& params, Expansion& expansion) {
   const TensorSpec table = expansion.to_layout(expansion.input(1), Layout::RowMajor);
   const TensorSpec& output = expansion.output();
-  const bool fused = output.tiled() && output.padded_volume() == output.volume();
+  const bool fused = !expansion.input(0).tiled() && output.tiled() && output.padded_volume() == output.volume();
   expansion.deliver(
       expansion.launch(params, {expansion.input(0), table}, fused ? output : with_layout(output, Layout::RowMajor)));
 }

@@ -18,6 +18,7 @@ void expand(const Scatter& params, Expansion& expansion);
 void build(const Scatter& params, Program& program);
 Description describe(const Scatter& params, const OpSpec& op);
 
+void expand(const UpdateCache& params, Expansion& expansion);
 void build(const UpdateCache& params, Program& program);
 Description describe(const UpdateCache& params, const OpSpec& op);
 

@@ -1,4 +1,5 @@
 // Writes into a KV cache.
+#include "kernels/choices/operand_rules.h"
 #include "kernels/common/passes.h"
 #include "kernels/common/streams.h"
 #include "kernels/indexing/indexing.h"
@@ -60,6 +61,16 @@ void check_cache(const TensorSpec& cache, const TensorSpec& update) {
 }
 
 }  // namespace
+
+// The paged form takes only shards, so its caller makes them.
+void expand(const UpdateCache& params, Expansion& expansion) {
+  OpSpec op = expansion.call();
+  const TensorSpec& update = expansion.input(1);
+  const GridSize grid = expansion.board().grid;
+  if (params.paged && !update.sharded() && update.batches() <= grid.cores())
+    op.inputs[1] = expansion.to_memory(update, cache_update_shards(update, grid));
+  expansion.launch(op);
+}
 
 // The paged form has a user to a core, which goes through the heads. The other has a head to a core.
 void build(const UpdateCache& params, Program& program) {

@@ -65,7 +65,8 @@ void expand(const Reduce& params, Expansion& expansion) {
     const bool swaps = dim < height && !combines_tiles;
     if (swaps) current = expansion.swap_dims(current, dim, height);
     const int along = swaps ? height : dim;
-    current = expansion.launch(Reduce{params.function, {along}}, {current}, reduced(current, along));
+    current =
+        expansion.launch(Reduce{params.function, {along}}, {current}, expansion.beside_output(reduced(current, along)));
     if (swaps) current = expansion.swap_dims(current, dim, height);
   }
   expansion.deliver(current);

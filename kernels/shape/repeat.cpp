@@ -61,7 +61,7 @@ void expand(const Repeat& params, Expansion& expansion) {
     if (current.shape[dim] == output.shape[dim]) continue;
     Shape shape = current.shape;
     shape[dim] = output.shape[dim];
-    current = expansion.launch(params, {current}, with_shape(current, shape));
+    current = expansion.launch(params, {current}, expansion.beside_output(with_shape(current, shape)));
   }
   expansion.deliver(current);
 }

@@ -42,6 +42,10 @@ void expand(const Slice& params, Expansion& expansion) {
   if (input == output && std::ranges::all_of(params.steps, [](int64_t step) { return step == 1; })) return;
   if (input.tiled() && output.tiled() && follows_tiles(params, rank_of(params, input))) {
     expansion.launch(expansion.call());
+  } else if (input.tiled()) {
+    const TensorSpec rows =
+        expansion.launch(Untilize(), {input}, expansion.beside_output(with_layout(input, Layout::RowMajor)));
+    expansion.deliver(expansion.launch(params, {rows}, with_layout(output, Layout::RowMajor)));
   } else {
     expansion.launch_row_major(params);
   }

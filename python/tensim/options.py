@@ -28,6 +28,7 @@ class Options:
     backend: str = "TTNNFlatbuffer"
     export_path: str | None = None
     export_tensors: bool = False
+    target: str = "simulator"
     dtype: str | None = None
     disabled_fusions: tuple[str, ...] = ()
     overrides: tuple[str, str] = ('{"ops": []}', "")
@@ -60,14 +61,16 @@ class Options:
             except ValueError as expected:
                 raise Error(f"the option {name} should be {expected}, not {value!r}") from None
         options = replace(self, **changes)
-        options._check_available()
+        options._check_export()
         if {"device", "overrides", "board_changes"} & set(given):
             _native.check_options(options)
         return options
 
-    def _check_available(self) -> None:
-        if self.backend != Options.backend or self.export_path or self.export_tensors:
-            raise Error("code generation is not available yet. Leave out backend, export_path and export_tensors")
+    def _check_export(self) -> None:
+        if self.backend != Options.backend and not self.export_path:
+            raise Error(f"the backend {self.backend} needs export_path, the folder to write")
+        if self.backend == Options.backend and (self.export_path or self.export_tensors):
+            raise Error('export_path and export_tensors need the backend "codegen_py" or "codegen_cpp"')
 
 
 def _one_of(choices: Mapping[str, object]) -> Callable[[object], object]:
@@ -122,6 +125,7 @@ _READERS: dict[str, Callable[[object], object]] = {
     "board_changes": _changes,
     "math_fidelity": _one_of({**{name: name for name in ("LoFi", "HiFi2", "HiFi3", "HiFi4")}, **_UNSET}),
     "backend": _one_of({name: name for name in (Options.backend, "codegen_py", "codegen_cpp")}),
+    "target": _one_of({name: name for name in ("simulator", "silicon")}),
     "export_path": lambda value: None if value is None else _path(value),
 }
 

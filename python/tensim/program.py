@@ -30,12 +30,16 @@ class Program:
         self.native = _native.Program(graph.name, graph.text(), options)
 
     def run(self, inputs: Sequence[Any], *, exact: bool = False) -> list[Array]:
-        """The results in the device's arithmetic or, if `exact`, in float32 throughout."""
+        """The results on its target or, if `exact`, in float32 throughout."""
         computed = iter(self.native.run(all_arguments(self._arguments, inputs), exact))
         return [
             next(computed) if result.size else np.zeros(result.shape, NUMPY_TYPES[result.dtype])
             for result in self._results
         ]
+
+    def export(self, inputs: Sequence[Any] | None, place: int) -> None:
+        """Writes it as a TTNN program, once. `place` counts the model's earlier graphs."""
+        self.native.export_once([] if inputs is None else all_arguments(self._arguments, inputs), place)
 
     def check(self, inputs: Sequence[Any]) -> _native.PccReport:
         """Each op beside the same op in float32."""

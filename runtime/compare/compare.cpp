@@ -159,8 +159,8 @@ Comparison compare_rows(const std::filesystem::path& ops_csv, const CompareOptio
   return comparison;
 }
 
-Comparison compare_with_model(const std::filesystem::path& ops_csv, const Model& model,
-                              const compiler::CompileOptions& compile_options, const CompareOptions& options) {
+Comparison compare_with_model(const std::filesystem::path& ops_csv, const Profiler& profiler,
+                              const CompareOptions& options) {
   auto [board, comparison, specs] = read_device_run(ops_csv, options);
   if (const std::set<int> chips = chips_of(comparison); chips.size() > 1) {
     comparison.notes.push_back(
@@ -169,9 +169,7 @@ Comparison compare_with_model(const std::filesystem::path& ops_csv, const Model&
       return row.status != RowStatus::HostOp && row.chip != *chips.begin();
     });
   }
-  Simulations simulations(board, options.parallelism);
-  const RunOptions run_options{.compile = compile_options, .first_iteration = false};
-  const Profile& profile = comparison.profile = run(model.compile(simulations, run_options), simulations, run_options);
+  const Profile& profile = comparison.profile = profiler(board);
   comparison.model = profile.model;
 
   std::vector<const kernels::OpSpec*> device_ops;

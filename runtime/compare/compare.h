@@ -21,8 +21,9 @@ struct CompareOptions {
 // Simulates each row as it was run. A row that cannot be simulated is reported, and stops nothing.
 Comparison compare_rows(const std::filesystem::path& ops_csv, const CompareOptions& options);
 
-// Compiles the model for the file's board, and sets each of its device ops beside the row that is the same op.
-Comparison compare_with_model(const std::filesystem::path& ops_csv, const Model& model,
-                              const compiler::CompileOptions& compile_options, const CompareOptions& options);
+// Asks for a model's profile on the file's board, and sets each of its device ops beside the row that is the same op.
+using Profiler = std::function<Profile(const sim::Board&)>;
+Comparison compare_with_model(const std::filesystem::path& ops_csv, const Profiler& profiler,
+                              const CompareOptions& options);
 
 }  // namespace tensim::runtime

@@ -119,7 +119,7 @@ TEST(Errors, AnL1OverflowNamesTheOpEachOccupantTheNeedTheLimitAndAFix) {
   MatmulConfig config{MatmulVariant::Multicast2d, {8, 8}, 32, 8, 8, 8, 8, 2, 2};
   op.params = Matmul{config};
   EXPECT_THAT(error_of(op), AllOf(HasSubstr("Matmul of 2048x2048"), HasSubstr("needs 2,228,224 B"),
-                                  HasSubstr("1,397,984 B are free"), HasSubstr("buffer in0"), HasSubstr("buffer in1"),
+                                  HasSubstr("1,393,312 B are free"), HasSubstr("buffer in0"), HasSubstr("buffer in1"),
                                   HasSubstr("buffer out"), HasSubstr("in0_block_w=16 would fit")));
   config.in0_block_w = 16;
   op.params = Matmul{config};

@@ -34,6 +34,7 @@ def overwrite(x, y):
 
 
 CASES = {
+    "more queries than keys": (lambda q, k: f.scaled_dot_product_attention(k, q, q, is_causal=True), QUERY[:, :2], KEY),
     "activations": (
         lambda x: [g(x) for g in (f.elu, f.selu, f.mish, f.hardswish, f.softplus, f.relu6, f.logsigmoid)],
         X,
@@ -113,6 +114,20 @@ CASES = {
     "grid": (lambda x: f.grid_sample(x, x[..., :2].tanh(), align_corners=False), IMAGE),
     "bags": (lambda table, n: f.embedding_bag(n.abs() % 9, table[0, 0]), IMAGE, INTS),
 }
+
+
+def export_case(name, folder):
+    """As a TTNN program. Gives it and its results."""
+    torch.compiler.reset()
+    function, *inputs = CASES[name]
+    if isinstance(function, nn.Module):
+        function.eval().requires_grad_(False)
+    imported = capture(
+        name, lambda *xs: [y.clone() for y in pytree.tree_leaves(function(*xs))], inputs, None, values=True
+    )
+    export = {"backend": "codegen_py", "export_path": folder, "export_tensors": True}
+    program = Program(imported.graph, Options().updated(export))
+    return program, [result for result in program.run(imported.inputs) if result.size]
 
 
 @pytest.mark.parametrize("name", CASES)

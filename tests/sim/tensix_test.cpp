@@ -133,12 +133,12 @@ TEST(L1Map, BuffersGrowUpAndTensorsDownUntilTheyMeet) {
   l1.add_buffer("in0", Bytes(1000));
   l1.add_buffer("in1", Bytes(600'000));
   l1.add_tensor("x", Bytes(700'000));
-  EXPECT_EQ(l1.occupants()[1].address, Bytes(101'152 + 1008));
+  EXPECT_EQ(l1.occupants()[1].address, Bytes(105'824 + 1008));
   EXPECT_EQ(l1.occupants()[2].address, Bytes(1'499'136 - 700'000));
   EXPECT_FALSE(l1.overflows());
   l1.add_tensor("y", Bytes(100'000));
   EXPECT_TRUE(l1.overflows());
-  EXPECT_THAT(l1.describe(), AllOf(HasSubstr("needs 1,401,008 B of L1, and 1,397,984 B are free"),
+  EXPECT_THAT(l1.describe(), AllOf(HasSubstr("needs 1,401,008 B of L1, and 1,393,312 B are free"),
                                    HasSubstr("buffer in1"), HasSubstr("tensor y")));
 }
 

@@ -12,6 +12,7 @@ from torch._functorch.aot_autograd import aot_module_simplified
 from torch.export.exported_program import _override_composite_implicit_decomp
 from torch.utils._python_dispatch import _disable_current_modes
 
+from tensim.errors import Error
 from tensim.graph.core import Role, Value
 from tensim.options import current_options
 from tensim.profiles import Call, HostOp
@@ -84,13 +85,19 @@ class _CompiledGraph:
             lambda: import_graph(call.name, self._module, self._placeholders, args, composites),
         )
         tensors = [arg.detach() for arg in args if isinstance(arg, torch.Tensor)]
+        is_meta = any(tensor.is_meta for tensor in tensors)
         call.host_ops += self._breaks
         if job and job.kind in ("trace", "capture"):
             job.captured.append((traced, tensors))
         else:
             program: Program = _cached(self._programs, (shapes, options), lambda: Program(traced.graph, options))
             call.programs.append(program)
-        if any(tensor.is_meta for tensor in tensors) or (job and job.kind == "capture"):
+            if options.export_path:
+                if options.export_tensors and is_meta:
+                    raise Error("export_tensors needs real tensors, and these are on the meta device")
+                given = [tensor.cpu().contiguous() for tensor in tensors] if options.export_tensors else None
+                program.export(given, len(call.programs) - 1)
+        if is_meta or (job and job.kind == "capture"):
             return self._outputs(traced, None, tensors)
         if job and job.kind != "check":
             # What comes after the graph may depend on its values, and PyTorch is the quickest way to them.

@@ -59,8 +59,8 @@ func.func @pointwise_conv_is_a_product(
 }
 
 // CHECK-LABEL: @bias_of_each_head
-// CHECK: "ttir.linear"
-// CHECK-NOT: ttir.add
+// CHECK: "ttnn.linear"
+// CHECK-NOT: ttnn.add
 func.func @bias_of_each_head(%x: tensor<32x64xbf16>, %w: tensor<64x64xbf16>, %b: tensor<1x2x32xbf16>)
     -> tensor<32x2x32xbf16> {
   %product = "ttir.matmul"(%x, %w) : (tensor<32x64xbf16>, tensor<64x64xbf16>) -> tensor<32x64xbf16>

@@ -1,0 +1,133 @@
+#include "compiler/codegen/configs.h"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <boost/algorithm/string.hpp>
+#include <boost/describe/enum_to_string.hpp>
+
+namespace tensim::compiler::codegen {
+namespace {
+
+using namespace kernels;
+
+constexpr std::array kShardings = {"INTERLEAVED", "HEIGHT_SHARDED", "WIDTH_SHARDED", "BLOCK_SHARDED"};
+
+Code core(int x, int y) { return call(name("ttnn.CoreCoord"), {integer(x), integer(y)}); }
+
+std::string op_type(UnaryFunction function) {
+  using enum UnaryFunction;
+  static const std::map<UnaryFunction, std::string> kIrregular = {
+      {Reciprocal, "RECIP"}, {LeakyRelu, "LEAKY_RELU"},         {GeluTanh, "GELU_TANH"},
+      {Clamp, "CLAMP_TSS"},  {LogicalNot, "LOGICAL_NOT_UNARY"}, {BitwiseNot, "BITWISE_NOT"}};
+  const auto found = kIrregular.find(function);
+  return found != kIrregular.end() ? found->second
+                                   : boost::to_upper_copy(std::string(boost::describe::enum_to_string(function, "")));
+}
+
+}  // namespace
+
+Code dtype(DataType type) {
+  static constexpr std::array kNames = {"float32", "bfloat16", "bfloat8_b", "bfloat4_b",
+                                        "int32",   "uint32",   "uint16",    "uint8"};
+  const std::string word = kNames.at(static_cast<size_t>(type));
+  return {"ttnn." + word, "ttnn::DataType::" + boost::to_upper_copy(word)};
+}
+
+Code layout(Layout layout) {
+  return layout == Layout::Tile ? name("ttnn.TILE_LAYOUT", "ttnn::Layout::TILE")
+                                : name("ttnn.ROW_MAJOR_LAYOUT", "ttnn::Layout::ROW_MAJOR");
+}
+
+Code sharding(MemoryLayout layout) {
+  return name(std::string("ttnn.TensorMemoryLayout.") + kShardings.at(static_cast<size_t>(layout)));
+}
+
+Code grid_size(GridSize grid) { return core(grid.x, grid.y); }
+
+Code activation(const Activation& activation) {
+  using enum UnaryFunction;
+  const std::string type = op_type(activation.function);
+  std::vector<double> arguments = activation.arguments;
+  if (activation.function == Softplus) arguments = {1, 20};
+  if (activation.function == Round) arguments = {0};
+  if (activation.function == Gelu || activation.function == Mish)
+    arguments = {static_cast<double>(activation.approximate)};
+  std::vector<Code> parts = {name("ttnn.UnaryOpType." + type, "ttnn::operations::unary::UnaryOpType::" + type)};
+  for (const double argument : arguments) parts.push_back(real(argument));
+  return call(name("ttnn.UnaryWithParam", "ttnn::operations::unary::UnaryWithParam"), parts);
+}
+
+Code Configs::named(const std::string& stem, const Code& value) {
+  const auto [entry, is_new] = names_.try_emplace(value.python);
+  if (is_new) {
+    const int count = ++counts_[stem];
+    entry->second = count == 1 ? stem : fmt::format("{}_{}", stem, count);
+    definitions_.push_back({fmt::format("{} = {}", entry->second, value.python),
+                            fmt::format("const auto {} = {};", entry->second, value.cpp)});
+  }
+  return both(entry->second);
+}
+
+Code Configs::memory(const MemoryConfig& memory) {
+  const std::string buffer = memory.buffer == BufferType::Dram ? "DRAM" : "L1";
+  std::vector<Code> parts = {sharding(memory.layout), name("ttnn.BufferType." + buffer)};
+  std::string stem = "IN_" + buffer;
+  if (const std::optional<ShardSpec>& shard = memory.shard) {
+    const std::string order = shard->column_major ? "COL_MAJOR" : "ROW_MAJOR";
+    parts.push_back(call(
+        name("ttnn.ShardSpec", "tt::tt_metal::ShardSpec"),
+        {cores(*shard), integers(std::array{shard->height, shard->width}), name("ttnn.ShardOrientation." + order)}));
+    stem = fmt::format("{}_{}", buffer, kShardings.at(static_cast<size_t>(memory.layout)));
+  }
+  return named(stem, call(name("ttnn.MemoryConfig"), parts));
+}
+
+Code Configs::cores(const ShardSpec& shards) {
+  std::vector<Code> ranges;
+  ranges.reserve(shards.grid.size());
+  for (const auto& [first, last] : shards.grid)
+    ranges.push_back(call(name("ttnn.CoreRange"), {core(first.x, first.y), core(last.x, last.y)}));
+  return named(fmt::format("ON_{}_CORES", shards.cores().size()),
+               call(name("ttnn.CoreRangeSet"), {list(ranges, "std::vector")}));
+}
+
+Code Configs::compute(const ComputeConfig& config) {
+  const std::string fidelity = boost::describe::enum_to_string(config.fidelity, "");
+  return named(
+      boost::to_upper_copy(fidelity),
+      record(name("ttnn.WormholeComputeKernelConfig"),
+             {{"math_fidelity", name("ttnn.MathFidelity." + fidelity, "tt::tt_metal::MathFidelity::" + fidelity)},
+              {"math_approx_mode", flag(config.approximate)},
+              {"fp32_dest_acc_en", flag(config.fp32_dest_acc)},
+              {"packer_l1_acc", flag(config.packer_l1_acc)},
+              {"dst_full_sync_en", flag(config.dst_full_sync)}}));
+}
+
+Code Configs::matmul(const MatmulConfig& config, const std::optional<Activation>& fused) {
+  using enum MatmulVariant;
+  static constexpr std::array kClasses = {"", "", "MultiCast", "MultiCast1D", "MultiCast1D", "MultiCastDRAMSharded"};
+  const MatmulVariant variant = config.variant;
+  const bool is_1d = variant == MulticastIn0 || variant == MulticastIn1;
+  const auto when = [](bool wanted, const Code& value) { return wanted ? value : Code(); };
+  const bool has_blocks = is_1d || variant == Multicast2d;
+  const std::string type =
+      fmt::format("MatmulMultiCoreReuse{}ProgramConfig", kClasses.at(static_cast<size_t>(variant)));
+  return named("MATMUL",
+               record(name("ttnn." + type, "ttnn::operations::matmul::" + type),
+                      {{"compute_with_storage_grid_size", when(variant != DramSharded, grid_size(config.grid))},
+                       {"in0_block_w", integer(config.in0_block_w)},
+                       {"out_subblock_h", when(variant != DramSharded, integer(config.out_subblock_h))},
+                       {"out_subblock_w", when(variant != DramSharded, integer(config.out_subblock_w))},
+                       {"out_block_h", when(has_blocks, integer(config.out_block_h))},
+                       {"out_block_w", when(has_blocks, integer(config.out_block_w))},
+                       {"per_core_M", integer(config.per_core_m)},
+                       {"per_core_N", integer(config.per_core_n)},
+                       {"transpose_mcast", when(variant == Multicast2d, flag(config.transpose_mcast))},
+                       {"fuse_batch", when(is_1d, flag(config.fuse_batch))},
+                       {"fused_activation", fused ? activation(*fused) : Code()},
+                       {"fuse_batch", when(variant == Multicast2d, flag(config.fuse_batch))},
+                       {"mcast_in0", when(is_1d, flag(variant == MulticastIn0))}}));
+}
+
+}  // namespace tensim::compiler::codegen

@@ -1,0 +1,259 @@
+#include "compiler/codegen/frame.h"
+
+namespace tensim::compiler::codegen {
+namespace {
+
+constexpr std::string_view kMain = R"text(// @mark@.
+// @title@
+// Runs the model on a Tenstorrent card: main TENSORS_FOLDER OUTPUTS_FOLDER.
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <fstream>
+#include <iostream>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "ttnn/device.hpp"
+#include "ttnn/operations/conv/conv2d/conv2d.hpp"
+#include "ttnn/operations/conv/conv2d/prepare_conv2d_weights.hpp"
+#include "ttnn/operations/conv/conv_transpose2d/conv_transpose2d.hpp"
+#include "ttnn/operations/conv/conv_transpose2d/prepare_conv_transpose2d_weights.hpp"
+#include "ttnn/operations/copy/typecast/typecast.hpp"
+#include "ttnn/operations/core/core.hpp"
+#include "ttnn/operations/creation/creation.hpp"
+#include "ttnn/operations/data_movement/concat/concat.hpp"
+#include "ttnn/operations/data_movement/gather/gather.hpp"
+#include "ttnn/operations/data_movement/pad/pad.hpp"
+#include "ttnn/operations/data_movement/permute/permute.hpp"
+#include "ttnn/operations/data_movement/repeat/repeat.hpp"
+#include "ttnn/operations/data_movement/reshape_view/reshape.hpp"
+#include "ttnn/operations/data_movement/scatter/scatter.hpp"
+#include "ttnn/operations/data_movement/slice/slice.hpp"
+#include "ttnn/operations/data_movement/sort/sort.hpp"
+#include "ttnn/operations/eltwise/binary/binary.hpp"
+#include "ttnn/operations/eltwise/binary/binary_composite.hpp"
+#include "ttnn/operations/eltwise/ternary/ternary.hpp"
+#include "ttnn/operations/eltwise/unary/unary.hpp"
+#include "ttnn/operations/eltwise/unary/unary_composite.hpp"
+#include "ttnn/operations/embedding/embedding.hpp"
+#include "ttnn/operations/experimental/paged_cache/paged_cache.hpp"
+#include "ttnn/operations/experimental/transformer/rotary_embedding/rotary_embedding.hpp"
+#include "ttnn/operations/kv_cache/kv_cache.hpp"
+#include "ttnn/operations/matmul/matmul.hpp"
+#include "ttnn/operations/normalization/batch_norm/batch_norm.hpp"
+#include "ttnn/operations/normalization/groupnorm/groupnorm.hpp"
+#include "ttnn/operations/normalization/layernorm/layernorm.hpp"
+#include "ttnn/operations/normalization/rmsnorm/rmsnorm.hpp"
+#include "ttnn/operations/normalization/softmax/softmax.hpp"
+#include "ttnn/operations/pool/generic/generic_pools.hpp"
+#include "ttnn/operations/pool/upsample/upsample.hpp"
+#include "ttnn/operations/reduction/accumulation/cumsum/cumsum.hpp"
+#include "ttnn/operations/reduction/argmax/argmax.hpp"
+#include "ttnn/operations/reduction/generic/generic_reductions.hpp"
+#include "ttnn/operations/reduction/prod/prod.hpp"
+#include "ttnn/operations/reduction/topk/topk.hpp"
+#include "ttnn/operations/trace.hpp"
+#include "ttnn/operations/transformer/concatenate_heads/concatenate_heads.hpp"
+#include "ttnn/operations/transformer/sdpa/sdpa.hpp"
+#include "ttnn/operations/transformer/sdpa_decode/sdpa_decode.hpp"
+#include "ttnn/operations/transformer/split_query_key_value_and_split_heads/split_query_key_value_and_split_heads.hpp"
+#include "ttnn/tensor/tensor.hpp"
+#include "ttnn/tensor/tensor_ops.hpp"
+
+namespace {
+
+using Activations = std::vector<ttnn::operations::unary::EltwiseUnaryWithParam>;
+using Sizes = ttsl::SmallVector<int>;
+using Tensors = std::vector<ttnn::Tensor>;
+using Weights = std::map<std::string, ttnn::Tensor>;
+
+@configs@
+std::filesystem::path tensors_folder;
+
+// Calls `work` with a zero of the type in which the host holds this format.
+template <typename Work>
+auto with_host_type(ttnn::DataType dtype, Work work) {
+  switch (dtype) {
+    case ttnn::DataType::INT32: return work(int32_t{});
+    case ttnn::DataType::UINT32: return work(uint32_t{});
+    case ttnn::DataType::UINT16: return work(uint16_t{});
+    case ttnn::DataType::UINT8: return work(uint8_t{});
+    default: return work(float{});
+  }
+}
+
+template <typename T>
+ttnn::Tensor from_vector(std::vector<T> values, const ttnn::Shape& shape, ttnn::DataType dtype, ttnn::Layout layout) {
+  const tt::tt_metal::TensorLayout form(dtype, tt::tt_metal::PageConfig(layout), ttnn::MemoryConfig());
+  return ttnn::Tensor::from_vector(std::move(values), tt::tt_metal::TensorSpec(shape, form));
+}
+
+[[maybe_unused]] ttnn::Tensor ones(const ttnn::Shape& shape, ttnn::DataType dtype, ttnn::Layout layout) {
+  return with_host_type(dtype, [&]<typename T>(T) { return from_vector(std::vector<T>(shape.volume(), 1), shape, dtype, layout); });
+}
+
+// The elements are the end of an npy file.
+[[maybe_unused]] ttnn::Tensor load(const std::string& name, const ttnn::Shape& shape, ttnn::DataType dtype, ttnn::Layout layout) {
+  return with_host_type(dtype, [&]<typename T>(T) {
+    std::vector<T> values(shape.volume());
+    const auto size = static_cast<std::streamsize>(values.size() * sizeof(T));
+    const std::filesystem::path path = tensors_folder / (name + ".npy");
+    std::ifstream file(path, std::ios::binary);
+    if (!file.seekg(-size, std::ios::end).read(reinterpret_cast<char*>(values.data()), size))
+      throw std::runtime_error("cannot read " + path.string());
+    return from_vector(std::move(values), shape, dtype, layout);
+  });
+}
+
+void save(const ttnn::Tensor& tensor, const std::filesystem::path& path, const Sizes& shape) {
+  with_host_type(tensor.dtype(), [&]<typename T>(T) {
+    const char* kind = std::is_floating_point_v<T> ? "<f" : std::is_signed_v<T> ? "<i" : "<u";
+    std::string header = std::string("{'descr': '") + kind + std::to_string(sizeof(T)) + "', 'fortran_order': False, 'shape': (";
+    for (const int size : shape) header += std::to_string(size) + ",";
+    header += ")}";
+    header.resize(245, ' ');
+    const std::vector<T> values = tensor.to_vector<T>();
+    std::ofstream file(path, std::ios::binary);
+    file << std::string("\x93NUMPY\1\0\366\0", 10) << header << '\n';
+    if (!file.write(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)).flush())
+      throw std::runtime_error("cannot write " + path.string());
+  });
+}
+
+@helpers@// Uploads the weights, and evaluates what depends only on them.
+Weights prepare([[maybe_unused]] ttnn::MeshDevice* device) {
+  Weights weights;
+@prepare@  return weights;
+}
+
+Tensors forward([[maybe_unused]] ttnn::MeshDevice* device, [[maybe_unused]] Weights& weights, [[maybe_unused]] Tensors& inputs) {
+@signature@@forward@}
+
+void run(ttnn::MeshDevice* device, const std::filesystem::path& folder) {
+  const ttnn::CoreCoord grid = device->compute_with_storage_grid_size();
+  if (device->arch() != tt::ARCH::@architecture@ || grid.x < @columns@ || grid.y < @rows@)
+    throw std::runtime_error("This needs @columns@x@rows@ cores of @architecture@, and the card is another");
+  Weights weights = prepare(device);
+  const Tensors host_inputs = {
+@host_inputs@  };
+@memories@  Tensors inputs;
+  for (size_t index = 0; index < host_inputs.size(); ++index)
+    inputs.push_back(ttnn::to_device(host_inputs[index], device, memories[index]));
+
+  // The first call compiles the kernels.
+  forward(device, weights, inputs);
+@iteration@
+  std::filesystem::create_directories(folder);
+@saves@}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  if (argc != 3) throw std::runtime_error("usage: main TENSORS_FOLDER OUTPUTS_FOLDER");
+  tensors_folder = argv[1];
+  const auto device = ttnn::device::open_mesh_device(0, @l1_small@, @trace_region@);
+  run(device.get(), argv[2]);
+  ttnn::device::close_device(*device);
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}
+)text";
+
+constexpr std::string_view kPlain =
+    R"text(  for (size_t index = 0; index < inputs.size(); ++index) ttnn::copy_to_device(host_inputs[index], inputs[index]);
+  const Tensors outputs = forward(device, weights, inputs);
+)text";
+
+constexpr std::string_view kTraced =
+    R"text(  const auto trace = ttnn::operations::trace::begin_trace_capture(device, std::nullopt);
+  const Tensors outputs = forward(device, weights, inputs);
+  ttnn::operations::trace::end_trace_capture(device, trace, std::nullopt);
+  for (size_t index = 0; index < inputs.size(); ++index) ttnn::copy_to_device(host_inputs[index], inputs[index]);
+  ttnn::operations::trace::execute_trace(device, trace, std::nullopt, true);
+  ttnn::operations::trace::release_trace(device, trace);
+)text";
+
+constexpr std::string_view kBuild = R"text(# @mark@.
+cmake_minimum_required(VERSION 3.24)
+project(model LANGUAGES CXX)
+
+find_package(TT-NN REQUIRED)
+add_executable(main main.cpp)
+target_compile_features(main PRIVATE cxx_std_20)
+target_link_libraries(main PRIVATE TTNN::TTNN)
+)text";
+
+constexpr std::string_view kRun = R"text(#!/bin/sh
+# @mark@. CMAKE_PREFIX_PATH names where TTNN is installed.
+set -e
+here=$(dirname -- "$0")
+cmake -S "$here" -B "$here/build" -DCMAKE_BUILD_TYPE=Release
+cmake --build "$here/build"
+exec "$here/build/main" "$here/tensors" "${1:-$here/outputs}"
+)text";
+
+constexpr std::string_view kOnHost = R"text(ttnn::Tensor on_host(const ttnn::Tensor& tensor) {
+  return from_vector(tensor.to_vector<float>(), tensor.logical_shape(), ttnn::DataType::FLOAT32, ttnn::Layout::ROW_MAJOR);
+}
+
+)text";
+
+constexpr std::string_view kScaled =
+    R"text(// Multiplies each output channel, on the host. `sizes` are the groups, their inputs and their outputs.
+ttnn::Tensor scaled(const ttnn::Tensor& weights, const ttnn::Tensor& scale, const Sizes& sizes) {
+  std::vector<float> values = weights.to_vector<float>();
+  const std::vector<float> factors = scale.to_vector<float>();
+  const size_t run = values.size() / sizes[0] / sizes[1] / sizes[2];
+  for (size_t index = 0; index < values.size(); ++index)
+    values[index] *= factors[index / run / sizes[2] / sizes[1] * sizes[2] + index / run % sizes[2]];
+  return from_vector(std::move(values), weights.logical_shape(), ttnn::DataType::FLOAT32, ttnn::Layout::ROW_MAJOR);
+}
+
+)text";
+
+constexpr std::string_view kSliceAt =
+    R"text(ttnn::Tensor slice_at(const ttnn::Tensor& tensor, const ttnn::Tensor& starts, Sizes ends, const Sizes& steps,
+                      const ttnn::MemoryConfig& memory) {
+  Sizes begins;
+  for (const int start : starts.to_vector<int32_t>()) {
+    const int dim = static_cast<int>(begins.size());
+    const int size = static_cast<int>(tensor.logical_shape()[dim]);
+    begins.push_back(std::clamp(start < 0 ? start + size : start, 0, size - ends[dim]));
+    ends[dim] += begins[dim];
+  }
+  return ttnn::slice<int>(tensor, begins, ends, steps, memory);
+}
+
+)text";
+
+constexpr std::string_view kFirstPosition = R"text(uint32_t first_position(const ttnn::Tensor& tensor) {
+  const std::vector<int32_t> positions = tensor.to_vector<int32_t>();
+  if (std::ranges::adjacent_find(positions, [](int32_t one, int32_t next) { return next != one + 1; }) != positions.end())
+    throw std::runtime_error("TTNN writes a cache at consecutive positions, and these are not");
+  return positions[0];
+}
+
+)text";
+
+constexpr std::string_view kFirstTwo =
+    R"text(std::pair<ttnn::Tensor, ttnn::Tensor> first_two(const Tensors& tensors) { return {tensors[0], tensors[1]}; }
+
+)text";
+
+}  // namespace
+
+Frame cpp_frame() {
+  return {{{"main.cpp", kMain}, {"CMakeLists.txt", kBuild}, {"run", kRun}},
+          {{"on_host(", kOnHost},
+           {"scaled(", kScaled},
+           {"slice_at(", kSliceAt},
+           {"first_position(", kFirstPosition},
+           {"first_two(", kFirstTwo}},
+          kPlain,
+          kTraced};
+}
+
+}  // namespace tensim::compiler::codegen

@@ -1,0 +1,143 @@
+#include "compiler/codegen/frame.h"
+
+namespace tensim::compiler::codegen {
+namespace {
+
+constexpr std::string_view kMain = R"py(# @mark@.
+# @title@
+"""Runs the model on a Tenstorrent card, and writes its results to the folder given, or else to outputs/."""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+import torch
+import ttnn
+
+HERE = Path(__file__).parent
+
+@configs@
+
+def ones(shape, dtype, layout):
+    return from_numpy(np.ones(shape, np.float32), dtype, layout)
+
+
+def load(name, shape, dtype, layout):
+    return from_numpy(np.load(HERE / "tensors" / f"{name}.npy").reshape(shape), dtype, layout)
+
+
+def from_numpy(array, dtype, layout):
+    is_integer = dtype in (ttnn.int32, ttnn.uint32, ttnn.uint16, ttnn.uint8)
+    tensor = torch.from_numpy(array.astype(np.int32 if is_integer else np.float32))
+    return ttnn.from_torch(tensor, dtype=dtype, layout=layout)
+
+
+def save(tensor, path, shape, dtype):
+    values = ttnn.to_torch(tensor)
+    np.save(path, (values.float() if values.is_floating_point() else values).numpy().reshape(shape).astype(dtype))
+
+
+@helpers@def prepare(device):
+    """Uploads the weights, and evaluates what depends only on them."""
+    weights = {}
+@prepare@    return weights
+
+
+@signature@@forward@
+
+def run(device, folder):
+    grid = device.compute_with_storage_grid_size()
+    if device.arch() != ttnn.Arch.@architecture@ or grid.x < @columns@ or grid.y < @rows@:
+        sys.exit(f"This needs @columns@x@rows@ cores of @architecture@, and the card has {grid.x}x{grid.y} of {device.arch().name}")
+    weights = prepare(device)
+    host_inputs = [
+@host_inputs@    ]
+@memories@    inputs = [ttnn.to_device(tensor, device, memory) for tensor, memory in zip(host_inputs, memories)]
+
+    # The first call compiles the kernels.
+    forward(device, weights, *inputs)
+@iteration@
+    folder.mkdir(parents=True, exist_ok=True)
+@saves@
+
+def main():
+    device = ttnn.open_device(device_id=0, l1_small_size=@l1_small@, trace_region_size=@trace_region@)
+    try:
+        run(device, Path(sys.argv[1]) if len(sys.argv) > 1 else HERE / "outputs")
+    finally:
+        ttnn.close_device(device)
+
+
+if __name__ == "__main__":
+    main()
+)py";
+
+constexpr std::string_view kPlain = R"py(    for host_input, device_input in zip(host_inputs, inputs):
+        ttnn.copy_host_to_device_tensor(host_input, device_input)
+    ttnn.ReadDeviceProfiler(device)
+    ttnn.tracy_message("`TT_SIGNPOST: @signpost@`")
+    outputs = forward(device, weights, *inputs)
+    ttnn.synchronize_device(device)
+)py";
+
+constexpr std::string_view kTraced = R"py(    trace = ttnn.begin_trace_capture(device, cq_id=0)
+    outputs = forward(device, weights, *inputs)
+    ttnn.end_trace_capture(device, trace, cq_id=0)
+    for host_input, device_input in zip(host_inputs, inputs):
+        ttnn.copy_host_to_device_tensor(host_input, device_input)
+    ttnn.ReadDeviceProfiler(device)
+    ttnn.tracy_message("`TT_SIGNPOST: @signpost@`")
+    ttnn.execute_trace(device, trace, cq_id=0, blocking=True)
+    ttnn.release_trace(device, trace)
+)py";
+
+constexpr std::string_view kRun = R"sh(#!/bin/sh
+# @mark@. PYTHON names the interpreter that has ttnn.
+exec "${PYTHON:-python3}" "$(dirname -- "$0")/main.py" "$@"
+)sh";
+
+constexpr std::string_view kOnHost = R"py(def on_host(tensor):
+    return ttnn.from_torch(ttnn.to_torch(tensor).float(), dtype=ttnn.float32)
+
+
+)py";
+
+constexpr std::string_view kScaled = R"py(def scaled(weights, scale, sizes):
+    """Multiplies each output channel, on the host. `sizes` are the groups, their inputs and their outputs."""
+    values = ttnn.to_torch(weights).float()
+    product = values.reshape(*sizes, -1) * ttnn.to_torch(scale).float().reshape(sizes[0], 1, sizes[2], 1)
+    return ttnn.from_torch(product.reshape(values.shape), dtype=ttnn.float32)
+
+
+)py";
+
+constexpr std::string_view kSliceAt = R"py(def slice_at(tensor, starts, spans, steps, memory_config):
+    begins = [
+        max(min(start + size if start < 0 else start, size - span), 0)
+        for start, size, span in zip(ttnn.to_torch(starts).flatten().tolist(), tensor.shape, spans)
+    ]
+    ends = [begin + span for begin, span in zip(begins, spans)]
+    return ttnn.slice(tensor, begins, ends, steps, memory_config=memory_config)
+
+
+)py";
+
+constexpr std::string_view kFirstPosition = R"py(def first_position(tensor):
+    positions = ttnn.to_torch(tensor).flatten().tolist()
+    if positions != list(range(positions[0], positions[0] + len(positions))):
+        raise ValueError(f"TTNN writes a cache at consecutive positions, and these are {positions}")
+    return positions[0]
+
+
+)py";
+
+}  // namespace
+
+Frame python_frame() {
+  return {{{"main.py", kMain}, {"run", kRun}},
+          {{"on_host(", kOnHost}, {"scaled(", kScaled}, {"slice_at(", kSliceAt}, {"first_position(", kFirstPosition}},
+          kPlain,
+          kTraced};
+}
+
+}  // namespace tensim::compiler::codegen

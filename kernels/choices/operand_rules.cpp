@@ -1,0 +1,152 @@
+#include "kernels/choices/operand_rules.h"
+
+#include <algorithm>
+
+namespace tensim::kernels {
+namespace {
+
+using enum DataType;
+
+template <typename Value>
+bool is_among(Value value, std::initializer_list<Value> values) {
+  return std::ranges::count(values, value) > 0;
+}
+
+const char* broken_in_matmul(const std::optional<Activation>& activation) {
+  using enum UnaryFunction;
+  return !activation || is_among(activation->function,
+                                 {Relu, Relu6, Gelu, GeluTanh, Tanh, Sigmoid, Silu, Hardsigmoid, Softplus})
+             ? nullptr
+             : "a matmul fuses only relu, relu6, gelu, tanh, sigmoid, silu, hardsigmoid and softplus";
+}
+
+// Each gives the rule that is broken, or null.
+const char* broken(const Matmul& params, const OpSpec& call) {
+  if (std::ranges::any_of(call.inputs, [](const TensorSpec& x) { return is_integer(x.dtype); }))
+    return "a matmul takes no integers";
+  if (!std::ranges::all_of(call.inputs, &TensorSpec::tiled)) return "a matmul's inputs must be tilized";
+  return broken_in_matmul(params.activation);
+}
+
+const char* broken(const Conv2d& params, const OpSpec& /*call*/) {
+  using enum UnaryFunction;
+  if (params.window.is_pointwise()) return broken_in_matmul(params.activation);
+  return params.activation && is_among(params.activation->function, {Neg, Square, Floor, Ceil, LogicalNot, Clamp})
+             ? "a convolution cannot fuse this function"
+             : nullptr;
+}
+
+const char* broken(const Unary& params, const OpSpec& call) {
+  using enum UnaryFunction;
+  const DataType type = call.inputs[0].dtype;
+  for (const Activation& step : params.chain) {
+    if (params.chain.size() > 1 && is_among(step.function, {Identity, Hardswish}))
+      return "a chain cannot hold this function";
+    if (!is_integer(type) || is_among(step.function, {Identity, Typecast, Abs, Relu, Relu6})) continue;
+    const bool is_known = (type == Int32 && is_among(step.function, {Neg, Clamp})) ||
+                          (type != UInt8 && is_among(step.function, {Square, Power, LogicalNot})) ||
+                          (is_among(type, {Int32, UInt32}) && step.function == BitwiseNot);
+    if (!is_known) return "this function takes no such integers";
+  }
+  return nullptr;
+}
+
+const char* broken(const Binary& params, const OpSpec& call) {
+  using enum BinaryFunction;
+  const DataType type = call.inputs.front().dtype;
+  if (type != call.inputs.back().dtype && (is_integer(type) || is_integer(call.inputs.back().dtype)))
+    return "integers mix with no other format";
+  const bool is_known = !is_integer(type) || (params.function >= Equal && params.function <= GreaterEqual) ||
+                        (type != UInt8 && params.function != Power && (type == Int32 || params.function != Divide) &&
+                         (type != UInt16 || !is_among(params.function, {Maximum, Minimum, Remainder})));
+  return is_known ? nullptr : "this function takes no such integers";
+}
+
+const char* broken(const Reduce& params, const OpSpec& call) {
+  const DataType type = call.inputs[0].dtype;
+  const bool is_known =
+      !is_integer(type) ||
+      (is_among(type, {Int32, UInt32}) && !is_among(params.function, {ReduceFunction::Mean, ReduceFunction::Product}));
+  return is_known ? nullptr : "this reduction takes no such integers";
+}
+
+const char* broken(const Where& params, const OpSpec& call) {
+  const bool has_number = params.if_true || params.if_false;
+  return has_number && call.inputs[0].dtype != call.outputs[0].dtype
+             ? "with a number as a branch, the condition must have the result's format"
+             : nullptr;
+}
+
+const char* broken(const Embedding& /*params*/, const OpSpec& call) {
+  const TensorSpec& indices = call.inputs[0];
+  return indices.dtype != UInt32 && indices.dtype != BFloat16 ? "the indices must be uint32 or bfloat16"
+         : indices.shape.size() > 2 && indices.volume() != indices.dim(0) * indices.dim(-1)
+             ? "the indices must be a batch of rows"
+         : call.inputs[1].dtype != BFloat16 ? "the table must be bfloat16"
+                                            : nullptr;
+}
+
+const char* broken(const Gather& /*params*/, const OpSpec& call) {
+  const DataType indices = call.inputs[1].dtype;
+  if (call.inputs[0].shape.size() < 2) return "it needs two dimensions or more";
+  return indices != UInt32 && indices != UInt16 ? "the indices must be uint32 or uint16" : nullptr;
+}
+
+const char* broken(const Scatter& /*params*/, const OpSpec& call) {
+  return call.inputs[0].dtype == Float32 && call.inputs[0].tiled() ? "float32 must be row-major" : nullptr;
+}
+
+const char* broken(const ArgMax& /*params*/, const OpSpec& call) {
+  return is_integer(call.inputs[0].dtype) && call.inputs[0].tiled() ? "integers must be row-major" : nullptr;
+}
+
+const char* broken(const TopK& /*params*/, const OpSpec& call) {
+  return is_integer(call.inputs[0].dtype) ? "TTNN sorts only floats" : nullptr;
+}
+
+const char* broken(const Pad& params, const OpSpec& call) {
+  const bool pads_front = std::ranges::any_of(params.before, [](int64_t size) { return size > 0; });
+  return pads_front && call.inputs[0].tiled() ? "a tiled tensor cannot be padded in front" : nullptr;
+}
+
+const char* broken(const Upsample& params, const OpSpec& call) {
+  const TensorSpec& image = call.inputs[0];
+  if (params.bilinear && image.dtype != BFloat16) return "bilinear upsampling takes only bfloat16";
+  return image.volume() != image.padded_volume() ? "a tiled image must be whole tiles" : nullptr;
+}
+
+const char* broken(const GroupNorm& /*params*/, const OpSpec& call) {
+  return call.inputs.size() > 1 && call.inputs[1].tiled() ? "the weight and the bias must be row-major" : nullptr;
+}
+
+const char* broken(const Sdpa& params, const OpSpec& call) {
+  if (params.causal && call.inputs[0].dim(-2) != call.inputs[1].dim(-2))
+    return "causal attention needs as many queries as keys";
+  return call.inputs[0].dim(-1) % kTileSide != 0 ? "a head's size must be a multiple of 32"
+         : call.inputs[0].dtype == Float32       ? "attention has no float32 form"
+                                                 : nullptr;
+}
+
+template <typename Params>
+const char* broken(const Params& /*params*/, const OpSpec& /*call*/) {
+  return nullptr;
+}
+
+}  // namespace
+
+std::optional<std::string> broken_operand_rule(const OpSpec& call) {
+  const char* const rule = std::visit([&](const auto& params) { return broken(params, call); }, call.params);
+  return rule == nullptr ? std::nullopt : std::optional<std::string>(rule);
+}
+
+DataType sort_index_type(const TensorSpec& input, int dim) {
+  return input.dtype == Float32 || round_up(input.dim(dim), kTileSide) > UINT16_MAX ? UInt32 : UInt16;
+}
+
+MemoryConfig cache_update_shards(const TensorSpec& update, GridSize grid) {
+  const ShardSpec shards{first_cores(static_cast<int>(update.batches()), grid), update.padded_height(),
+                         update.padded_width()};
+  return {BufferType::L1, MemoryLayout::HeightSharded, shards};
+}
+
+}  // namespace tensim::kernels

@@ -1,0 +1,134 @@
+"""TTNN's Python API on the simulator. `python -m tensim.ttnn script.py` runs an unchanged script with it."""
+
+from typing import Any
+
+from tensim.ttnn import experimental, transformer
+from tensim.ttnn.caches import fill_cache, update_cache
+from tensim.ttnn.configs import (
+    Conv2dConfig,
+    Conv2dL1FullSliceConfig,
+    GeluVariant,
+    LayerNormShardedMultiCoreProgramConfig,
+    MatmulMultiCoreReuseMultiCast1DProgramConfig,
+    MatmulMultiCoreReuseMultiCastDRAMShardedProgramConfig,
+    MatmulMultiCoreReuseMultiCastProgramConfig,
+    MatmulMultiCoreReuseProgramConfig,
+    SDPAProgramConfig,
+    UnaryOpType,
+    UnaryWithParam,
+    WormholeComputeKernelConfig,
+    init_device_compute_kernel_config,
+)
+from tensim.ttnn.device import (
+    Device,
+    GetNumAvailableDevices,
+    MeshDevice,
+    ReadDeviceProfiler,
+    begin_trace_capture,
+    close_device,
+    end_trace_capture,
+    execute_trace,
+    manage_device,
+    open_device,
+    profile,
+    release_trace,
+    synchronize_device,
+    tracy_message,
+)
+from tensim.ttnn.elementwise import BINARY, UNARY, bitcast, clamp, elu, gelu, leaky_relu, typecast, unary_chain, where
+from tensim.ttnn.memory import (
+    DRAM_MEMORY_CONFIG,
+    L1_BLOCK_SHARDED_MEMORY_CONFIG,
+    L1_HEIGHT_SHARDED_MEMORY_CONFIG,
+    L1_MEMORY_CONFIG,
+    L1_WIDTH_SHARDED_MEMORY_CONFIG,
+    MemoryConfig,
+    ShardSpec,
+    create_sharded_memory_config,
+)
+from tensim.ttnn.norms import batch_norm, group_norm, layer_norm, rms_norm, softmax
+from tensim.ttnn.products import linear, matmul
+from tensim.ttnn.reductions import REDUCTIONS, argmax, cumsum, sort, topk
+from tensim.ttnn.shapes import (
+    concat,
+    embedding,
+    gather,
+    pad,
+    permute,
+    repeat,
+    reshape,
+    scatter,
+    slice,
+    squeeze,
+    transpose,
+    unsqueeze,
+    unsqueeze_to_4D,
+)
+from tensim.ttnn.tensor import Tensor
+from tensim.ttnn.transfers import (
+    allocate_tensor_on_device,
+    arange,
+    clone,
+    copy_host_to_device_tensor,
+    deallocate,
+    empty,
+    from_device,
+    from_torch,
+    full,
+    interleaved_to_sharded,
+    ones,
+    rand,
+    sharded_to_interleaved,
+    tilize,
+    to_device,
+    to_layout,
+    to_memory_config,
+    to_torch,
+    untilize,
+    zeros,
+)
+from tensim.ttnn.types import (
+    ROW_MAJOR_LAYOUT,
+    TILE_LAYOUT,
+    TILE_SIZE,
+    Arch,
+    BufferType,
+    CoreCoord,
+    CoreGrid,
+    CoreRange,
+    CoreRangeSet,
+    DataType,
+    Layout,
+    MathFidelity,
+    Shape,
+    ShardOrientation,
+    ShardStrategy,
+    StorageType,
+    TensorMemoryLayout,
+    bfloat4_b,
+    bfloat8_b,
+    bfloat16,
+    float32,
+    int32,
+    num_cores_to_corerangeset,
+    uint8,
+    uint16,
+    uint32,
+)
+from tensim.ttnn.windows import (
+    avg_pool2d,
+    conv2d,
+    conv_transpose2d,
+    max_pool2d,
+    prepare_conv_bias,
+    prepare_conv_transpose2d_bias,
+    prepare_conv_transpose2d_weights,
+    prepare_conv_weights,
+    upsample,
+)
+
+globals().update(UNARY | BINARY | REDUCTIONS)
+
+
+def __getattr__(name: str) -> Any:
+    raise AttributeError(f"tensim does not model ttnn.{name}")

@@ -1,0 +1,74 @@
+"""python -m tensim.ttnn script.py: runs a TTNN script on the simulator, and prints its profile."""
+
+import argparse
+import json
+import runpy
+import sys
+from pathlib import Path
+from types import ModuleType
+
+from tensim import _native, ttnn
+from tensim.errors import Error
+from tensim.options import set_compile_options
+from tensim.ttnn.device import session
+
+
+def _arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser("python -m tensim.ttnn", description="Run a TTNN script on the simulator.")
+    parser.add_argument("--device", default="n150", metavar="BOARD", help="a board's name or file (default: n150)")
+    parser.add_argument("--no-values", action="store_true", help="only time it: every tensor reads as zeros")
+    parser.add_argument("--top", type=int, default=10, metavar="N", help="how many ops to list (default: 10)")
+    parser.add_argument("--json", metavar="FILE", help="write the report for scripts")
+    parser.add_argument("--profile", metavar="FILE", help="save the whole profile")
+    parser.add_argument("script", type=Path)
+    parser.add_argument("arguments", nargs=argparse.REMAINDER, help="the script's own")
+    return parser.parse_args()
+
+
+def _stand_in() -> None:
+    tracy = ModuleType("tracy")
+    vars(tracy)["signpost"] = lambda header, message=None: ttnn.tracy_message(f"`TT_SIGNPOST: {header}`")
+    sys.modules |= {"ttnn": ttnn, "ttnn.types": ttnn, "tracy": tracy}
+    sys.modules |= {f"ttnn.{name}": getattr(ttnn, name) for name in ("transformer", "experimental")}
+
+
+def _run(script: Path, arguments: list[str]) -> None:
+    sys.argv = [str(script), *arguments]
+    sys.path[0] = str(script.resolve().parent)
+    try:
+        runpy.run_path(str(script), run_name="__main__")
+    except SystemExit as ending:
+        if ending.code:
+            raise
+
+
+def main() -> None:
+    given = _arguments()
+    outputs = [Path(path).resolve() for path in (given.json, given.profile) if path]
+    try:
+        if not given.script.is_file():
+            raise Error(f"cannot read {given.script}: there is no such file")
+        if len({given.script.resolve(), *outputs}) <= len(outputs):
+            raise Error("the script, --json and --profile must be different files")
+        for path in outputs:
+            _native.check_writable(path)
+        set_compile_options({"device": given.device})
+    except Error as error:
+        sys.exit(f"tensim: {error}")
+    session.name, session.computes_values = given.script.stem, not given.no_values
+    _stand_in()
+    # Its errors keep their tracebacks, which show the script's line.
+    _run(given.script, given.arguments)
+    try:
+        profile = ttnn.profile()
+        if given.json:
+            _native.write_file(outputs[0], json.dumps(profile.to_dict()))
+        if given.profile:
+            profile.save(outputs[-1])
+    except Error as error:
+        sys.exit(f"tensim: {error}")
+    print(profile.report(max(given.top, 0)).rstrip())
+
+
+if __name__ == "__main__":
+    main()

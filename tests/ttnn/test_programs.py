@@ -1,0 +1,47 @@
+"""Generated Python on the mock device: TTNN must take every call, and give the tensor that the compiler planned."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+from conftest import HERE, ROOT
+from test_aten_ops import CASES, export_case
+
+GRAPHS = ROOT.parent / "shared/data/ttir"
+MODELS = ["zoo:mnist", "zoo:resnet-50", "zoo:bert-base", "zoo:mobilenet-v2"]
+MODELS += [*sorted(ROOT.glob("models/*.mlir")), *sorted(ROOT.glob("tests/compiler/graphs/*.mlir"))]
+MODELS += sorted(GRAPHS.glob("llama_3_2_1b_*_layer.mlir"))
+
+
+@pytest.fixture
+def judge(real_python):
+    def run(board, folders):
+        command = [sys.executable, HERE / "watch.py", "simulated", board, *folders]
+        subprocess.run(command, env={"PYTHONPATH": ROOT / "tests/python"}, check=True)
+        real_python(board, HERE / "watch.py", "real", board, *folders)
+        logs = {folder.name: json.loads((folder / "calls.json").read_text()) for folder in folders}
+        calls = {f"{name}:{key}": call for name, log in logs.items() for key, call in log.items()}
+        assert calls
+        assert {key: call["fault"] for key, call in calls.items() if "fault" in call} == {}
+        return calls.values()
+
+    return run
+
+
+@pytest.mark.parametrize("board", ["n150", "p150"])
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+@pytest.mark.parametrize("model", MODELS, ids=lambda model: getattr(model, "stem", model))
+def test_a_model_runs(model, level, board, judge, tmp_path):
+    trace = ["--trace"] * ("language_ops" not in str(model))
+    command = [ROOT / "build/bin/tensim", "codegen", model, level, "--device", board, *trace, "--export-path", tmp_path]
+    subprocess.run(command, check=True)
+    calls = judge(board, [tmp_path])
+    # The compiler leaves this much beside each op's buffers.
+    assert max(call["real_scratch"] - call["scratch"] for call in calls) <= 64 << 10
+
+
+def test_every_op_runs(judge, tmp_path):
+    for name in CASES:
+        export_case(name, tmp_path / name)
+    judge("n150", sorted(tmp_path.iterdir()))

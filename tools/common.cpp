@@ -1,0 +1,60 @@
+#include "common.h"
+
+#include <boost/algorithm/string/predicate.hpp>
+#include <cstring>
+
+#include "runtime/overrides_file.h"
+#include "sim/error.h"
+#include "viz/compare_report.h"
+#include "viz/json_report.h"
+#include "viz/progress_line.h"
+#include "viz/text.h"
+#include "window.h"
+
+namespace tensim {
+
+std::optional<runtime::OutputFile> open_output(const std::optional<std::string>& path,
+                                               std::initializer_list<std::optional<std::string>> others) {
+  if (!path) return std::nullopt;
+  for (const std::optional<std::string>& other : others) {
+    std::error_code unknown;
+    if (other == path || (other && std::filesystem::equivalent(*path, *other, unknown)))
+      throw Error("cannot write {}: this command already uses that file", *path);
+  }
+  return runtime::OutputFile(*path);
+}
+
+void print(const std::string& report) {
+  if (std::fputs(report.c_str(), stdout) == EOF || std::fflush(stdout) != 0)
+    throw Error("cannot write the report: {}", std::strerror(errno));
+}
+
+sim::Board load_board(const Arguments& arguments) {
+  const sim::Board board = sim::load_board(arguments.device.value_or("n150"), arguments.board_changes);
+  return arguments.grid ? board.with_grid(*arguments.grid) : board;
+}
+
+runtime::RunOptions run_options(const Arguments& arguments) {
+  runtime::RunOptions options{arguments.compile, arguments.trace, {arguments.jobs, viz::ProgressLine()}};
+  if (arguments.overrides) options.compile.overrides = runtime::load_overrides(*arguments.overrides);
+  return options;
+}
+
+void prepare_view(const Arguments& arguments) {
+  const std::optional<std::string>& screenshot = arguments.window.screenshot;
+  if (screenshot && !boost::iends_with(*screenshot, ".png"))
+    throw Error("the screenshot is a PNG file, so name it *.png, not {}", *screenshot);
+  open_output(screenshot, {arguments.profiles[0], arguments.profiles[1], arguments.profile, arguments.json});
+  prepare_window(arguments.command_line);
+}
+
+void report(runtime::Comparison comparison, const std::optional<runtime::OutputFile>& json,
+            const Arguments& arguments) {
+  if (json) json->write(viz::json_report(comparison));
+  print(viz::compare_report(comparison, arguments.top, viz::terminal_width()));
+  if (!arguments.view) return;
+  viz::NamedProfile simulated{comparison.file, std::exchange(comparison.profile, {})};
+  show_window({{std::move(simulated)}, std::move(comparison), arguments.window});
+}
+
+}  // namespace tensim

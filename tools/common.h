@@ -1,0 +1,19 @@
+// What several commands do alike. Each throws an Error for bad input.
+#pragma once
+
+#include "arguments.h"
+#include "runtime/files.h"
+
+namespace tensim {
+
+// Refuses a path that cannot be written, or that would overwrite one of `others`.
+std::optional<runtime::OutputFile> open_output(const std::optional<std::string>& path,
+                                               std::initializer_list<std::optional<std::string>> others);
+void print(const std::string& report);
+sim::Board load_board(const Arguments& arguments);
+runtime::RunOptions run_options(const Arguments& arguments);
+void prepare_view(const Arguments& arguments);
+// Writes it, prints it and shows it, as the arguments ask.
+void report(runtime::Comparison comparison, const std::optional<runtime::OutputFile>& json, const Arguments& arguments);
+
+}  // namespace tensim
