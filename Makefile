@@ -38,7 +38,7 @@ demo: all
 test: $(BUILD)/build.ninja $(VENV)/installed
 	cmake --build --preset release
 	ctest --preset release --parallel $$(nproc)
-	$(VENV)/bin/pytest --quiet
+	OMP_WAIT_POLICY=passive $(VENV)/bin/pytest --quiet --numprocesses auto --maxprocesses 4 --dist loadfile
 
 # Not in CI: torch_xla needs another PyTorch, of several GB.
 test-torch-xla: all

@@ -120,7 +120,8 @@ class BodyWriter {
 
   Code uploaded(TensorId id, const Code& on_host) {
     if (!facts_[id].on_device) return on_host;
-    return call(name("ttnn.to_device"), {on_host, both("device"), body_.configs.memory(spec(id).memory)});
+    return call(name("ttnn.to_device", "ttnn::operations::core::to_device"),
+                {on_host, both("device"), body_.configs.memory(spec(id).memory)});
   }
 
   // An argument is loaded when it is first read, so that the raw weights are never all in memory at once.

@@ -66,6 +66,7 @@ namespace {
 
 using Activations = std::vector<ttnn::operations::unary::EltwiseUnaryWithParam>;
 using Sizes = ttsl::SmallVector<int>;
+using Slices = ttnn::operations::op_slicing::Op2DSliceConfig;
 using Tensors = std::vector<ttnn::Tensor>;
 using Weights = std::map<std::string, ttnn::Tensor>;
 
@@ -140,7 +141,7 @@ void run(ttnn::MeshDevice* device, const std::filesystem::path& folder) {
 @host_inputs@  };
 @memories@  Tensors inputs;
   for (size_t index = 0; index < host_inputs.size(); ++index)
-    inputs.push_back(ttnn::to_device(host_inputs[index], device, memories[index]));
+    inputs.push_back(ttnn::operations::core::to_device(host_inputs[index], device, memories[index]));
 
   // The first call compiles the kernels.
   forward(device, weights, inputs);

@@ -18,7 +18,8 @@ Code activations(const std::vector<Activation>& chain) {
 Code unary(const Unary& params, const Site& site) {
   using enum UnaryFunction;
   const Code& x = site.inputs[0];
-  if (params.chain.size() > 1) return call(name("ttnn.unary_chain"), {x, activations(params.chain), site.memory()});
+  if (params.chain.size() > 1 || params.chain[0].function == GeluTanh)
+    return call(name("ttnn.unary_chain"), {x, activations(params.chain), site.memory()});
   const Activation& step = params.chain[0];
   const auto argument = [&](size_t place) { return number(step.arguments.at(place), site.op.inputs[0].dtype); };
   std::vector<Code> own;
@@ -29,7 +30,6 @@ Code unary(const Unary& params, const Site& site) {
     case Power: own = {argument(0)}; break;
     case LeakyRelu: own = {real(step.arguments.at(0))}; break;
     case Elu: own = {keyword("alpha", real(step.arguments.at(0)))}; break;
-    case GeluTanh: own = {keyword("variant", name("ttnn.GeluVariant.Tanh", "ttnn::operations::unary::GeluVariant::TANH"))}; break;
     case Softplus: own = {only_cpp("1.0F, 20.0F")}; break;
     case Round: own = {only_cpp("0")}; break;
     case Sigmoid: own = {only_cpp("4, ttnn::operations::unary::SigmoidMode::ACCURATE")}; break;

@@ -65,7 +65,7 @@ class Convolution {
     const std::optional<ShardSpec>& shard = site_.output().memory.shard;
     const ConvTuning tuning = params_.tuning.value_or(ConvTuning());
     const auto if_sharded = [&](const Code& value) { return shard ? value : Code(); };
-    const Code config = record(name("ttnn.Conv2dConfig"),
+    const Code config = record(name("ttnn.Conv2dConfig", "ttnn::prim::Conv2dConfig"),
                                {{"weights_dtype", dtype(site_.op.inputs[1].dtype)},
                                 {"activation", params_.activation ? activation(*params_.activation) : Code()},
                                 {"config_tensors_in_dram", flag(true)},
@@ -83,8 +83,7 @@ class Convolution {
   // Left to itself, TTNN reshapes an image in DRAM and cuts it into as few slices as fit L1. It is left to, unless the
   // whole image is sure to fit.
   [[nodiscard]] Code slicing() const {
-    const Code whole = name("ttnn.Conv2dL1FullSliceConfig",
-                            "ttnn::Conv2dSliceConfig{.slice_type = ttnn::Conv2dSliceConfig::SliceType::L1_FULL}");
+    const Code whole = name("ttnn.Conv2dL1FullSliceConfig", "Slices{.slice_type = Slices::SliceType::L1_FULL}");
     const auto fits = [&](const OpSpec& op) {
       return !std::holds_alternative<PaddedSlice>(op.params) &&
              l1_needed(op, site_.board) * 4 <= site_.board.l1_free() * 3;
@@ -157,7 +156,7 @@ Code spell_window(const Site& site) {
   if (const auto* params = std::get_if<Pool2d>(&site.op.params)) return pool(*params, site);
   const auto* params = std::get_if<Upsample>(&site.op.params);
   if (params == nullptr) return convolve(site);
-  return call(site.function(),
+  return call(name(site.ttnn_op, "ttnn::operations::upsample::upsample"),
               {site.inputs[0], integers(std::array{params->scale_h, params->scale_w}, "std::array<int, 2>"),
                keyword("mode", quoted(params->bilinear ? "bilinear" : "nearest")), site.memory()});
 }

@@ -14,12 +14,17 @@ bool gives_rows(Operation* op) {
   return isa<ttnn::ArgMaxOp, ttnn::UpsampleOp, ttnn::ScatterOp>(op);
 }
 
+bool is_product(Operation* op) {
+  auto conv = dyn_cast<ttnn::Conv2dOp>(op);
+  return conv && window_of(conv).is_pointwise();
+}
+
 bool needs_rows(mlir::OpOperand& use) {
   Operation* op = use.getOwner();
   const unsigned place = use.getOperandNumber();
   // Tiles would pad a few channels to 32.
   if (isa<ttnn::Conv2dOp, ttnn::ConvTranspose2dOp, ttnn::MaxPool2dOp, ttnn::AvgPool2dOp>(op))
-    return place == 0 && shape_of(use.get()).back() < kernels::kTileSide;
+    return place == 0 && shape_of(use.get()).back() < kernels::kTileSide && !is_product(op);
   // Positions, page tables and users.
   if (isa<ttnn::SdpaDecodeOp, ttnn::PagedSdpaDecodeOp, ttnn::PagedUpdateCacheOp, ttnn::PagedFillCacheOp>(op))
     return place > 1 && element_of(use.get()).isInteger();

@@ -37,10 +37,22 @@ Value gather_in_a_matrix(ttir::GatherDimOp op, GraphBuilder& graph) {
   return graph.reshape(graph.make<ttir::GatherDimOp>(row, as_row(op.getInput()), indices, 1), shape_of(op));
 }
 
-Value interpolate_in_bf16(ttir::UpsampleOp op, GraphBuilder& graph) {
-  const Type bf16 = graph.builder().getBF16Type();
-  if (op.getMode() != "bilinear" || element_of(op) == bf16) return nullptr;
-  return returning(op, graph, graph.typecast(op.getInput(), bf16), bf16);
+// Adds zeros after the last of four dimensions.
+Value widened(GraphBuilder& graph, Value tensor, int64_t width) {
+  const Dims padding = {0, 0, 0, 0, 0, 0, 0, width - shape_of(tensor)[3]};
+  const Type wider = type_of(tensor).clone(join({shape_of(tensor).drop_back(), width}));
+  return padding.back() == 0 ? tensor : graph.make<ttir::PadOp>(wider, tensor, padding);
+}
+
+// It takes bf16, and channels in multiples of 32.
+Value shape_bilinear(ttir::UpsampleOp op, GraphBuilder& graph) {
+  const int64_t channels = shape_of(op)[3];
+  const int64_t width = round_up(channels, kTileSide);
+  if (op.getMode() != "bilinear" || (element_of(op).isBF16() && width == channels)) return nullptr;
+  const Value image = widened(graph, graph.typecast(op.getInput(), graph.builder().getBF16Type()), width);
+  Value result = graph.remake(op, image, join({shape_of(op).drop_back(), width}));
+  result.setType(type_of(result).clone(element_of(image)));
+  return graph.typecast(graph.slice(result, 3, {0, channels}), element_of(op));
 }
 
 // These take no integers. A float has an integer's sign, and the others leave one as it is.
@@ -112,13 +124,9 @@ Value pad_heads(ttir::SdpaOp op, GraphBuilder& graph) {
   const int64_t size = shape_of(op.getQuery())[3];
   const int64_t padded = round_up(std::max(size, shape_of(op)[3]), kTileSide);
   if (size == padded && shape_of(op)[3] == padded) return nullptr;
-  const auto widened = [&](Value heads) { return Dims(join({shape_of(heads).drop_back(), padded})); };
   SmallVector<Value> operands = op->getOperands();
-  for (Value& heads : llvm::MutableArrayRef(operands).take_front(3)) {
-    const Dims padding = {0, 0, 0, 0, 0, 0, 0, padded - shape_of(heads)[3]};
-    if (padding.back() > 0) heads = graph.make<ttir::PadOp>(type_of(heads).clone(widened(heads)), heads, padding);
-  }
-  const Value result = graph.remake(op, operands, widened(op));
+  for (const int place : {0, 1, 2}) operands[place] = widened(graph, operands[place], padded);
+  const Value result = graph.remake(op, operands, join({shape_of(op).drop_back(), padded}));
   result.getDefiningOp<ttir::SdpaOp>().setScaleAttr(
       graph.builder().getF64FloatAttr(op.getScale().value_or(1 / std::sqrt(size))));
   return graph.slice(result, 3, {0, shape_of(op)[3]});
@@ -166,7 +174,7 @@ LogicalResult meet_type_rules(FuncOp function, const Target& target) {
   return rules.add(look_up_rows)
       .add(give_unsigned)
       .add(gather_in_a_matrix)
-      .add(interpolate_in_bf16)
+      .add(shape_bilinear)
       .add(spare_integers)
       .add(square_causal)
       .add(keep_format)

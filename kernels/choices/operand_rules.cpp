@@ -111,7 +111,8 @@ const char* broken(const Pad& params, const OpSpec& call) {
 
 const char* broken(const Upsample& params, const OpSpec& call) {
   const TensorSpec& image = call.inputs[0];
-  if (params.bilinear && image.dtype != BFloat16) return "bilinear upsampling takes only bfloat16";
+  if (params.bilinear && (image.dtype != BFloat16 || image.dim(-1) % kTileSide != 0))
+    return "bilinear upsampling takes only bfloat16, and channels in multiples of 32";
   return image.volume() != image.padded_volume() ? "a tiled image must be whole tiles" : nullptr;
 }
 

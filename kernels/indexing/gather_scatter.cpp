@@ -29,7 +29,16 @@ void launch_lines(Program& program) {
   const TensorSpec& output = program.output().spec();
   const int64_t rows_per_line = output.tiled() ? kTileSide : 1;
   const int64_t elements = rows_per_line * program.input(1).spec().padded_width();
+  // Each tensor has a buffer for a line, or for a piece of a long one.
+  constexpr int64_t kLongest = 128;
+  const auto line_tiles = [&](const TensorSpec& tensor) {
+    const Bytes line = element_size(tensor.dtype) * (rows_per_line * tensor.padded_width());
+    return std::min(ceil_div(line.count, tile_size(DataType::BFloat16).count), kLongest);
+  };
+  int64_t tiles = line_tiles(output);
+  for (const TensorSpec& input : program.op().inputs) tiles += line_tiles(input);
   for (const auto& [core, lines] : split_work(output.rows() / rows_per_line, program.grid())) {
+    program.other_buffers(core, tiles);
     program.reader(core, move_elements, program, lines, elements);
   }
 }

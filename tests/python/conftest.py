@@ -1,11 +1,9 @@
 import os
 import subprocess
-from pathlib import Path
 
 import pytest
 import tensim
-
-PROGRAM = os.environ.get("TENSIM", Path(__file__).parents[2] / "build/bin/tensim")
+from programs import PROGRAM
 
 
 @pytest.fixture(autouse=True)

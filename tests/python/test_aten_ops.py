@@ -116,7 +116,7 @@ CASES = {
 }
 
 
-def export_case(name, folder):
+def export_case(name, folder, backend="codegen_py"):
     """As a TTNN program. Gives it and its results."""
     torch.compiler.reset()
     function, *inputs = CASES[name]
@@ -125,7 +125,7 @@ def export_case(name, folder):
     imported = capture(
         name, lambda *xs: [y.clone() for y in pytree.tree_leaves(function(*xs))], inputs, None, values=True
     )
-    export = {"backend": "codegen_py", "export_path": folder, "export_tensors": True}
+    export = {"backend": backend, "export_path": folder, "export_tensors": True}
     program = Program(imported.graph, Options().updated(export))
     return program, [result for result in program.run(imported.inputs) if result.size]
 

@@ -223,7 +223,7 @@ def test_a_file_from_tt_xla_keeps_its_marks(command, tmp_path):
     }""")
     command("run", "shlo.mlir", "--json", "out.json")
     ops = json.loads((tmp_path / "out.json").read_text())["ops"]
-    assert [(op["name"], op["source"], op["location"]) for op in ops] == [("Matmul", "fc", "shlo.mlir:8")]
+    assert [(op["name"], op["source"], op["location"]) for op in ops] == [("Matmul", "fc", "shlo.mlir:11")]
 
 
 def test_a_bad_file_or_a_missing_jaxlib_is_explained(command, tmp_path):

@@ -8,14 +8,14 @@ import numpy as np
 import pytest
 import tensim
 import torch
-from conftest import PROGRAM
+from programs import PROGRAM
 
 MLP = Path(__file__).parents[2] / "models/mlp.mlir"
 NO_TTNN = "raise ModuleNotFoundError(\"No module named 'ttnn'\")"
 # As ttnn 0.81 says it.
 NO_CARD = """
 def GetNumAvailableDevices():
-    raise RuntimeError("TT_FATAL @ tt_cluster.cpp:129: num_chips > 0\\ninfo:\\nNo chips detected\\nbacktrace:\\n --- lib.so")
+    raise RuntimeError("TT_FATAL: num_chips > 0\\ninfo:\\nNo chips detected\\nbacktrace:\\n --- lib.so")
 """
 # Its results are one too high, so that they cannot be taken for the simulator's.
 CARD = """

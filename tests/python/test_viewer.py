@@ -9,8 +9,8 @@ import time
 from pathlib import Path
 
 import pytest
-from conftest import PROGRAM
 from PIL import Image, ImageChops
+from programs import PROGRAM
 
 ROOT = Path(__file__).parents[2]
 BLOCK = ROOT / "models/transformer_block.mlir"

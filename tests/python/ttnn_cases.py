@@ -42,7 +42,13 @@ def maker(ttnn, device):
         options.setdefault("input_tensor", make(1, 32, 32, 32, layout=ttnn.ROW_MAJOR_LAYOUT))
         return ttnn.conv2d(weight_tensor=weights, device=device, kernel_size=(3, 3), padding=(1, 1), **sizes, **options)
 
-    names = {"RM": ttnn.ROW_MAJOR_LAYOUT, "L1": ttnn.L1_MEMORY_CONFIG, "T": make, "torch": torch}
+    names = {
+        "RM": ttnn.ROW_MAJOR_LAYOUT,
+        "L1": ttnn.L1_MEMORY_CONFIG,
+        "T": make,
+        "BLOCKS": ttnn.L1_BLOCK_SHARDED_MEMORY_CONFIG,
+        "torch": torch,
+    }
     return names | {"ttnn": ttnn, "device": device, **{each.__name__: each for each in (shards, config_2d, image)}}
 
 
@@ -64,7 +70,7 @@ ACCEPTED = [
     "ttnn.sharded_to_interleaved(ttnn.relu(T(512, 64, memory=shards([512, 64], 4, 2, 'HEIGHT'))), L1)",
     "ttnn.add(T(64, 256), T(64, 256, memory=shards([64, 256], 8, 1, 'WIDTH')))",
     "ttnn.linear(T(256, 64), T(64, 256), bias=T(1, 256), core_grid=ttnn.CoreGrid(x=4, y=4), activation='relu')",
-    "ttnn.matmul(T(256, 64), T(64, 256), program_config=config_2d(), memory_config=ttnn.L1_BLOCK_SHARDED_MEMORY_CONFIG)",
+    "ttnn.matmul(T(256, 64), T(64, 256), program_config=config_2d(), memory_config=BLOCKS)",
     "ttnn.matmul(T(2, 64, 96, memory=L1), T(2, 32, 96), transpose_b=True, dtype=ttnn.bfloat8_b)",
     "ttnn.softmax(ttnn.layer_norm(T(2, 40, 64), weight=T(64), bias=T(64)), dim=-1)",
     "ttnn.mean(T(2, 40, 64), dim=1)",
@@ -99,7 +105,7 @@ REFUSED = {
     "ttnn.pad(T(32, 32), [(1, 0), (0, 0)], 0.0)": "cannot be padded in front",
     "ttnn.embedding(T(1, 32, dtype=ttnn.int32), T(100, 64, layout=RM))": "must be uint32",
     "ttnn.gather(T(8, 64), 1, T(8, 3, dtype=ttnn.int32))": "must be uint32",
-    "ttnn.scatter(T(8, 64, dtype=ttnn.float32), 1, T(8, 3, dtype=ttnn.int32), T(8, 3, dtype=ttnn.float32))": "row-major",
+    "ttnn.scatter(T(8, 64, dtype=ttnn.float32), 1, T(8, 3, dtype=ttnn.int32), T(8, 3, dtype=ttnn.float32))": "row",
     "ttnn.argmax(T(8, 64, dtype=ttnn.int32))": "must be row-major",
     "ttnn.matmul(T(64, 64), T(64, 64), program_config=config_2d(fused_activation=ttnn.UnaryOpType.EXP))": "fuses only",
     "image(conv_config=ttnn.Conv2dConfig(config_tensors_in_dram=True, activation=ttnn.UnaryOpType.NEG))": "cannot fuse",

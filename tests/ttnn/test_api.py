@@ -14,6 +14,7 @@ from ttnn_cases import ACCEPTED, REFUSED
 OURS_ALONE = {"profile", "Any", "UNARY", "BINARY", "REDUCTIONS"}
 # Each family of ours is one function, which takes the keywords of them all.
 SHARED_KEYWORDS = {"fast_and_approximate_mode", "rounding_mode", "dtype", "compute_kernel_config", "activations"}
+SHARED_KEYWORDS |= {"output_padding", "mirror_kernel", "slice_config", "dram_slice_config"}
 
 
 def exported():

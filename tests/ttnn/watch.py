@@ -134,7 +134,8 @@ class Watched:
             ):
                 return thing(*args, **kwargs)
             frame = sys._getframe(1)
-            key = f"{frame.f_lineno}:{frame.f_code.co_name}:{name}:{[list(x.shape) for x in given if isinstance(x, ttnn.Tensor)][:1]}"
+            shapes = [list(each.shape) for each in given if isinstance(each, ttnn.Tensor)]
+            key = f"{frame.f_lineno}:{frame.f_code.co_name}:{name}:{shapes[:1]}"
             return (check if is_real else simulate)(key, thing, args, kwargs)
 
         return watched

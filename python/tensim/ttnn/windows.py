@@ -173,7 +173,7 @@ def _convolution(name: str) -> Callable[..., Any]:
         shape = Shape([1, 1, batch_size * math.prod(_outputs(axes)), out_channels])
         output = Spec(shape, dtype or image.dtype, own.output_layout, memory_config or DRAM_MEMORY_CONFIG)
         in_l1 = Conv2dL1FullSliceConfig in (slice_config, dram_slice_config)
-        in_l1 |= input_tensor.device() is None or image.memory_config() != DRAM_MEMORY_CONFIG
+        in_l1 |= image.memory_config() != DRAM_MEMORY_CONFIG
         result = _slide(
             {"Conv2d": params},
             [image, weight_tensor] + ([] if bias_tensor is None else [bias_tensor]),
