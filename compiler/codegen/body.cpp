@@ -169,15 +169,20 @@ class BodyWriter {
   }
 
   void add(const Instruction& instruction) {
-    // Each convolution that reads them prepares them its own way.
-    if (prepares_weights(instruction)) return;
+    // Each convolution that reads them prepares them its own way. Any other op takes a pointwise one's as a matrix.
+    if (prepares_weights(instruction) && !facts_[instruction.outputs[0]].on_device) return;
     const Source& source = instruction.source;
     const std::string comment = comment_text(source.name + " " + source.location);
     std::vector<Line>& lines = instruction.evaluated_once ? prepare_ : forward_;
     const auto* work = std::get_if<DeviceWork>(&instruction.computation.work);
     if (work == nullptr) {
-      note_host_work(instruction, !instruction.evaluated_once, "makes this constant");
-      assign(lines, comment, instruction.outputs, constant(instruction), {});
+      note_host_work(instruction, !instruction.evaluated_once, "makes this tensor");
+      const TensorId id = instruction.outputs[0];
+      const Code value = prepares_weights(instruction)
+                             ? uploaded(id, call(both("as_matrix"), {raw_weights(instruction), shape(spec(id).shape),
+                                                                     dtype(spec(id).dtype)}))
+                             : constant(instruction);
+      assign(lines, comment, instruction.outputs, value, instruction.inputs);
       return;
     }
     Site site{instruction.ttnn_op, work->call, work->details, {}, board_, body_.configs};
@@ -211,25 +216,26 @@ class BodyWriter {
                                      keyword("dtype", dtype(tensor.dtype)), keyword("layout", layout(tensor.layout))}));
   }
 
+  // On the host, and scaled.
+  Code raw_weights(const Instruction& maker) {
+    const Code weights = read(maker.inputs[0]);
+    if (maker.inputs.size() == 1) return call(both("on_host"), {weights});
+    // A transposed convolution's weights have the output channels second, within each group.
+    const auto& how = std::get<PrepareConvWeights>(maker.computation.work);
+    const kernels::Shape& raw = spec(maker.inputs[0]).shape;
+    const kernels::Shape sizes =
+        how.transposed ? kernels::Shape{how.groups, raw[0] / how.groups, raw[1]} : kernels::Shape{1, 1, raw[0]};
+    return call(both("scaled"), {weights, read(maker.inputs[1]), integers(sizes, "Sizes")});
+  }
+
   // A convolution's weights, or its bias.
   Code prepared(const Instruction& conv, const Site& site, size_t place) {
     const TensorId id = conv.inputs[place];
-    const std::vector<TensorId> sources = place == 1 ? facts_[id].maker->inputs : std::vector{id};
-    std::vector<Code> parts;
-    parts.reserve(sources.size() + 2);
-    for (const TensorId source : sources) parts.push_back(read(source));
-    Code value;
-    if (place == 1) {
-      const auto& how = std::get<PrepareConvWeights>(facts_[id].maker->computation.work);
-      // A transposed convolution's weights have the output channels second, within each group.
-      const kernels::Shape& raw = spec(sources[0]).shape;
-      const kernels::Shape view = {how.transposed ? how.groups : 1, how.transposed ? raw[0] / how.groups : 1,
-                                   raw[how.transposed ? 1 : 0]};
-      if (sources.size() > 1) parts.push_back(integers(view, "Sizes"));
-      value = prepare_weights(site, how, call(both(sources.size() > 1 ? "scaled" : "on_host"), parts));
-    } else {
-      value = prepare_bias(site, call(both("on_host"), parts));
-    }
+    const Instruction* const maker = facts_[id].maker;
+    const std::vector<TensorId> sources = place == 1 ? maker->inputs : std::vector{id};
+    const Code value =
+        place == 1 ? prepare_weights(site, std::get<PrepareConvWeights>(maker->computation.work), raw_weights(*maker))
+                   : prepare_bias(site, call(both("on_host"), {read(id)}));
     const std::string own = fmt::format("{}_{}", word(conv.outputs[0]), place == 1 ? "weights" : "bias");
     const Code target = is_resident(id) ? kept(own) : both(own);
     note_host_work(conv, !is_resident(id), "prepares its weights or its bias");

@@ -215,6 +215,17 @@ ttnn::Tensor scaled(const ttnn::Tensor& weights, const ttnn::Tensor& scale, cons
 
 )text";
 
+constexpr std::string_view kAsMatrix = R"text(// A 1x1 convolution's weights, for a matmul.
+ttnn::Tensor as_matrix(const ttnn::Tensor& weights, const ttnn::Shape& shape, ttnn::DataType dtype) {
+  const std::vector<float> values = weights.to_vector<float>();
+  std::vector<float> matrix(values.size());
+  for (size_t index = 0; index < values.size(); ++index)
+    matrix[index % shape[2] * shape[3] + index / shape[2]] = values[index];
+  return from_vector(std::move(matrix), shape, dtype, ttnn::Layout::TILE);
+}
+
+)text";
+
 constexpr std::string_view kSliceAt =
     R"text(ttnn::Tensor slice_at(const ttnn::Tensor& tensor, const ttnn::Tensor& starts, Sizes ends, const Sizes& steps,
                       const ttnn::MemoryConfig& memory) {
@@ -250,6 +261,7 @@ Frame cpp_frame() {
   return {{{"main.cpp", kMain}, {"CMakeLists.txt", kBuild}, {"run", kRun}},
           {{"on_host(", kOnHost},
            {"scaled(", kScaled},
+           {"as_matrix(", kAsMatrix},
            {"slice_at(", kSliceAt},
            {"first_position(", kFirstPosition},
            {"first_two(", kFirstTwo}},

@@ -111,6 +111,14 @@ constexpr std::string_view kScaled = R"py(def scaled(weights, scale, sizes):
 
 )py";
 
+constexpr std::string_view kAsMatrix = R"py(def as_matrix(weights, shape, dtype):
+    """A 1x1 convolution's weights, for a matmul."""
+    matrix = ttnn.to_torch(weights).reshape(shape[3], shape[2]).T.contiguous()
+    return ttnn.from_torch(matrix.reshape(shape), dtype=dtype, layout=ttnn.TILE_LAYOUT)
+
+
+)py";
+
 constexpr std::string_view kSliceAt = R"py(def slice_at(tensor, starts, spans, steps, memory_config):
     begins = [
         max(min(start + size if start < 0 else start, size - span), 0)
@@ -135,7 +143,11 @@ constexpr std::string_view kFirstPosition = R"py(def first_position(tensor):
 
 Frame python_frame() {
   return {{{"main.py", kMain}, {"run", kRun}},
-          {{"on_host(", kOnHost}, {"scaled(", kScaled}, {"slice_at(", kSliceAt}, {"first_position(", kFirstPosition}},
+          {{"on_host(", kOnHost},
+           {"scaled(", kScaled},
+           {"as_matrix(", kAsMatrix},
+           {"slice_at(", kSliceAt},
+           {"first_position(", kFirstPosition}},
           kPlain,
           kTraced};
 }

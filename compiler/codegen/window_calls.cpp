@@ -61,12 +61,12 @@ class Convolution {
 
   [[nodiscard]] Code groups() const { return keyword("groups", integer(params_.groups)); }
 
-  [[nodiscard]] Codes configs() const {
+  [[nodiscard]] Codes configs(DataType weights) const {
     const std::optional<ShardSpec>& shard = site_.output().memory.shard;
     const ConvTuning tuning = params_.tuning.value_or(ConvTuning());
     const auto if_sharded = [&](const Code& value) { return shard ? value : Code(); };
     const Code config = record(name("ttnn.Conv2dConfig", "ttnn::prim::Conv2dConfig"),
-                               {{"weights_dtype", dtype(site_.op.inputs[1].dtype)},
+                               {{"weights_dtype", dtype(weights)},
                                 {"activation", params_.activation ? activation(*params_.activation) : Code()},
                                 {"config_tensors_in_dram", flag(true)},
                                 {"act_block_h_override", integer(tuning.act_block_h * kTileSide)},
@@ -93,8 +93,8 @@ class Convolution {
                : unset();
   }
 
-  [[nodiscard]] Code prepared(const std::string& what, const Code& tensor, const Codes& before, const Codes& between,
-                              const Codes& after) const {
+  [[nodiscard]] Code prepared(const std::string& what, const Code& tensor, DataType format, const Codes& before,
+                              const Codes& between, const Codes& after) const {
     const std::string function = (transposed_ ? "prepare_conv_transpose2d_" : "prepare_conv_") + what;
     const TensorSpec& image = site_.op.inputs[0];
     return call(name("ttnn." + function,
@@ -105,7 +105,7 @@ class Convolution {
                     before + geometry(what == "weights") + between +
                     Codes{groups(), keyword("device", both("device")), keyword("input_dtype", dtype(image.dtype)),
                           keyword("output_dtype", dtype(site_.output().dtype))} +
-                    configs() + Codes{slicing()} + after);
+                    configs(format) + Codes{slicing()} + after);
   }
 
  private:
@@ -123,7 +123,7 @@ Code convolve(const Site& site) {
                conv.geometry(true) +
                Codes{conv.groups(), site.format(),
                      site.input_if("bias_tensor", site.inputs.size() > 2 ? std::optional(2) : std::nullopt)} +
-               conv.configs() + Codes{site.memory(), conv.slicing()});
+               conv.configs(site.op.inputs[1].dtype) + Codes{site.memory(), conv.slicing()});
   return {made.python, "std::get<ttnn::Tensor>(" + made.cpp + ")"};
 }
 
@@ -162,14 +162,18 @@ Code spell_window(const Site& site) {
 }
 
 Code prepare_weights(const Site& conv, const PrepareConvWeights& how, const Code& host_weights) {
-  return Convolution(conv).prepared("weights", keyword("weight_tensor", host_weights),
+  return Convolution(conv).prepared("weights", keyword("weight_tensor", host_weights), conv.op.inputs[1].dtype,
                                     {keyword("weights_format", quoted(how.transposed ? "IOHW" : "OIHW"))},
                                     {keyword("has_bias", flag(conv.inputs.size() > 2))},
                                     {how.transposed ? keyword("mirror_kernel", flag(how.mirrored)) : Code()});
 }
 
 Code prepare_bias(const Site& conv, const Code& host_bias) {
-  return Convolution(conv).prepared("bias", keyword("bias_tensor", host_bias), {}, {}, {});
+  // The convolution wants it in the format of its weights, and this call cannot make a block format.
+  const DataType wanted = conv.op.inputs[1].dtype;
+  const DataType format = is_block_float(wanted) ? DataType::BFloat16 : wanted;
+  const Code bias = Convolution(conv).prepared("bias", keyword("bias_tensor", host_bias), format, {}, {}, {});
+  return format == wanted ? bias : call(name("ttnn.typecast"), {bias, dtype(wanted)});
 }
 
 }  // namespace tensim::compiler::codegen

@@ -1,5 +1,6 @@
 // A row that is added to a product or a convolution becomes its bias, and one that multiplies it goes into its weights.
 // Together they fold a batch norm, however it was spelled.
+#include "compiler/dialects/calls.h"
 #include "compiler/fusions/fuser.h"
 
 namespace tensim::compiler {
@@ -99,10 +100,7 @@ Value fold_scale(Op op, Fusion& fusion) {
 
 // TTNN runs it as a matmul anyway. As one, it can take a program config.
 Value as_product(ttnn::Conv2dOp op, Fusion& fusion) {
-  const auto is_point = [](const kernels::WindowAxis& axis) {
-    return axis.kernel == 1 && axis.stride == 1 && axis.padded_input() == axis.input;
-  };
-  if (!is_point(op.getHeight().value()) || !is_point(op.getWidth().value()) || op.getGroups() != 1 ||
+  if (!window_of(op).is_pointwise() || op.getGroups() != 1 ||
       shape_of(op.getInput()).back() != shape_of(op.getWeight())[2] || !fusion.allowed()) {
     return nullptr;
   }

@@ -92,6 +92,19 @@ Value pool(GraphBuilder& graph, Operation* op, const Pool& geometry, const mlir:
 }
 
 Value average(GraphBuilder& graph, Operation* op, const Pool& geometry, bool count_include_pad) {
+  // TTNN runs a window over the whole image as a reduction, and in the memory of its own choice.
+  const kernels::Window& window = geometry.window;
+  const auto covers = [](const kernels::WindowAxis& axis) {
+    return axis.kernel == axis.input && axis.padded_input() == axis.input;
+  };
+  if (covers(window.height) && covers(window.width)) {
+    const Value image = graph.permute(op->getOperand(0), geometry.order);
+    const int64_t channels = shape_of(image).back();
+    const Value pixels = graph.reshape(image, {window.batch, 1, window.input_pixels() / window.batch, channels});
+    const Type means = type_of(image).clone({window.batch, 1, 1, channels});
+    const Value mean = graph.make<ttir::MeanOp>(means, pixels, graph.builder().getDenseI64ArrayAttr(2), true);
+    return graph.typecast(graph.reshape(mean, shape_of(op->getResult(0))), element_of(op->getResult(0)));
+  }
   mlir::NamedAttrList attributes;
   attributes.set("count_include_pad", graph.builder().getBoolAttr(count_include_pad));
   if (!geometry.overhang.empty()) attributes.set("overhang", graph.builder().getDenseI64ArrayAttr(geometry.overhang));

@@ -53,8 +53,10 @@ Value scalar_binary(ElementwiseOp op, GraphBuilder& graph) {
 
 Value scalar_where(ttnn::WhereOp op, GraphBuilder& graph) {
   if (op.getBranches().size() != 2) return nullptr;
-  const mlir::FloatAttr if_true = as_number(op.getBranches()[0], op.getCondition());
   const mlir::FloatAttr if_false = as_number(op.getBranches()[1], op.getCondition());
+  // From two numbers, TTNN makes no integers.
+  const mlir::FloatAttr if_true =
+      if_false && element_of(op).isInteger() ? nullptr : as_number(op.getBranches()[0], op.getCondition());
   if (!if_true && !if_false) return nullptr;
   SmallVector<Value> tensors;
   if (!if_true) tensors.push_back(op.getBranches()[0]);

@@ -103,7 +103,7 @@ void build(const RotaryEmbedding& /*params*/, Program& program) {
         program.buffer(core, "cos and sin", 2, dtype), program.buffer(core, "scratch", 2 * width, dtype),
         sharded ? program.output_shard(core, output, tiles)
                 : program.buffer(core, "out", 2 * width, output.spec().dtype)});
-    if (!sharded) program.other_buffers(core, 4 * width + 2);
+    if (!sharded) program.other_buffers(core, 6 * width + 2);
     program.compute(core, &RotaryCore::compute, plan);
     // Sharded, cos and sin lie on the same cores.
     if (sharded) {

@@ -2,7 +2,6 @@
 #include "kernels/choices/choices.h"
 
 #include <algorithm>
-#include <bit>
 
 #include "kernels/choices/families.h"
 #include "kernels/common/shards.h"
@@ -86,11 +85,9 @@ std::vector<OpSpec> sharded_choices(const OpSpec& call, const sim::Board& board,
   return all;
 }
 
-// Queries and keys are taken in chunks of a power of two rows.
+// TTNN sizes its buffers for a whole chunk, so none is longer than the sequence.
 std::vector<OpSpec> attention_choices(const OpSpec& call, const sim::Board& board, const ChoiceContext& context) {
-  const auto chunk = [](const TensorSpec& tensor, int64_t most) {
-    return std::min(most, static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(tensor.padded_height()))));
-  };
+  const auto chunk = [](const TensorSpec& tensor, int64_t most) { return std::min(most, tensor.padded_height()); };
   // The mask must be in DRAM.
   ChoiceContext own = context;
   std::fill(own.inputs.begin() + 3, own.inputs.end(), Freedom::Dram);

@@ -12,25 +12,20 @@ bool is_among(Value value, std::initializer_list<Value> values) {
   return std::ranges::count(values, value) > 0;
 }
 
-const char* broken_in_matmul(const std::optional<Activation>& activation) {
-  using enum UnaryFunction;
-  return !activation || is_among(activation->function,
-                                 {Relu, Relu6, Gelu, GeluTanh, Tanh, Sigmoid, Silu, Hardsigmoid, Softplus})
-             ? nullptr
-             : "a matmul fuses only relu, relu6, gelu, tanh, sigmoid, silu, hardsigmoid and softplus";
-}
-
 // Each gives the rule that is broken, or null.
 const char* broken(const Matmul& params, const OpSpec& call) {
   if (std::ranges::any_of(call.inputs, [](const TensorSpec& x) { return is_integer(x.dtype); }))
     return "a matmul takes no integers";
   if (!std::ranges::all_of(call.inputs, &TensorSpec::tiled)) return "a matmul's inputs must be tilized";
-  return broken_in_matmul(params.activation);
+  using enum UnaryFunction;
+  return !params.activation || is_among(params.activation->function,
+                                        {Relu, Relu6, Gelu, GeluTanh, Tanh, Sigmoid, Silu, Hardsigmoid, Softplus})
+             ? nullptr
+             : "a matmul fuses only relu, relu6, gelu, tanh, sigmoid, silu, hardsigmoid and softplus";
 }
 
 const char* broken(const Conv2d& params, const OpSpec& /*call*/) {
   using enum UnaryFunction;
-  if (params.window.is_pointwise()) return broken_in_matmul(params.activation);
   return params.activation && is_among(params.activation->function, {Neg, Square, Floor, Ceil, LogicalNot, Clamp})
              ? "a convolution cannot fuse this function"
              : nullptr;
@@ -71,6 +66,8 @@ const char* broken(const Reduce& params, const OpSpec& call) {
 }
 
 const char* broken(const Where& params, const OpSpec& call) {
+  if (params.if_true && params.if_false && is_integer(call.outputs[0].dtype))
+    return "two numbers give float32, not integers";
   const bool has_number = params.if_true || params.if_false;
   return has_number && call.inputs[0].dtype != call.outputs[0].dtype
              ? "with a number as a branch, the condition must have the result's format"

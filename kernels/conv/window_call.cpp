@@ -271,7 +271,8 @@ void expand(const Conv2d& params, Expansion& expansion) {
     return;
   }
   if (params.window.is_pointwise()) {
-    expansion.invoke(Matmul{.activation = params.activation}, expansion.call().inputs, expansion.output());
+    const TensorSpec product = expansion.invoke(Matmul(), expansion.call().inputs, expansion.output());
+    if (params.activation) expansion.launch(Unary{{*params.activation}}, {product}, product);
     return;
   }
   const int64_t dst_tiles =

@@ -60,13 +60,18 @@ void expand(const Reduce& params, Expansion& expansion) {
   std::ranges::sort(dims, std::greater<>());
   for (int dim : dims) {
     check_dim(expansion.input(), dim);
+    const bool is_last =
+        std::ranges::none_of(dims, [&](int other) { return other < dim && expansion.input().dim(other) > 1; });
     dim += expansion.input().shape.empty() ? 0 : added;
     if (current.shape[dim] == 1) continue;
     const bool swaps = dim < height && !combines_tiles;
     if (swaps) current = expansion.swap_dims(current, dim, height);
     const int along = swaps ? height : dim;
-    current =
-        expansion.launch(Reduce{params.function, {along}}, {current}, expansion.beside_output(reduced(current, along)));
+    TensorSpec partial = expansion.beside_output(reduced(current, along));
+    // A sum over several dimensions is kept in float32 between them.
+    if (params.function == ReduceFunction::Sum && expansion.input().dtype == DataType::BFloat16)
+      partial.dtype = is_last ? DataType::BFloat16 : DataType::Float32;
+    current = expansion.launch(Reduce{params.function, {along}}, {current}, partial);
     if (swaps) current = expansion.swap_dims(current, dim, height);
   }
   expansion.deliver(current);

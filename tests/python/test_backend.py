@@ -189,7 +189,11 @@ class Cached(nn.Module):
 def test_a_cache_is_updated_in_place_and_stays_on_the_device():
     device, cpu = Cached(), Cached()
     compiled = torch.compile(device, backend="tt")
-    for positions, call in [([0, 1, 2], "fill_cache"), ([3, 4, 5], "fill_cache"), ([-1], "experimental.paged_update_cache")]:
+    for positions, call in [
+        ([0, 1, 2], "fill_cache"),
+        ([3, 4, 5], "fill_cache"),
+        ([-1], "experimental.paged_update_cache"),
+    ]:
         arguments = torch.randn(2, 2, len(positions), 32), torch.tensor(positions)
         torch.testing.assert_close(compiled(*arguments), cpu(*arguments))
         assert torch.equal(device.cache, cpu.cache)

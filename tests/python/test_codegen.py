@@ -13,6 +13,7 @@ import pytest
 import tensim
 import torch
 from tensim import ttnn
+from torch import nn
 from tensim.profiles import Call
 from test_aten_ops import CASES, export_case
 
@@ -70,6 +71,22 @@ def test_a_model_keeps_its_values_and_its_time(model, options, command, tmp_path
     report = json.loads((tmp_path / "run.json").read_text())
     np.testing.assert_array_equal(output, np.load(tmp_path / "expected/output_0.npy"))
     assert (profile.kernel_ns, profile.total_ns) == pytest.approx((report["kernel_ns"], report["total_ns"]))
+
+
+@pytest.mark.parametrize("options", [{"optimization_level": 2}, {"optimization_level": 1, "dtype": "bfp8"}, {}])
+def test_convolutions_with_folded_norms_keep_their_values(options, tmp_path, simulate):
+    torch.manual_seed(0)
+    layers = [nn.Conv2d(32, 64, 1), nn.Conv2d(64, 8, 3, groups=2), nn.ConvTranspose2d(8, 16, 3, 2, groups=2)]
+    model = nn.Sequential(*(each for conv in layers for each in (conv, nn.BatchNorm2d(conv.out_channels), nn.ReLU6())))
+    for norm in model[1::3]:
+        norm.weight.data.uniform_(0.5, 2)
+    export = {"backend": "codegen_py", "export_path": tmp_path, "export_tensors": True}
+    expected = torch.compile(model.eval().bfloat16(), backend="tt", options=options | export)(
+        torch.randn(2, 32, 8, 8).bfloat16()
+    )
+    (output,), profile = simulate(tmp_path)
+    np.testing.assert_array_equal(output, expected.float())
+    assert profile.kernel_ns == pytest.approx(tensim.last_profile().kernel_ns)
 
 
 def test_without_tensors_it_uses_ones(command, tmp_path, simulate):

@@ -41,6 +41,13 @@ def test_a_model_runs(model, level, board, judge, tmp_path):
     assert max(call["real_scratch"] - call["scratch"] for call in calls) <= 64 << 10
 
 
+def test_block_formats_run(judge, tmp_path):
+    for name, model in {"cnn": "zoo:resnet-50", "block": ROOT / "models/transformer_block.mlir"}.items():
+        options = ["-O2", "--dtype", "bfp8", "--device", "p150", "--export-path", tmp_path / name]
+        subprocess.run([ROOT / "build/bin/tensim", "codegen", model, *options], check=True)
+    judge("p150", sorted(tmp_path.iterdir()))
+
+
 def test_every_op_runs(judge, tmp_path):
     for name in CASES:
         export_case(name, tmp_path / name)
