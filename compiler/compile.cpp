@@ -1,7 +1,7 @@
 #include "compiler/compile.h"
 
 #include "compiler/diagnostics.h"
-#include "compiler/dialects/tensors.h"
+#include "compiler/dialects/mesh.h"
 #include "compiler/emit/emit.h"
 #include "compiler/import/import.h"
 #include "compiler/locations.h"
@@ -49,6 +49,11 @@ FailureOr<Executable> lower_model(mlir::OwningOpRef<ModuleOp> module, const Targ
   if (failed(executable)) return failure();
   executable->declared_arguments = declared(type.getInputs());
   executable->declared_results = declared(type.getResults());
+  executable->mesh = mesh_of(function);
+  for (auto [index, argument] : llvm::enumerate(executable->declared_arguments))
+    argument.sharding = sharding_in(function.getArgAttr(index, kSharding)).value_or(kReplicated);
+  for (auto [index, result] : llvm::enumerate(executable->declared_results))
+    result.sharding = sharding_in(function.getResultAttr(index, kSharding)).value_or(kReplicated);
   executable->had_wide_integers = wide;
   executable->batch = batch_of(*executable);
   return executable;

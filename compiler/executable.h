@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "compiler/decisions.h"
-#include "kernels/values/computation.h"
+#include "kernels/values/spread.h"
 
 namespace tensim::compiler {
 
@@ -55,6 +55,7 @@ struct Instruction {
 struct Declared {
   kernels::HostType type = kernels::HostType::Float32;
   kernels::Shape shape;
+  kernels::Sharding sharding = kernels::kReplicated;  // The host splits and joins it. A Tensor is one chip's part.
 };
 
 // The TTIR that a model was compiled from.
@@ -72,6 +73,7 @@ struct StageText {
 
 struct Executable {
   std::string name;
+  MeshShape mesh;  // Each of its chips runs every step.
   std::vector<Tensor> tensors;
   std::vector<TensorId> arguments;
   std::vector<TensorId> results;

@@ -30,6 +30,8 @@ struct CompileOptions {
   std::optional<kernels::DataType> dtype;  // Bfp8 or Bfp4, for weights and activations alike.
   std::vector<std::string> disabled_fusions;
   std::vector<Override> overrides;  // Where several match an op, the later ones win.
+  std::optional<MeshShape> mesh;    // For a graph without its own: rows split the batch, and columns the weights.
+  bool rings = true;                // Collectives go both ways round where an axis of the mesh closes.
 };
 
 // The names that `disabled_fusions` takes.

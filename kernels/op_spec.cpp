@@ -12,4 +12,13 @@ bool OpSpec::operator==(const OpSpec& other) const {
   return params == other.params || (has_nan(params) && OpSpecHash()(*this) == OpSpecHash()(other));
 }
 
+const ChipGroup* group_of(const OpSpec& op) {
+  return std::visit(
+      [](const auto& params) -> const ChipGroup* {
+        if constexpr (requires { params.group.mesh; }) return &params.group;
+        return nullptr;
+      },
+      op.params);
+}
+
 }  // namespace tensim::kernels

@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "kernels/attention/params.h"
+#include "kernels/collectives/params.h"
 #include "kernels/conv/params.h"
 #include "kernels/eltwise/params.h"
 #include "kernels/indexing/params.h"
@@ -43,7 +44,8 @@ using OpParams = std::variant<
     Reshape, Permute, Slice, Split, Concat, Repeat, Pad,
     Embedding, Gather, Scatter, UpdateCache, FillCache,
     Conv2d, Pool2d, Halo, PaddedSlice, SliceWrite, Upsample, GridSample,
-    Sdpa, SdpaDecode, CreateHeads, ConcatHeads, RotaryEmbedding>;
+    Sdpa, SdpaDecode, CreateHeads, ConcatHeads, RotaryEmbedding,
+    AllGather, ReduceScatter, AllToAll, PointToPoint, RingAttention, AllReduce, MeshPartition>;
 // clang-format on
 
 struct OpSpec {
@@ -54,6 +56,9 @@ struct OpSpec {
   bool operator==(const OpSpec& other) const;  // A NaN among the params equals itself.
 };
 BOOST_DESCRIBE_STRUCT(OpSpec, (), (params, inputs, outputs, compute))
+
+// Null unless the op works across chips.
+const ChipGroup* group_of(const OpSpec& op);
 
 struct OpSpecHash {
   size_t operator()(const OpSpec& spec) const;

@@ -2,6 +2,7 @@
 
 #include "kernels/attention/attention.h"
 #include "kernels/audit.h"
+#include "kernels/collectives/collectives.h"
 #include "kernels/conv/conv.h"
 #include "kernels/eltwise/eltwise.h"
 #include "kernels/indexing/indexing.h"
@@ -32,18 +33,29 @@ Description description(const OpSpec& op) {
   return std::visit([&](const auto& params) { return describe(params, op); }, op.params);
 }
 
-std::unique_ptr<Program> make_program(const OpSpec& op, const sim::Board& board, bool audited = false) {
+std::unique_ptr<Workload> make_workload(const OpSpec& op, const sim::Board& board, bool audited = false) {
   check_tensors(op);
-  auto program = std::make_unique<Program>(op, board, audited);
-  std::visit([&](const auto& params) { build(params, *program); }, op.params);
-  return program;
+  auto workload = std::make_unique<Workload>(op, board, audited);
+  std::visit(
+      [&](const auto& params) {
+        if constexpr (requires { build(params, *workload); }) {
+          build(params, *workload);
+        } else if constexpr (requires { build(params, workload->open_alone()); }) {
+          build(params, workload->open_alone());
+        } else {
+          throw Error("{} is a call, and only what it launches can run", op_name(op));
+        }
+      },
+      op.params);
+  return workload;
 }
 
-sim::RunStats run(Program& program, SimulationOptions options) {
-  if (const std::optional<std::string> overflow = program.l1_overflow(); overflow && options.check_l1) {
-    throw Error("{} of {} does not fit: {}", op_name(program.op()), to_string(program.op().inputs[0].shape), *overflow);
+sim::RunStats run(Workload& workload, SimulationOptions options) {
+  if (const std::optional<std::string> overflow = workload.fullest().l1_overflow(); overflow && options.check_l1) {
+    const OpSpec& op = workload.op();
+    throw Error("{} of {} does not fit: {}", op_name(op), to_string(op.inputs[0].shape), *overflow);
   }
-  return program.run();
+  return workload.run();
 }
 
 }  // namespace
@@ -64,25 +76,25 @@ std::vector<OpSpec> device_ops(const OpSpec& call, const sim::Board& board) {
 }
 
 sim::RunStats simulate(const OpSpec& op, const sim::Board& board, SimulationOptions options) {
-  return run(*make_program(op, board), options);
+  return run(*make_workload(op, board), options);
 }
 
 sim::Timeline record(const OpSpec& op, const sim::Board& board, const sim::TimelineRequest& request) {
-  return make_program(op, board)->run_recorded(request);
+  return make_workload(op, board)->run_recorded(request);
 }
 
-Bytes l1_needed(const OpSpec& op, const sim::Board& board) { return make_program(op, board)->l1_used(); }
+Bytes l1_needed(const OpSpec& op, const sim::Board& board) { return make_workload(op, board)->fullest().l1_used(); }
 
-Bytes l1_buffers(const OpSpec& op, const sim::Board& board) { return make_program(op, board)->l1_buffers(); }
+Bytes l1_buffers(const OpSpec& op, const sim::Board& board) { return make_workload(op, board)->fullest().l1_buffers(); }
 
 std::optional<std::string> l1_overflow(const OpSpec& op, const sim::Board& board) {
-  return make_program(op, board)->l1_overflow();
+  return make_workload(op, board)->fullest().l1_overflow();
 }
 
 Audit audit(const OpSpec& op, const sim::Board& board) {
-  const std::unique_ptr<Program> built = make_program(op, board, /*audited=*/true);
-  Program& program = *built;
-  Audit result{.stats = run(program, {})};
+  const std::unique_ptr<Workload> built = make_workload(op, board, /*audited=*/true);
+  Audit result{.stats = run(*built, {})};
+  Program& program = built->programs()[built->programs().size() / 2];
   for (size_t i = 0; i < op.inputs.size(); ++i) result.read.push_back(program.input(i).traffic());
   for (size_t i = 0; i < op.outputs.size(); ++i) result.written.push_back(program.output(i).traffic());
   return result;

@@ -12,6 +12,7 @@
 namespace tensim {
 BOOST_DESCRIBE_STRUCT(LogicalCore, (), (x, y))
 BOOST_DESCRIBE_STRUCT(GridSize, (), (x, y))
+BOOST_DESCRIBE_STRUCT(MeshShape, (), (rows, columns))
 BOOST_DESCRIBE_STRUCT(CoreRange, (), (first, last))
 }  // namespace tensim
 

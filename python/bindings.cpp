@@ -20,6 +20,7 @@
 #include "runtime/values/tensor_files.h"
 #include "sim/board_changes.h"
 #include "sim/error.h"
+#include "sim/mesh.h"
 #include "viz/diff_report.h"
 #include "viz/exports/exports.h"
 #include "viz/json_report.h"
@@ -60,7 +61,9 @@ runtime::RunOptions options_of(nb::handle options) {
            .level = nb::cast<int>(options.attr("optimization_level")),
            .dtype = named<kernels::DataType>(options.attr("all_dtype")),
            .disabled_fusions = nb::cast<std::vector<std::string>>(options.attr("fusions_off")),
-           .overrides = runtime::parse_overrides(text, origin)},
+           .overrides = runtime::parse_overrides(text, origin),
+           .mesh = sim::parse_mesh(nb::cast<std::string>(options.attr("mesh"))),
+           .rings = nb::cast<std::string>(options.attr("topology")) == "ring"},
           nb::cast<bool>(options.attr("enable_trace")),
           {.progress = stop_if_interrupted},
           true,
@@ -214,6 +217,8 @@ void define(nb::module_& module) {
   module.def("load_profile", &runtime::load_profile);
   module.def("read_tensors", &read_named);
   module.def("pcc", &pcc_of);
+  module.def("is_mesh", [](const std::string& text) { return sim::parse_mesh(text).has_value(); });
+  module.def("board_chips", [](nb::handle options) { return board_of(options).mesh.shape.chips(); });
   module.def("check_options", [](nb::handle options) {
     board_of(options);
     options_of(options);

@@ -4,6 +4,7 @@
 
 #include "bindings.h"
 #include "runtime/script_device.h"
+#include "sim/mesh.h"
 
 namespace nb = nanobind;
 
@@ -27,7 +28,13 @@ void define_script_device(nb::module_& module) {
              facts["dram"] = board.dram_size().count;
              facts["l1"] = board.l1_size.count;
              facts["l1_reserved"] = board.l1_reserved.count;
+             facts["links"] = board.mesh.links;
              return facts;
+           })
+      .def("rings",
+           [](const ScriptDevice& device, int rows, int columns) {
+             const auto closed = sim::fit_mesh(device.board(), {rows, columns}).closed;
+             return std::vector<bool>(closed.begin(), closed.end());
            })
       .def("plan", &ScriptDevice::plan)
       .def("choices", &ScriptDevice::choices)
@@ -35,8 +42,14 @@ void define_script_device(nb::module_& module) {
            [](const ScriptDevice& device, const std::string& tensor) { return device.footprint(tensor).count; })
       .def("profile", &ScriptDevice::profile);
   module.def("evaluate_call",
-             [](const std::string& call, const std::string& details, const std::vector<Given>& inputs) {
-               return to_numpy(ScriptDevice::evaluate(call, details, borrowed(inputs)));
+             [](const std::string& call, const std::string& details, const std::vector<std::vector<Given>>& inputs) {
+               std::vector<ScriptDevice::OnChips> arrays;
+               arrays.reserve(inputs.size());
+               for (const std::vector<Given>& chips : inputs) arrays.push_back(borrowed(chips));
+               nb::list results;
+               for (const ScriptDevice::OnChips& chips : ScriptDevice::evaluate(call, details, arrays))
+                 results.append(to_numpy(chips));
+               return results;
              });
   module.def("rounded", [](const Given& array, nb::handle dtype) {
     return to_numpy(ScriptDevice::rounded(borrowed(array), *named<DataType>(dtype)));

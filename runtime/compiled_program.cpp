@@ -42,14 +42,16 @@ void declare(const std::vector<compiler::HostValue>& values, compiler::Executabl
              std::vector<compiler::TensorId>& ids, std::vector<compiler::Declared>& declared) {
   using kernels::DataType;
   ids.clear();
-  for (const auto& [slot, own, name, role, donated] : values) {
+  for (const compiler::HostValue& value : values) {
+    const compiler::Declared& own = value.declared;
     const bool is_half = own.type == kernels::HostType::Bool || (is_float(own.type) && element_bytes(own.type) == 2);
     ids.push_back(all.tensors.size());
-    all.tensors.push_back({{own.shape, is_half              ? DataType::BFloat16
-                                       : is_float(own.type) ? DataType::Float32
-                                                            : DataType::Int32},
-                           role,
-                           name});
+    all.tensors.push_back(
+        {{kernels::local_shape(own.shape, all.mesh, own.sharding), is_half              ? DataType::BFloat16
+                                                                   : is_float(own.type) ? DataType::Float32
+                                                                                        : DataType::Int32},
+         value.role,
+         value.name});
     declared.push_back(own);
   }
 }
@@ -128,6 +130,11 @@ CompiledProgram::CompiledProgram(compiler::HostProgram program, Simulations& sim
     graph.text = {};
     executors_.emplace_back(graphs_[index], simulations.board(), options);
   }
+  if (!program_.is_one_graph() || graphs_[0].mesh != program_.mesh) return;
+  for (size_t index = 0; index < program_.results.size(); ++index) {
+    compiler::HostValue& result = program_.results[index];
+    if (!result.has_sharding) result.declared.sharding = graphs_[0].declared_results[index].sharding;
+  }
 }
 
 std::vector<HostArray> CompiledProgram::run(std::span<const HostArray> arguments, Course& course,
@@ -141,7 +148,7 @@ std::vector<HostArray> CompiledProgram::run(std::span<const HostArray> arguments
   std::vector<HostArray> results;
   results.reserve(program_.results.size());
   for (const compiler::HostValue& result : program_.results) {
-    const auto& [type, shape] = result.declared;
+    const auto& [type, shape, sharding] = result.declared;
     const kernels::HostType widened = type == kernels::HostType::BFloat16 ? kernels::HostType::Float32 : type;
     results.push_back(kernels::volume(shape) == 0 ? HostArray{shape, widened} : runner.slots[result.slot]);
   }

@@ -25,6 +25,7 @@ class CompiledProgram {
   CompiledProgram(const CompiledProgram&) = delete;
   CompiledProgram& operator=(const CompiledProgram&) = delete;
 
+  // A result without a sharding of its own has the one that the compiler chose.
   [[nodiscard]] const compiler::HostProgram& program() const { return program_; }
 
   // A loop ends, with an Error, once `stop` is set.

@@ -64,6 +64,7 @@ void add_graph(Executable& all, const Executable& graph) {
   append(all.host_ops, graph.host_ops);
   all.ops_evaluated_once += graph.ops_evaluated_once;
   all.dram_peak += graph.dram_peak;
+  if (graph.mesh.chips() > all.mesh.chips()) all.mesh = graph.mesh;
 }
 
 void add_run(Executable& all, const Executable& graph, TensorId first) {

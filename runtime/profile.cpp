@@ -17,6 +17,12 @@ Bytes Profile::l1_peak() const {
   return peak;
 }
 
+double Profile::communication_ns() const {
+  double total = 0;
+  for (const ProfiledOp& op : ops) total += is_communication(simulation_of(op).spec) ? simulation_of(op).kernel_ns : 0;
+  return total;
+}
+
 sim::Board board_of(const Profile& profile) {
   const BoardSummary& saved = profile.board;
   if (!saved.config.empty()) return sim::parse_board(saved.config, "the profile's board").with_grid(saved.grid);

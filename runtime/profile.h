@@ -16,6 +16,7 @@ struct BoardSummary {
   double clock_mhz = 0;
   Bytes dram_size;
   std::string config;  // As in sim::Board. Empty in a profile of version 1.
+  int chips = 1;
 };
 
 // One distinct device op, and what it did on the chip.
@@ -70,6 +71,7 @@ struct FirstIteration {
 struct Profile {
   std::string model;
   BoardSummary board;
+  MeshShape mesh;  // The chips that it runs on. Its ops and sizes are those of each one.
   compiler::CompileOptions options;
   bool traced = false;
 
@@ -91,6 +93,8 @@ struct Profile {
   std::optional<compiler::GraphText> graph;  // To compile it again. Unset for a model of several graphs.
 
   [[nodiscard]] Bytes l1_peak() const;  // On the fullest core.
+  // The kernels that only move data between chips, or sum it.
+  [[nodiscard]] double communication_ns() const;
   [[nodiscard]] const Simulation& simulation_of(const ProfiledOp& op) const { return simulations.at(op.simulation); }
 };
 

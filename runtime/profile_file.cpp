@@ -40,12 +40,18 @@ void upgrade_version_1(json& document) {
   add({}, {{"first_iteration", nullptr},
            {"planned_l1_peak", 0},
            {"pcc", nullptr},
+           {"mesh", encode(MeshShape())},
            {"l1_tensors", json::array()},
            {"graph", nullptr}});
-  add({"board"}, {{"config", ""}});
+  add({"board"}, {{"config", ""}, {"chips", 1}});
+  add({"simulations", "stats"}, {{"chips", json::array()}});
   add({"ops"}, {{"id", ""}, {"reads", json::array()}, {"fusions", json::array()}, {"l1_scratch", nullptr}});
-  add({"options"},
-      {{"level", 0}, {"dtype", nullptr}, {"disabled_fusions", json::array()}, {"overrides", json::array()}});
+  add({"options"}, {{"level", 0},
+                    {"dtype", nullptr},
+                    {"disabled_fusions", json::array()},
+                    {"overrides", json::array()},
+                    {"mesh", nullptr},
+                    {"rings", true}});
   for (const char* ops : {"ops", "host_ops"}) add({ops, "source"}, {{"origins", json::array()}});
   add({"simulations", "spec", "params", "Conv2d"}, {{"tuning", nullptr}});
 }

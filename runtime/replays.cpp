@@ -87,7 +87,7 @@ Pending<sim::Timeline> record_op(const Profile& profile, const Simulation& simul
     request.steps = steps_until(end);
     sim::Timeline timeline = kernels::record(simulation.spec, board, request);
     if (timeline.end == end) return timeline;
-    // Another version of the simulator made the profile.
+    // That was another chip of the mesh, or another version of the simulator.
     request.steps = steps_until(timeline.end);
     return kernels::record(simulation.spec, board, request);
   });

@@ -127,7 +127,8 @@ Simulation describe(const kernels::OpSpec& op, const sim::RunStats& stats, const
 }
 
 BoardSummary summarize(const sim::Board& board) {
-  return {board.name, board.architecture, board.grid, board.clock_mhz, board.dram_size(), board.config};
+  return {board.name,   board.architecture,      board.grid, board.clock_mhz, board.dram_size(),
+          board.config, board.mesh.shape.chips()};
 }
 
 Profile run(const compiler::Executable& executable, const sim::Board& board, const RunOptions& options) {
@@ -139,6 +140,7 @@ Profile run(const compiler::Executable& executable, Simulations& simulations, co
   const sim::Board& board = simulations.board();
   Profile profile{.model = executable.name,
                   .board = summarize(board),
+                  .mesh = executable.mesh,
                   .options = options.compile,
                   .traced = options.traced,
                   .batch = executable.batch,
@@ -166,6 +168,11 @@ Profile run(const compiler::Executable& executable, Simulations& simulations, co
     profile.simulations.push_back(describe(batch.ops()[index], *outcomes[index]->stats, board));
   schedule(profile, board);
   add_host_transfers(profile, executable, board);
+  // Chips transfer at once, but one without PCIe takes its turn on another's.
+  const auto turns = static_cast<double>(ceil_div(executable.mesh.chips(), board.mesh.host_chips));
+  profile.inputs.ns *= turns;
+  profile.outputs.ns *= turns;
+  if (profile.first_iteration) profile.first_iteration->upload.ns *= turns;
   return profile;
 }
 

@@ -9,8 +9,9 @@ namespace tensim::sim {
 BOOST_DESCRIBE_STRUCT(TimeSplit, (), (start, end, busy, waiting_for_input, waiting_for_space, waiting_for_noc))
 BOOST_DESCRIBE_STRUCT(CoreStats, (), (core, riscs, l1_used))
 BOOST_DESCRIBE_STRUCT(TileCounts, (), (matmul, fpu, sfpu, packed))
+BOOST_DESCRIBE_STRUCT(ChipStats, (), (duration, ethernet))
 BOOST_DESCRIBE_STRUCT(RunStats, (),
-                      (duration, cores, tiles, transfers, dram_read, dram_written, busiest_bank, busiest_link))
+                      (duration, cores, tiles, transfers, dram_read, dram_written, busiest_bank, busiest_link, chips))
 }  // namespace tensim::sim
 
 namespace tensim::runtime {

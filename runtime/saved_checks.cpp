@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/described_json.h"
+#include "sim/mesh.h"
 #include "sim/torus.h"
 
 namespace tensim::runtime {
@@ -19,6 +20,11 @@ bool is_time(double value) { return value >= 0 && value < 1e18; }
 bool is_l1_size(Bytes size) { return size >= Bytes() && size <= Bytes(int64_t{1} << 40); }
 bool is_core(LogicalCore core) {
   return CoreRange{{0, 0}, {sim::kLongestNocSide, sim::kLongestNocSide}}.contains(core);
+}
+
+bool is_mesh(MeshShape mesh) {
+  return std::min(mesh.rows, mesh.columns) > 0 && std::max(mesh.rows, mesh.columns) <= sim::kMostChips &&
+         mesh.chips() <= sim::kMostChips;
 }
 
 bool is_shape(const kernels::Shape& shape) {
@@ -42,6 +48,9 @@ void check_simulation(const Simulation& simulation, const std::string& place) {
   check_saved(simulation.spec, place + "/spec");
   require(is_time(simulation.kernel_ns), place, "/kernel_ns", "is not a time");
   require(is_time(simulation.stats.duration.count), place, "/stats/duration", "is not a time");
+  const kernels::ChipGroup* group = group_of(simulation.spec);
+  require(std::ssize(simulation.stats.chips) == (group != nullptr ? group->chips() : 0), place, "/stats/chips",
+          "does not have the op's chips");
   for (const sim::CoreStats& core : simulation.stats.cores) {
     const auto has_times = [](const std::optional<sim::TimeSplit>& split) {
       return !split || (is_time(split->start.count) && is_time(split->end.count));
@@ -57,12 +66,17 @@ void check_saved(const kernels::OpSpec& op, const std::string& place) {
   constexpr const char* kFault = "is empty, or has a shape or shards that no tensor can";
   require(!op.inputs.empty() && std::ranges::all_of(op.inputs, is_sound), place, "/inputs", kFault);
   require(!op.outputs.empty() && std::ranges::all_of(op.outputs, is_sound), place, "/outputs", kFault);
+  const kernels::ChipGroup* group = group_of(op);
+  require(group == nullptr || (is_mesh(group->mesh) && (group->axis == 0 || group->axis == 1)), place, "/params",
+          "has a mesh or an axis out of range");
 }
 
 void check_saved(const Profile& profile) {
   require(is_time(profile.total_ns), "", "/total_ns", "is not a time");
   require(profile.board.clock_mhz >= 1 && profile.board.clock_mhz <= 1e5, "", "/board/clock_mhz", "is out of range");
   require(is_core({profile.board.grid.x - 1, profile.board.grid.y - 1}), "", "/board/grid", "is out of range");
+  require(is_mesh(profile.mesh) && is_mesh(profile.options.mesh.value_or(profile.mesh)), "", "/mesh",
+          "is out of range");
   for (size_t index = 0; index < profile.simulations.size(); ++index)
     check_simulation(profile.simulations[index], fmt::format("/simulations/{}", index));
   for (size_t index = 0; index < profile.ops.size(); ++index) {

@@ -28,6 +28,7 @@ BOOST_DESCRIBE_STRUCT(RecordedCall, (), (ttnn_op, name, location, call, inputs, 
 // What a script did before the part that is profiled, and in it.
 struct Recording {
   std::string name;
+  MeshShape mesh;
   bool traced = false;
   Bytes dram_peak;
   Bytes l1_peak;
@@ -39,7 +40,7 @@ struct Recording {
   std::vector<RecordedCall> calls;
 };
 BOOST_DESCRIBE_STRUCT(Recording, (),
-                      (name, traced, dram_peak, l1_peak, tensors, resident, uploaded, downloaded, before, calls))
+                      (name, mesh, traced, dram_peak, l1_peak, tensors, resident, uploaded, downloaded, before, calls))
 
 template <typename T>
 T parsed(const std::string& text) {
@@ -89,20 +90,23 @@ Bytes ScriptDevice::footprint(const std::string& tensor) const {
   return spec.in_dram() ? spec.size() : l1_per_core(spec, board());
 }
 
-std::vector<HostArray> ScriptDevice::evaluate(const std::string& call, const std::string& details,
-                                              std::span<const HostArray> inputs) {
+std::vector<ScriptDevice::OnChips> ScriptDevice::evaluate(const std::string& call, const std::string& details,
+                                                          std::span<const OnChips> inputs) {
   const auto op = parsed<OpSpec>(call);
-  std::vector<kernels::Values> operands;
-  for (const HostArray& array : inputs) {
+  std::vector<kernels::Spread> operands;
+  for (const OnChips& arrays : inputs) {
     const size_t place = operands.size();
-    const DataType dtype = place < op.inputs.size() ? op.inputs[place].dtype
-                           : is_float(array.type)   ? DataType::BFloat16
-                                                    : DataType::Int32;
-    operands.push_back(upload(array, dtype, kernels::Rounding::None));
+    const DataType dtype = place < op.inputs.size()      ? op.inputs[place].dtype
+                           : is_float(arrays.at(0).type) ? DataType::BFloat16
+                                                         : DataType::Int32;
+    std::vector<kernels::Values> chips;
+    for (const HostArray& array : arrays) chips.push_back(upload(array, dtype, kernels::Rounding::None));
+    operands.emplace_back(std::move(chips));
   }
   const kernels::DeviceWork work{op, parsed<kernels::CallDetails>(details)};
-  std::vector<HostArray> results;
-  std::ranges::transform(kernels::evaluate({work, op.outputs}, operands, {}), std::back_inserter(results), on_host);
+  std::vector<OnChips> results;
+  for (const kernels::Spread& result : kernels::evaluate({work, op.outputs}, operands, {}))
+    std::ranges::transform(result.all(), std::back_inserter(results.emplace_back()), on_host);
   return results;
 }
 
@@ -124,6 +128,7 @@ Profile ScriptDevice::profile(const std::string& recording) {
                                   .setup_steps = steps_of(script.before, costs),
                                   .steps = steps_of(script.calls, costs),
                                   .dram_peak = script.dram_peak};
+  executable.mesh = script.mesh;
   executable.decisions.l1.peak = script.l1_peak;
   for (const kernels::TensorSpec& spec : script.tensors) executable.tensors.push_back({spec});
   for (const TensorId id : script.resident) executable.tensors.at(id).role = TensorRole::Parameter;

@@ -19,8 +19,10 @@ class ScriptDevice {
   // What a TensorSpec takes of each core's L1, or of all DRAM.
   [[nodiscard]] Bytes footprint(const std::string& tensor) const;
 
-  static std::vector<kernels::HostArray> evaluate(const std::string& call, const std::string& details,
-                                                  std::span<const kernels::HostArray> inputs);
+  // Each tensor has an array for each chip, or one for all.
+  using OnChips = std::vector<kernels::HostArray>;
+  static std::vector<OnChips> evaluate(const std::string& call, const std::string& details,
+                                       std::span<const OnChips> inputs);
   // As the host converts them for an upload. Floats come back as float32, and integers as int64.
   static kernels::HostArray rounded(const kernels::HostArray& array, kernels::DataType dtype);
   static kernels::HostArray prepared_weights(const kernels::HostArray& weights, kernels::PrepareConvWeights how,

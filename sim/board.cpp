@@ -5,6 +5,7 @@
 #include "sim/board_changes.h"
 #include "sim/config_files.h"
 #include "sim/floor_plan.h"
+#include "sim/mesh_fields.h"
 
 namespace tensim::sim {
 namespace {
@@ -191,6 +192,7 @@ Board read_board(const nlohmann::json& config, const std::string& origin) {
   board.launch = read_launch(file.object("launch"));
   board.dispatch = read_dispatch(file.object("dispatch"));
   board.pcie = read_pcie(file.object("pcie"));
+  read_mesh(file, board);
   board.sfpu = read_costs(file, "sfpu_cycles");
   board.steps = read_costs(file, "step_cycles");
   file.finish();

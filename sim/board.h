@@ -1,4 +1,4 @@
-// A board as the simulator sees it: one chip's floor plan and constants, after harvesting. Read from configs/.
+// A board as the simulator sees it: its chips' floor plan and constants, after harvesting, and their mesh.
 #pragma once
 
 #include <array>
@@ -128,6 +128,34 @@ struct PcieConfig {
   double latency_ns = 0;
 };
 
+// The links between chips, and the fabric: the routers that run on their Ethernet tiles.
+struct EthernetConfig {
+  std::vector<NocCoord> tiles;  // By channel. Empty if the board's file does not describe its Ethernet.
+  double gb_per_s = 0;          // Of one link, each way.
+  Bytes frame;                  // The most data in one frame,
+  Bytes frame_overhead;         // and what each adds on the wire.
+  Cycles latency;               // From the end of a packet on the wire until the far router sees it.
+  Bytes payload;                // The most data in one packet of the fabric,
+  Bytes header;                 // and what each adds.
+  int processors = 0;           // With one, a router's sending and receiving take turns.
+  int sender_slots = 0;         // Packets that a router holds for its client,
+  int receiver_slots = 0;       // and from its link.
+  Cycles send;                  // A router's time for each packet,
+  Cycles receive;
+  Cycles forward;  // more for one that goes on,
+  Cycles ring;     // and what keeping a ring free of deadlock adds to each of those.
+  Cycles client;   // A kernel's time to hand a packet over.
+  Cycles mux;      // The same for a core that merges several workers' packets.
+  Cycles connect;  // To open a connection, or to close it.
+};
+
+struct MeshConfig {
+  MeshShape shape;
+  int links = 0;                // Between neighbours, less those that dispatch keeps.
+  std::array<bool, 2> wraps{};  // By axis: its last chip is cabled to its first.
+  int host_chips = 1;           // Those with PCIe.
+};
+
 // Cycle costs that kernels look up by name.
 using CostTable = std::map<std::string, Cycles, std::less<>>;
 
@@ -157,6 +185,8 @@ struct Board {
   LaunchConfig launch;
   DispatchConfig dispatch;
   PcieConfig pcie;
+  EthernetConfig ethernet;
+  MeshConfig mesh;
   CostTable sfpu;   // For one tile, by function.
   CostTable steps;  // Steps of kernels' software, such as working out a page's address.
 

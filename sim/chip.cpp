@@ -3,21 +3,21 @@
 #include <limits>
 
 #include "sim/error.h"
-#include "sim/systemc_driver.h"
 
 namespace tensim::sim {
 namespace {
-
-// How far the chip runs each time SystemC calls it. Less than an Ethernet hop, so chips can be kept in step.
-constexpr Cycles kQuantum{512};
-static_assert(kQuantum <= EventQueue::kLongestStep);
 
 constexpr size_t kWaitsListed = 24;
 
 }  // namespace
 
-Chip::Chip(const Board& board)
-    : board_(board), events_(std::make_unique<EventQueue>()), noc_(board, *events_), cores_(board.grid.cores()) {}
+Chip::Chip(const Board& board, std::shared_ptr<Engine> engine)
+    : board_(board),
+      engine_(std::move(engine)),
+      noc_(board, engine_->events, static_cast<int>(engine_->nocs.size())),
+      cores_(board.grid.cores()) {
+  engine_->nocs.push_back(&noc_);
+}
 
 Chip::Tensix& Chip::tensix(LogicalCore core) {
   if (!CoreRange{{0, 0}, {board_.grid.x - 1, board_.grid.y - 1}}.contains(core)) {
@@ -51,7 +51,7 @@ Cycles Chip::go_time(LogicalCore core) const {
 DataMover& Chip::data_mover(LogicalCore core, Risc risc, NocId noc) {
   std::optional<DataMover>& mover = tensix(core).movers.at(static_cast<size_t>(risc));
   if (mover) throw Error("core ({},{}) is given two kernels for one RISC", core.x, core.y);
-  mover.emplace(board_, noc_, ready_, core, noc, go_time(core));
+  mover.emplace(board_, noc_, engine_->ready, core, noc, go_time(core));
   mover->spend(risc == Risc::Brisc ? board_.launch.brisc_start : board_.launch.ncrisc_start);
   return *mover;
 }
@@ -59,7 +59,7 @@ DataMover& Chip::data_mover(LogicalCore core, Risc risc, NocId noc) {
 ComputeEngine& Chip::compute_engine(LogicalCore core, ComputeMode mode) {
   std::optional<ComputeEngine>& compute = tensix(core).compute;
   if (compute) throw Error("core ({},{}) is given two compute kernels", core.x, core.y);
-  compute.emplace(board_, ready_, mode, go_time(core));
+  compute.emplace(board_, engine_->ready, mode, go_time(core));
   compute->spend(board_.launch.compute_start);
   return *compute;
 }
@@ -73,9 +73,8 @@ std::optional<LogicalCore> Chip::fullest_core() const {
 }
 
 RunStats Chip::run() {
-  run_under_systemc([this](Cycles now) { return step(now); });
-  check_finished();
-  return collect_stats();
+  engine_->run();
+  return result();
 }
 
 void Chip::attach(Tensix& tensix, CoreTimeline& core, Steps steps, std::deque<LaneRecorder>& recorders) {
@@ -123,23 +122,6 @@ Timeline Chip::run_recorded(const TimelineRequest& request) {
   return timeline;
 }
 
-std::optional<Cycles> Chip::step(Cycles now) {
-  resume_ready_threads();
-  while (Event* event = events_->take_before(now + kQuantum)) {
-    noc_.handle(*event);
-    resume_ready_threads();
-  }
-  return events_->skip_to_next();
-}
-
-void Chip::resume_ready_threads() {
-  while (!ready_.empty()) {
-    Thread* const thread = ready_.back();
-    ready_.pop_back();
-    thread->resume();
-  }
-}
-
 void Chip::check_finished() const {
   std::vector<std::string> waits;
   for (const auto& tensix : cores_) {
@@ -160,7 +142,8 @@ void Chip::check_finished() const {
   throw Error("deadlock:{}", report);
 }
 
-RunStats Chip::collect_stats() const {
+RunStats Chip::result() const {
+  check_finished();
   RunStats stats;
   Cycles first_start{std::numeric_limits<double>::infinity()};
   Cycles last_end;

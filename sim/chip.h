@@ -6,14 +6,17 @@
 
 #include "sim/compute_engine.h"
 #include "sim/data_mover.h"
+#include "sim/engine.h"
 #include "sim/l1_map.h"
 
 namespace tensim::sim {
 
 class Chip {
  public:
-  // The board must outlive the chip.
-  explicit Chip(const Board& board);
+  // The board must outlive the chip. Chips that share an engine run together.
+  explicit Chip(const Board& board, std::shared_ptr<Engine> engine = std::make_shared<Engine>());
+  Chip(const Chip&) = delete;
+  Chip& operator=(const Chip&) = delete;
 
   [[nodiscard]] const Board& board() const { return board_; }
 
@@ -27,12 +30,16 @@ class Chip {
   // A processor can be asked for once. Give it its kernel with thread().start().
   DataMover& data_mover(LogicalCore core, Risc risc, NocId noc);
   ComputeEngine& compute_engine(LogicalCore core, ComputeMode mode);
+  // One for an Ethernet tile. It is no part of the program, and need not end.
+  DataMover ethernet_mover(NocCoord tile, NocId noc) { return {board_, noc_, engine_->ready, tile, noc, Cycles()}; }
 
   // The core that uses most L1.
   [[nodiscard]] std::optional<LogicalCore> fullest_core() const;
 
   // Throws an Error that says who waits for what, if the program deadlocks.
   RunStats run();
+  // The same, once its engine has run.
+  [[nodiscard]] RunStats result() const;
   // The same run, with what happened in it.
   Timeline run_recorded(const TimelineRequest& request);
 
@@ -48,15 +55,11 @@ class Chip {
 
   Tensix& tensix(LogicalCore core);
   [[nodiscard]] Cycles go_time(LogicalCore core) const;
-  std::optional<Cycles> step(Cycles now);
-  void resume_ready_threads();
   void check_finished() const;
   static void attach(Tensix& tensix, CoreTimeline& core, Steps steps, std::deque<LaneRecorder>& recorders);
-  [[nodiscard]] RunStats collect_stats() const;
 
   const Board& board_;
-  Thread::ReadyList ready_;
-  std::unique_ptr<EventQueue> events_;
+  std::shared_ptr<Engine> engine_;
   Noc noc_;
   std::deque<Semaphore> semaphores_;
   std::vector<std::unique_ptr<Tensix>> cores_;  // Row by row. Null where unused.

@@ -10,10 +10,10 @@ void DataMover::noc_async_read(NocAddress from, Bytes size, int transaction) {
   }
 }
 
-void DataMover::noc_async_write(NocAddress to, Bytes size) {
+void DataMover::noc_async_write(NocAddress to, Bytes size, Parcel* parcel) {
   const Bytes packet = board_.noc.max_packet;
   for (Bytes left = size; left > Bytes(); left = left - packet) {
-    noc_.write(issue_write(costs_.write_issue), to, std::min(left, packet));
+    noc_.write(issue_write(costs_.write_issue), to, std::min(left, packet), nullptr, left <= packet ? parcel : nullptr);
   }
 }
 

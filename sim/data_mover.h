@@ -11,16 +11,15 @@ namespace tensim::sim {
 class DataMover {
  public:
   DataMover(const Board& board, Noc& noc, Thread::ReadyList& ready, LogicalCore core, NocId noc_id, Cycles start)
-      : board_(board),
-        costs_(board.risc),
-        noc_(noc),
-        thread_(ready),
-        clock_(start),
-        core_(core),
-        position_(board.position(core)),
-        noc_id_(noc_id) {}
+      : DataMover(board, noc, ready, board.position(core), noc_id, start) {
+    core_ = core;
+  }
+  // On a tile that is not a Tensix.
+  DataMover(const Board& board, Noc& noc, Thread::ReadyList& ready, NocCoord tile, NocId noc_id, Cycles start)
+      : board_(board), costs_(board.risc), noc_(noc), thread_(ready), clock_(start), position_(tile), noc_id_(noc_id) {}
 
   [[nodiscard]] LogicalCore core() const { return core_; }
+  [[nodiscard]] NocCoord position() const { return position_; }
   [[nodiscard]] NocAddress l1_of(LogicalCore core) const { return NocAddress::in_l1(board_.position(core)); }
   // For the transfers that follow.
   void use_noc(NocId noc) { noc_id_ = noc; }
@@ -45,7 +44,7 @@ class DataMover {
 
   // Reads with different transaction ids can be waited for apart.
   void noc_async_read(NocAddress from, Bytes size, int transaction = 0);
-  void noc_async_write(NocAddress to, Bytes size);
+  void noc_async_write(NocAddress to, Bytes size, Parcel* parcel = nullptr);
   // A linked multicast keeps its path for the next one, which must follow.
   void noc_async_write_multicast(CoreRange receivers, Bytes size, bool linked, bool include_self = false);
   // `count` transfers within this core's L1, `issue` apart. They use no link, so they cost no events.
@@ -80,6 +79,14 @@ class DataMover {
   auto noc_semaphore_wait(Semaphore& semaphore, int64_t value) {
     TokenQueue& word = semaphore.on(noc_.torus().node(position_));
     return TokenQueue::Awaiter{word, value, thread_, clock_, Clock::kNoc, costs_.semaphore_call, true};
+  }
+
+  // Credits are kept in registers, which cost nothing to poll. One that is returned is a single flit.
+  auto take_credit(TokenQueue& credits, Clock::Cause cause = Clock::kSpace) {
+    return TokenQueue::Awaiter{credits, 1, thread_, clock_, cause, Cycles(), true};
+  }
+  void return_credit(TokenQueue& credits, NocCoord owner) {
+    credits.post(1, clock_.now() + noc_.latency(noc_.torus().hops(noc_id_, position_, owner)));
   }
 
   Thread& thread() { return thread_; }

@@ -14,6 +14,7 @@ namespace tensim::sim {
 struct Event {
   Event* next = nullptr;
   Cycles time;
+  int16_t chip = 0;  // Whose NoC carries it. Negative for an Alarm.
 };
 
 // Events within one slot of two cycles come out in the order that they went in.

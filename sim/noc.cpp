@@ -4,11 +4,12 @@
 
 namespace tensim::sim {
 
-Noc::Noc(const Board& board, EventQueue& events)
+Noc::Noc(const Board& board, EventQueue& events, int chip)
     : config_(board.noc),
       dram_(board.dram),
       flit_time_(board.noc.flit / board.noc.link_rate),
       flit_shift_(std::countr_zero(static_cast<uint64_t>(board.noc.flit.count))),
+      chip_(static_cast<int16_t>(chip)),
       events_(events),
       torus_(board.noc_size),
       links_(torus_.links(), board.noc.interleaving),
@@ -22,6 +23,7 @@ Noc::Noc(const Board& board, EventQueue& events)
 Packet& Noc::new_packet(Packet::Kind kind, const Issue& issue, Bytes size) {
   ++transfers_;
   Packet& packet = pool_.take();
+  packet.chip = chip_;
   packet.kind = kind;
   packet.acquired = packet.crossed = packet.released = 0;
   packet.lanes = 0;
@@ -32,6 +34,7 @@ Packet& Noc::new_packet(Packet::Kind kind, const Issue& issue, Bytes size) {
   packet.done = issue.done;
   packet.flushed = issue.flushed;
   packet.semaphore = nullptr;
+  packet.parcel = nullptr;
   if (issue.done != nullptr) ++issue.done->pending;
   if (issue.flushed != nullptr) ++issue.flushed->pending;
   return packet;
@@ -49,13 +52,14 @@ void Noc::read(const Issue& issue, NocAddress from, Bytes size) {
 }
 
 // The acknowledgement is one flit, so it takes its latency and no share of any link.
-void Noc::write(const Issue& issue, NocAddress to, Bytes size, Semaphore* raises) {
+void Noc::write(const Issue& issue, NocAddress to, Bytes size, Semaphore* raises, Parcel* parcel) {
   const NocCoord target = endpoint(issue.noc, to);
   const bool to_dram = to.bank >= 0;
   Packet& packet = new_packet(Packet::Kind::Write, issue, size);
   torus_.route(issue.noc, issue.core, target, packet.route);
   packet.memory = to_dram ? &banks_[to.bank] : nullptr;
   packet.semaphore = raises;
+  packet.parcel = parcel;
   packet.destination = torus_.node(target);
   packet.latency = latency(packet.route.hops()) + (to_dram ? dram_.write_latency : config_.l1_write_latency);
   packet.ack_latency = latency(torus_.hops(issue.noc, target, issue.core));

@@ -26,11 +26,11 @@ struct Issue {
 
 class Noc {
  public:
-  Noc(const Board& board, EventQueue& events);
+  Noc(const Board& board, EventQueue& events, int chip = 0);
 
   // At most one packet's worth each.
   void read(const Issue& issue, NocAddress from, Bytes size);
-  void write(const Issue& issue, NocAddress to, Bytes size, Semaphore* raises = nullptr);
+  void write(const Issue& issue, NocAddress to, Bytes size, Semaphore* raises = nullptr, Parcel* parcel = nullptr);
   void multicast(const Issue& issue, MulticastTree& tree, Bytes size, bool linked, Semaphore* raises = nullptr);
 
   MulticastTree& tree(NocId noc, NocCoord sender, NocRectangle receivers, bool include_sender) {
@@ -41,6 +41,8 @@ class Noc {
   [[nodiscard]] Cycles duration(Bytes size) const {
     return flit_time_ * (((size.count + config_.flit.count - 1) >> flit_shift_) + 1);
   }
+
+  [[nodiscard]] Cycles latency(int hops) const { return config_.interface + config_.hop * hops; }
 
   void handle(Event& event) {
     auto& packet = static_cast<Packet&>(event);
@@ -72,12 +74,12 @@ class Noc {
   [[nodiscard]] NocCoord endpoint(NocId noc, NocAddress address) const {
     return address.core.x >= 0 ? address.core : dram_.banks[address.bank].endpoint[static_cast<int>(noc)];
   }
-  [[nodiscard]] Cycles latency(int hops) const { return config_.interface + config_.hop * hops; }
 
   const NocConfig& config_;
   const DramConfig& dram_;
   Cycles flit_time_;
   int flit_shift_;
+  int16_t chip_;
   EventQueue& events_;
   Torus torus_;
   Links links_;

@@ -12,6 +12,15 @@ namespace tensim::sim {
 
 struct MulticastTree;
 
+// What a write carries, where its receiver must know which of several has come.
+class Parcel {
+ public:
+  virtual void arrive(Cycles time) = 0;
+
+ protected:
+  ~Parcel() = default;
+};
+
 struct Packet : Event {
   enum class Kind : uint8_t { Write, Request, AdmittedRequest, Reply, Multicast };
   Kind kind = Kind::Write;
@@ -37,6 +46,7 @@ struct Packet : Event {
   Completion* done = nullptr;
   Completion* flushed = nullptr;
   Semaphore* semaphore = nullptr;  // Raised on arrival.
+  Parcel* parcel = nullptr;
   int destination = 0;
   MulticastTree* tree = nullptr;
   Route route;

@@ -41,6 +41,12 @@ struct TileCounts {
   }
 };
 
+// One of several chips that run an op together.
+struct ChipStats {
+  Cycles duration;
+  std::array<Cycles, 2> ethernet;  // Time that its busiest link spent sending: to the chip before, and to the next.
+};
+
 struct RunStats {
   Cycles duration;  // First kernel start to last kernel end: the profiler's DEVICE KERNEL DURATION.
   std::vector<CoreStats> cores;
@@ -48,8 +54,9 @@ struct RunStats {
   int64_t transfers = 0;  // NoC transfers that were routed through the network.
   Bytes dram_read;
   Bytes dram_written;
-  Cycles busiest_bank;  // Time that the busiest DRAM bank spent serving.
-  Cycles busiest_link;  // Time that the busiest NoC link spent carrying flits.
+  Cycles busiest_bank;           // Time that the busiest DRAM bank spent serving.
+  Cycles busiest_link;           // Time that the busiest NoC link spent carrying flits.
+  std::vector<ChipStats> chips;  // Along their line, if there are several. All of the above is of the slowest.
 };
 
 }  // namespace tensim::sim

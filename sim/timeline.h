@@ -80,6 +80,7 @@ struct TimelineRequest {
   Steps steps;
   std::vector<LogicalCore> detailed_cores;
   bool transfers = false;
+  int position = 0;  // Along its line, for an op that several chips run together.
 };
 
 }  // namespace tensim::sim

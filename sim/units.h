@@ -93,6 +93,20 @@ struct CoreRange {
   auto operator<=>(const CoreRange&) const = default;
 };
 
+// Chips in a grid, numbered row by row. Axis 0 runs down a column, and axis 1 along a row.
+struct MeshShape {
+  int rows = 1;
+  int columns = 1;
+  [[nodiscard]] int chips() const { return rows * columns; }
+  [[nodiscard]] int size(int axis) const { return axis == 0 ? rows : columns; }
+  [[nodiscard]] int stride(int axis) const { return axis == 0 ? columns : 1; }
+  [[nodiscard]] int position(int chip, int axis) const { return chip / stride(axis) % size(axis); }
+  auto operator<=>(const MeshShape&) const = default;
+};
+
+// "2x4"
+std::string to_string(MeshShape mesh);
+
 enum class NocId : uint8_t { Noc0, Noc1 };
 
 }  // namespace tensim

@@ -89,6 +89,7 @@ bool WormholeRouter::leave_memory(Packet& packet) {
 
 void WormholeRouter::arrive(Packet& packet) {
   if (packet.semaphore != nullptr) packet.semaphore->on(packet.destination).post(1, packet.time);
+  if (packet.parcel != nullptr) packet.parcel->arrive(packet.time);
   if (packet.done != nullptr) packet.done->complete(packet.time + packet.ack_latency);
 }
 

@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 
 #include "runtime/overrides_file.h"
+#include "sim/mesh.h"
 
 namespace tensim {
 namespace {
@@ -84,6 +85,17 @@ void add_compile_options(CLI::App& command, Arguments& arguments) {
   command.add_option("-O", options.level, "1 fuses; 2 also chooses L1, shards and configs (default: 0)")
       ->check(CLI::Range(0, 2))
       ->option_text("LEVEL");
+  const auto set_mesh = [&](const std::string& text) {
+    options.mesh = sim::parse_mesh(text);
+    if (!options.mesh)
+      throw CLI::ValidationError("--mesh", fmt::format("{} should be rows x columns, such as 1x8, of at most {} chips",
+                                                       text, sim::kMostChips));
+  };
+  command.add_option_function<std::string>("--mesh", set_mesh, "Chips: rows split the batch, and columns the weights")
+      ->option_text("RxC");
+  add_choice(command, "--topology", options.rings,
+             std::vector<std::pair<std::string, bool>>{{"ring", true}, {"line", false}},
+             "Default: ring, where the mesh closes one");
   const std::vector<std::pair<std::string, std::optional<DataType>>> formats = {
       {"none", std::nullopt}, {"bfp8", DataType::Bfp8}, {"bfp4", DataType::Bfp4}};
   add_choice(command, "--weight-dtype", options.weight_dtype, formats, "The weights' format (default: the graph's)");
@@ -172,6 +184,9 @@ void add_window_options(CLI::App& command, viz::ViewOptions& options) {
           "Default: the last to finish")
       ->delimiter(',')
       ->option_text("X,Y");
+  command.add_option("--chip", options.chip, "Of the model's mesh, counted row by row (default: 0)")
+      ->check(CLI::Range(0, sim::kMostChips))
+      ->option_text("N");
   command.add_option("--at", options.moment, "A moment, from 0 at the op's start to 1 (default: the whole op)")
       ->check(CLI::Range(0.0, 1.0))
       ->option_text("SHARE");
@@ -198,8 +213,8 @@ void add_model_options(CLI::App& command, Arguments& arguments) {
 
 void add_sweep_options(CLI::App& command, Arguments& arguments) {
   add_model(command, arguments);
-  for (const std::string name : {"device", "grid", "set", "level", "weight-dtype", "dtype", "math-fidelity",
-                                 "fp32-dest-acc", "no-fusion", "overrides", "batch", "seq", "dim"}) {
+  for (const std::string name : {"device", "mesh", "topology", "grid", "set", "level", "weight-dtype", "dtype",
+                                 "math-fidelity", "fp32-dest-acc", "no-fusion", "overrides", "batch", "seq", "dim"}) {
     const auto add = [&arguments, name](const std::string& text) { add_axis(arguments, name, text); };
     command
         .add_option_function<std::string>(name == "level" ? "-O" : "--" + name, add,

@@ -7,6 +7,7 @@
 #include "compiler/import/import.h"
 #include "compiler/passes/passes.h"
 #include "sim/error.h"
+#include "sim/mesh.h"
 
 namespace {
 
@@ -46,6 +47,7 @@ int main(int argc, char** argv) {
   cl::opt<std::string> input(cl::Positional, cl::Required, cl::desc("<file.mlir>"));
   cl::opt<std::string> output("o", cl::init("-"), cl::desc("Where to write the result"));
   cl::opt<std::string> device("device", cl::init("n150"), cl::desc("A board's name or JSON file"));
+  cl::opt<std::string> mesh("mesh", cl::desc("Rows x columns of chips, for a graph without a mesh"));
   cl::opt<bool> no_const_eval("no-const-eval", cl::desc("Prepare weights in every iteration"));
   cl::opt<DataType> weight_dtype("weight-dtype", cl::desc("The format of matmul weights"),
                                  cl::values(clEnumValN(DataType::Bfp8, "bfp8", "8 bits, with shared exponents"),
@@ -69,6 +71,7 @@ int main(int argc, char** argv) {
                     .fp32_dest_acc = fp32_dest_acc == Switch::On,
                     .level = 2,
                     .disabled_fusions = {no_fusion.begin(), no_fusion.end()}};
+  target.options.mesh = tensim::sim::parse_mesh(mesh.getValue());
   if (dtype.getNumOccurrences() > 0) target.options.dtype = dtype.getValue();
   if (weight_dtype.getNumOccurrences() > 0) target.options.weight_dtype = weight_dtype.getValue();
   if (fidelity.getNumOccurrences() > 0) target.options.fidelity = fidelity.getValue();

@@ -4,6 +4,7 @@
 
 #include "runtime/op_text.h"
 #include "viz/json_text.h"
+#include "viz/mesh_load.h"
 
 namespace tensim::viz {
 namespace {
@@ -12,7 +13,8 @@ Json board_json(const runtime::BoardSummary& board) {
   return {{"name", board.name},
           {"architecture", board.architecture},
           {"grid", {board.grid.x, board.grid.y}},
-          {"clock_mhz", board.clock_mhz}};
+          {"clock_mhz", board.clock_mhz},
+          {"chips", board.chips}};
 }
 
 Json tensors_json(const std::vector<kernels::TensorSpec>& tensors) {
@@ -28,21 +30,25 @@ Json tensors_json(const std::vector<kernels::TensorSpec>& tensors) {
 
 Json simulation_json(const runtime::Simulation& simulation) {
   const runtime::Utilization shares = runtime::utilization(simulation.stats);
-  return {
-      {"name", simulation.name},
-      {"detail", simulation.detail},
-      {"kernel_ns", simulation.kernel_ns},
-      {"cores", simulation.stats.cores.size()},
-      {"inputs", tensors_json(simulation.spec.inputs)},
-      {"outputs", tensors_json(simulation.spec.outputs)},
-      {"fidelity", or_null(runtime::fidelity_text(simulation.spec))},
-      {"padding_waste", runtime::padding_waste(simulation.spec)},
-      {"checked_against_silicon", simulation.checked_against_silicon},
-      {"utilization",
-       {{"compute", shares.compute}, {"dram", shares.dram}, {"link", shares.link}, {"data_mover", shares.data_mover}}},
-      {"dram_read_bytes", simulation.stats.dram_read.count},
-      {"dram_written_bytes", simulation.stats.dram_written.count},
-      {"noc_transfers", simulation.stats.transfers}};
+  return {{"name", simulation.name},
+          {"detail", simulation.detail},
+          {"kernel_ns", simulation.kernel_ns},
+          {"cores", simulation.stats.cores.size()},
+          {"inputs", tensors_json(simulation.spec.inputs)},
+          {"outputs", tensors_json(simulation.spec.outputs)},
+          {"fidelity", or_null(runtime::fidelity_text(simulation.spec))},
+          {"padding_waste", runtime::padding_waste(simulation.spec)},
+          {"checked_against_silicon", simulation.checked_against_silicon},
+          {"utilization",
+           {{"compute", shares.compute},
+            {"dram", shares.dram},
+            {"link", shares.link},
+            {"data_mover", shares.data_mover},
+            {"ethernet", shares.ethernet}}},
+          {"communication", runtime::is_communication(simulation.spec)},
+          {"dram_read_bytes", simulation.stats.dram_read.count},
+          {"dram_written_bytes", simulation.stats.dram_written.count},
+          {"noc_transfers", simulation.stats.transfers}};
 }
 
 Json host_ops_json(const std::vector<compiler::HostOp>& ops) {
@@ -60,6 +66,19 @@ Json first_iteration_json(const runtime::Profile& profile) {
           {"const_eval_ns", first.const_eval_ns},
           {"device_ops", first.device_ops},
           {"host_ops", host_ops_json(first.host_ops)}};
+}
+
+// Shards are equal, so every chip needs the same memory.
+Json chips_json(const runtime::Profile& profile) {
+  Json chips = Json::array();
+  const Bytes l1_peak = profile.l1_peak();
+  for (const MeshLoad::Chip& chip : load_of(profile).chips) {
+    chips.push_back({{"kernel_ns", chip.kernel_ns},
+                     {"sending_ns", chip.sending_ns},
+                     {"dram_peak_bytes", profile.dram_peak.count},
+                     {"l1_peak_bytes", l1_peak.count}});
+  }
+  return chips;
 }
 
 Json pcc_json(const runtime::PccReport& report) {
@@ -139,6 +158,10 @@ std::string json_report(const runtime::Profile& profile, const std::optional<run
                {"optimization_level", profile.options.level},
                {"total_ns", profile.total_ns},
                {"kernel_ns", profile.kernel_ns},
+               {"compute_ns", profile.kernel_ns - profile.communication_ns()},
+               {"communication_ns", profile.communication_ns()},
+               {"mesh", {profile.mesh.rows, profile.mesh.columns}},
+               {"chips", chips_json(profile)},
                {"batch", profile.batch},
                {"pcie",
                 {{"input_bytes", profile.inputs.size.count},

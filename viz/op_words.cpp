@@ -22,6 +22,11 @@ std::string limit_text(const runtime::Profile& profile, const runtime::ProfiledO
       return fmt::format(
           "DRAM is the limit: the op moves {} at {:.0f} GB/s, and the busiest bank is busy {} of the time.",
           size_text(moved), static_cast<double>(moved.count) / simulation.kernel_ns, share_text(shares.dram));
+    case runtime::Bound::Ethernet:
+      return fmt::format(
+          "The way between the chips is the limit: the busiest Ethernet link sends for {} of the time.{}",
+          share_text(shares.ethernet),
+          shares.ethernet < runtime::kSaturated ? " The rest is latency, and work for each packet." : "");
     case runtime::Bound::Noc: break;
   }
   if (shares.link >= runtime::kSaturated)
@@ -42,7 +47,8 @@ std::string diagnosis(const runtime::Profile& profile, const runtime::ProfiledOp
   const runtime::Simulation& simulation = profile.simulation_of(op);
   std::string text = limit_text(profile, op);
   const int64_t cores = std::ssize(simulation.stats.cores);
-  if (op.bound != runtime::Bound::Dispatch && 4 * cores <= 3 * int64_t{profile.board.grid.cores()})
+  if (op.bound != runtime::Bound::Dispatch && !runtime::is_communication(simulation.spec) &&
+      4 * cores <= 3 * int64_t{profile.board.grid.cores()})
     text += fmt::format(" It uses {} of {} cores.", cores, profile.board.grid.cores());
   if (const double waste = runtime::padding_waste(simulation.spec); waste >= kMuchPadding)
     text += fmt::format(" {} is padding.", share_text(waste));

@@ -67,6 +67,16 @@ std::string totals(const Profile& profile, size_t width) {
   text += line("Kernels", duration_text(profile.kernel_ns),
                fmt::format("{}, {} distinct", count_text(std::ssize(profile.ops), "device op"),
                            count_text(std::ssize(profile.simulations))));
+  const bool is_spread = profile.mesh.chips() > 1;
+  if (is_spread) {
+    const double communication_ns = profile.communication_ns();
+    const auto collectives = std::ranges::count_if(
+        profile.ops, [&](const ProfiledOp& op) { return runtime::is_communication(profile.simulation_of(op).spec); });
+    text += line("  Compute", duration_text(profile.kernel_ns - communication_ns), "on each chip");
+    text += line("  Fabric", duration_text(communication_ns),
+                 fmt::format("communication between the chips, {} of the total, in {}",
+                             share_text(communication_ns / profile.total_ns), count_text(collectives, "op")));
+  }
   text += line("Dispatch", duration_text(gaps_ns),
                fmt::format("idle between kernels, {} of the total, {}", share_text(gaps_ns / profile.total_ns),
                            profile.traced ? "with trace" : "without --trace"));
@@ -79,9 +89,10 @@ std::string totals(const Profile& profile, size_t width) {
                              size_text(first->upload.size), duration_text(first->const_eval_ns)));
   }
   return text + line("DRAM", size_text(profile.dram_peak),
-                     fmt::format("at the peak, {} of the board's",
+                     fmt::format("at the peak{}, {} of {}", is_spread ? " on each chip" : "",
                                  share_text(static_cast<double>(profile.dram_peak.count) /
-                                            static_cast<double>(profile.board.dram_size.count))));
+                                            static_cast<double>(profile.board.dram_size.count)),
+                                 profile.board.chips > 1 ? "a chip's" : "the board's"));
 }
 
 std::string marked(std::string name, const Group& group) { return group.all_checked ? std::move(name) : name + " *"; }
@@ -162,8 +173,12 @@ std::string host_ops(const Profile& profile, size_t width) {
 std::string run_title(const Profile& profile) {
   const runtime::BoardSummary& board = profile.board;
   const compiler::CompileOptions& options = profile.options;
-  std::string text = fmt::format("{} on {} ({}x{} cores at {:.0f} MHz)", profile.model, board.name, board.grid.x,
-                                 board.grid.y, board.clock_mhz);
+  const std::string chips = profile.mesh.chips() > 1 ? to_string(profile.mesh) + " chips of "
+                            : board.chips > 1        ? "one chip of "
+                                                     : "";
+  std::string text = fmt::format("{} on {} ({}{}x{} cores at {:.0f} MHz)", profile.model, board.name, chips,
+                                 board.grid.x, board.grid.y, board.clock_mhz);
+  if (!options.rings) text += ", no rings";
   if (options.level > 0) text += fmt::format(", level {}", options.level);
   if (profile.traced) text += ", traced";
   if (options.dtype) text += ", " + to_string(*options.dtype);
@@ -191,6 +206,10 @@ std::string run_report(const Profile& profile, size_t top, size_t width) {
   std::string notes;
   if (!std::ranges::all_of(profile.simulations, &Simulation::checked_against_silicon))
     notes += "* Has kernels that were never checked against a measurement on silicon.\n";
+  if (profile.mesh.chips() == 1 && profile.board.chips > 1)
+    notes +=
+        fmt::format("It uses one of the board's {0} chips. --mesh 1x{0} splits its weights, and {0}x1 its batch.\n",
+                    profile.board.chips);
   if (profile.ops_evaluated_once > 0)
     notes += fmt::format("Evaluated once beforehand: {} on parameters and constants.\n",
                          count_text(profile.ops_evaluated_once, "op"));

@@ -47,9 +47,9 @@ Code spell(const CreateHeads& params, const Site& site) {
 
 Code spell(const RotaryEmbedding& /*params*/, const Site& site) {
   const bool has_one_row = site.op.inputs[1].dim(-2) < site.op.inputs[0].dim(-2);
-  const Code rotated = call(
-      site.function(), {site.inputs[0], site.inputs[1], site.inputs[2],
-                        has_one_row ? keyword("token_index", integer(0)) : unset(), site.memory(), site.compute()});
+  Code rotated = call(site.function(),
+                      {site.inputs[0], site.inputs[1], site.inputs[2],
+                       has_one_row ? keyword("token_index", integer(0)) : unset(), site.memory(), site.compute()});
   const TensorSpec& output = site.output();
   if (output.shape == output.padded_shape()) return rotated;
   // The op counts its padding as rows. This view takes them back.

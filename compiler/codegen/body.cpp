@@ -108,10 +108,21 @@ class BodyWriter {
     return is_resident(id) && facts_[id].read_each_time ? kept(word(id)) : both(word(id));
   }
 
+  [[nodiscard]] const Declared* split_argument(TensorId id) const {
+    const auto found = std::ranges::find(executable_.arguments, id);
+    if (found == executable_.arguments.end()) return nullptr;
+    const Declared& declared = executable_.declared_arguments[found - executable_.arguments.begin()];
+    return declared.sharding != kernels::kReplicated ? &declared : nullptr;
+  }
+
   // A tensor on the host.
   Code loaded(TensorId id, bool from_file) {
     const TensorSpec& tensor = spec(id);
     if (from_file) body_.files.push_back({word(id), id});
+    if (const Declared* split = from_file ? split_argument(id) : nullptr) {
+      return call(both("load_split"), {quoted(word(id)), integers(split->shape, "Sizes"), dtype(tensor.dtype),
+                                       layout(tensor.layout), sharding_code(split->sharding)});
+    }
     const bool is_raw = is_resident(id) && !facts_[id].on_device;
     return call(both(from_file ? "load" : "ones"),
                 {from_file ? quoted(word(id)) : Code(), shape(tensor.shape), dtype(tensor.dtype),

@@ -16,6 +16,7 @@ bool is_one_of(const Site& site) {
 Code spell(const Site& site) {
   using namespace kernels;
   if (const std::optional<std::string> rule = broken_operand_rule(site.op)) throw Error("{}", *rule);
+  if (group_of(site.op) != nullptr) return spell_collective(site);
   if (is_one_of<Unary, Binary, Where>(site)) return spell_elementwise(site);
   if (is_one_of<Reshape, Permute, Concat, Repeat, Pad, Slice, ToMemory, Tilize, Untilize, Embedding, Gather, Scatter>(
           site))

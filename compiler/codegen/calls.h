@@ -35,6 +35,7 @@ Code spell_movement(const Site& site);
 Code spell_layer(const Site& site);
 Code spell_attention(const Site& site);
 Code spell_window(const Site& site);
+Code spell_collective(const Site& site);
 
 // TTNN prepares a convolution's weights and bias for the call that will use them.
 Code prepare_weights(const Site& conv, const kernels::PrepareConvWeights& how, const Code& host_weights);

@@ -8,6 +8,7 @@
 
 #include "compiler/codegen/body.h"
 #include "compiler/codegen/frame.h"
+#include "sim/mesh.h"
 
 namespace tensim::compiler {
 namespace {
@@ -52,14 +53,17 @@ class Filler {
     return is_python_ ? lines({call(both("def forward"), all)}, 0, ":") : lines(names, 1);
   }
 
-  [[nodiscard]] std::string saves(const std::vector<Declared>& results) const {
+  [[nodiscard]] std::string saves(const std::vector<Declared>& results, bool on_mesh) const {
     std::vector<Code> statements;
-    for (const auto& [type, sizes] : results) {
+    for (const auto& [type, sizes, sharding] : results) {
       const std::string index = std::to_string(statements.size());
       const std::string numpy_type = to_string(type == kernels::HostType::BFloat16 ? kernels::HostType::Float32 : type);
-      statements.push_back(
-          call(both("save"), {both("outputs[" + index + "]"), both("folder / \"output_" + index + ".npy\""),
-                              integers(sizes, "Sizes"), only_python(quoted(numpy_type).python)}));
+      const Code output = both("outputs[" + index + "]");
+      const Code values =
+          on_mesh ? call(both("joined"), {output, sharding_code(sharding), only_cpp(integers(sizes, "Sizes").cpp)})
+                  : Code{"ttnn.to_torch(" + output.python + ")", output.cpp};
+      statements.push_back(call(both("save"), {values, both("folder / \"output_" + index + ".npy\""),
+                                               integers(sizes, "Sizes"), only_python(quoted(numpy_type).python)}));
     }
     return lines(statements, 1, is_python_ ? "" : ";");
   }
@@ -83,6 +87,21 @@ int64_t l1_small_size(const Executable& executable) {
            const auto* upsample = std::get_if<kernels::Upsample>(&step.call.params);
            return upsample != nullptr && upsample->bilinear;
          });
+}
+
+// The fabric starts only on all of a board's chips.
+Blanks mesh_blanks(const Executable& executable, const sim::Board& board) {
+  const auto sides = [](MeshShape mesh) { return fmt::format("{}, {}", mesh.rows, mesh.columns); };
+  const bool has_ring = std::ranges::any_of(executable.instructions, [](const Instruction& instruction) {
+    const auto* work = std::get_if<kernels::DeviceWork>(&instruction.computation.work);
+    return work != nullptr && group_of(work->call) != nullptr && group_of(work->call)->ring;
+  });
+  const bool on_tensix = std::ranges::count(board.tiles, sim::TileUse::Dispatch, &sim::FloorTile::use) > 0;
+  return {{"dispatch", on_tensix ? "WORKER" : "ETH"},
+          {"mesh", sides(executable.mesh)},
+          {"chips", std::to_string(executable.mesh.chips())},
+          {"board_mesh", sides(sim::fit_mesh(board, executable.mesh).whole)},
+          {"fabric", has_ring ? "FABRIC_1D_RING" : "FABRIC_1D"}};
 }
 
 }  // namespace
@@ -109,12 +128,15 @@ GeneratedProgram generate(const Executable& executable, const sim::Board& board,
       {"memories", filler.lines({{"memories = " + memories.python,
                                   "const std::vector<ttnn::MemoryConfig> memories = " + memories.cpp + ";"}},
                                 1)},
-      {"saves", filler.saves(executable.declared_results)},
+      {"saves", filler.saves(executable.declared_results, executable.mesh.chips() > 1)},
       {"helpers", ""}};
+  blanks.merge(mesh_blanks(executable, board));
+  for (const auto& [blank, text] : executable.mesh.chips() > 1 ? frame.for_mesh : frame.for_one_chip)
+    blanks[std::string(blank)] = filled(text, blanks);
   blanks["iteration"] = filled(options.traced ? frame.traced_iteration : frame.plain_iteration, blanks);
   for (const auto& [start, text] : frame.helpers) {
     if (boost::contains(blanks["prepare"], start) || boost::contains(blanks["forward"], start))
-      blanks["helpers"] += text;
+      blanks["helpers"] += filled(text, blanks);
   }
   GeneratedProgram program{.tensors = body.files};
   for (const auto& [file, text] : frame.files)

@@ -43,6 +43,8 @@ Code sharding(MemoryLayout layout) {
   return name(std::string("ttnn.TensorMemoryLayout.") + kShardings.at(static_cast<size_t>(layout)));
 }
 
+Code sharding_code(kernels::Sharding dims) { return integers(kernels::Shape{dims[0], dims[1]}, "Sizes"); }
+
 Code grid_size(GridSize grid) { return core(grid.x, grid.y); }
 
 Code activation(const Activation& activation) {

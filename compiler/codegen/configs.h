@@ -4,13 +4,15 @@
 #include <map>
 
 #include "compiler/codegen/code.h"
-#include "kernels/op_spec.h"
+#include "kernels/values/spread.h"
 
 namespace tensim::compiler::codegen {
 
 Code dtype(kernels::DataType type);
 Code layout(kernels::Layout layout);
 Code sharding(kernels::MemoryLayout layout);
+// For each axis of the mesh, the dimension that it splits or -1.
+Code sharding_code(kernels::Sharding dims);
 Code grid_size(GridSize grid);
 Code activation(const kernels::Activation& activation);
 

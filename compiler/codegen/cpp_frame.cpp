@@ -61,7 +61,7 @@ constexpr std::string_view kMain = R"text(// @mark@.
 #include "ttnn/operations/transformer/split_query_key_value_and_split_heads/split_query_key_value_and_split_heads.hpp"
 #include "ttnn/tensor/tensor.hpp"
 #include "ttnn/tensor/tensor_ops.hpp"
-
+@mesh_includes@
 namespace {
 
 using Activations = std::vector<ttnn::operations::unary::EltwiseUnaryWithParam>;
@@ -96,19 +96,22 @@ ttnn::Tensor from_vector(std::vector<T> values, const ttnn::Shape& shape, ttnn::
 }
 
 // The elements are the end of an npy file.
-[[maybe_unused]] ttnn::Tensor load(const std::string& name, const ttnn::Shape& shape, ttnn::DataType dtype, ttnn::Layout layout) {
-  return with_host_type(dtype, [&]<typename T>(T) {
-    std::vector<T> values(shape.volume());
-    const auto size = static_cast<std::streamsize>(values.size() * sizeof(T));
-    const std::filesystem::path path = tensors_folder / (name + ".npy");
-    std::ifstream file(path, std::ios::binary);
-    if (!file.seekg(-size, std::ios::end).read(reinterpret_cast<char*>(values.data()), size))
-      throw std::runtime_error("cannot read " + path.string());
-    return from_vector(std::move(values), shape, dtype, layout);
-  });
+template <typename T>
+std::vector<T> read_npy(const std::string& name, size_t count) {
+  std::vector<T> values(count);
+  const auto size = static_cast<std::streamsize>(count * sizeof(T));
+  const std::filesystem::path path = tensors_folder / (name + ".npy");
+  std::ifstream file(path, std::ios::binary);
+  if (!file.seekg(-size, std::ios::end).read(reinterpret_cast<char*>(values.data()), size))
+    throw std::runtime_error("cannot read " + path.string());
+  return values;
 }
 
-void save(const ttnn::Tensor& tensor, const std::filesystem::path& path, const Sizes& shape) {
+[[maybe_unused]] ttnn::Tensor load(const std::string& name, const ttnn::Shape& shape, ttnn::DataType dtype, ttnn::Layout layout) {
+  return with_host_type(dtype, [&]<typename T>(T) { return from_vector(read_npy<T>(name, shape.volume()), shape, dtype, layout); });
+}
+
+@mesh_helpers@void save(const ttnn::Tensor& tensor, const std::filesystem::path& path, const Sizes& shape) {
   with_host_type(tensor.dtype(), [&]<typename T>(T) {
     const char* kind = std::is_floating_point_v<T> ? "<f" : std::is_signed_v<T> ? "<i" : "<u";
     std::string header = std::string("{'descr': '") + kind + std::to_string(sizeof(T)) + "', 'fortran_order': False, 'shape': (";
@@ -154,9 +157,8 @@ void run(ttnn::MeshDevice* device, const std::filesystem::path& folder) {
 int main(int argc, char** argv) try {
   if (argc != 3) throw std::runtime_error("usage: main TENSORS_FOLDER OUTPUTS_FOLDER");
   tensors_folder = argv[1];
-  const auto device = ttnn::device::open_mesh_device(0, @l1_small@, @trace_region@);
-  run(device.get(), argv[2]);
-  ttnn::device::close_device(*device);
+@open@  run(device.get(), argv[2]);
+@close@
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;
@@ -197,7 +199,7 @@ exec "$here/build/main" "$here/tensors" "${1:-$here/outputs}"
 )text";
 
 constexpr std::string_view kOnHost = R"text(ttnn::Tensor on_host(const ttnn::Tensor& tensor) {
-  return from_vector(tensor.to_vector<float>(), tensor.logical_shape(), ttnn::DataType::FLOAT32, ttnn::Layout::ROW_MAJOR);
+  return from_vector(values_of<float>(tensor), tensor.logical_shape(), ttnn::DataType::FLOAT32, ttnn::Layout::ROW_MAJOR);
 }
 
 )text";
@@ -205,8 +207,8 @@ constexpr std::string_view kOnHost = R"text(ttnn::Tensor on_host(const ttnn::Ten
 constexpr std::string_view kScaled =
     R"text(// Multiplies each output channel, on the host. `sizes` are the groups, their inputs and their outputs.
 ttnn::Tensor scaled(const ttnn::Tensor& weights, const ttnn::Tensor& scale, const Sizes& sizes) {
-  std::vector<float> values = weights.to_vector<float>();
-  const std::vector<float> factors = scale.to_vector<float>();
+  std::vector<float> values = values_of<float>(weights);
+  const std::vector<float> factors = values_of<float>(scale);
   const size_t run = values.size() / sizes[0] / sizes[1] / sizes[2];
   for (size_t index = 0; index < values.size(); ++index)
     values[index] *= factors[index / run / sizes[2] / sizes[1] * sizes[2] + index / run % sizes[2]];
@@ -217,7 +219,7 @@ ttnn::Tensor scaled(const ttnn::Tensor& weights, const ttnn::Tensor& scale, cons
 
 constexpr std::string_view kAsMatrix = R"text(// A 1x1 convolution's weights, for a matmul.
 ttnn::Tensor as_matrix(const ttnn::Tensor& weights, const ttnn::Shape& shape, ttnn::DataType dtype) {
-  const std::vector<float> values = weights.to_vector<float>();
+  const std::vector<float> values = values_of<float>(weights);
   std::vector<float> matrix(values.size());
   for (size_t index = 0; index < values.size(); ++index)
     matrix[index % shape[2] * shape[3] + index / shape[2]] = values[index];
@@ -230,7 +232,7 @@ constexpr std::string_view kSliceAt =
     R"text(ttnn::Tensor slice_at(const ttnn::Tensor& tensor, const ttnn::Tensor& starts, Sizes ends, const Sizes& steps,
                       const ttnn::MemoryConfig& memory) {
   Sizes begins;
-  for (const int start : starts.to_vector<int32_t>()) {
+  for (const int start : values_of<int32_t>(starts)) {
     const int dim = static_cast<int>(begins.size());
     const int size = static_cast<int>(tensor.logical_shape()[dim]);
     begins.push_back(std::clamp(start < 0 ? start + size : start, 0, size - ends[dim]));
@@ -242,7 +244,7 @@ constexpr std::string_view kSliceAt =
 )text";
 
 constexpr std::string_view kFirstPosition = R"text(uint32_t first_position(const ttnn::Tensor& tensor) {
-  const std::vector<int32_t> positions = tensor.to_vector<int32_t>();
+  const std::vector<int32_t> positions = values_of<int32_t>(tensor);
   if (std::ranges::adjacent_find(positions, [](int32_t one, int32_t next) { return next != one + 1; }) != positions.end())
     throw std::runtime_error("TTNN writes a cache at consecutive positions, and these are not");
   return positions[0];
@@ -253,6 +255,96 @@ constexpr std::string_view kFirstPosition = R"text(uint32_t first_position(const
 constexpr std::string_view kFirstTwo =
     R"text(std::pair<ttnn::Tensor, ttnn::Tensor> first_two(const Tensors& tensors) { return {tensors[0], tensors[1]}; }
 
+)text";
+
+constexpr std::string_view kChipHelpers = R"text(template <typename T>
+std::vector<T> values_of(const ttnn::Tensor& tensor) { return tensor.to_vector<T>(); }
+
+)text";
+
+constexpr std::string_view kMeshIncludes = R"text(#include "tt-metalium/experimental/fabric/fabric.hpp"
+#include "ttnn/distributed/api.hpp"
+#include "ttnn/operations/ccl/all_gather/all_gather.hpp"
+#include "ttnn/operations/ccl/all_reduce/all_reduce.hpp"
+#include "ttnn/operations/ccl/mesh_partition/mesh_partition.hpp"
+#include "ttnn/operations/ccl/reduce_scatter/reduce_scatter.hpp"
+#include "ttnn/operations/experimental/ccl/all_to_all_async_generic/all_to_all_async_generic.hpp"
+#include "ttnn/operations/point_to_point/point_to_point.hpp"
+)text";
+
+constexpr std::string_view kMeshHelpers = R"text(const Sizes kMesh = {@mesh@};
+
+template <typename T>
+std::vector<T> values_of(const ttnn::Tensor& tensor) {
+  const Tensors parts = ttnn::distributed::get_device_tensors(tensor);
+  std::vector<T> first = parts[0].to_vector<T>();
+  if (!std::ranges::all_of(parts, [&](const ttnn::Tensor& part) { return part.to_vector<T>() == first; }))
+    throw std::runtime_error("TTNN takes this from the host, once for all chips, and theirs differ");
+  return first;
+}
+
+size_t volume(const Sizes& shape) {
+  size_t count = 1;
+  for (const int size : shape) count *= size;
+  return count;
+}
+
+ttnn::Shape shape_of(const Sizes& sizes) { return ttnn::Shape(ttsl::SmallVector<uint32_t>(sizes.begin(), sizes.end())); }
+
+// One chip's part of a tensor. `dims` has, for each axis of the mesh, the dimension that it splits or -1.
+struct Part {
+  Part(const Sizes& whole, const Sizes& dims, int chip) : whole(whole), shape(whole), corner(whole.size(), 0) {
+    for (const int axis : {0, 1}) {
+      if (dims[axis] < 0) continue;
+      shape[dims[axis]] /= kMesh[axis];
+      corner[dims[axis]] += shape[dims[axis]] * (axis == 0 ? chip / kMesh[1] : chip % kMesh[1]);
+    }
+  }
+
+  // Of one of its elements, in the whole.
+  size_t place(size_t index) const {
+    size_t at = 0;
+    for (size_t dim = shape.size(), stride = 1; dim-- > 0; index /= shape[dim], stride *= whole[dim])
+      at += (corner[dim] + index % shape[dim]) * stride;
+    return at;
+  }
+
+  Sizes whole, shape, corner;
+};
+
+[[maybe_unused]] ttnn::Tensor load_split(const std::string& name, const Sizes& shape, ttnn::DataType dtype, ttnn::Layout layout, const Sizes& dims) {
+  return with_host_type(dtype, [&]<typename T>(T) {
+    const std::vector<T> whole = read_npy<T>(name, volume(shape));
+    Tensors parts;
+    for (int chip = 0; chip < @chips@; ++chip) {
+      const Part part(shape, dims, chip);
+      std::vector<T> values(volume(part.shape));
+      for (size_t index = 0; index < values.size(); ++index) values[index] = whole[part.place(index)];
+      parts.push_back(from_vector(std::move(values), shape_of(part.shape), dtype, layout));
+    }
+    return ttnn::distributed::from_host_shards(parts, ttnn::MeshShape(@mesh@), 0);
+  });
+}
+
+ttnn::Tensor joined(const ttnn::Tensor& tensor, const Sizes& dims, const Sizes& shape) {
+  return with_host_type(tensor.dtype(), [&]<typename T>(T) {
+    const Tensors parts = ttnn::distributed::get_device_tensors(tensor);
+    std::vector<T> whole(volume(shape));
+    for (int chip = @chips@ - 1; chip >= 0; --chip) {
+      const Part part(shape, dims, chip);
+      const std::vector<T> values = parts[chip].to_vector<T>();
+      for (size_t index = 0; index < values.size(); ++index) whole[part.place(index)] = values[index];
+    }
+    const ttnn::DataType dtype = std::is_floating_point_v<T> ? ttnn::DataType::FLOAT32 : tensor.dtype();
+    return from_vector(std::move(whole), shape_of(shape), dtype, ttnn::Layout::ROW_MAJOR);
+  });
+}
+
+)text";
+
+constexpr std::string_view kOpenMesh = R"text(  tt::tt_fabric::SetFabricConfig(tt::tt_fabric::FabricConfig::@fabric@);
+  const auto board = ttnn::distributed::open_mesh_device(ttnn::MeshShape(@board_mesh@), @l1_small@, @trace_region@, 1, {tt::tt_metal::DispatchCoreType::@dispatch@});
+  const auto device = board->num_devices() == @chips@ ? board : board->create_submesh(ttnn::MeshShape(@mesh@));
 )text";
 
 }  // namespace
@@ -266,7 +358,15 @@ Frame cpp_frame() {
            {"first_position(", kFirstPosition},
            {"first_two(", kFirstTwo}},
           kPlain,
-          kTraced};
+          kTraced,
+          {{"mesh_includes", ""},
+           {"mesh_helpers", kChipHelpers},
+           {"open", "  const auto device = ttnn::device::open_mesh_device(0, @l1_small@, @trace_region@);\n"},
+           {"close", "  ttnn::device::close_device(*device);"}},
+          {{"mesh_includes", kMeshIncludes},
+           {"mesh_helpers", kMeshHelpers},
+           {"open", kOpenMesh},
+           {"close", "  device->close();\n  ttnn::distributed::close_mesh_device(board);"}}};
 }
 
 }  // namespace tensim::compiler::codegen

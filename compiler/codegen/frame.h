@@ -17,6 +17,9 @@ struct Frame {
   // How `main` runs the iteration that counts.
   std::string_view plain_iteration;
   std::string_view traced_iteration;
+  // More blanks, of which these two give the same.
+  std::vector<Part> for_one_chip;
+  std::vector<Part> for_mesh;
 };
 
 Frame python_frame();

@@ -32,8 +32,7 @@ def from_numpy(array, dtype, layout):
     return ttnn.from_torch(tensor, dtype=dtype, layout=layout)
 
 
-def save(tensor, path, shape, dtype):
-    values = ttnn.to_torch(tensor)
+@mesh_helpers@def save(values, path, shape, dtype):
     np.save(path, (values.float() if values.is_floating_point() else values).numpy().reshape(shape).astype(dtype))
 
 
@@ -61,11 +60,10 @@ def run(device, folder):
 @saves@
 
 def main():
-    device = ttnn.open_device(device_id=0, l1_small_size=@l1_small@, trace_region_size=@trace_region@)
-    try:
+@open@    try:
         run(device, Path(sys.argv[1]) if len(sys.argv) > 1 else HERE / "outputs")
     finally:
-        ttnn.close_device(device)
+@close@
 
 
 if __name__ == "__main__":
@@ -97,15 +95,15 @@ exec "${PYTHON:-python3}" "$(dirname -- "$0")/main.py" "$@"
 )sh";
 
 constexpr std::string_view kOnHost = R"py(def on_host(tensor):
-    return ttnn.from_torch(ttnn.to_torch(tensor).float(), dtype=ttnn.float32)
+    return ttnn.from_torch(@read@(tensor).float(), dtype=ttnn.float32)
 
 
 )py";
 
 constexpr std::string_view kScaled = R"py(def scaled(weights, scale, sizes):
     """Multiplies each output channel, on the host. `sizes` are the groups, their inputs and their outputs."""
-    values = ttnn.to_torch(weights).float()
-    product = values.reshape(*sizes, -1) * ttnn.to_torch(scale).float().reshape(sizes[0], 1, sizes[2], 1)
+    values = @read@(weights).float()
+    product = values.reshape(*sizes, -1) * @read@(scale).float().reshape(sizes[0], 1, sizes[2], 1)
     return ttnn.from_torch(product.reshape(values.shape), dtype=ttnn.float32)
 
 
@@ -113,7 +111,7 @@ constexpr std::string_view kScaled = R"py(def scaled(weights, scale, sizes):
 
 constexpr std::string_view kAsMatrix = R"py(def as_matrix(weights, shape, dtype):
     """A 1x1 convolution's weights, for a matmul."""
-    matrix = ttnn.to_torch(weights).reshape(shape[3], shape[2]).T.contiguous()
+    matrix = @read@(weights).reshape(shape[3], shape[2]).T.contiguous()
     return ttnn.from_torch(matrix.reshape(shape), dtype=dtype, layout=ttnn.TILE_LAYOUT)
 
 
@@ -122,7 +120,7 @@ constexpr std::string_view kAsMatrix = R"py(def as_matrix(weights, shape, dtype)
 constexpr std::string_view kSliceAt = R"py(def slice_at(tensor, starts, spans, steps, memory_config):
     begins = [
         max(min(start + size if start < 0 else start, size - span), 0)
-        for start, size, span in zip(ttnn.to_torch(starts).flatten().tolist(), tensor.shape, spans)
+        for start, size, span in zip(@read@(starts).flatten().tolist(), tensor.shape, spans)
     ]
     ends = [begin + span for begin, span in zip(begins, spans)]
     return ttnn.slice(tensor, begins, ends, steps, memory_config=memory_config)
@@ -131,13 +129,50 @@ constexpr std::string_view kSliceAt = R"py(def slice_at(tensor, starts, spans, s
 )py";
 
 constexpr std::string_view kFirstPosition = R"py(def first_position(tensor):
-    positions = ttnn.to_torch(tensor).flatten().tolist()
+    positions = @read@(tensor).flatten().tolist()
     if positions != list(range(positions[0], positions[0] + len(positions))):
         raise ValueError(f"TTNN writes a cache at consecutive positions, and these are {positions}")
     return positions[0]
 
 
 )py";
+
+constexpr std::string_view kMeshHelpers = R"py(MESH = (@mesh@)
+
+
+def load_split(name, shape, dtype, layout, dims):
+    """`dims` has, for each axis of the mesh, the dimension that it splits or -1."""
+    parts = [np.load(HERE / "tensors" / f"{name}.npy").reshape(shape)]
+    for count, dim in zip(MESH, dims):
+        parts = [part for whole in parts for part in (np.split(whole, count, dim) if dim >= 0 else [whole] * count)]
+    return ttnn.from_host_shards([from_numpy(part, dtype, layout) for part in parts], ttnn.MeshShape(*MESH))
+
+
+def joined(tensor, dims):
+    parts = [ttnn.to_torch(part) for part in ttnn.get_device_tensors(tensor)]
+    for count, dim in zip(MESH[::-1], dims[::-1]):
+        parts = [torch.cat(parts[at : at + count], dim) if dim >= 0 else parts[at] for at in range(0, len(parts), count)]
+    return parts[0]
+
+
+def replicated(tensor):
+    first, *others = [ttnn.to_torch(part) for part in ttnn.get_device_tensors(tensor)]
+    if not all(torch.equal(first, other) for other in others):
+        raise ValueError("TTNN takes this from the host, once for all chips, and theirs differ")
+    return first
+
+
+)py";
+
+constexpr std::string_view kOpenMesh = R"py(    ttnn.set_fabric_config(ttnn.FabricConfig.@fabric@)
+    dispatch = ttnn.DispatchCoreConfig(ttnn.DispatchCoreType.@dispatch@)
+    board = ttnn.open_mesh_device(ttnn.MeshShape(@board_mesh@), @l1_small@, @trace_region@, dispatch_core_config=dispatch)
+    device = board if board.get_num_devices() == @chips@ else board.create_submesh(ttnn.MeshShape(*MESH))
+)py";
+
+constexpr std::string_view kCloseMesh = R"py(        for submesh in board.get_submeshes():
+            ttnn.close_mesh_device(submesh)
+        ttnn.close_mesh_device(board))py";
 
 }  // namespace
 
@@ -149,7 +184,13 @@ Frame python_frame() {
            {"slice_at(", kSliceAt},
            {"first_position(", kFirstPosition}},
           kPlain,
-          kTraced};
+          kTraced,
+          {{"mesh_helpers", ""},
+           {"read", "ttnn.to_torch"},
+           {"open",
+            "    device = ttnn.open_device(device_id=0, l1_small_size=@l1_small@, trace_region_size=@trace_region@)\n"},
+           {"close", "        ttnn.close_device(device)"}},
+          {{"mesh_helpers", kMeshHelpers}, {"read", "replicated"}, {"open", kOpenMesh}, {"close", kCloseMesh}}};
 }
 
 }  // namespace tensim::compiler::codegen

@@ -209,4 +209,19 @@ OpSpec concatenate_heads_call(ttnn::ConcatenateHeadsOp op) {
   return call;
 }
 
+OpSpec point_to_point_call(ttnn::CollectivePermuteOp op) {
+  const DimsRef pairs = op.getSourceTargetPairs();
+  kernels::PointToPoint params{group_of(op, *axis_of_pairs(mesh_of(op), pairs))};
+  for (size_t place = 0; place < pairs.size(); ++place)
+    (place % 2 == 0 ? params.senders : params.receivers).push_back(static_cast<int>(pairs[place]));
+  return call_of(op, params);
+}
+
+// TTNN has no default for its chunks. These divide a chip's sequence.
+OpSpec ring_attention_call(ttnn::RingAttentionOp op) {
+  const int64_t chunk = std::gcd(shape_of(op)[2], int64_t{128});
+  return call_of(
+      op, kernels::RingAttention{group_of(op, op.getClusterAxis()), {op.getIsCausal(), op.getScale(), chunk, chunk}});
+}
+
 }  // namespace tensim::compiler

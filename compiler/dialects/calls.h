@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/dialects/dialects.h"
+#include "compiler/dialects/mesh.h"
 #include "sim/board.h"
 
 namespace tensim::compiler {
@@ -55,5 +56,7 @@ kernels::OpSpec upsample_call(ttnn::UpsampleOp op);
 kernels::OpSpec paged_fill_call(ttnn::PagedFillCacheOp op);
 kernels::OpSpec split_heads_call(ttnn::SplitHeadsOp op);
 kernels::OpSpec concatenate_heads_call(ttnn::ConcatenateHeadsOp op);
+kernels::OpSpec point_to_point_call(ttnn::CollectivePermuteOp op);
+kernels::OpSpec ring_attention_call(ttnn::RingAttentionOp op);
 
 }  // namespace tensim::compiler

@@ -4,6 +4,7 @@ include "base.td"
 include "ttcore.td"
 
 include "attention.td"
+include "collectives.td"
 include "creation.td"
 include "elementwise.td"
 include "indexing.td"

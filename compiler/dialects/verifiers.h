@@ -45,6 +45,16 @@ LogicalResult verify_upsample(Operation* op, DimsRef scale, StringRef mode);
 LogicalResult verify_flat_window(Operation* op, const kernels::Window& window);
 LogicalResult verify_prepared_weights(Operation* op);
 
+// verify_collectives.cpp
+LogicalResult verify_exchange(Operation* op, int64_t mesh_axis, std::optional<int64_t> split,
+                              std::optional<int64_t> joined);
+LogicalResult verify_combination(Operation* op, int64_t mesh_axis, std::optional<int64_t> split, StringRef reduce);
+LogicalResult verify_pairs(Operation* op, DimsRef pairs);
+LogicalResult verify_ring_attention(Operation* op, int64_t mesh_axis);
+LogicalResult verify_distributed_norm(ttir::DistributedRmsNormOp op);
+LogicalResult verify_constraint(Operation* op, DimsRef sharding);
+LogicalResult verify_parts(Operation* op, Value whole, Value part, DimsRef sharding);
+
 // verify_sequence_ops.cpp
 enum class AttentionForm : uint8_t { Prefill, Decode, PagedDecode };
 LogicalResult verify_embedding(Operation* op);

@@ -77,7 +77,29 @@ std::string size_text(Bytes size) {
   return mebibytes < 1024 ? fmt::format("{:.2f} MiB", mebibytes) : fmt::format("{:.2f} GiB", mebibytes / 1024);
 }
 
-[[noreturn]] void refuse(const Executable& executable, const sim::Board& board, const std::string& need,
+// It takes all of the need to shrink with the weights' parts, and leaves a tenth spare for what does not.
+std::string meshes_that_fit(const Executable& executable, const sim::Board& board, Bytes need) {
+  const MeshShape mesh = executable.mesh;
+  std::vector<sim::Board> boards = {board};
+  for (const std::string& name : sim::board_names()) {
+    if (name != board.name) boards.push_back(sim::load_board(name));
+  }
+  std::vector<std::string> fitting;
+  for (const sim::Board& other : boards) {
+    MeshShape wider = mesh;
+    while (wider.chips() <= other.mesh.shape.chips() &&
+           1.1 * static_cast<double>(need.count) * mesh.columns >
+               static_cast<double>(other.dram_size().count) * wider.columns)
+      wider.columns *= 2;
+    if (wider.chips() > other.mesh.shape.chips()) wider.rows = 1;
+    if (wider.chips() > 1 && wider.chips() <= other.mesh.shape.chips())
+      fitting.push_back(fmt::format("{} --mesh {}", other.name, to_string(wider)));
+  }
+  return fitting.empty() ? ""
+                         : fmt::format("\nWith its weights split evenly, it would fit: {}.", fmt::join(fitting, ", "));
+}
+
+[[noreturn]] void refuse(const Executable& executable, const sim::Board& board, Bytes need, bool is_exact,
                          const std::vector<Buffer>& alive) {
   constexpr size_t kShown = 5;
   std::string largest;
@@ -86,10 +108,13 @@ std::string size_text(Bytes size) {
     largest += fmt::format("  {:>10}  {} {}  {}\n", size_text(buffer.size()), kernels::to_string(spec.shape),
                            kernels::to_string(spec.dtype), buffer.tensor->name);
   }
+  const int chips = executable.mesh.chips();
   throw Error(
-      "{} needs {} of DRAM, and {} has {}. Its largest tensors, with tile padding:\n{}"
-      "Use --weight-dtype bfp8 or bfp4, a smaller batch, fewer layers, or a board with more DRAM.",
-      executable.name, need, board.name, size_text(board.dram_size()), largest);
+      "{} needs {}{} of DRAM{}, and {} has {}. Its largest tensors, with tile padding:\n{}"
+      "Use --weight-dtype bfp8 or bfp4, a smaller batch, fewer layers, or a board with more DRAM.{}",
+      executable.name, is_exact ? "" : "at least ", size_text(need),
+      chips > 1 ? fmt::format(" on each of {} chips", chips) : "", board.name, size_text(board.dram_size()), largest,
+      meshes_that_fit(executable, board, need));
 }
 
 }  // namespace
@@ -98,7 +123,7 @@ Bytes fit_in_dram(const Executable& executable, const sim::Board& board) {
   std::vector<Buffer> buffers = live_buffers(executable);
   // This also keeps the sums below from overflowing.
   if (!buffers.empty() && buffers[0].size() > board.dram_size()) {
-    refuse(executable, board, "at least " + size_text(buffers[0].size()), buffers);
+    refuse(executable, board, buffers[0].size(), false, buffers);
   }
   std::vector<Bytes> change(executable.steps.size() + 2);
   for (const Buffer& buffer : buffers) {
@@ -115,7 +140,7 @@ Bytes fit_in_dram(const Executable& executable, const sim::Board& board) {
   }
   if (peak <= board.dram_size()) return peak;
   std::erase_if(buffers, [&](const Buffer& buffer) { return buffer.first > peak_step || buffer.last < peak_step; });
-  refuse(executable, board, size_text(peak), buffers);
+  refuse(executable, board, peak, true, buffers);
 }
 
 }  // namespace tensim::compiler

@@ -4,7 +4,9 @@
 #include <mlir/IR/IRMapping.h>
 
 #include "compiler/dialects/dialects.h"
+#include "compiler/dialects/mesh.h"
 #include "compiler/import/stages.h"
+#include "sim/mesh.h"
 
 namespace tensim::compiler {
 namespace {
@@ -85,10 +87,23 @@ class Inliner {
   size_t ops_ = 0;
 };
 
+// Tenstorrent's files name it on a module around the function.
+void take_mesh(FuncOp function, FuncOp copy) {
+  for (Operation* outer = function->getParentOp(); outer != nullptr; outer = outer->getParentOp()) {
+    for (const StringRef name : {"ttcore.meshes", "tt.meshes"}) {
+      const auto meshes = outer->getAttrOfType<mlir::OpaqueAttr>(name);
+      const auto mesh =
+          meshes ? sim::parse_mesh(meshes.getAttrData().split('=').second.split('>').first.trim()) : std::nullopt;
+      if (mesh && mesh->chips() > 1) set_mesh(copy, *mesh);
+    }
+  }
+}
+
 LogicalResult copy_inlined(FuncOp function, ModuleOp into) {
   if (failed(expect_straight_line(function, function.getLoc()))) return failure();
   FuncOp copy = function.cloneWithoutRegions();
   into.push_back(copy);
+  take_mesh(function, copy);
   auto builder = mlir::OpBuilder::atBlockEnd(copy.addEntryBlock());
   mlir::IRMapping arguments;
   arguments.map(function.getArguments(), copy.getArguments());

@@ -10,9 +10,6 @@
 namespace tensim::compiler {
 namespace {
 
-// How the names of the ops between chips begin.
-constexpr std::array<StringRef, 7> kCollectives = {"all_",  "collective_",    "distributed_", "reduce_scatter",
-                                                   "mesh_", "point_to_point", "moe_"};
 // These do nothing when the type stays the same, as it does on one chip.
 constexpr std::array<StringRef, 3> kPassThrough = {"identity", "mesh_shard", "mesh_partition"};
 
@@ -34,11 +31,7 @@ std::string types_text(mlir::TypeRange types) {
 LogicalResult refuse(Operation* op) {
   StringRef name = op->getName().getStringRef();
   const bool is_ttir = name.consume_front(kRawPrefix);
-  const bool collective =
-      is_ttir && llvm::any_of(kCollectives, [&](StringRef start) { return name.starts_with(start); });
-  const StringRef reason = collective ? "it needs several chips, which are not modelled yet; use a single-chip graph"
-                           : is_ttir  ? "docs/compiler.md lists the ops that are"
-                                      : "a file of TTIR may hold no other ops";
+  const StringRef reason = is_ttir ? "docs/compiler.md lists the ops that are" : "a file of TTIR may hold no other ops";
   return mlir::emitError(op->getLoc()) << (is_ttir ? "ttir." : "") << name << " (" << types_text(op->getOperandTypes())
                                        << ") -> (" << types_text(op->getResultTypes())
                                        << ") is not supported: " << reason;

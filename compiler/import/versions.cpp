@@ -5,6 +5,7 @@
 #include <array>
 
 #include "compiler/dialects/dialects.h"
+#include "compiler/dialects/mesh.h"
 #include "compiler/import/stages.h"
 
 namespace tensim::compiler {
@@ -202,6 +203,36 @@ void respell_scatter(Draft& draft) {
   }
 }
 
+// Where it is a matrix, as StableHLO has its lists of chips.
+Dims flattened(const Draft& draft, StringRef name) {
+  Dims all;
+  const auto matrix = attribute<mlir::DenseIntElementsAttr>(draft, name);
+  for (int64_t place = 0; matrix && place < std::min<int64_t>(matrix.size(), 1024); ++place)
+    all.push_back(matrix.getValues<llvm::APInt>()[place].trySExtValue().value_or(-1));
+  return all;
+}
+
+LogicalResult respell_collective(Draft& draft) {
+  mlir::Builder builder = builder_for(draft);
+  if (const StringRef reduce = find_in(draft, "reduce_type", "<([a-z]+)>"); !reduce.empty())
+    draft.attributes.set("reduce", builder.getStringAttr(reduce));
+  if (const Dims pairs = flattened(draft, "source_target_pairs"); !pairs.empty())
+    draft.attributes.set("source_target_pairs", builder.getDenseI64ArrayAttr(pairs));
+  if (const auto count = as_integer(draft.attributes.get("split_count"));
+      count && !draft.attributes.get("cluster_axis")) {
+    const std::optional<Dims> axes = axes_of_groups(mesh_of(draft.raw), flattened(draft, "replica_groups"), *count);
+    if (!axes || axes->size() != 1)
+      return fault(draft, "needs replica_groups that are the mesh's rows, or its columns");
+    draft.attributes.set("cluster_axis", builder.getI64IntegerAttr(axes->front()));
+  }
+  const Attribute dims = draft.attributes.get("shard_dims");
+  if (draft.name == "mesh_shard" && sharding_in(dims)) {
+    draft.name = find_in(draft, "shard_direction", "(full_to_shard)").empty() ? "to_global" : "to_local";
+    draft.attributes.set("sharding", dims);
+  }
+  return success();
+}
+
 // These attributes repeat what the types say, so the registered ops lack them. They must still agree.
 LogicalResult check_restated_shape(const Draft& draft) {
   if (draft.results.size() != 1 || !is_supported_type(draft.results[0])) return success();
@@ -236,6 +267,7 @@ LogicalResult respell(Draft& draft) {
   drop_destinations(draft);
   join_sides(draft);
   read_convolution_layout(draft);
+  if (failed(respell_collective(draft))) return failure();
 
   mlir::Builder builder = builder_for(draft);
   if (name == "zeros" || name == "ones") {
@@ -255,7 +287,8 @@ LogicalResult respell(Draft& draft) {
   if (StringRef(name).ends_with("_cache") && draft.results.empty() && !draft.operands.empty()) {
     draft.results.push_back(draft.operands[0].getType());
   }
-  if (name == "layer_norm" || name == "rms_norm" || name == "group_norm") return place_norm_operands(draft);
+  if (llvm::is_contained<StringRef>({"layer_norm", "rms_norm", "group_norm", "distributed_rms_norm"}, name))
+    return place_norm_operands(draft);
   if (llvm::is_contained<StringRef>({"scaled_dot_product_attention", "scaled_dot_product_attention_decode",
                                      "paged_scaled_dot_product_attention_decode"},
                                     name)) {

@@ -11,6 +11,10 @@ bool gives_rows(Operation* op) {
     const Dims before(ArrayRef(std::get<kernels::Pad>(pad.call().params).before));
     return llvm::any_of(before, [](int64_t size) { return size > 0; });
   }
+  if (auto part = dyn_cast<ttnn::MeshPartitionOp>(op)) {
+    const int dim = input_axis(op, part.getDim());
+    return dim >= rank_of(part) - 2 && shape_of(part)[dim] % kernels::kTileSide != 0;
+  }
   return isa<ttnn::ArgMaxOp, ttnn::UpsampleOp, ttnn::ScatterOp>(op);
 }
 

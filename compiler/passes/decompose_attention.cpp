@@ -84,6 +84,7 @@ LogicalResult decompose_attention(FuncOp function, const Target& /*target*/) {
   return rules.add(attend_in_bf16<ttir::SdpaOp>)
       .add(attend_in_bf16<ttir::SdpaDecodeOp>)
       .add(attend_in_bf16<ttir::PagedSdpaDecodeOp>)
+      .add(attend_in_bf16<ttir::RingAttentionOp>)
       .add(spread_mask)
       .add(concatenate_odd_heads)
       .add(put_users_in_rows)

@@ -34,6 +34,8 @@ void register_passes(const Target& target);
 
 // On TTIR.
 LogicalResult thread_cache_updates(FuncOp function, const Target& target);
+LogicalResult partition(FuncOp function, const Target& target);
+LogicalResult decompose_collectives(FuncOp function, const Target& target);
 LogicalResult decompose_reductions(FuncOp function, const Target& target);
 LogicalResult narrow_types(FuncOp function, const Target& target);
 LogicalResult flatten_windows(FuncOp function, const Target& target);

@@ -34,6 +34,8 @@ constexpr PassRow kPlace{"place",
 
 constexpr std::array kPrepare = {
     PassRow{"thread-cache-updates", thread_cache_updates, "Make later readers of a cache use its update's result"},
+    PassRow{"partition", partition, "Make the graph that each chip runs, with the collectives between them"},
+    PassRow{"decompose-collectives", decompose_collectives, "Rewrite the collectives that TTNN lacks"},
     PassRow{"decompose-reductions", decompose_reductions, "Rewrite the reductions that TTNN lacks"},
     PassRow{"narrow-types", narrow_types, "Use only element types that the device has"},
     PassRow{"flatten-windows", flatten_windows, "Give convolutions and pools flattened NHWC images"},

@@ -73,7 +73,8 @@ void Walker::copy(ValueRange from, ValueRange to) {
 }
 
 Statement Walker::host_statement(Visit& visit, Statement::Kind kind) const {
-  if (open_rules_ > 0) throw Refusal("within a reduction, its course must not depend on values");
+  if (open_rules_ > 0)
+    throw Refusal("within a reduction or a shard_map, its course must be short and not depend on values");
   const Location location = location_of(visit.op, visit.place);
   return {.kind = kind, .source = {module_path(location).value_or(label(location)), origin(location)}};
 }

@@ -7,6 +7,7 @@
 #include "compiler/emit/emit.h"
 #include "compiler/import/stages.h"
 #include "compiler/stablehlo/parameters.h"
+#include "compiler/stablehlo/shardings.h"
 #include "compiler/stablehlo/walker.h"
 #include "sim/error.h"
 
@@ -45,6 +46,14 @@ std::optional<Declared> declare(Type type, Location place, const llvm::Twine& wh
   return Declared{host_type(tensor.getElementType()), tensor.getShape().vec()};
 }
 
+void take_layout(FuncOp entry, Attribute stated, HostValue& value) {
+  for (const Layout layout : layouts_in(entry, stated)) {
+    value.declared.sharding = layout.sharding;
+    value.has_sharding = true;
+    value.swapped = layout.swapped;
+  }
+}
+
 Values take_arguments(FuncOp entry, Segments& segments, HostProgram& program) {
   mlir::Builder builder(entry.getContext());
   Values arguments(entry.getNumArguments());
@@ -60,14 +69,44 @@ Values take_arguments(FuncOp entry, Segments& segments, HostProgram& program) {
     attributes.set("ttcore.argument_type", ttcore::ArgumentTypeAttr::get(entry.getContext(), type));
     if (const Attribute format = entry.getArgAttr(index, "ttcore.weight_dtype"))
       attributes.set("ttcore.weight_dtype", format);
+    HostValue argument{0, *declared, name,
+                       type == ttcore::ArgumentType::input ? TensorRole::Input : TensorRole::Parameter,
+                       is_donated(entry, index)};
+    take_layout(entry, entry.getArgAttr(index, "sdy.sharding"), argument);
+    if (argument.has_sharding && program.mesh.chips() > 1)
+      attributes.set(kSharding, sharding_attribute(entry.getContext(), argument.declared.sharding));
     const Value value = segments.from_host(tensor, attributes.getDictionary(entry.getContext()));
-    program.arguments.push_back({segments.slot_of(value), *declared, name,
-                                 type == ttcore::ArgumentType::input ? TensorRole::Input : TensorRole::Parameter,
-                                 is_donated(entry, index)});
+    argument.slot = segments.slot_of(value);
+    program.arguments.push_back(std::move(argument));
     // The first graph takes them all, in order.
     if (is_bounded_tensor(tensor)) arguments[index] = segments.use(value);
   }
   return arguments;
+}
+
+void give_result(FuncOp entry, unsigned index, Value value, Segments& segments, HostProgram& program) {
+  const std::optional<Declared> declared = declare(entry.getResultTypes()[index], entry.getLoc(), "a result");
+  if (!declared) return;
+  HostValue& result = program.results.emplace_back(HostValue{0, *declared});
+  take_layout(entry, entry.getResultAttr(index, "sdy.sharding"), result);
+  value = value ? segments.use(value) : value;
+  if (value && result.has_sharding && program.mesh.chips() > 1) {
+    const Sharding sharding = result.declared.sharding;
+    value = ttir::ShardingConstraintOp::create(segments.builder(), value.getLoc(), value.getType(), value,
+                                               Dims{sharding[0], sharding[1]});
+  }
+  result.slot = value ? segments.result_slot(value) : program.slots++;
+}
+
+HostProgram convert(FuncOp entry, const std::string& name, const Diagnostics& diagnostics) {
+  HostProgram program{.name = name, .mesh = file_mesh(entry)};
+  Segments segments(*entry.getContext(), program);
+  const Values results = Walker(segments).call(entry, take_arguments(entry, segments, program), {});
+  diagnostics.throw_if_any();
+  for (auto [index, value] : llvm::enumerate(results)) give_result(entry, index, value, segments, program);
+  diagnostics.throw_if_any();
+  segments.finish();
+  return program;
 }
 
 }  // namespace
@@ -88,18 +127,11 @@ HostProgram import_stablehlo(const std::string& name, const std::string& text) {
   remove_unused(*file);
   FuncOp entry = entry_of(*file, name);
 
-  HostProgram program{.name = name};
-  Segments segments(context, program);
-  const Values results = Walker(segments).call(entry, take_arguments(entry, segments, program), {});
-  diagnostics.throw_if_any();
-  for (auto [type, value] : llvm::zip_equal(entry.getResultTypes(), results)) {
-    const std::optional<Declared> declared = declare(type, entry.getLoc(), "a result");
-    if (declared)
-      program.results.push_back({value ? segments.result_slot(segments.use(value)) : program.slots++, *declared});
+  try {
+    return convert(entry, name, diagnostics);
+  } catch (const Refusal& refusal) {
+    throw Error("{} is not supported: {}", name, refusal.what());
   }
-  diagnostics.throw_if_any();
-  segments.finish();
-  return program;
 }
 
 bool holds_stablehlo(const std::filesystem::path& path) {

@@ -40,10 +40,14 @@ struct HostValue {
   std::string name;
   TensorRole role = TensorRole::Input;
   bool donated = false;  // The caller gives the argument up.
+  // As the program says that the caller holds it. `declared` has the sharding.
+  bool has_sharding = false;
+  bool swapped = false;  // Both axes split one dimension, and axis 1 makes the larger parts.
 };
 
 struct HostProgram {
   std::string name;
+  MeshShape mesh;
   std::vector<HostValue> arguments;
   std::vector<HostValue> results;
   std::vector<HostGraph> graphs;

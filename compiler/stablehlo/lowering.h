@@ -19,13 +19,15 @@ class Lowering : public GraphBuilder {
     std::function<Values(mlir::Region&, ValueRange)> run;
     // The value of a tensor of one integer, if it follows from constants.
     std::function<std::optional<int64_t>(Value)> known;
+    bool is_nested = false;
   };
   Lowering(const GraphBuilder& graph, Operation* source, Values operands, Context context)
       : GraphBuilder(graph),
         op(source),
         in(std::move(operands)),
         run(std::move(context.run)),
-        known(std::move(context.known)) {}
+        known(std::move(context.known)),
+        is_nested(context.is_nested) {}
 
   [[nodiscard]] RankedTensorType result(unsigned index = 0) const { return type_of(op->getResult(index)); }
   [[nodiscard]] Type element() const { return result().getElementType(); }
@@ -62,6 +64,7 @@ class Lowering : public GraphBuilder {
   Values in;
   std::function<Values(mlir::Region&, ValueRange)> run;
   std::function<std::optional<int64_t>(Value)> known;
+  bool is_nested;  // Within a shard_map or a reduction, whose tensors are not the program's whole ones.
 
  private:
   Value pad_edges(Value value, double fill, DimsRef before, DimsRef after);
@@ -106,5 +109,6 @@ void add_sorts(RuleTable& rules);
 void add_windows(RuleTable& rules);
 void add_indexing(RuleTable& rules);
 void add_composites(RuleTable& rules);
+void add_collectives(RuleTable& rules);
 
 }  // namespace tensim::compiler::stablehlo

@@ -91,11 +91,14 @@ class WeightFinder {
     } else if (is(user, "while") && is_invariant(user, place)) {
       reached_.insert(user->getRegion(1).getArgument(place));
       reached_.insert(user->getResult(place));
+    } else if (is(user, "manual_computation")) {
+      reached_.insert(user->getRegion(0).getArgument(place));
     } else if (is(user, "return")) {
       return is(user->getParentOp(), "while") && is_invariant(user->getParentOp(), place);
     } else {
       const bool moves = llvm::is_contained(
-          {"reshape", "transpose", "convert", "slice", "dynamic_slice", "concatenate"}, user->getName().stripDialect());
+          {"reshape", "transpose", "convert", "slice", "dynamic_slice", "concatenate", "sharding_constraint"},
+          user->getName().stripDialect());
       if (user->getNumResults() != 1 || !isa<RankedTensorType>(user->getResult(0).getType())) return false;
       if (!moves && (rank_of(use.get()) != 1 || rank_of(user->getResult(0)) != 1 || user->getNumRegions() > 0))
         return false;

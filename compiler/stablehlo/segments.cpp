@@ -1,5 +1,6 @@
 #include "compiler/stablehlo/segments.h"
 
+#include "compiler/dialects/mesh.h"
 #include "compiler/passes/rewriting.h"
 
 namespace tensim::compiler::stablehlo {
@@ -87,6 +88,7 @@ void Segments::print(Graph& graph, HostGraph& printed) {
     printed.inputs.erase(printed.inputs.begin() + index);
   }
   update_signature(function);
+  if (program_.mesh.chips() > 1) set_mesh(function, program_.mesh);
   function.setAllArgAttrs(graph.attributes);
   printed.text = {program_.name, "", /*generated=*/true};
   llvm::raw_string_ostream out(printed.text.text);

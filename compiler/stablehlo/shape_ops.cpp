@@ -62,12 +62,8 @@ void add_shape_ops(RuleTable& rules) {
   rules.add("reverse", [](Lowering& op) { return op.reverse(op.in[0], integers(op.op, "dimensions")); });
   rules.add("slice", slice);
   rules.add("transpose", [](Lowering& op) { return op.transpose(op.in[0], integers(op.op, "permutation")); });
-  // On one chip, these change nothing.
-  for (const StringRef name : {"optimization_barrier", "sdy.sharding_constraint", "sdy.reshard"})
-    rules.add(name, [](Lowering& op) { return op.in; });
+  rules.add("optimization_barrier", [](Lowering& op) { return op.in; });
   rules.add("sdy.constant", constant);
-  for (const StringRef name : {"partition_id", "replica_id"})
-    rules.add(name, [](Lowering& op) { return op.full({}, op.element(), 0); });
 }
 
 }  // namespace tensim::compiler::stablehlo

@@ -27,21 +27,13 @@ std::string rule_name(Operation* op) {
   return target.starts_with("mhlo.") && target != "mhlo.topk" ? "chlo." + target.split('.').second.str() : target.str();
 }
 
-StringRef why_unknown(Operation* op) {
-  const StringRef name = op->getName().stripDialect();
-  if (name.starts_with("all_") || name.starts_with("collective_") || name == "reduce_scatter" ||
-      name == "manual_computation")
-    return "it needs several chips, which are not modelled yet";
-  return "docs/jax.md lists the ops that are";
-}
-
 }  // namespace
 
 const RuleTable& all_rules() {
   static const RuleTable kRules = [] {
     RuleTable rules;
     for (const auto add : {add_elementwise, add_special_functions, add_bit_ops, add_shape_ops, add_products,
-                           add_reductions, add_sorts, add_windows, add_indexing, add_composites})
+                           add_reductions, add_sorts, add_windows, add_indexing, add_composites, add_collectives})
       add(rules);
     return rules;
   }();
@@ -97,7 +89,8 @@ Values Walker::convert(Visit& visit) {
   // StableHLO's own test programs check their results in these.
   if (is(op, "custom_call") && text(op, "call_target_name").starts_with("check.") && op->getNumResults() == 0)
     return {};
-  if (!has_rule && !is(op, "while") && !is(op, "case") && !is(op, "if")) throw Refusal(why_unknown(op).str());
+  if (!has_rule && !is(op, "while") && !is(op, "case") && !is(op, "if"))
+    throw Refusal("docs/jax.md lists the ops that are");
   for (const Type type :
        llvm::concat<Type>(llvm::to_vector(op->getResultTypes()), llvm::to_vector(op->getOperandTypes()))) {
     if (const std::optional<std::string> fault = type_fault(type)) throw Refusal(*fault);
@@ -120,7 +113,7 @@ Values Walker::apply(const RuleTable::Rule& rule, Visit& visit) {
     return results;
   };
   Lowering lowering(GraphBuilder(segments_.builder(), location_of(visit.op, visit.place)), visit.op, used(visit.in),
-                    {run_region, [&](Value value) { return segments_.known().of(value); }});
+                    {run_region, [&](Value value) { return segments_.known().of(value); }, open_rules_ > 1});
   Values results = rule(lowering);
   if (results.size() != visit.op->getNumResults()) throw Refusal("it has the wrong number of results");
   return results;

@@ -98,7 +98,7 @@ Values compute(const Sdpa& params, const Evaluation& call) {
     Queries head{.query = matrix_at(query, index).block(first, kProductBlock, 0, query.dim(3)),
                  .key = matrix_at(key, shared),
                  .value = matrix_at(value, shared),
-                 .first_position = first,
+                 .first_position = call.first_query + first,
                  .sink = sink_of(call, index % heads, heads)};
     if (mask.size() > 0) {
       const int64_t own = index / heads % mask.dim(0) * mask.dim(1) + index % heads % mask.dim(1);

@@ -33,6 +33,13 @@ Kernel FlashAttention::read(DataMover& core, TensorPages& tensor, CircularBuffer
   core.cb_push_back(buffer, tiles);
 }
 
+Kernel FlashAttention::make_mask(DataMover& core) const {
+  co_await core.cb_reserve_back(*mask, q_rows * k_rows);
+  core.noc_async_copy_local(q_rows * k_rows, tile_size(DataType::Bfp4), program.board().risc.read_issue);
+  co_await core.noc_async_read_barrier();
+  core.cb_push_back(*mask, q_rows * k_rows);
+}
+
 Kernel FlashAttention::multiply(ComputeEngine& core, CircularBuffer& in0, CircularBuffer& in1, CircularBuffer& to,
                                 int64_t width, int64_t depth) const {
   const int64_t across = largest_divisor(width, program.dst_tiles());
@@ -62,8 +69,10 @@ Kernel FlashAttention::attend(ComputeEngine& core, bool first, bool masked) cons
     co_await run_reduction(core, {.op = sim::ReduceOp::Max, .in = scores, .use = Use::Keep, .out = statistic}, k_rows,
                            k_rows);
   }
-  co_await run_pass(core, {.op = TileOp::AddBroadcast, .a = scores, .b = statistic, .sfpu = exp, .out = scores}, tiles,
-                    block);
+  // `approximate_exp` is only for the running statistics.
+  const Cycles quick_exp = sfpu_cost(program.board(), "exp_approximate");
+  co_await run_pass(core, {.op = TileOp::AddBroadcast, .a = scores, .b = statistic, .sfpu = quick_exp, .out = scores},
+                    tiles, block);
   // The packer adds the exponentials up as it writes them.
   core.pack_tiles_accumulating(*statistic, tiles);
   co_await multiply(core, *scores, *v, *sum, value_width, k_rows);

@@ -29,6 +29,9 @@ struct FlashAttention {
   Kernel read(DataMover& core, TensorPages& tensor, CircularBuffer& buffer, int64_t first, int64_t tiles,
               int64_t cores) const;
 
+  // The writer makes a causal mask, from tiles that it has filled once.
+  Kernel make_mask(DataMover& core) const;
+
   Kernel attend(ComputeEngine& core, bool first, bool masked) const;
   // Folds in what an earlier chunk, or another core, found.
   Kernel rescale(ComputeEngine& core) const;

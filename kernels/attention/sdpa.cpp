@@ -58,18 +58,12 @@ struct PrefillCore {
     }
   }
 
-  // The writer also makes the causal mask, from tiles that it has filled once.
   Kernel write(DataMover& core) const {
     Program& program = flash.program;
-    const int64_t mask_tiles = flash.q_rows * flash.k_rows;
     core.spend(program.step("scaler_tile") * 2);
     for (const QueryChunk chunk : chunks) {
       for (int64_t key_chunk = 0; key_chunk < key_chunks(chunk) && !has_mask(); ++key_chunk) {
-        if (!masked(chunk, key_chunk)) continue;
-        co_await core.cb_reserve_back(*flash.mask, mask_tiles);
-        core.noc_async_copy_local(mask_tiles, tile_size(DataType::Bfp4), program.board().risc.read_issue);
-        co_await core.noc_async_read_barrier();
-        core.cb_push_back(*flash.mask, mask_tiles);
+        if (masked(chunk, key_chunk)) co_await flash.make_mask(core);
       }
       const int64_t rows = spec(0).height_tiles();
       co_await core.cb_wait_front(*flash.out, flash.q_rows * flash.value_width);

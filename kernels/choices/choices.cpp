@@ -108,6 +108,7 @@ std::vector<OpSpec> attention_choices(const OpSpec& call, const sim::Board& boar
 
 std::vector<OpSpec> choices(const OpSpec& call, const sim::Board& board, const ChoiceContext& context) {
   std::vector<OpSpec> all = {call};
+  if (group_of(call) != nullptr) return all;
   const auto add = [&](const std::vector<OpSpec>& more) {
     for (const OpSpec& choice : more) {
       if (std::ranges::find(all, choice) == all.end()) all.push_back(choice);

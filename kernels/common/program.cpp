@@ -2,17 +2,16 @@
 
 namespace tensim::kernels {
 
-Program::Program(const OpSpec& op, const sim::Board& board, bool audited)
-    : op_(op), compute_(op.compute), chip_(board) {
+Program::Program(const OpSpec& op, sim::Chip& chip, bool audited) : op_(op), compute_(op.compute), chip_(chip) {
   for (const TensorSpec& tensor : op.inputs) {
-    inputs_.emplace_back(tensor, board, audited);
+    inputs_.emplace_back(tensor, board(), audited);
     place_in_l1(inputs_.back(), fmt::format("input {}", inputs_.size() - 1));
   }
   // These reuse their input's memory.
   const bool in_place = std::holds_alternative<Move>(op.params) || std::holds_alternative<UpdateCache>(op.params) ||
                         std::holds_alternative<FillCache>(op.params);
   for (const TensorSpec& tensor : op.outputs) {
-    outputs_.emplace_back(tensor, board, audited);
+    outputs_.emplace_back(tensor, board(), audited);
     if (!in_place) place_in_l1(outputs_.back(), fmt::format("output {}", outputs_.size() - 1));
   }
 }
@@ -78,16 +77,14 @@ Bytes Program::l1_buffers() const {
   return most;
 }
 
-sim::RunStats Program::run() {
-  sim::RunStats stats = chip_.run();
-  // A shard's traffic is whatever went through its buffer.
+// A shard's traffic is whatever went through its buffer.
+void Program::note_shard_traffic() {
   for (const auto& [tensor, core, buffer, is_input] : shard_buffers_) {
     const Shard* shard = tensor->traffic().empty() ? nullptr : tensor->shards().on(core);
     if (shard == nullptr) continue;
     const auto used = static_cast<double>(is_input ? buffer->popped() : buffer->pushed());
     tensor->note(shard->rows, shard->columns, used / static_cast<double>(buffer->pages()));
   }
-  return stats;
 }
 
 }  // namespace tensim::kernels

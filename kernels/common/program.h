@@ -20,7 +20,7 @@ using sim::Semaphore;
 
 class Program {
  public:
-  Program(const OpSpec& op, const sim::Board& board, bool audited);
+  Program(const OpSpec& op, sim::Chip& chip, bool audited);
 
   [[nodiscard]] const OpSpec& op() const { return op_; }
   [[nodiscard]] const sim::Board& board() const { return chip_.board(); }
@@ -65,10 +65,16 @@ class Program {
   // Keeps a plan alive for the kernels that refer to it.
   template <typename Plan>
   Plan& keep(Plan plan) {
-    const auto kept = std::make_shared<Plan>(std::move(plan));
+    return make<Plan>(std::move(plan));
+  }
+  template <typename Plan, typename... Arguments>
+  Plan& make(Arguments&&... arguments) {
+    const auto kept = std::make_shared<Plan>(std::forward<Arguments>(arguments)...);
     plans_.push_back(kept);
     return *kept;
   }
+  // A tensor that only this op's kernels use.
+  TensorPages& scratch(TensorSpec spec) { return make<TensorPages>(keep(std::move(spec)), board(), false); }
 
   // Each starts `kernel(processor, arguments...)`, or `plan.kernel(processor, arguments...)` for a member function.
   template <typename... Call>
@@ -94,8 +100,8 @@ class Program {
   [[nodiscard]] Bytes l1_buffers() const;  // The same, without tensors.
   [[nodiscard]] std::optional<std::string> l1_overflow() const;
 
-  sim::RunStats run();
-  sim::Timeline run_recorded(const sim::TimelineRequest& request) { return chip_.run_recorded(request); }
+  // After the run, for the audit.
+  void note_shard_traffic();
 
   static sim::ComputeMode compute_mode(const ComputeConfig& config) {
     return {static_cast<int>(config.fidelity) + 1, config.fp32_dest_acc, config.dst_full_sync};
@@ -128,7 +134,7 @@ class Program {
   std::vector<ShardBuffer> shard_buffers_;
   std::map<int, Bytes> buffers_;  // By core.
   std::optional<std::string> l1_advice_;
-  sim::Chip chip_;
+  sim::Chip& chip_;
 };
 
 // How an op appears in reports.

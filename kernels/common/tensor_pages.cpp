@@ -71,6 +71,18 @@ void TensorPages::transfer_sharded(DataMover& core, int64_t page, Bytes size, in
   }
 }
 
+sim::NocAddress TensorPages::locate(DataMover& core, int64_t page, Bytes size) {
+  if (!traffic_.empty()) traffic_.at(page) += static_cast<double>(size.count);
+  return address_of(core, page);
+}
+
+sim::NocAddress TensorPages::address_of(DataMover& core, int64_t page) {
+  core.spend(address_cost_);
+  if (!shards_) return banks_[page % banks_.size()];
+  const int64_t width = spec_.tiled() ? spec_.width_tiles() : 1;
+  return banks_.at(page / width / shards_->height() * shards_->across() + page % width / shards_->width());
+}
+
 void TensorPages::note(Range rows, Range columns, double share) {
   if (traffic_.empty()) return;
   for (int64_t row = rows.first; row < rows.end(); ++row) {

@@ -31,6 +31,11 @@ class TensorPages {
     transfer(core, page, size, column, true);
   }
 
+  // Of an output, which the audit must not take for a write.
+  void read_back(DataMover& core, int64_t page, Bytes size) { core.noc_async_read(address_of(core, page), size); }
+  // Where a page lies, for a write that `core` sends from another chip.
+  sim::NocAddress locate(DataMover& core, int64_t page, Bytes size);
+
   // Tells the audit of traffic that did not go through read or write. `share` is of each page's part in the region.
   void note(Range rows, Range columns, double share = 1);
   void note_all_shards() {
@@ -50,6 +55,7 @@ class TensorPages {
     const sim::NocAddress address = banks_[static_cast<uint64_t>(page) % banks_.size()];
     writing ? core.noc_async_write(address, size) : core.noc_async_read(address, size);
   }
+  sim::NocAddress address_of(DataMover& core, int64_t page);
   void transfer_sharded(DataMover& core, int64_t page, Bytes size, int64_t column, bool writing);
 
   const TensorSpec& spec_;

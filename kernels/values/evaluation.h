@@ -11,6 +11,7 @@ struct Evaluation {
   const CallDetails& details;
   std::span<const Values> inputs;
   Arithmetic arithmetic;
+  int64_t first_query = 0;  // Its place in the sequence, where attention is split between chips.
 
   [[nodiscard]] const Values& input(size_t index) const { return inputs[index]; }
   [[nodiscard]] const Shape& output_shape() const { return op.outputs[0].shape; }

@@ -6,6 +6,7 @@ from typing import Any
 
 from tensim.accuracy import Accuracy, OpAccuracy, pcc
 from tensim.errors import Error, UnsupportedError
+from tensim.mesh import Mesh, data_parallel, mark_sharding, tensor_parallel
 from tensim.options import current_options, set_compile_options
 from tensim.profiles import FirstIteration, HostOp, Op, Profile, last_profile
 from tensim.sweeps import Sweep, SweepRow, sweep
@@ -16,6 +17,7 @@ __all__ = [
     "Error",
     "FirstIteration",
     "HostOp",
+    "Mesh",
     "Op",
     "OpAccuracy",
     "Profile",
@@ -23,11 +25,14 @@ __all__ = [
     "SweepRow",
     "UnsupportedError",
     "check",
+    "data_parallel",
     "last_profile",
+    "mark_sharding",
     "pcc",
     "profile",
     "set_compile_options",
     "sweep",
+    "tensor_parallel",
 ]
 
 

@@ -34,6 +34,8 @@ class Options:
     overrides: tuple[str, str] = ('{"ops": []}', "")
     """Their text, and where it came from."""
     board_changes: tuple[tuple[str, float], ...] = ()
+    mesh: str = ""
+    topology: str = "ring"
 
     @property
     def all_dtype(self) -> str | None:
@@ -106,6 +108,13 @@ def _overrides(value: object) -> tuple[str, str]:
     return json.dumps(value if isinstance(value, Mapping) else {"ops": value or []}, default=str), "overrides"
 
 
+def _mesh(value: object) -> str:
+    text = "x".join(map(str, value)) if isinstance(value, tuple | list) else str(value or "")
+    if text and not _native.is_mesh(text):
+        raise ValueError('rows and columns of chips, such as "1x8"')
+    return text
+
+
 def _changes(value: object) -> tuple[tuple[str, float], ...]:
     if not isinstance(value, Mapping) or not all(isinstance(number, int | float) for number in value.values()):
         raise ValueError('numbers by their keys, such as {"clock_mhz": 1200}')
@@ -123,6 +132,8 @@ _READERS: dict[str, Callable[[object], object]] = {
     "disabled_fusions": _fusions,
     "overrides": _overrides,
     "board_changes": _changes,
+    "mesh": _mesh,
+    "topology": _one_of({name: name for name in ("ring", "line")}),
     "math_fidelity": _one_of({**{name: name for name in ("LoFi", "HiFi2", "HiFi3", "HiFi4")}, **_UNSET}),
     "backend": _one_of({name: name for name in (Options.backend, "codegen_py", "codegen_cpp")}),
     "target": _one_of({name: name for name in ("simulator", "silicon")}),

@@ -86,7 +86,17 @@ class Profile:
         return float(self._fields["kernel_ns"])
 
     @property
+    def communication_ns(self) -> float:
+        """The kernels that only move data between chips, or sum it."""
+        return float(self._fields["communication_ns"])
+
+    @property
+    def mesh(self) -> tuple[int, ...]:
+        return tuple(self._fields["mesh"])
+
+    @property
     def dram_peak_bytes(self) -> int:
+        """On each chip."""
         return int(self._fields["dram_peak_bytes"])
 
     @cached_property

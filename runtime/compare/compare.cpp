@@ -113,8 +113,16 @@ std::set<int> chips_of(const Comparison& comparison) {
   return chips;
 }
 
-void set_simulated(ComparedRow& row, const sim::RunStats& stats, const sim::Board& board) {
-  row.simulated_ns = board.to_ns(stats.duration);
+// A file does not say where its chips lie, so they are taken in the order of their numbers, row by row.
+void set_simulated(ComparedRow& row, const Simulation& simulation, const sim::Board& board,
+                   const std::set<int>& chips) {
+  const sim::RunStats& stats = simulation.stats;
+  const kernels::ChipGroup* group = group_of(simulation.spec);
+  const auto place = static_cast<int>(std::distance(chips.begin(), chips.find(row.chip)));
+  // A file of one chip may be tensim's own, which has the slowest.
+  const bool is_placed = group != nullptr && chips.size() > 1;
+  row.simulated_ns =
+      board.to_ns(is_placed ? stats.chips.at(group->mesh.position(place, group->axis)).duration : stats.duration);
   row.simulated_cores = static_cast<int>(stats.cores.size());
   for (int risc = 0; risc < sim::kRiscCount; ++risc) {
     if (const auto duration = risc_duration(stats, static_cast<sim::Risc>(risc)))
@@ -126,9 +134,10 @@ void set_simulated(ComparedRow& row, const sim::RunStats& stats, const sim::Boar
 
 Comparison compare_rows(const std::filesystem::path& ops_csv, const CompareOptions& options) {
   auto [board, comparison, specs] = read_device_run(ops_csv, options);
-  if (const size_t chips = chips_of(comparison).size(); chips > 1) {
-    comparison.notes.push_back(
-        fmt::format("The rows are from {} chips. Each is simulated alone, and times are summed over all.", chips));
+  const std::set<int> chips = chips_of(comparison);
+  if (chips.size() > 1) {
+    comparison.notes.push_back(fmt::format(
+        "The rows are from {} chips, taken to be numbered row by row. Times are summed over all.", chips.size()));
   }
   OpBatch batch;
   std::map<size_t, size_t> outcome_of_row;
@@ -149,7 +158,9 @@ Comparison compare_rows(const std::filesystem::path& ops_csv, const CompareOptio
       row.op = profile.ops.size();
       profile.ops.push_back({entry->second, "", {fmt::format("line {}", row.line), comparison.file}});
       row.detail = profile.simulations[entry->second].detail;
-      set_simulated(row, *outcome.stats, board);
+      set_simulated(row, profile.simulations[entry->second], board, chips);
+      if (const kernels::ChipGroup* group = group_of(profile.simulations[entry->second].spec))
+        profile.mesh = group->mesh;
     } else {
       row.status = RowStatus::NotModelled;
       row.remark = outcome.failure;
@@ -162,7 +173,8 @@ Comparison compare_rows(const std::filesystem::path& ops_csv, const CompareOptio
 Comparison compare_with_model(const std::filesystem::path& ops_csv, const Profiler& profiler,
                               const CompareOptions& options) {
   auto [board, comparison, specs] = read_device_run(ops_csv, options);
-  if (const std::set<int> chips = chips_of(comparison); chips.size() > 1) {
+  const std::set<int> chips = chips_of(comparison);
+  if (chips.size() > 1) {
     comparison.notes.push_back(
         fmt::format("The rows are from {} chips. Only chip {} is compared.", chips.size(), *chips.begin()));
     std::erase_if(comparison.rows, [&](const ComparedRow& row) {
@@ -188,7 +200,7 @@ Comparison compare_with_model(const std::filesystem::path& ops_csv, const Profil
       const ProfiledOp& op = profile.ops[*counterpart];
       matched[*counterpart] = true;
       row.op = counterpart;
-      set_simulated(row, profile.simulation_of(op).stats, board);
+      set_simulated(row, profile.simulation_of(op), board, chips);
       row.detail = profile.simulation_of(op).detail;
       row.source = op.source;
       row.remark = differences(*device_ops[index], *model_ops[*counterpart]);

@@ -1,6 +1,7 @@
 #include "runtime/device_profile/choose_board.h"
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 
 #include "runtime/device_profile/attributes.h"
@@ -12,6 +13,7 @@ namespace {
 struct Evidence {
   std::string board;
   std::string architecture;
+  std::set<int> chips;
   int available_cores = 0;
   int most_cores_used = 0;
   GridSize reach{1, 1};  // Holds every core that an attribute names.
@@ -35,6 +37,7 @@ Evidence gather(std::span<const OpRecord> records) {
     if (evidence.architecture.empty()) evidence.architecture = record.architecture;
     if (evidence.board.empty()) evidence.board = record.board;
     evidence.available_cores = std::max(evidence.available_cores, record.available_cores);
+    if (record.kind == RowKind::DeviceOp) evidence.chips.insert(record.chip);
     evidence.most_cores_used = std::max(evidence.most_cores_used, record.cores);
     try {
       extend(evidence.reach, Attributes(record.attributes));
@@ -57,6 +60,11 @@ std::optional<GridSize> smallest_grid(int cores, GridSize reach, GridSize larges
   return best;
 }
 
+const char* usual_board(bool is_blackhole, size_t chips) {
+  if (is_blackhole) return chips == 1 ? "p150" : chips == 2 ? "p300" : chips <= 4 ? "quietbox2" : "p150x8";
+  return chips == 1 ? "n150" : chips == 2 ? "n300" : chips <= 8 ? "t3000" : "galaxy";
+}
+
 BoardChoice choose_model(const Evidence& evidence, const std::optional<sim::Board>& named) {
   const std::string& architecture = evidence.architecture;
   if (named && (architecture.empty() || named->architecture.starts_with(architecture))) return {*named};
@@ -72,10 +80,13 @@ BoardChoice choose_model(const Evidence& evidence, const std::optional<sim::Boar
         "DEVICE ARCH is \"{:.40}\", for which there is no board. Give a board file of that architecture with --device",
         architecture);
   }
-  BoardChoice choice{sim::load_board(architecture == "blackhole" ? "p150" : "n150")};
+  BoardChoice choice{sim::load_board(usual_board(architecture == "blackhole", evidence.chips.size()))};
   if (named) {
     choice.notes.push_back(fmt::format("The file is from a {} chip and {} is not one, so {} is used.", architecture,
                                        named->name, choice.board.name));
+  } else if (evidence.chips.size() > 1) {
+    choice.notes.push_back(
+        fmt::format("For that many chips, {} is assumed. --device names another.", choice.board.name));
   } else if (architecture == "blackhole") {
     choice.notes.emplace_back(
         "The file does not tell a p150 from a p100a, so p150 is assumed. --device names another.");

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
-#include <boost/algorithm/string/predicate.hpp>
 #include <map>
 
 #include "runtime/device_profile/row_reader.h"
 #include "runtime/device_profile/shards.h"
 #include "runtime/profile_file.h"
 #include "sim/error.h"
+#include "sim/mesh.h"
 
 namespace tensim::runtime {
 namespace {
@@ -20,8 +20,9 @@ std::string lookup_name(std::string_view name) { return boost::to_lower_copy(std
 const RowReader& find_reader(std::string_view code) {
   static const std::map<std::string, RowReader> kReaders = [] {
     std::map<std::string, RowReader> readers;
-    for (const auto& family : {attention_readers(), conv_readers(), eltwise_readers(), indexing_readers(),
-                               matmul_readers(), movement_readers(), normalization_readers(), reduction_readers()}) {
+    for (const auto& family :
+         {attention_readers(), collective_readers(), conv_readers(), eltwise_readers(), indexing_readers(),
+          matmul_readers(), movement_readers(), normalization_readers(), reduction_readers()}) {
       for (const RowReader& reader : family) {
         for (const std::string_view name : reader.names) readers.emplace(lookup_name(short_op_name(name)), reader);
       }
@@ -29,10 +30,6 @@ const RowReader& find_reader(std::string_view code) {
     return readers;
   }();
   if (const auto found = kReaders.find(lookup_name(short_op_name(code))); found != kReaders.end()) return found->second;
-  for (const char* part :
-       {"AllGather", "ReduceScatter", "AllReduce", "AllToAll", "AllBroadcast", "Ring", "PointToPoint", "Async"}) {
-    if (boost::contains(code, part)) throw Error("collectives between chips are not modelled");
-  }
   throw Error("there is no kernel for this op");
 }
 
@@ -178,12 +175,16 @@ std::vector<RowSpec> to_op_specs(std::span<const OpRecord> records, const sim::B
                                  std::optional<int64_t> decode_position) {
   std::vector<RowSpec> specs(records.size());
   std::map<int, ChipState> chips;
+  for (const OpRecord& record : records) {
+    if (record.kind == RowKind::DeviceOp) chips[record.chip];
+  }
   for (size_t index = 0; index < records.size(); ++index) {
     const OpRecord& record = records[index];
     if (record.kind != RowKind::DeviceOp) continue;
     ChipState& chip = chips[record.chip];
     const Attributes attributes(record.attributes);
-    Row row{record, attributes, board, decode_position};
+    Row row{record, attributes, board, decode_position,
+            static_cast<int>(std::min<size_t>(chips.size(), sim::kMostChips))};
     const std::optional<OpSpec>& op = (specs[index] = read_row(row, chip.history)).op;
     if (!record.spec.empty()) continue;
     if (op && chip.last_halo) complete_halo(specs[*chip.last_halo], *op);

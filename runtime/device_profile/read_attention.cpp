@@ -24,13 +24,7 @@ void keep_attention_operands(Row& row) {
 
 void read_sdpa(Row& row) {
   keep_attention_operands(row);
-  const Attribute config = row["program_config"];
-  Sdpa sdpa{.causal = row["is_causal"].flag(),
-            .scale = row["scale"].number(),
-            .q_chunk = config["q_chunk_size"].positive(kTileSide),
-            .k_chunk = config["k_chunk_size"].positive(kTileSide),
-            .grid = config["compute_with_storage_grid_size"].grid_size(),
-            .approximate_exp = config["exp_approx_mode"].flag(true)};
+  Sdpa sdpa = read_attention_config(row);
 
   // Chunked prefill reads a paged cache: all that came before, and on average half of this chunk.
   if (row["chunk_start_idx"]) {
@@ -112,6 +106,16 @@ void read_fused_rotary(Row& row) {
 }
 
 }  // namespace
+
+Sdpa read_attention_config(const Row& row) {
+  const Attribute config = row["program_config"];
+  return {.causal = row["is_causal"].flag(),
+          .scale = row["scale"].number(),
+          .q_chunk = config["q_chunk_size"].positive(kTileSide),
+          .k_chunk = config["k_chunk_size"].positive(kTileSide),
+          .grid = config["compute_with_storage_grid_size"].grid_size(),
+          .approximate_exp = config["exp_approx_mode"].flag(true)};
+}
 
 std::vector<RowReader> attention_readers() {
   return {

@@ -16,6 +16,7 @@ struct Row {
   const Attributes& attributes;
   const sim::Board& board;
   std::optional<int64_t> decode_position;  // For the rows that keep theirs in a tensor.
+  int chips = 1;                           // In the file.
 
   // A reader gets the row's tensors and compute config, and the shard specs that are known. It sets the parameters,
   // and drops the inputs that are not operands. Shard specs that it leaves unset are inferred.
@@ -50,6 +51,7 @@ struct RowReader {
 };
 
 std::vector<RowReader> attention_readers();
+std::vector<RowReader> collective_readers();
 std::vector<RowReader> conv_readers();
 std::vector<RowReader> eltwise_readers();
 std::vector<RowReader> indexing_readers();
@@ -57,6 +59,9 @@ std::vector<RowReader> matmul_readers();
 std::vector<RowReader> movement_readers();
 std::vector<RowReader> normalization_readers();
 std::vector<RowReader> reduction_readers();
+
+// The chunks, grid and scale of a row of attention.
+kernels::Sdpa read_attention_config(const Row& row);
 
 // The SFPU functions in an attribute such as op_chain, in order, and the first of them.
 std::vector<kernels::Activation> read_activations(Row& row, const Attribute& attribute);

@@ -39,31 +39,16 @@ Shape strides_of(const PJRT_Buffer& buffer, const int64_t* minor_to_major = null
   return strides;
 }
 
-void copy_elements(const PJRT_Buffer& buffer, const std::byte* from, const Shape& from_strides, std::byte* to,
-                   const Shape& to_strides) {
-  int64_t run = element_size(buffer.type);
-  size_t outer = buffer.shape.size();
-  while (outer > 0 && from_strides[outer - 1] == run && to_strides[outer - 1] == run) run *= buffer.shape[--outer];
-  const int64_t runs = run == 0 ? 0 : size_of(buffer) / run;
-  for (int64_t index = 0; index < runs; ++index) {
-    int64_t source = 0;
-    int64_t target = 0;
-    for (int64_t dim = static_cast<int64_t>(outer) - 1, rest = index; dim >= 0; rest /= buffer.shape[dim--]) {
-      source += rest % buffer.shape[dim] * from_strides[dim];
-      target += rest % buffer.shape[dim] * to_strides[dim];
-    }
-    std::memcpy(to + target, from + source, run);
-  }
-}
-
 void from_host(PJRT_Client_BufferFromHostBuffer_Args& args) {
   auto buffer = std::make_unique<PJRT_Buffer>(args.type, Shape(args.dims, args.dims + args.num_dims));
   const auto storage = std::make_shared<Storage>(Completion::finished(), std::vector<std::byte>(size_of(*buffer)));
   const Shape dense = strides_of(*buffer);
   const Shape given =
       args.num_byte_strides > 0 ? Shape(args.byte_strides, args.byte_strides + args.num_byte_strides) : dense;
-  copy_elements(*buffer, static_cast<const std::byte*>(args.data), given, storage->bytes.data(), dense);
+  copy_elements(buffer->shape, element_size(buffer->type), static_cast<const std::byte*>(args.data), given,
+                storage->bytes.data(), dense);
   buffer->storage = storage;
+  buffer->device = args.memory != nullptr ? args.memory->device : args.device;
   args.done_with_host_buffer = new PJRT_Event{storage->ready};
   args.buffer = buffer.release();
 }
@@ -86,9 +71,15 @@ void to_host(PJRT_Buffer_ToHostBuffer_Args& args) {
   args.event = new PJRT_Event{copied};
   source->held()->ready->then(
       [source, strides, copied, to = static_cast<std::byte*>(args.dst)](const Completion::Outcome& outcome) {
-        if (!outcome) copy_elements(*source, source->held()->bytes.data(), strides_of(*source), to, strides);
+        if (!outcome)
+          copy_elements(source->shape, element_size(source->type), source->held()->bytes.data(), strides_of(*source),
+                        to, strides);
         copied->finish(outcome);
       });
+}
+
+PJRT_Buffer* copy_to(const PJRT_Buffer& buffer, PJRT_Device* device) {
+  return new PJRT_Buffer{buffer.type, buffer.shape, buffer.held(), device};
 }
 
 void give_layout(PJRT_Buffer_GetMemoryLayout_Args& args) {
@@ -105,6 +96,23 @@ void give_layout(PJRT_Buffer_GetMemoryLayout_Args& args) {
 
 }  // namespace
 
+void copy_elements(const Shape& shape, int64_t element_size, const std::byte* from, const Shape& from_strides,
+                   std::byte* to, const Shape& to_strides) {
+  int64_t run = element_size;
+  size_t outer = shape.size();
+  while (outer > 0 && from_strides[outer - 1] == run && to_strides[outer - 1] == run) run *= shape[--outer];
+  const int64_t runs = run == 0 ? 0 : kernels::volume(shape) * element_size / run;
+  for (int64_t index = 0; index < runs; ++index) {
+    int64_t source = 0;
+    int64_t target = 0;
+    for (int64_t dim = static_cast<int64_t>(outer) - 1, rest = index; dim >= 0; rest /= shape[dim--]) {
+      source += rest % shape[dim] * from_strides[dim];
+      target += rest % shape[dim] * to_strides[dim];
+    }
+    std::memcpy(to + target, from + source, run);
+  }
+}
+
 PJRT_Buffer_Type buffer_type(kernels::HostType type) {
   static constexpr std::array kTypes = {
       PJRT_Buffer_Type_PRED, PJRT_Buffer_Type_S8,  PJRT_Buffer_Type_S16, PJRT_Buffer_Type_S32, PJRT_Buffer_Type_S64,
@@ -114,13 +122,11 @@ PJRT_Buffer_Type buffer_type(kernels::HostType type) {
 }
 
 void define_buffers(PJRT_Api& api) {
-  const auto copy = [](auto& args) {
-    args.dst_buffer = new PJRT_Buffer{args.buffer->type, args.buffer->shape, args.buffer->held()};
-  };
   define(api.PJRT_Client_BufferFromHostBuffer, [](auto& args) { from_host(args); });
   define(api.PJRT_Buffer_ToHostBuffer, [](auto& args) { to_host(args); });
-  define(api.PJRT_Buffer_CopyToDevice, copy);
-  define(api.PJRT_Buffer_CopyToMemory, copy);
+  define(api.PJRT_Buffer_CopyToDevice, [](auto& args) { args.dst_buffer = copy_to(*args.buffer, args.dst_device); });
+  define(api.PJRT_Buffer_CopyToMemory,
+         [](auto& args) { args.dst_buffer = copy_to(*args.buffer, args.dst_memory->device); });
   define(api.PJRT_Buffer_Destroy, [](auto& args) { delete args.buffer; });
   define(api.PJRT_Buffer_Delete, [](auto& args) { args.buffer->storage.store(nullptr); });
   define(api.PJRT_Buffer_IsDeleted, [](auto& args) { args.is_deleted = !args.buffer->storage.load(); });
@@ -141,8 +147,8 @@ void define_buffers(PJRT_Api& api) {
   define(api.PJRT_Buffer_GetMemoryLayout, [](auto& args) { give_layout(args); });
   define(api.PJRT_Buffer_OnDeviceSizeInBytes, [](auto& args) { args.on_device_size_in_bytes = size_of(*args.buffer); });
   define(api.PJRT_Buffer_IsOnCpu, [](auto& args) { args.is_on_cpu = false; });
-  define(api.PJRT_Buffer_Device, [](auto& args) { args.device = the_device(); });
-  define(api.PJRT_Buffer_Memory, [](auto& args) { args.memory = the_memory(); });
+  define(api.PJRT_Buffer_Device, [](auto& args) { args.device = args.buffer->device; });
+  define(api.PJRT_Buffer_Memory, [](auto& args) { args.memory = args.buffer->device->memory; });
 }
 
 }  // namespace tensim::runtime::pjrt

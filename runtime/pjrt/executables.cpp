@@ -3,12 +3,12 @@
 
 #include <algorithm>
 #include <cstring>
-#include <protozero/pbf_reader.hpp>
 
 #include "runtime/compiled_program.h"
-#include "runtime/pjrt/objects.h"
+#include "runtime/pjrt/compile_options.h"
 #include "runtime/pjrt/plugin.h"
 #include "runtime/pjrt/queue.h"
+#include "runtime/pjrt/shards.h"
 #include "sim/error.h"
 
 namespace tensim::runtime::pjrt {
@@ -23,16 +23,20 @@ struct Compiled {
         program(compiler::import_stablehlo(given.name, given.text), simulations, options) {
     for (const compiler::HostValue& result : program.program().results) {
       types.push_back(buffer_type(result.declared.type));
-      sizes.insert(sizes.end(), result.declared.shape.begin(), result.declared.shape.end());
-      ranks.push_back(result.declared.shape.size());
+      const kernels::Shape shape = shards(result).shape();
+      sizes.insert(sizes.end(), shape.begin(), shape.end());
+      ranks.push_back(shape.size());
       give(kMemoryKind, kinds.emplace_back(), kind_sizes.emplace_back());
     }
   }
 
+  [[nodiscard]] Shards shards(const compiler::HostValue& value) const { return {value, program.program().mesh}; }
+
   RunOptions options;
   Simulations simulations;
   CompiledProgram program;
-  std::string text;   // Only for torch_xla, which asks for it back. JAX would spend time on it for nothing.
+  std::vector<PJRT_Device*> devices;
+  std::string text;   // Only for the clients that need something back.
   std::mutex timing;  // For the next two, and the simulations.
   Course timed_course;
   std::shared_ptr<Profile> profile;
@@ -73,45 +77,21 @@ struct PJRT_LoadedExecutable : PJRT_Executable {
 namespace tensim::runtime::pjrt {
 namespace {
 
-// JAX takes optimization_level for XLA's option of that name, and moves it to executable_build_options. There 0 is
-// left out, and XLA's own levels start at 9.
-std::optional<int64_t> level_in(std::string_view bytes) {
-  constexpr int kBuildOptions = 3;
-  constexpr int kLevel = 24;
-  protozero::pbf_reader all(bytes.data(), bytes.size());
-  protozero::pbf_reader build = all.next(kBuildOptions) ? all.get_message() : protozero::pbf_reader();
-  const int64_t level = build.next(kLevel) ? build.get_int64() : 0;
-  return level != 0 && level % 10 != 9 ? std::optional(level) : std::nullopt;
-}
-
-// From XLA's CompileOptionsProto: its map env_option_overrides, whose values are a string, bool, int or double.
-std::vector<std::pair<std::string, std::string>> options_in(std::string_view bytes) {
-  constexpr int kOverrides = 7;
-  std::vector<std::pair<std::string, std::string>> options;
-  if (const std::optional<int64_t> level = level_in(bytes))
-    options.emplace_back("optimization_level", std::to_string(*level));
-  for (protozero::pbf_reader all(bytes.data(), bytes.size()); all.next(kOverrides);) {
-    auto& [name, value] = options.emplace_back();
-    for (protozero::pbf_reader entry = all.get_message(); entry.next();) {
-      if (entry.tag() == 1) {
-        name = entry.get_string();
-      } else if (protozero::pbf_reader field = entry.get_message(); field.next()) {
-        value = field.tag() == 1   ? field.get_string()
-                : field.tag() == 4 ? fmt::format("{}", field.get_double())
-                                   : std::to_string(field.get_int64());
-      }
-    }
-  }
-  return options;
-}
-
 void compile(PJRT_Client_Compile_Args& args) {
   if (!shared().reader) throw Error("this plugin is loaded by the tensim package, which reads its programs");
   const PJRT_Program& program = *args.program;
   const Translation given = shared().reader({{program.code, program.code_size},
                                              {program.format, program.format_size},
                                              options_in({args.compile_options, args.compile_options_size})});
+  const std::vector<int64_t> devices = devices_in({args.compile_options, args.compile_options_size});
+  if (devices.size() > 1 && given.text.find("mhlo.sharding") != std::string::npos)
+    throw Error("{} has GSPMD shardings, and only Shardy's are read. Leave jax_use_shardy_partitioner on", given.name);
   const auto compiled = std::make_shared<Compiled>(given);
+  const MeshShape mesh = compiled->program.program().mesh;
+  if (mesh.chips() > 1 && mesh.chips() != std::ssize(devices))
+    throw Error("{} has a mesh of {}, and is compiled for {} devices", given.name, to_string(mesh), devices.size());
+  for (const int64_t number : devices) compiled->devices.push_back(device_numbered(number));
+  if (devices.size() > 1) compiled->text = signature_module(compiled->program.program());
   if (std::string_view(program.format, program.format_size) == "hlo") compiled->text = given.text;
   args.executable = new PJRT_LoadedExecutable{{compiled}};
 }
@@ -137,22 +117,31 @@ void store(const HostArray& array, kernels::HostType type, std::vector<std::byte
 struct Execution {
   std::shared_ptr<Compiled> compiled;
   uint64_t number = 0;
-  std::vector<PJRT_Buffer::Held> inputs;
-  std::vector<PJRT_Buffer::Held> outputs;
+  std::vector<std::vector<PJRT_Buffer::Held>> inputs;  // For each value, by device.
+  std::vector<std::vector<PJRT_Buffer::Held>> outputs;
   std::shared_ptr<Completion> done = std::make_shared<Completion>();
 
   Completion::Outcome compute() const {  // NOLINT(modernize-use-nodiscard)
     const compiler::HostProgram& program = compiled->program.program();
     std::vector<HostArray> arguments;
     for (size_t index = 0; index < inputs.size(); ++index) {
-      if (const Completion::Outcome& earlier = inputs[index]->ready->wait()) return earlier;
+      for (const PJRT_Buffer::Held& part : inputs[index]) {
+        if (const Completion::Outcome& earlier = part->ready->wait()) return earlier;
+      }
       const compiler::Declared& declared = program.arguments[index].declared;
-      arguments.push_back({declared.shape, declared.type, inputs[index]->bytes});
+      const Shards shards = compiled->shards(program.arguments[index]);
+      const auto whole =
+          shards.is_split() ? std::make_shared<Storage>(nullptr, shards.join(inputs[index])) : inputs[index][0];
+      arguments.push_back({declared.shape, declared.type, whole->bytes, whole});
     }
     Course course;
     const std::vector<HostArray> results = compiled->program.run(arguments, course, shared().stopping);
-    for (size_t index = 0; index < outputs.size(); ++index)
-      store(results[index], program.results[index].declared.type, outputs[index]->bytes);
+    for (size_t index = 0; index < outputs.size(); ++index) {
+      const Shards shards = compiled->shards(program.results[index]);
+      std::vector<std::byte> whole;
+      store(results[index], program.results[index].declared.type, shards.is_split() ? whole : outputs[index][0]->bytes);
+      if (shards.is_split()) shards.split(whole, outputs[index]);
+    }
     const std::scoped_lock lock(shared().mutex);
     if (number > shared().forgotten)
       std::tie(shared().last, shared().last_course) = std::pair(compiled, std::move(course));
@@ -170,30 +159,46 @@ struct Execution {
   }
 };
 
-void execute(PJRT_LoadedExecutable_Execute_Args& args) {
-  const compiler::HostProgram& program = args.executable->compiled->program.program();
-  if (args.executable->deleted) throw Error("{} has been deleted", program.name);
-  if (args.num_devices != 1 || args.num_args != program.arguments.size())
-    throw Error("{} takes {} buffers on one device", program.name, program.arguments.size());
-  Execution execution{args.executable->compiled};
-  const std::span buffers(args.argument_lists[0], args.num_args);
-  for (size_t index = 0; index < buffers.size(); ++index) {
+void take_arguments(const PJRT_LoadedExecutable_Execute_Args& args, Execution& execution) {
+  const compiler::HostProgram& program = execution.compiled->program.program();
+  const std::span lists(args.argument_lists, args.num_devices);
+  for (size_t index = 0; index < args.num_args; ++index) {
     const compiler::HostValue& argument = program.arguments[index];
-    if (buffers[index]->shape != argument.declared.shape || buffers[index]->type != buffer_type(argument.declared.type))
-      throw Error("{} of {} has another shape or type than it was compiled for", argument.name, program.name);
-    execution.inputs.push_back(buffers[index]->held());
+    const Shards shards = execution.compiled->shards(argument);
+    std::vector<PJRT_Buffer::Held>& parts = execution.inputs.emplace_back();
+    for (PJRT_Buffer* const* buffers : lists) {
+      if (buffers[index]->shape != shards.shape() || buffers[index]->type != buffer_type(argument.declared.type))
+        throw Error("{} of {} has another shape or type than it was compiled for", argument.name, program.name);
+      parts.push_back(buffers[index]->held());
+    }
   }
   const std::span kept(args.options->non_donatable_input_indices, args.options->num_non_donatable_input_indices);
-  for (size_t index = 0; index < buffers.size(); ++index) {
-    if (program.arguments[index].donated && std::ranges::count(kept, index) == 0)
-      buffers[index]->storage.store(nullptr);
+  for (size_t index = 0; index < args.num_args; ++index) {
+    if (!program.arguments[index].donated || std::ranges::count(kept, index) > 0) continue;
+    for (PJRT_Buffer* const* buffers : lists) buffers[index]->storage.store(nullptr);
   }
+}
+
+void execute(PJRT_LoadedExecutable_Execute_Args& args) {
+  Execution execution{args.executable->compiled};
+  const Compiled& compiled = *execution.compiled;
+  const compiler::HostProgram& program = compiled.program.program();
+  if (args.executable->deleted) throw Error("{} has been deleted", program.name);
+  if (args.num_devices != compiled.devices.size() || args.num_args != program.arguments.size())
+    throw Error("{} takes {} buffers on each of {} devices", program.name, program.arguments.size(),
+                compiled.devices.size());
+  take_arguments(args, execution);
   for (size_t index = 0; index < program.results.size(); ++index) {
-    const compiler::Declared& declared = program.results[index].declared;
-    execution.outputs.push_back(std::make_shared<Storage>(execution.done));
-    args.output_lists[0][index] = new PJRT_Buffer{buffer_type(declared.type), declared.shape, execution.outputs.back()};
+    const Shards shards = compiled.shards(program.results[index]);
+    std::vector<PJRT_Buffer::Held>& parts = execution.outputs.emplace_back();
+    for (size_t place = 0; place < args.num_devices; ++place) {
+      parts.push_back(place == 0 || shards.is_split() ? std::make_shared<Storage>(execution.done) : parts[0]);
+      PJRT_Device* const device = args.execute_device != nullptr ? args.execute_device : compiled.devices[place];
+      args.output_lists[place][index] = new PJRT_Buffer{compiled.types[index], shards.shape(), parts.back(), device};
+    }
   }
-  if (args.device_complete_events != nullptr) args.device_complete_events[0] = new PJRT_Event{execution.done};
+  for (size_t place = 0; place < args.num_devices && args.device_complete_events != nullptr; ++place)
+    args.device_complete_events[place] = new PJRT_Event{execution.done};
   {
     const std::scoped_lock lock(shared().mutex);
     execution.number = ++shared().executions;
@@ -211,6 +216,10 @@ void define_executables(PJRT_Api& api) {
   define(api.PJRT_LoadedExecutable_IsDeleted, [](auto& args) { args.is_deleted = args.executable->deleted; });
   define(api.PJRT_LoadedExecutable_GetExecutable,
          [](auto& args) { args.executable = new PJRT_Executable{args.loaded_executable->compiled}; });
+  define(api.PJRT_LoadedExecutable_AddressableDevices, [](auto& args) {
+    const std::vector<PJRT_Device*>& devices = args.executable->compiled->devices;
+    std::tie(args.addressable_devices, args.num_addressable_devices) = std::pair(devices.data(), devices.size());
+  });
   define(api.PJRT_Executable_Destroy, [](auto& args) { delete args.executable; });
   define(api.PJRT_Executable_Name, [](auto& args) {
     give(args.executable->compiled->program.program().name, args.executable_name, args.executable_name_size);
@@ -218,7 +227,8 @@ void define_executables(PJRT_Api& api) {
   define(api.PJRT_Executable_OptimizedProgram,
          [](auto& args) { return give_program(*args.executable->compiled, *args.program); });
   define(api.PJRT_Executable_NumReplicas, [](auto& args) { args.num_replicas = 1; });
-  define(api.PJRT_Executable_NumPartitions, [](auto& args) { args.num_partitions = 1; });
+  define(api.PJRT_Executable_NumPartitions,
+         [](auto& args) { args.num_partitions = args.executable->compiled->devices.size(); });
   define(api.PJRT_Executable_NumOutputs,
          [](auto& args) { args.num_outputs = args.executable->compiled->types.size(); });
   define(api.PJRT_Executable_SizeOfGeneratedCodeInBytes, [](auto& args) { args.size_in_bytes = 0; });

@@ -45,10 +45,14 @@ struct Storage {
 };
 
 inline constexpr std::string_view kMemoryKind = "device";
-PJRT_Device* the_device();
-PJRT_Memory* the_memory();
+// One for each chip. Throws an Error if no board has that many.
+PJRT_Device* device_numbered(int64_t number);
 
 PJRT_Buffer_Type buffer_type(kernels::HostType type);
+
+// Strides are in bytes.
+void copy_elements(const kernels::Shape& shape, int64_t element_size, const std::byte* from,
+                   const kernels::Shape& from_strides, std::byte* to, const kernels::Shape& to_strides);
 
 inline void give(std::string_view text, const char*& data, size_t& size) {
   std::tie(data, size) = std::pair(text.data(), text.size());
@@ -78,6 +82,22 @@ void define_executables(PJRT_Api& api);
 
 }  // namespace tensim::runtime::pjrt
 
+struct PJRT_Memory {
+  PJRT_Device* device = nullptr;
+  std::string text;
+};
+
+struct PJRT_DeviceDescription {
+  int id = 0;
+  std::string short_text;
+  std::string text;
+};
+
+struct PJRT_Device {
+  PJRT_DeviceDescription description;
+  PJRT_Memory* memory = nullptr;
+};
+
 struct PJRT_Event {
   std::shared_ptr<tensim::runtime::pjrt::Completion> completion;
 };
@@ -88,6 +108,7 @@ struct PJRT_Buffer {
   PJRT_Buffer_Type type = PJRT_Buffer_Type_INVALID;
   std::vector<int64_t> shape;
   std::atomic<Held> storage;  // Null once it is deleted or donated.
+  PJRT_Device* device = nullptr;
 
   // Throws an Error if it is gone.
   [[nodiscard]] Held held() const;

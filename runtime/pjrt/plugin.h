@@ -1,4 +1,4 @@
-// A PJRT plugin with one device: the simulator. JAX and torch_xla load it.
+// A PJRT plugin with a device for each simulated chip. JAX and torch_xla load it.
 #pragma once
 
 #include <memory>

@@ -31,11 +31,13 @@ HostArray contents(const Executable& executable, compiler::TensorId id, std::spa
   const compiler::Tensor& tensor = executable.tensors[id];
   const kernels::HostType type = kTypes.at(static_cast<size_t>(tensor.spec.dtype));
   if (const auto found = std::ranges::find(executable.arguments, id); found != executable.arguments.end()) {
-    const HostArray& given = arguments[found - executable.arguments.begin()];
-    return download(upload_argument(tensor, given, false).reshaped(given.shape), type);
+    const size_t place = found - executable.arguments.begin();
+    return download(whole(upload_argument(executable, place, arguments[place], false), executable.mesh,
+                          executable.declared_arguments[place]),
+                    type);
   }
   const auto maker = std::ranges::find(executable.instructions, std::vector{id}, &compiler::Instruction::outputs);
-  return download(evaluate(executable, *maker, {}, false)[0], type);
+  return download(evaluate(executable, *maker, {}, false)[0].on(0), type);
 }
 
 }  // namespace

@@ -17,8 +17,9 @@ using compiler::Instruction;
 using compiler::TensorId;
 using compiler::TensorRole;
 using kernels::HostArray;
+using kernels::Spread;
 using kernels::Values;
-using Shared = std::shared_ptr<const Values>;
+using Shared = std::shared_ptr<const Spread>;
 
 // The resident tensors of every Evaluator, by a hash of the parameters and ops that made them.
 class SharedTensors {
@@ -41,7 +42,7 @@ class SharedTensors {
 
  private:
   std::mutex mutex_;
-  std::unordered_map<uint64_t, std::weak_ptr<const Values>> tensors_;
+  std::unordered_map<uint64_t, std::weak_ptr<const Spread>> tensors_;
 };
 
 SharedTensors& shared_tensors() {
@@ -57,7 +58,8 @@ std::vector<std::optional<uint64_t>> content_keys(const Executable& executable, 
     const compiler::Tensor& tensor = executable.tensors[executable.arguments[index]];
     if (tensor.role != TensorRole::Parameter && tensor.role != TensorRole::Constant) continue;
     keys[executable.arguments[index]] =
-        boost::hash_value(std::tuple(fingerprint(arguments[index]), tensor.spec, exact));
+        boost::hash_value(std::tuple(fingerprint(arguments[index]), tensor.spec, exact, executable.mesh,
+                                     executable.declared_arguments[index].sharding));
   }
   for (const Instruction& instruction : executable.instructions) {
     if (!instruction.evaluated_once) continue;
@@ -102,18 +104,33 @@ void check_arguments(const Executable& executable, std::span<const HostArray> ar
   }
 }
 
-Values upload_argument(const compiler::Tensor& tensor, const HostArray& array, bool exact) {
+Spread upload_argument(const Executable& executable, size_t place, const HostArray& array, bool exact) {
+  const compiler::Tensor& tensor = executable.tensors[executable.arguments[place]];
+  const kernels::TensorSpec& spec = tensor.spec;
+  const kernels::Sharding sharding = executable.declared_arguments[place].sharding;
+  const kernels::Rounding rounding = exact ? kernels::Rounding::None : kernels::Rounding::Host;
   try {
-    return upload({tensor.spec.shape, array.type, array.bytes}, tensor.spec.dtype,
-                  exact ? kernels::Rounding::None : kernels::Rounding::Host);
+    if (sharding == kernels::kReplicated)
+      return Spread(upload({spec.shape, array.type, array.bytes}, spec.dtype, rounding));
+    // A block format shares exponents within each chip's own rows.
+    const Values plain =
+        upload(array, is_integer(spec.dtype) ? spec.dtype : kernels::DataType::Float32, kernels::Rounding::None);
+    return Spread::split(plain, executable.mesh, sharding).each([&](const Values& part) {
+      return convert(part.reshaped(spec.shape), spec.dtype, rounding);
+    });
   } catch (const Error& error) {
     throw Error("{} {}", tensor.name, error.what());
   }
 }
 
-std::vector<Values> evaluate(const Executable& executable, const Instruction& instruction,
-                             const std::vector<Values>& tensors, bool exact) {
-  std::vector<Values> inputs;
+Values whole(const Spread& parts, MeshShape mesh, const compiler::Declared& declared) {
+  const kernels::Shape shape = kernels::local_shape(declared.shape, mesh, declared.sharding);
+  return parts.each([&](const Values& part) { return part.reshaped(shape); }).joined(mesh, declared.sharding);
+}
+
+std::vector<Spread> evaluate(const Executable& executable, const Instruction& instruction,
+                             const std::vector<Spread>& tensors, bool exact) {
+  std::vector<Spread> inputs;
   inputs.reserve(instruction.inputs.size());
   for (const TensorId id : instruction.inputs) inputs.push_back(tensors[id]);
   const compiler::Source& source = instruction.source;
@@ -151,7 +168,7 @@ std::vector<HostArray> Evaluator::run(std::span<const HostArray> arguments, bool
   const std::vector<std::optional<uint64_t>> keys = content_keys(executable, arguments, exact);
   const std::vector<bool> kept = read_each_time(executable);
 
-  std::vector<Values> tensors(executable.tensors.size());
+  std::vector<Spread> tensors(executable.tensors.size());
   std::vector<Shared> resident;
   std::vector<bool> missing = kept;
   for (TensorId id = 0; id < tensors.size(); ++id) {
@@ -169,25 +186,25 @@ std::vector<HostArray> Evaluator::run(std::span<const HostArray> arguments, bool
     const Instruction& instruction = executable.instructions[index];
     runs[index] = !instruction.evaluated_once ||
                   std::ranges::any_of(instruction.outputs, [&](TensorId id) { return missing[id]; });
-    for (const TensorId id : instruction.inputs) missing[id] = missing[id] || (runs[index] && tensors[id].size() == 0);
+    for (const TensorId id : instruction.inputs) missing[id] = missing[id] || (runs[index] && tensors[id].empty());
   }
 
-  const auto store = [&](TensorId id, Values values) {
-    if (kept[id] && keys[id]) shared_tensors().add(*keys[id], resident_.emplace_back(std::make_shared<Values>(values)));
+  const auto store = [&](TensorId id, Spread values) {
+    if (kept[id] && keys[id]) shared_tensors().add(*keys[id], resident_.emplace_back(std::make_shared<Spread>(values)));
     tensors[id] = std::move(values);
   };
   // An argument is converted when it is first read, so that raw weights are never all in memory at once.
   const auto fetch = [&](TensorId id) {
-    if (tensors[id].size() > 0) return;
+    if (!tensors[id].empty()) return;
     const auto place = std::ranges::lower_bound(executable.arguments, id) - executable.arguments.begin();
-    store(id, upload_argument(executable.tensors[id], arguments[place], exact));
+    store(id, upload_argument(executable, place, arguments[place], exact));
   };
   const std::vector<std::vector<TensorId>> freed = last_uses(executable);
   for (size_t index = 0; index < runs.size(); ++index) {
     const Instruction& instruction = executable.instructions[index];
     if (runs[index]) {
       std::ranges::for_each(instruction.inputs, fetch);
-      std::vector<Values> outputs = evaluate(executable, instruction, tensors, exact);
+      std::vector<Spread> outputs = evaluate(executable, instruction, tensors, exact);
       for (size_t place = 0; place < outputs.size(); ++place)
         store(instruction.outputs[place], std::move(outputs[place]));
     }
@@ -198,7 +215,7 @@ std::vector<HostArray> Evaluator::run(std::span<const HostArray> arguments, bool
   for (size_t index = 0; index < executable.results.size(); ++index) {
     fetch(executable.results[index]);
     const compiler::Declared& declared = executable.declared_results[index];
-    results.push_back(download(tensors[executable.results[index]].reshaped(declared.shape), declared.type));
+    results.push_back(download(whole(tensors[executable.results[index]], executable.mesh, declared), declared.type));
   }
   return results;
 }

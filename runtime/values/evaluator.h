@@ -8,10 +8,14 @@ namespace tensim::runtime {
 // Throws an Error unless there is one array of the right shape for each of the Executable's arguments.
 void check_arguments(const compiler::Executable& executable, std::span<const kernels::HostArray> arguments);
 
-// Both name the argument or the op in any Error.
-kernels::Values upload_argument(const compiler::Tensor& tensor, const kernels::HostArray& array, bool exact);
-std::vector<kernels::Values> evaluate(const compiler::Executable& executable, const compiler::Instruction& instruction,
-                                      const std::vector<kernels::Values>& tensors, bool exact);
+// Both name the argument or the op in any Error. `place` is among the arguments.
+kernels::Spread upload_argument(const compiler::Executable& executable, size_t place, const kernels::HostArray& array,
+                                bool exact);
+std::vector<kernels::Spread> evaluate(const compiler::Executable& executable, const compiler::Instruction& instruction,
+                                      const std::vector<kernels::Spread>& tensors, bool exact);
+
+// The chips' parts of an argument or a result, as one tensor of the declared shape.
+kernels::Values whole(const kernels::Spread& parts, MeshShape mesh, const compiler::Declared& declared);
 
 // For each instruction, the tensors that nothing needs after it.
 std::vector<std::vector<compiler::TensorId>> last_uses(const compiler::Executable& executable);
@@ -28,7 +32,7 @@ class Evaluator {
 
  private:
   const compiler::Executable* executable_;
-  std::vector<std::shared_ptr<const kernels::Values>> resident_;
+  std::vector<std::shared_ptr<const kernels::Spread>> resident_;
 };
 
 }  // namespace tensim::runtime

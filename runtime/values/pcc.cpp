@@ -8,6 +8,7 @@
 namespace tensim::runtime {
 
 using compiler::TensorId;
+using kernels::Spread;
 using kernels::Values;
 
 double pcc(const Values& a, const Values& b) {
@@ -47,17 +48,28 @@ double pcc(const Values& a, const Values& b) {
   return error == 0 ? 1 : std::max(0.0, 1 - error / std::max(std::abs(mean_a), std::abs(mean_b)));
 }
 
+namespace {
+
+double worst_pcc(const Spread& a, const Spread& b) {
+  double worst = 1;
+  for (int chip = 0; chip < std::max(std::ssize(a.all()), std::ssize(b.all())); ++chip)
+    worst = std::min(worst, pcc(a.on(chip), b.on(chip)));
+  return worst;
+}
+
+}  // namespace
+
 PccReport measure_pcc(const compiler::Executable& executable, std::span<const kernels::HostArray> arguments) {
   check_arguments(executable, arguments);
-  std::vector<Values> device(executable.tensors.size());
-  std::vector<Values> exact(executable.tensors.size());
+  std::vector<Spread> device(executable.tensors.size());
+  std::vector<Spread> exact(executable.tensors.size());
   std::vector<double> so_far(executable.tensors.size(), 1);
   const auto fetch = [&](TensorId id) {
-    if (device[id].size() > 0) return;
+    if (!device[id].empty()) return;
     const auto place = std::ranges::lower_bound(executable.arguments, id) - executable.arguments.begin();
-    device[id] = upload_argument(executable.tensors[id], arguments[place], false);
-    exact[id] = upload_argument(executable.tensors[id], arguments[place], true);
-    so_far[id] = pcc(device[id], exact[id]);
+    device[id] = upload_argument(executable, place, arguments[place], false);
+    exact[id] = upload_argument(executable, place, arguments[place], true);
+    so_far[id] = worst_pcc(device[id], exact[id]);
   };
 
   PccReport report;
@@ -69,13 +81,14 @@ PccReport measure_pcc(const compiler::Executable& executable, std::span<const ke
       fetch(id);
       worst_input = std::min(worst_input, so_far[id]);
     }
-    const std::vector<Values> computed = evaluate(executable, instruction, device, false);
-    const std::vector<Values> alone = evaluate(executable, instruction, device, true);
-    const std::vector<Values> expected = evaluate(executable, instruction, exact, true);
-    const bool is_view = !instruction.inputs.empty() && computed[0].words() == device[instruction.inputs[0]].words();
+    const std::vector<Spread> computed = evaluate(executable, instruction, device, false);
+    const std::vector<Spread> alone = evaluate(executable, instruction, device, true);
+    const std::vector<Spread> expected = evaluate(executable, instruction, exact, true);
+    const bool is_view =
+        !instruction.inputs.empty() && computed[0].on(0).words() == device[instruction.inputs[0]].on(0).words();
     for (size_t place = 0; place < computed.size(); ++place) {
       const TensorId id = instruction.outputs[place];
-      so_far[id] = is_view ? worst_input : pcc(computed[place], expected[place]);
+      so_far[id] = is_view ? worst_input : worst_pcc(computed[place], expected[place]);
       device[id] = computed[place];
       exact[id] = expected[place];
     }
@@ -83,13 +96,16 @@ PccReport measure_pcc(const compiler::Executable& executable, std::span<const ke
       const kernels::TensorSpec& spec = instruction.computation.outputs[0];
       const double reached = so_far[instruction.outputs[0]];
       report.ops.push_back({instruction.ttnn_op, instruction.source, spec.shape, spec.dtype, reached,
-                            pcc(computed[0], alone[0]), std::max(worst_input - reached, 0.0)});
+                            worst_pcc(computed[0], alone[0]), std::max(worst_input - reached, 0.0)});
     }
     for (const TensorId id : freed[index]) device[id] = exact[id] = {};
   }
-  for (const TensorId id : executable.results) {
+  for (size_t index = 0; index < executable.results.size(); ++index) {
+    const TensorId id = executable.results[index];
+    const compiler::Declared& declared = executable.declared_results[index];
     fetch(id);
-    report.results.push_back(so_far[id]);
+    report.results.push_back(
+        pcc(whole(device[id], executable.mesh, declared), whole(exact[id], executable.mesh, declared)));
   }
   return report;
 }

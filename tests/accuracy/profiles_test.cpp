@@ -22,6 +22,17 @@ using Profiles = PublishedData;
 TEST_F(Profiles, ClipOnWormhole) { expect_errors("wh_clip_encoder_2", "n150", 0.10); }
 TEST_F(Profiles, ClipOnBlackhole) { expect_errors("bh_64_clip_encoder_1", "p150", 0.10); }
 TEST_F(Profiles, DeepLabV3) { expect_errors("bh_p100_dlv3", "p100a", 0.10); }
+TEST_F(Profiles, DeepSeekOnEightChips) { expect_errors("bh_8xp150_deepseek_v3_d_p", "p150x8", 0.10); }
+
+TEST_F(Profiles, CausalRingAttentionTakesTwiceAsLongOnTheLaterChips) {
+  Score score("ring attention, by chip");
+  for (const runtime::ComparedRow& row :
+       runtime::compare_rows(data_path("profiles/bh_8xp150_deepseek_v3_d_p.csv"), {}).rows) {
+    if (row.name == "RingJointSDPA") score.add(std::to_string(row.chip), *row.simulated_ns, *row.measured.kernel_ns);
+  }
+  EXPECT_LE(score.worst(), 0.10);
+}
+
 TEST_F(Profiles, Oft) { expect_errors("bh20_oft", "p150", 0.15); }
 
 }  // namespace

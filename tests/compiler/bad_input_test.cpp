@@ -26,14 +26,14 @@ TEST(BadInput, EveryUnsupportedOpIsListedAtOnce) {
   EXPECT_THAT(error_of(R"(!t = tensor<4x8xbf16>
                 func.func @main(%x: !t) -> !t {
                   %0 = "ttir.fft"(%x) : (!t) -> !t loc("spectrum")
-                  %1 = "ttir.all_reduce"(%0) : (!t) -> !t
+                  %1 = "ttir.cholesky"(%0) : (!t) -> !t
                   %2 = "stablehlo.add"(%1, %1) : (!t, !t) -> !t
                   %3 = "ttir.fft"(%2) : (!t) -> !t
                   return %3 : !t
                 })"),
               AllOf(HasSubstr("model.mlir:3: ttir.fft (4x8xbf16) -> (4x8xbf16) is not supported"),
-                    HasSubstr("[spectrum]; also at line 6"), HasSubstr("model.mlir:4: ttir.all_reduce"),
-                    HasSubstr("several chips, which are not modelled yet"), HasSubstr("model.mlir:5: stablehlo.add")));
+                    HasSubstr("[spectrum]; also at line 6"), HasSubstr("model.mlir:4: ttir.cholesky"),
+                    HasSubstr("model.mlir:5: stablehlo.add")));
 }
 
 TEST(BadInput, FilesThatHoldNoModel) {

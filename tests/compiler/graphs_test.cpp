@@ -58,10 +58,11 @@ class VendorGraphs : public testing::Test {
   }
 };
 
-TEST_F(VendorGraphs, EverySingleChipGraphCompilesForBothChips) {
+TEST_F(VendorGraphs, EveryGraphCompilesForBothChips) {
   for (const fs::path& path : graphs_in(folder())) {
     if (path.filename().string().find("_tp_") != std::string::npos) {
-      EXPECT_THAT(error_from([&] { on_n150(path.filename()); }), testing::HasSubstr("several chips"));
+      EXPECT_THAT(error_from([&] { on_n150(path.filename()); }), testing::HasSubstr("It would fit galaxy"));
+      for (const char* board : {"t3000", "p150x8"}) expect_runnable(path, sim::load_board(board));
       continue;
     }
     for (const char* board : {"n150", "p150"}) expect_runnable(path, sim::load_board(board));

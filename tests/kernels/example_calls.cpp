@@ -265,11 +265,35 @@ Examples attention() {
   };
 }
 
+Examples collectives() {
+  const ChipGroup line{{1, 4}, 1, 2};
+  const ChipGroup ring{{8, 1}, 0, 1, true};
+  const TensorSpec part = tiles({1, 1, 96, 160});
+  const TensorSpec heads = tiles({1, 4, 128, 64});
+  return {
+      {"AllGatherOnALine", {AllGather{line, 3}, {part}, {tiles({1, 1, 96, 640})}}},
+      {"AllGatherOnARing", {AllGather{ring, 2}, {part}, {tiles({1, 1, 768, 160})}}},
+      {"AllGatherOfRows", {AllGather{line, 0}, {rows({5, 3000})}, {rows({20, 3000})}}},
+      {"AllGatherWithinTiles", {AllGather{line, 1}, {tiles({8, 20})}, {tiles({8, 80})}}},
+      {"ReduceScatterOnALine", {ReduceScatter{line, 3}, {tiles({1, 1, 96, 640})}, {part}}, {.fpu = 15}},
+      {"ReduceScatterOnARing", {ReduceScatter{ring, 2}, {tiles({1, 1, 768, 160})}, {part}}, {.fpu = 7 * 15}},
+      {"AllReduceWithinTiles", {AllReduce{ring}, {part}, {part}}},
+      {"MeshPartition", {MeshPartition{line, 3}, {tiles({1, 1, 96, 640})}, {part}}},
+      {"AllToAllOnALine", {AllToAll{line, 3, 2}, {tiles({1, 1, 96, 640})}, {tiles({1, 1, 384, 160})}}},
+      {"AllToAllOnARing", {AllToAll{ring, 1, 0}, {tiles({1, 8, 64, 64})}, {tiles({8, 1, 64, 64})}}},
+      {"PointToPoint", {PointToPoint{line, {0}, {2}}, {part}, {part}}},
+      {"RingAttention",
+       {RingAttention{line, {.q_chunk = 64, .k_chunk = 64}}, {heads, heads, heads}, {heads}},
+       {.matmul = 4 * 4 * 16 * 4}},
+  };
+}
+
 }  // namespace
 
 std::vector<Example> example_calls() {
   Examples all;
-  for (const auto family : {matmuls, elementwise, reductions, norms, layouts, shapes, indexing, windows, attention}) {
+  for (const auto family :
+       {matmuls, elementwise, reductions, norms, layouts, shapes, indexing, windows, attention, collectives}) {
     std::ranges::move(family(), std::back_inserter(all));
   }
   return all;

@@ -57,8 +57,10 @@ TEST(Timeline, AddsUpToTheRunsTotalsAndDoesNotChangeThem) {
     for (const OpSpec& op : device_ops(example.call, board)) {
       SCOPED_TRACE(example.name + ", " + op_name(op));
       const sim::RunStats stats = simulate(op, board);
+      const auto slowest = static_cast<int>(std::ranges::find(stats.chips, stats.duration, &sim::ChipStats::duration) -
+                                            stats.chips.begin());
       const sim::Timeline timeline =
-          record(op, board, {{stats.duration * 0.05, 50}, {stats.cores.at(0).core}, /*transfers=*/true});
+          record(op, board, {{stats.duration * 0.05, 50}, {stats.cores.at(0).core}, /*transfers=*/true, slowest});
       ASSERT_EQ(timeline.duration, stats.duration);
       expect_same_cores(timeline, stats);
       expect_same_traffic(timeline, stats, board);

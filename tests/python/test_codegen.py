@@ -13,9 +13,9 @@ import pytest
 import tensim
 import torch
 from tensim import ttnn
-from torch import nn
 from tensim.profiles import Call
 from test_aten_ops import CASES, export_case
+from torch import nn
 
 ROOT = Path(__file__).parents[2]
 MLP = ROOT / "models/mlp.mlir"

@@ -14,7 +14,7 @@ from programs import PROGRAM
 
 ROOT = Path(__file__).parents[2]
 BLOCK = ROOT / "models/transformer_block.mlir"
-PANELS = ["chip", "graph", "memory", "roofline", "decisions", "compare"]
+PANELS = ["chip", "graph", "memory", "roofline", "decisions", "compare", "mesh"]
 
 
 @pytest.fixture(scope="module")
@@ -77,6 +77,16 @@ def picture(command, display, tmp_path):
 
 def differ(a, b):
     return ImageChops.difference(a, b).getbbox() is not None
+
+
+def test_the_mesh_opens_any_chip(command, view):
+    command("run", BLOCK, "--device", "t3000", "--mesh", "1x4", "--profile", "p.json")
+    window = view("view", "p.json", "--panel", "mesh", "--op", "AllGather")
+    window.until("of chip 0")
+    window.click(955, 380)
+    window.until("of chip 2")
+    window.send("key", "period")
+    window.until("of chip 3")
 
 
 def test_select_an_op_and_a_core_and_scrub(command, view):

@@ -315,7 +315,7 @@ TEST(Rows, ThatCannotBeModelledSayWhy) {
   const SampleTensor x{"1,1,64,64"};
   const SampleTensor shards{"1,1,64,64", "L1_HEIGHT_SHARDED"};
   const std::vector<std::pair<SampleRow, const char*>> cases = {
-      {{"AllGatherAsyncDeviceOperation", "", {x}, {x}}, "collectives"},
+      {{"AllGatherAsyncDeviceOperation", "", {x}, {x}}, "the same shape"},
       {{"NovelOperation", "", {x}, {x}}, "no kernel"},
       {unary_row("LGAMMA"), "LGAMMA"},
       {{"Matmul", "", {x}, {x}}, "no INPUT_1"},

@@ -1,4 +1,4 @@
-// Every row of Tenstorrent's published device profiles is read, apart from the collectives.
+// Every row of Tenstorrent's published device profiles is read.
 #include "runtime/device_profile/choose_board.h"
 #include "runtime/device_profile/op_specs.h"
 #include "support.h"
@@ -9,7 +9,6 @@ namespace {
 struct Published {
   const char* file;
   GridSize grid;
-  int collectives = 0;
 };
 
 class PublishedProfile : public testing::TestWithParam<Published> {};
@@ -22,20 +21,17 @@ TEST_P(PublishedProfile, IsReadOnItsOwnGrid) {
   EXPECT_EQ(board.grid, GetParam().grid);
 
   const std::vector<RowSpec> specs = to_op_specs(csv.records, board);
-  int unread = 0;
   for (size_t index = 0; index < specs.size(); ++index) {
-    if (csv.records[index].kind != RowKind::DeviceOp || specs[index].op) continue;
-    ++unread;
-    EXPECT_THAT(specs[index].remark, testing::HasSubstr("collectives")) << "line " << csv.lines[index];
+    EXPECT_TRUE(csv.records[index].kind != RowKind::DeviceOp || specs[index].op)
+        << "line " << csv.lines[index] << ": " << specs[index].remark;
   }
-  EXPECT_EQ(unread, GetParam().collectives);
 }
 
 INSTANTIATE_TEST_SUITE_P(, PublishedProfile,
                          testing::Values(Published{"profiles/wh_clip_encoder_2.csv", {8, 8}},
                                          Published{"profiles/bh_p100_dlv3.csv", {11, 10}},
                                          Published{"profiles/bh20_oft.csv", {5, 4}},
-                                         Published{"profiles/bh_8xp150_deepseek_v3_d_p.csv", {11, 10}, 40},
+                                         Published{"profiles/bh_8xp150_deepseek_v3_d_p.csv", {11, 10}},
                                          Published{"older_profiles/bh20_oft_integral_image_trace.csv", {5, 4}},
                                          Published{"older_profiles/wh_distilbert_2024_09.csv", {8, 7}},
                                          Published{"older_profiles/wh_forge_six_ops.csv", {8, 8}}),

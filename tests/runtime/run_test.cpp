@@ -127,8 +127,10 @@ TEST_F(SavedProfile, LoadsBackWholeWithEveryKindOfOp) {
                            Layout::Tile,
                            {BufferType::L1, MemoryLayout::BlockSharded, ShardSpec{{{{1, 2}, {3, 4}}}, 32, 64, true}},
                            {64, 64}};
-  boost::mp11::mp_for_each<OpParams>(
-      [&](const auto& params) { profile_.simulations.push_back({{params, {sharded}, {sharded}}}); });
+  boost::mp11::mp_for_each<OpParams>([&](const auto& params) {
+    Simulation& simulation = profile_.simulations.emplace_back(OpSpec{params, {sharded}, {sharded}});
+    if (group_of(simulation.spec) != nullptr) simulation.stats.chips.resize(1);
+  });
   profile_.simulations.push_back(
       {{Unary{{{UnaryFunction::Clamp, {-std::numeric_limits<double>::infinity(), 0.1}}}}, {sharded}, {sharded}}});
 

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "sim/config_files.h"
+#include "sim/mesh.h"
 #include "support.h"
 
 namespace tensim::sim::test {
@@ -86,6 +87,17 @@ TEST_F(BoardFile, ChangesOnlyWhatItNames) {
 TEST_F(BoardFile, ACopyOfAChipFileStandsAlone) {
   const auto chip = std::ranges::find(built_in_configs(), "blackhole", &BuiltInConfig::name);
   EXPECT_EQ(load(std::string(chip->text)).grid, (GridSize{13, 10}));
+}
+
+TEST_F(BoardFile, AMeshOfOnesOwnTakesModelsEitherWayRoundOrAsOneLine) {
+  const Board board = load(R"({"extends": "p150", "mesh": {"shape": [3, 4], "links": 4, "wraps": [1]}})");
+  EXPECT_THAT(fit_mesh(board, {3, 4}).closed, ElementsAre(false, true));
+  EXPECT_THAT(fit_mesh(board, {4, 2}).closed, ElementsAre(true, false));
+  EXPECT_THAT(fit_mesh(board, {1, 12}).closed, ElementsAre(false, true));
+  EXPECT_THAT(fit_mesh(board, {1, 11}).closed, ElementsAre(false, false));
+  EXPECT_THAT(error_of([&] { fit_mesh(board, {2, 6}); }),
+              HasSubstr("takes up to 3x4, either way round, or a line of up to 1x12. It would fit galaxy"));
+  EXPECT_THAT(error_with(R"("mesh": {"shape": [2, 2], "links": 9})"), HasSubstr("mesh.links: expected"));
 }
 
 TEST_F(BoardFile, ErrorsNameTheFileTheFieldAndTheCause) {

@@ -3,6 +3,7 @@
 import re
 import subprocess
 
+import numpy as np
 import pytest
 from conftest import HERE, ROOT
 from test_aten_ops import CASES, export_case
@@ -13,6 +14,7 @@ RETURNS = {
     **dict.fromkeys(["max_pool2d", "topk", "sort"], "std::vector<ttnn::Tensor>"),
     **dict.fromkeys(["conv2d", "conv_transpose2d"], "std::variant<ttnn::Tensor, int>"),
     "split_query_key_value_and_split_heads": THREE,
+    "get_device_tensors": "std::vector<ttnn::Tensor>",
     "open_mesh_device": "std::shared_ptr<ttnn::MeshDevice>",
     "begin_trace_capture": "ttsl::StrongType<unsigned, tt::tt_metal::distributed::MeshTraceIdTag>",
 }
@@ -54,7 +56,7 @@ def check(folder, symbols):
     source = (folder / "main.cpp").read_text()
     functions = ", ".join(sorted(set(re.findall(r"UnaryOpType::(\w+)", source))))
     types = (HERE / "mock/types.h").read_text().replace("UNARY_OP_TYPES", functions).replace("#pragma once", "")
-    text = types + declarations(source, symbols, types) + re.sub(r'#include "ttnn/.*', "", source)
+    text = types + declarations(source, symbols, types) + re.sub(r'#include "(ttnn|tt-metalium)/.*', "", source)
     (folder / "checked.cpp").write_text(text)
     done = subprocess.run(
         ["clang++-22", "-std=c++20", "-fsyntax-only", folder / "checked.cpp"], capture_output=True, text=True
@@ -67,6 +69,14 @@ def check(folder, symbols):
 )
 def test_a_models_calls_compile(model, symbols, tmp_path):
     options = ["-O2", "--backend", "codegen_cpp", *["--trace"] * (model.stem != "language_ops")]
+    subprocess.run([ROOT / "build/bin/tensim", "codegen", model, *options, "--export-path", tmp_path], check=True)
+    check(tmp_path, symbols)
+
+
+def test_a_meshs_calls_compile(symbols, tmp_path):
+    model = ROOT / "tests/compiler/graphs/mesh/collectives.mlir"
+    np.savez(tmp_path / "inputs.npz", np.ones((256, 1024), np.float32), np.ones((8, 20), np.float32))
+    options = ["--device", "t3000", "--backend", "codegen_cpp", "--export-tensors", "--inputs", tmp_path / "inputs.npz"]
     subprocess.run([ROOT / "build/bin/tensim", "codegen", model, *options, "--export-path", tmp_path], check=True)
     check(tmp_path, symbols)
 

@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from conftest import HERE, ROOT
 from test_aten_ops import CASES, export_case
@@ -46,6 +47,20 @@ def test_block_formats_run(judge, tmp_path):
         options = ["-O2", "--dtype", "bfp8", "--device", "p150", "--export-path", tmp_path / name]
         subprocess.run([ROOT / "build/bin/tensim", "codegen", model, *options], check=True)
     judge("p150", sorted(tmp_path.iterdir()))
+
+
+def test_meshes_run(judge, tmp_path):
+    block = ROOT / "models/transformer_block.mlir"
+    np.savez(tmp_path / "inputs.npz", np.ones((256, 1024), np.float32), np.ones((8, 20), np.float32))
+    runs = {
+        "each": [ROOT / "tests/compiler/graphs/mesh/collectives.mlir", "--export-tensors", "--inputs", "inputs.npz"],
+        "ring": [block, "--mesh", "1x8", "-O2"],
+        "vendor": [GRAPHS / "llama_3_1_70b_tp_decode_layer.mlir"],
+    }
+    for name, words in runs.items():
+        command = [ROOT / "build/bin/tensim", "codegen", *words, "--device", "t3000", "--export-path", name]
+        subprocess.run(command, check=True, cwd=tmp_path)
+        judge("t3000", [tmp_path / name])
 
 
 def test_every_op_runs(judge, tmp_path):

@@ -28,7 +28,17 @@ else:
     tensim.set_compile_options({"device": board})
     session.computes_values = False
 
-UNWATCHED = ("prepare_conv", "from_torch", "to_torch", "to_device", "deallocate", "copy_host", "full")
+UNWATCHED = (
+    "prepare_conv",
+    "from_torch",
+    "to_torch",
+    "to_device",
+    "deallocate",
+    "copy_host",
+    "full",
+    "from_host",
+    "get_",
+)
 state = SimpleNamespace(device=None, seen=set(), calls={})
 
 
@@ -123,13 +133,17 @@ class Watched:
             return thing
 
         def watched(*args, **kwargs):
-            if name == "open_device":
+            if name in ("open_device", "open_mesh_device"):
                 state.device = thing(*args, **kwargs)
                 return state.device
             # The mock device crashes on any trace, so the ops run without one. The keywords are still checked.
             if is_real and "_trace" in name:
                 assert all(f"{keyword}:" in thing.__doc__ for keyword in kwargs), thing.__doc__
                 return None
+            # It also crashes as it dispatches an op that leaves some chips out.
+            if is_real and name == "point_to_point":
+                assert all(f"{keyword}:" in thing.function.__call__.__doc__ for keyword in kwargs)
+                return kwargs["output_tensor"]
             given = [*args, *kwargs.values()]
             if not any(
                 isinstance(x, ttnn.Tensor) for each in given for x in (each if isinstance(each, list) else [each])

@@ -7,7 +7,8 @@
 namespace tensim::viz {
 
 inline constexpr std::array kBoundKeys = {Key{kGreen, "Compute-bound"}, Key{kSky, "DRAM-bound"},
-                                          Key{kOrange, "NoC-bound"}, Key{kPink, "Dispatch-bound"}};
+                                          Key{kOrange, "NoC-bound"}, Key{kPink, "Dispatch-bound"},
+                                          Key{kYellow, "Fabric-bound"}};
 inline Colour colour_of(runtime::Bound bound) { return kBoundKeys.at(static_cast<size_t>(bound)).colour; }
 
 inline constexpr std::array kMemoryKeys = {Key{kMuted, "DRAM"}, Key{kSky, "L1 interleaved"},

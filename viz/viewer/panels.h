@@ -9,6 +9,7 @@ void draw_run_strip(Session& session);
 void draw_op_summary(const Session& session);
 void draw_l1_map(const Session& session);
 void draw_memory(Session& session);
+void draw_mesh(Session& session);
 void draw_roofline(Session& session);
 
 // A run's kernels and gaps. It gives the op under the mouse.

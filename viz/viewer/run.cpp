@@ -9,7 +9,10 @@
 namespace tensim::viz {
 
 Run::Run(NamedProfile named)
-    : name(std::move(named.name)), profile(std::move(named.profile)), launches(profile.simulations.size()) {
+    : name(std::move(named.name)),
+      profile(std::move(named.profile)),
+      mesh_load(load_of(profile)),
+      launches(profile.simulations.size()) {
   if (profile.ops.empty()) throw Error("{} has no device ops to show", name);
   try {
     board = runtime::board_of(profile);

@@ -1,6 +1,7 @@
 // A profile, with the indices that let a frame draw it in a time that does not depend on its length.
 #pragma once
 
+#include "viz/mesh_load.h"
 #include "viz/view_request.h"
 #include "viz/viewer/step_function.h"
 
@@ -19,7 +20,8 @@ class Run {
   runtime::Profile profile;
   std::optional<sim::Board> board;
   std::string board_fault;                // Why there is none.
-  std::array<StepFunction, 4> running;    // By runtime::Bound: 1 while such a kernel runs.
+  std::array<StepFunction, 5> running;    // By runtime::Bound: 1 while such a kernel runs.
+  MeshLoad mesh_load;                     // Of the whole run.
   std::vector<Launches> launches;         // For each simulation.
   std::vector<std::vector<size_t>> held;  // For each op, the profile's L1 tensors that are alive.
 

@@ -67,6 +67,9 @@ Session::Session(ViewRequest request)
   const GridSize grid = run().profile.board.grid;
   if (options.core && !CoreRange{{}, {grid.x - 1, grid.y - 1}}.contains(core_))
     throw Error("there is no core {},{}: the grid is {}x{}, counted from 0", core_.x, core_.y, grid.x, grid.y);
+  chip_ = options.chip;
+  if (const MeshShape mesh = run().profile.mesh; chip_ >= mesh.chips())
+    throw Error("there is no chip {}: the mesh is {}, counted from 0", chip_, to_string(mesh));
   record();
 }
 
@@ -82,13 +85,17 @@ void Session::update(double seconds) {
 
 void Session::record() {
   timeline.fault.clear();
-  timeline.pending = runtime::record_op(run().profile, simulation(), {.detailed_cores = {core_}});
+  const kernels::ChipGroup* group = group_of(simulation().spec);
+  timeline.pending = runtime::record_op(
+      run().profile, simulation(),
+      {.detailed_cores = {core_}, .position = group != nullptr ? group->mesh.position(chip_, group->axis) : 0});
 }
 
 void Session::show(size_t run) {
   if (run == shown_) return;
   op_ = counterpart(*runs_[shown_], op_, *runs_[run]);
   shown_ = run;
+  chip_ = std::min(chip_, runs_[run]->profile.mesh.chips() - 1);
   run_view = TimeView(runs_[run]->profile.total_ns);
   core_ = last_to_finish(simulation().stats);
   decisions = {};
@@ -113,6 +120,11 @@ void Session::select_core(LogicalCore core) {
   const GridSize grid = run().profile.board.grid;
   core = {std::clamp(core.x, 0, grid.x - 1), std::clamp(core.y, 0, grid.y - 1)};
   if (std::exchange(core_, core) != core) record();
+}
+
+void Session::select_chip(int chip) {
+  chip = std::clamp(chip, 0, run().profile.mesh.chips() - 1);
+  if (std::exchange(chip_, chip) != chip) record();
 }
 
 std::optional<int> Session::step() const {

@@ -40,6 +40,8 @@ class Session {
   void select_op(size_t op);
   [[nodiscard]] LogicalCore core() const { return core_; }
   void select_core(LogicalCore core);
+  [[nodiscard]] int chip() const { return chip_; }
+  void select_chip(int chip);
 
   [[nodiscard]] std::optional<int> step() const;  // Of the timeline. Unset: the whole op.
   void move_by(int steps);
@@ -70,6 +72,7 @@ class Session {
   size_t shown_ = 0;
   size_t op_ = 0;
   LogicalCore core_;
+  int chip_ = 0;
   std::optional<runtime::Pending<runtime::Profile>> what_if_;
   bool has_tried_ = false;
 };

@@ -34,6 +34,9 @@ const std::vector<Viewer::Shortcut>& Viewer::shortcuts() {
          (key < 2 ? core.x : core.y) += sign(key);
          viewer.session.select_core(core);
        }},
+      {{",", "."},
+       "Select a chip of the mesh",
+       [](Viewer& viewer, int key) { viewer.session.select_chip(viewer.session.chip() + sign(key)); }},
       {{"Space"}, "Play or pause", [](Viewer& viewer, int) { viewer.session.playing = !viewer.session.playing; }},
       {{"Left", "Right"}, "Step through the op", [](Viewer& viewer, int key) { viewer.session.move_by(sign(key)); }},
       {{"Home"},
@@ -49,7 +52,7 @@ const std::vector<Viewer::Shortcut>& Viewer::shortcuts() {
        "Change what the cores' colours show",
        [](Viewer& viewer, int) { cycle(viewer.session.colouring, kColouringWords.size()); }},
       {{"n"}, "Show both NoCs, or one", [](Viewer& viewer, int) { cycle(viewer.grid_.nocs, 3); }},
-      {{"1", "2", "3", "4", "5", "6", "7"},
+      {{"1", "2", "3", "4", "5", "6", "7", "8"},
        "Choose a panel",
        [](Viewer& viewer, int key) { viewer.session.panel = static_cast<Panel>(key); }},
       {{"d", "i", "h", "w", "b"},

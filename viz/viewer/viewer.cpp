@@ -39,6 +39,7 @@ std::string Viewer::title() const {
   std::string text = fmt::format("{} on {}: {} - op {} {}, core ({},{})", run.name, run.profile.board.name,
                                  duration_text(run.profile.total_ns), session.op(), op_title(session.simulation()),
                                  session.core().x, session.core().y);
+  if (run.profile.mesh.chips() > 1) text += fmt::format(" of chip {}", session.chip());
   if (const std::optional<int> step = session.step(); step && !session.playing)
     text += ", at " + duration_text(session.to_ns(session.timeline.result->steps.length * *step));
   return shorten(printable(text), 300, Cut::Start) + (session.busy() ? " - working - tensim" : " - tensim");
@@ -106,9 +107,13 @@ void Viewer::draw_chip() {
 
 void Viewer::draw_tabs() {
   if (measured_) {
-    choose(session.panel, {"Chip", "Graph", "Memory", "Roofline", "Decisions", "Compare", "Measured"});
+    choose(session.panel, {"Chip", "Graph", "Memory", "Roofline", "Decisions", "Compare", "Mesh", "Measured"});
   } else {
-    choose(session.panel, {"Chip", "Graph", "Memory", "Roofline", "Decisions", "Compare"});
+    choose(session.panel, {"Chip", "Graph", "Memory", "Roofline", "Decisions", "Compare", "Mesh"});
+  }
+  if (const MeshShape mesh = session.run().profile.mesh; mesh.chips() > 1) {
+    ImGui::SameLine();
+    say(fmt::format(" Chip {} of {}", session.chip(), to_string(mesh)), kMuted);
   }
   ImGui::Separator();
 }
@@ -127,6 +132,7 @@ void Viewer::draw_panel() {
     case Panel::Roofline: draw_roofline(session); break;
     case Panel::Decisions: decisions_.draw(session); break;
     case Panel::Compare: compare_.draw(session); break;
+    case Panel::Mesh: draw_mesh(session); break;
     case Panel::Measured:
       measured_ ? measured_->draw(session) : say("`tensim compare FILE --view` sets a device's times here.", kMuted);
       break;

@@ -32,6 +32,7 @@ _8B = _SHARED | {
     "intermediate_size": 14336,
     "rope_parameters": _ROPE | {"factor": 8.0},
 }
+_70B = _8B | {"num_hidden_layers": 80, "hidden_size": 8192, "intermediate_size": 28672, "num_attention_heads": 64}
 
 
 class Llama(HubLoader):
@@ -41,4 +42,6 @@ class Llama(HubLoader):
         "llama-3.2-1b-decode": Variant("decode", "meta-llama/Llama-3.2-1B", _1B, decode=True),
         "llama-3.1-8b-prefill": Variant("prefill", "meta-llama/Llama-3.1-8B", _8B),
         "llama-3.1-8b-decode": Variant("decode", "meta-llama/Llama-3.1-8B", _8B, decode=True),
+        "llama-3.1-70b-prefill": Variant("prefill", "meta-llama/Llama-3.1-70B", _70B),
+        "llama-3.1-70b-decode": Variant("decode", "meta-llama/Llama-3.1-70B", _70B, decode=True),
     }

@@ -11,13 +11,15 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 import numpy.typing as npt
 
-from tensim.errors import UnsupportedError
+from tensim.errors import Error, UnsupportedError
 
 Array: TypeAlias = npt.NDArray[Any]
 Shape: TypeAlias = tuple[int, ...]
 Number: TypeAlias = bool | int | float
 Attribute: TypeAlias = bool | int | float | str | Sequence[int] | None
 Role: TypeAlias = Literal["input", "parameter", "constant", "state"]
+# The rows and columns of a mesh, and the dimension that each of those axes splits, or -1.
+Mark: TypeAlias = tuple[int, int, int, int]
 
 # Element types go by their names in MLIR. NumPy has no bfloat16, so such data is held as float32.
 NUMPY_TYPES: dict[str, type[np.generic]] = {
@@ -118,6 +120,10 @@ def _attribute(value: Attribute) -> str:
     return f"[{', '.join(str(int(item)) for item in value)}]" if isinstance(value, Sequence) else str(value)
 
 
+def _array(numbers: Sequence[int]) -> str:
+    return f"array<i64: {', '.join(str(int(number)) for number in numbers)}>"
+
+
 def _location(source: Source) -> str:
     text = f"{_quoted(source.file)}:{source.line}:0" if source.file else "unknown"
     if source.module:
@@ -133,6 +139,8 @@ class Graph:
         self.results: list[Value] = []
         self.reads_overwritten = False  # Something needs a cache as it was before a write in place.
         self.overwritten: set[str] = set()
+        self.shardings: dict[str, Sequence[int]] = {}  # Of arguments.
+        self._mesh: Sequence[int] | None = None
         self._lines: list[str] = []
         self._refusals: dict[str, list[Source]] = {}
 
@@ -142,6 +150,14 @@ class Graph:
         value = Value(self, f"%arg{len(self.arguments)}", tuple(shape), dtype, role=role)
         self.arguments.append(Argument(name, value, load))
         return value
+
+    def place(self, mark: Sequence[int]) -> Sequence[int]:
+        """Puts the graph on a mark's mesh, and gives its sharding."""
+        mesh = tuple(mark[:2])
+        if self._mesh not in (None, mesh):
+            raise Error(f"the tensors of {self.name} are marked for two meshes, {self._mesh} and {mesh}. Use one")
+        self._mesh = mesh
+        return mark[2:]
 
     def constant(self, data: npt.ArrayLike, dtype: str) -> Value:
         known = np.asarray(data).astype(NUMPY_TYPES[dtype])
@@ -225,10 +241,13 @@ class Graph:
             value = argument.value
             role = f"ttcore.argument_type = #ttcore.argument_type<{value.role}>"
             marks = "ttcore.kv_cache" if value.role == "state" else role
+            if value.name in self.shardings:
+                marks += f", ttir.sharding = {_array(self.shardings[value.name])}"
             if value.size:
                 arguments.append(f"\n    {value.name}: {value.type} {{{marks}, ttir.name = {_quoted(argument.name)}}}")
         results = [result for result in self.results if result.size]
         types = ", ".join(result.type for result in results)
         returned = f" {', '.join(result.name for result in results)} : {types}" if results else ""
-        head = f"func.func @main({','.join(arguments)}) -> ({types}) {{"
+        mesh = f" attributes {{ttir.mesh = {_array(self._mesh)}}}" if self._mesh else ""
+        head = f"func.func @main({','.join(arguments)}) -> ({types}){mesh} {{"
         return "\n".join([head, *self._lines, f"  return{returned}", f"}} loc({_quoted(self.name)}:0:0)", ""])

@@ -2,6 +2,8 @@
 
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from contextvars import ContextVar
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,18 +15,21 @@ from torch.export.exported_program import _override_composite_implicit_decomp
 from torch.utils._python_dispatch import _disable_current_modes
 
 from tensim.errors import Error
-from tensim.graph.core import Role, Value
+from tensim.graph.core import Mark, Role, Value
 from tensim.options import current_options
 from tensim.profiles import Call, HostOp
 from tensim.program import Program
 from tensim.pytorch.dtypes import TORCH_TYPES
 from tensim.pytorch.importer import Placeholder, Traced, import_graph
-from tensim.pytorch.scope import current_call, current_job, model_call
+from tensim.pytorch.marks import mark_of
+from tensim.pytorch.scope import current_call, current_job, holding, model_call
 from tensim.pytorch.sources import pin_sources, plain_path
 
 aten = torch.ops.aten
 
 _MOST_CACHED = 64
+# Of the arguments of Dynamo's graph. Those of the ATen graph may be other objects.
+_marks: ContextVar[list[Mark | None]] = ContextVar("marks")
 # Tracing would take these apart, and the device has each as one op.
 _KEPT_WHOLE = [
     *(op.default for op in (aten.linear, aten.matmul, aten.scaled_dot_product_attention)),
@@ -60,11 +65,13 @@ class _CompiledGraph:
         self,
         module: fx.GraphModule,
         placeholders: list[Placeholder],
+        places: list[int | None],
         breaks: list[HostOp],
         options: Mapping[str, object],
     ) -> None:
         self._module = module
         self._placeholders = placeholders
+        self._places = places
         self._breaks = breaks
         self._options = options
         returned = module.graph.output_node().args[0]
@@ -79,10 +86,10 @@ class _CompiledGraph:
         options = job.options if job else current_options(self._options)
         composites = options.tt_enable_composite_ops
         shapes = tuple(arg.shape if isinstance(arg, torch.Tensor) else arg for arg in args)
+        marks = tuple(None if place is None else _marks.get()[place] for place in self._places)
+        key = (shapes, composites, marks)
         traced: Traced = _cached(
-            self._traced,
-            (shapes, composites),
-            lambda: import_graph(call.name, self._module, self._placeholders, args, composites),
+            self._traced, key, lambda: import_graph(call.name, self._module, self._marked(marks), args, composites)
         )
         tensors = [arg.detach() for arg in args if isinstance(arg, torch.Tensor)]
         is_meta = any(tensor.is_meta for tensor in tensors)
@@ -90,7 +97,7 @@ class _CompiledGraph:
         if job and job.kind in ("trace", "capture"):
             job.captured.append((traced, tensors))
         else:
-            program: Program = _cached(self._programs, (shapes, options), lambda: Program(traced.graph, options))
+            program: Program = _cached(self._programs, (key, options), lambda: Program(traced.graph, options))
             call.programs.append(program)
             if options.export_path:
                 if options.export_tensors and is_meta:
@@ -109,6 +116,11 @@ class _CompiledGraph:
         for place, result in zip(traced.updated, results[len(results) - len(traced.updated) :], strict=True):
             args[place].copy_(result)
         return self._outputs(traced, results, tensors)
+
+    def _marked(self, marks: Sequence[Mark | None]) -> list[Placeholder]:
+        unknown = Placeholder("argument", "input")
+        kept = [unknown if place is None else self._placeholders[place] for place in self._places]
+        return [replace(placeholder, mark=mark) for placeholder, mark in zip(kept, marks, strict=True)]
 
     def _outputs(self, traced: Traced, results: list[torch.Tensor] | None, tensors: list[torch.Tensor]) -> list[Any]:
         """Without results, they are left empty."""
@@ -154,8 +166,7 @@ def compile_graph(
     def compile_aten(gm: fx.GraphModule, example_inputs: Sequence[Any]) -> _CompiledGraph:
         # An argument that is passed twice, or a view of another, may have been dropped or replaced.
         places = [getattr(node.meta.get("desc"), "idx", None) for node in gm.graph.find_nodes(op="placeholder")]
-        kept = [Placeholder("argument", "input") if place is None else placeholders[place] for place in places]
-        return _CompiledGraph(gm, kept, breaks, overrides)
+        return _CompiledGraph(gm, placeholders, places, breaks, overrides)
 
     # Inference only, so nothing asks for a gradient.
     examples = [node.meta["example_value"] for node in nodes]
@@ -167,7 +178,7 @@ def compile_graph(
 
     def run(*args: Any) -> Any:
         # The ops here only move arguments and results, so the watch on the host is off.
-        with _disable_current_modes():
+        with _disable_current_modes(), holding(_marks, [mark_of(arg) for arg in args]):
             return compiled(*args)
 
     return run

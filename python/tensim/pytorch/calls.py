@@ -14,6 +14,7 @@ from tensim.options import Options
 from tensim.profiles import Call, Profile
 from tensim.pytorch.backend import compile_graph
 from tensim.pytorch.dtypes import to_numpy
+from tensim.pytorch.marks import mark_of, set_mark
 from tensim.pytorch.scope import Job, current_job, holding
 from tensim.request import Imported
 
@@ -44,16 +45,23 @@ def _run(job: Job, model: Model, args: tuple[Any, ...], kwargs: Mapping[str, Any
     return result
 
 
+def _like(tensor: torch.Tensor, device: str | None = None) -> torch.Tensor:
+    return set_mark(tensor.detach().to(device), mark_of(tensor))
+
+
 def _to_meta(given: Any) -> Any:
     """A copy of anything, whose tensors have no memory."""
 
     class Emptying(torch.overrides.TorchFunctionMode):
         def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-            return args[0].detach().to("meta") if func is torch.Tensor.__deepcopy__ else func(*args, **(kwargs or {}))
+            return _like(args[0], "meta") if func is torch.Tensor.__deepcopy__ else func(*args, **(kwargs or {}))
 
     modules = [each for each in given if isinstance(each, torch.nn.Module)]
     parameters = itertools.chain.from_iterable(module.parameters() for module in modules)
-    memo = {id(each): torch.nn.Parameter(each.detach().to("meta"), each.requires_grad) for each in parameters}
+    memo = {
+        id(each): set_mark(torch.nn.Parameter(_like(each, "meta"), each.requires_grad), mark_of(each))
+        for each in parameters
+    }
     with Emptying():
         return copy.deepcopy(given, memo)
 
@@ -89,7 +97,7 @@ def check(model: Model, args: Any, kwargs: Keywords, options: Options) -> Accura
     # Each run gets inputs of its own, and the same buffers, since a model may write to either.
     buffers = list(model.buffers()) if isinstance(model, torch.nn.Module) else []
     before = [buffer.clone() for buffer in buffers]
-    args, kwargs = pytree.tree_map_only(torch.Tensor, torch.Tensor.detach, (args, kwargs))
+    args, kwargs = pytree.tree_map_only(torch.Tensor, _like, (args, kwargs))
     if any(tensor.is_meta for tensor in _tensors_in((args, kwargs))):
         raise Error("tensim.check needs values, and meta tensors have none")
     own_args, own_kwargs = copy.deepcopy((args, kwargs))

@@ -10,11 +10,12 @@ from torch import fx
 from torch.utils import _pytree as pytree
 
 from tensim.graph import elementwise, shapes
-from tensim.graph.core import Graph, RefusalError, Role, Value
+from tensim.graph.core import Graph, Mark, RefusalError, Role, Value
 from tensim.pytorch import elementwise_ops, image_ops, index_ops, reduction_ops, shape_ops  # noqa: F401 (they register)
 from tensim.pytorch.decompositions import decompose, decomposition_of, on_meta
 from tensim.pytorch.dtypes import name_of, to_numpy
 from tensim.pytorch.layer_ops import COMPOSITES
+from tensim.pytorch.marks import CONSTRAINT
 from tensim.pytorch.registry import Op, lowering_of
 from tensim.pytorch.sources import source_of
 
@@ -33,6 +34,7 @@ _OF_SHAPE: dict[object, Callable[..., int]] = {
 class Placeholder:
     name: str
     role: Role
+    mark: Mark | None = None
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,8 @@ class _Importer:
                 values[node] = self._attribute(operator.attrgetter(node.target)(module))
             elif node.op != "placeholder":
                 values[node] = self._call(node, args, kwargs) if self._depth else self._call_or_note(node, args, kwargs)
+            if node.target is CONSTRAINT and isinstance(node.args[0], fx.Node):
+                values[node.args[0]] = values[node]
         raise AssertionError("a graph ends with its output")
 
     def _attribute(self, held: Any) -> Any:
@@ -195,9 +199,11 @@ def _argument(graph: Graph, node: fx.Node, placeholder: Placeholder, given: Any)
     try:
         if given.layout != torch.strided or given.is_nested:
             raise RefusalError("the device has only dense tensors")
-        return graph.argument(
-            placeholder.name, given.shape, name_of(given.dtype), "state" if overwritten else placeholder.role
-        )
+        role = "state" if overwritten else placeholder.role
+        value = graph.argument(placeholder.name, given.shape, name_of(given.dtype), role)
+        if placeholder.mark:
+            graph.shardings[value.name] = graph.place(placeholder.mark)
+        return value
     except RefusalError as refusal:
         graph.source = replace(source_of(node), name=placeholder.name)
         graph.refuse(f"the argument {placeholder.name}: {refusal}")

@@ -4,6 +4,7 @@ from typing import Any
 
 from tensim.ttnn import experimental, transformer
 from tensim.ttnn.caches import fill_cache, update_cache
+from tensim.ttnn.collectives import all_gather, all_reduce, mesh_partition, point_to_point, reduce_scatter
 from tensim.ttnn.configs import (
     Conv2dConfig,
     Conv2dL1FullSliceConfig,
@@ -26,12 +27,15 @@ from tensim.ttnn.device import (
     ReadDeviceProfiler,
     begin_trace_capture,
     close_device,
+    close_mesh_device,
     end_trace_capture,
     execute_trace,
     manage_device,
     open_device,
+    open_mesh_device,
     profile,
     release_trace,
+    set_fabric_config,
     synchronize_device,
     tracy_message,
 )
@@ -45,6 +49,19 @@ from tensim.ttnn.memory import (
     MemoryConfig,
     ShardSpec,
     create_sharded_memory_config,
+)
+from tensim.ttnn.meshes import (
+    ConcatMesh2dToTensor,
+    ConcatMeshToTensor,
+    DispatchCoreConfig,
+    DispatchCoreType,
+    FabricConfig,
+    MeshCoordinate,
+    MeshShape,
+    ReplicateTensorToMesh,
+    ShardTensor2dMesh,
+    ShardTensorToMesh,
+    Topology,
 )
 from tensim.ttnn.norms import batch_norm, group_norm, layer_norm, rms_norm, softmax
 from tensim.ttnn.products import linear, matmul
@@ -73,8 +90,10 @@ from tensim.ttnn.transfers import (
     deallocate,
     empty,
     from_device,
+    from_host_shards,
     from_torch,
     full,
+    get_device_tensors,
     interleaved_to_sharded,
     ones,
     rand,
@@ -86,6 +105,7 @@ from tensim.ttnn.transfers import (
     to_torch,
     untilize,
     zeros,
+    zeros_like,
 )
 from tensim.ttnn.types import (
     ROW_MAJOR_LAYOUT,

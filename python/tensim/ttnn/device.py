@@ -11,6 +11,7 @@ from tensim.options import current_options
 from tensim.profiles import Profile
 from tensim.ttnn.allocator import Allocation, Allocator
 from tensim.ttnn.memory import Json, Spec
+from tensim.ttnn.meshes import DispatchCoreConfig, FabricConfig, MeshShape
 from tensim.ttnn.recording import Recording, Section, Step, to_json
 from tensim.ttnn.types import Arch, BufferType, CoreCoord, CoreGrid
 
@@ -19,6 +20,7 @@ from tensim.ttnn.types import Arch, BufferType, CoreCoord, CoreGrid
 class Session:
     name: str = "script"
     computes_values: bool = True
+    fabric: FabricConfig = FabricConfig.DISABLED
     devices: list["MeshDevice"] = field(default_factory=list)
 
 
@@ -26,11 +28,15 @@ session = Session()
 
 
 class MeshDevice:
-    """One chip, of the board that tensim's `device` option names."""
+    """Chips of the board that tensim's `device` option names. They all allocate alike."""
 
-    def __init__(self, l1_small_size: int) -> None:
+    def __init__(self, shape: MeshShape, l1_small_size: int) -> None:
         self.native = _native.ScriptDevice(current_options({}))
         self._facts = facts = self.native.facts()
+        self.shape = shape
+        self.rings = self.native.rings(*shape)
+        self.links: int = facts["links"]
+        self.fabric = session.fabric
         self.l1_small_size = l1_small_size
         self.allocator = Allocator(facts["dram"], facts["l1_reserved"], facts["l1"] - l1_small_size)
         self.recording = Recording()
@@ -57,7 +63,17 @@ class MeshDevice:
         return 0
 
     def get_num_devices(self) -> int:
-        return 1
+        return self.shape.mesh_size()
+
+    def create_submesh(self, submesh_shape: MeshShape) -> "MeshDevice":
+        """The profile is then that of the submesh."""
+        if any(part > whole for part, whole in zip(submesh_shape, self.shape, strict=True)):
+            raise Error(f"{submesh_shape} is no part of {self.shape}")
+        session.devices.append(MeshDevice(submesh_shape, self.l1_small_size))
+        return session.devices[-1]
+
+    def get_submeshes(self) -> list["MeshDevice"]:
+        return session.devices[1:] if self is session.devices[0] else []
 
     def enable_program_cache(self) -> None:
         """It is always on."""
@@ -100,27 +116,50 @@ class MeshDevice:
         if section is None:
             raise Error(f"{session.name} ran no op on the device")
         peaks = {"dram_peak": self.allocator.dram_peak, "l1_peak": self.allocator.l1_peak}
-        return Profile(self.native.profile(to_json(section | peaks | {"name": session.name})))
+        return Profile(
+            self.native.profile(to_json(section | peaks | {"name": session.name, "mesh": self.shape._asdict()}))
+        )
 
 
 Device = MeshDevice
 
 
 def GetNumAvailableDevices() -> int:
-    return 1
+    return _native.board_chips(current_options({}))
 
 
 def open_device(*, device_id: int = 0, l1_small_size: int = 0, trace_region_size: int = 0) -> MeshDevice:
     """A trace's size is not modelled."""
-    if device_id != 0:
-        raise Error(f"there is one device, so device_id must be 0, not {device_id}")
+    if not 0 <= device_id < GetNumAvailableDevices():
+        raise Error(f"device_id must be below {GetNumAvailableDevices()}, the board's number of chips, not {device_id}")
     if not session.devices or not session.devices[-1].is_open:
-        session.devices = [MeshDevice(l1_small_size)]
+        session.devices = [MeshDevice(MeshShape(1, 1), l1_small_size)]
     return session.devices[-1]
 
 
 def close_device(device: MeshDevice) -> None:
     device.is_open = False
+
+
+def set_fabric_config(config: FabricConfig) -> None:
+    session.fabric = config
+
+
+def open_mesh_device(
+    mesh_shape: MeshShape,
+    l1_small_size: int = 0,
+    trace_region_size: int = 0,
+    *,
+    dispatch_core_config: DispatchCoreConfig | None = None,
+) -> MeshDevice:
+    """It is the board's file that says where dispatch runs."""
+    if min(mesh_shape) < 1:
+        raise Error(f"{mesh_shape} has no chips")
+    session.devices = [MeshDevice(mesh_shape, l1_small_size)]
+    return session.devices[0]
+
+
+close_mesh_device = close_device
 
 
 @contextmanager

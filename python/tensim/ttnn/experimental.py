@@ -1,11 +1,13 @@
-"""ttnn.experimental: paged caches and rotary embedding."""
+"""ttnn.experimental: paged caches, rotary embedding and all-to-all."""
 
 from collections.abc import Sequence
 
 from tensim.ttnn.caches import check_positions, check_update, numbers
-from tensim.ttnn.calls import alias, launch_all, operation, require, with_optional
+from tensim.ttnn.calls import alias, axis, launch, launch_all, operation, require, with_optional
+from tensim.ttnn.collectives import exchanged, group_of
 from tensim.ttnn.configs import Compute
 from tensim.ttnn.memory import MemoryConfig
+from tensim.ttnn.meshes import Topology
 from tensim.ttnn.recording import View
 from tensim.ttnn.tensor import Tensor
 from tensim.ttnn.types import TILE_SIZE
@@ -75,3 +77,21 @@ def rotary_embedding(
     # TTNN's result counts its padding as rows.
     padded = result.padded_shape
     return alias(result, result.spec.but(padded), View(result.view.contents, result.shape, padded))
+
+
+@operation
+def all_to_all_async_generic(
+    input_tensor: Tensor,
+    in_dim: int,
+    out_dim: int,
+    *,
+    num_links: int | None = None,
+    memory_config: MemoryConfig | None = None,
+    topology: Topology | None = None,
+    cluster_axis: int | None = None,
+) -> Tensor:
+    """The chips share the input along `in_dim`, and the result along `out_dim`."""
+    group = group_of(input_tensor, cluster_axis, num_links, topology)
+    joined, split = axis(input_tensor, in_dim), axis(input_tensor, out_dim)
+    params = {"AllToAll": {"group": group, "split_dim": split, "concat_dim": joined}}
+    return launch(params, [input_tensor], exchanged(input_tensor, group, split, joined, memory_config))

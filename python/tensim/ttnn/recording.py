@@ -32,7 +32,8 @@ class Contents:
 
     number: int = -1
     """Its place in the Recording, once it is on the device."""
-    values: Array | None = None
+    values: list[Array] | None = None
+    """For each chip, or one for all."""
 
 
 @dataclass(frozen=True)
@@ -42,10 +43,10 @@ class View:
     """The shape in which the contents are laid out. `shape` may count more of their padding, or less."""
     shape: tuple[int, ...]
 
-    def values(self) -> Array | None:
-        if self.contents.values is None:
-            return None
-        values = self.contents.values.reshape(self.stored)
+    def values(self) -> list[Array] | None:
+        return self.contents.values and [self._seen(values.reshape(self.stored)) for values in self.contents.values]
+
+    def _seen(self, values: Array) -> Array:
         if self.shape == self.stored:
             return values
         padded = np.pad(values, [(0, max(want - has, 0)) for want, has in zip(self.shape, self.stored, strict=True)])
@@ -84,7 +85,7 @@ class Recording:
     refilled: set[int] = field(default_factory=set)
     """Tensors that the host has written over, which makes them inputs."""
 
-    def new_contents(self, spec: Spec, values: Array | None = None) -> Contents:
+    def new_contents(self, spec: Spec, values: list[Array] | None = None) -> Contents:
         self.tensors.append(spec)
         return Contents(len(self.tensors) - 1, values)
 

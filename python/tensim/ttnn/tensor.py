@@ -30,6 +30,7 @@ class Tensor:
         self.view = view
         self.allocation = allocation
         self._device = device
+        self.chips = device.get_num_devices() if device else 1
         if allocation:
             allocation.owners += 1
 
@@ -90,10 +91,17 @@ class Tensor:
 
     def values(self) -> Array:
         """As float32 or int64."""
+        first, *others = self.shards()
+        if not all(np.array_equal(first, other, equal_nan=True) for other in others):
+            raise Error("the chips hold different values, and this needs one for all")
+        return first
+
+    def shards(self) -> list[Array]:
+        """For each chip, or one for all."""
         if self._device:
             self.on_device().check_not_capturing("reading a tensor")
         if not session.computes_values:
-            return np.zeros(self.shape, np.int64 if self.dtype.is_integer else np.float32)
+            return [np.zeros(self.shape, np.int64 if self.dtype.is_integer else np.float32)]
         values = self.view.values()
         if values is None:
             raise Error("the tensor holds nothing until its trace has run")
@@ -120,7 +128,7 @@ class Tensor:
         return ttnn.reshape(part, [len(each) for each in taken if isinstance(each, range)])
 
     def __repr__(self) -> str:
-        values = np.array2string(self.values(), precision=4, separator=", ", prefix="ttnn.Tensor(")
+        values = np.array2string(self.shards()[0], precision=4, separator=", ", prefix="ttnn.Tensor(")
         form = f"dtype=DataType::{self.dtype.name}, layout=Layout::{self.layout.name}"
         return f"ttnn.Tensor({values}, shape={self.shape}, {form})"
 

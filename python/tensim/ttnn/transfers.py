@@ -10,6 +10,7 @@ from tensim.graph.core import Array
 from tensim.ttnn.calls import launch, operation, require
 from tensim.ttnn.device import MeshDevice, session
 from tensim.ttnn.memory import DRAM_MEMORY_CONFIG, MemoryConfig, Spec
+from tensim.ttnn.meshes import MeshShape, Placement
 from tensim.ttnn.recording import Contents, View
 from tensim.ttnn.tensor import Tensor
 from tensim.ttnn.types import DataType, Layout, Shape
@@ -26,17 +27,19 @@ _TORCH_TYPES = {
 }
 
 
-def _on_host(spec: Spec, values: Array | None) -> Tensor:
+def on_host(spec: Spec, values: list[Array] | None, chips: int = 1) -> Tensor:
     require(spec.layout == Layout.TILE or not spec.dtype.is_block, f"{spec.dtype.name} exists only in TILE_LAYOUT")
-    return Tensor(spec.but(memory=DRAM_MEMORY_CONFIG), View(Contents(values=values), spec.shape, spec.shape))
+    tensor = Tensor(spec.but(memory=DRAM_MEMORY_CONFIG), View(Contents(values=values), spec.shape, spec.shape))
+    tensor.chips = chips
+    return tensor
 
 
-def upload(spec: Spec, values: Array | None, device: MeshDevice) -> Tensor:
+def upload(spec: Spec, values: list[Array] | None, device: MeshDevice) -> Tensor:
     """The values may have another shape than the spec's."""
     device.check_not_capturing("writing a tensor")
     contents = device.recording.new_contents(spec, values)
     device.recording.sections[-1].uploaded.add(contents.number)
-    shape = spec.shape if values is None else values.shape
+    shape = spec.shape if values is None else values[0].shape
     return Tensor(spec, View(contents, shape, shape), device, device.allocate(spec))
 
 
@@ -47,8 +50,8 @@ def from_array(
     values = None
     if session.computes_values:
         plain = array.astype(np.int64).astype(_TORCH_TYPES[dtype]) if dtype.is_integer else array
-        values = _native.rounded(np.asarray(plain, order="C"), dtype.value)
-    tensor = _on_host(Spec(Shape(array.shape), dtype, layout), values)
+        values = [_native.rounded(np.asarray(plain, order="C"), dtype.value)]
+    tensor = on_host(Spec(Shape(array.shape), dtype, layout), values)
     return to_device(tensor, device, memory) if device else tensor
 
 
@@ -60,6 +63,7 @@ def from_torch(
     layout: Layout | None = None,
     device: MeshDevice | None = None,
     memory_config: MemoryConfig | None = None,
+    mesh_mapper: Placement | None = None,
 ) -> Tensor:
     own = str(tensor.dtype).removeprefix("torch.")
     usual = {"float16": DataType.BFLOAT16, "int64": DataType.UINT32, "bool": DataType.UINT8}
@@ -67,21 +71,49 @@ def from_torch(
     require(dtype, f"the device has no {own}, so give a dtype")
     assert dtype
     array = (tensor.detach().float() if tensor.is_floating_point() else tensor).numpy()
-    return from_array(array, dtype, layout, device, memory_config)
+    if mesh_mapper is None:
+        return from_array(array, dtype, layout, device, memory_config)
+    parts = [from_array(part, dtype, layout, None, None) for part in mesh_mapper.split(array)]
+    spread = from_host_shards(parts, mesh_mapper.mesh)
+    return to_device(spread, device, memory_config) if device else spread
 
 
 @operation
-def to_torch(tensor: Tensor, dtype: Any = None, *, torch_rank: int | None = None) -> Any:
+def from_host_shards(tensors: Sequence[Tensor], mesh_shape: MeshShape) -> Tensor:
+    require(len(tensors) == mesh_shape.mesh_size(), f"it needs a tensor for each chip of {mesh_shape}")
+    require(
+        all(each.spec == tensors[0].spec and not each.device() for each in tensors), "they must be alike, on the host"
+    )
+    return on_host(
+        tensors[0].spec, [each.values() for each in tensors] if session.computes_values else None, len(tensors)
+    )
+
+
+@operation
+def get_device_tensors(tensor: Tensor) -> list[Tensor]:
+    """They are copies on the host."""
+    shards = from_device(tensor).shards()
+    return [on_host(tensor.spec, [shards[chip % len(shards)]]) for chip in range(tensor.chips)]
+
+
+@operation
+def to_torch(
+    tensor: Tensor, dtype: Any = None, *, torch_rank: int | None = None, mesh_composer: Placement | None = None
+) -> Any:
     import torch
 
-    result = torch.tensor(from_device(tensor).values()).to(getattr(torch, _TORCH_TYPES[tensor.dtype]))
-    return result.reshape(tensor.shape[-(torch_rank or 0) :]).to(dtype or result.dtype)
+    require(mesh_composer or tensor.chips == 1, "a tensor on several chips needs a mesh_composer")
+    parts = [part.values() for part in get_device_tensors(tensor)]
+    whole = mesh_composer.join(parts) if mesh_composer else parts[0]
+    result = torch.tensor(whole).to(getattr(torch, _TORCH_TYPES[tensor.dtype]))
+    return result.reshape(whole.shape[-(torch_rank or 0) :]).to(dtype or result.dtype)
 
 
 @operation
 def to_device(tensor: Tensor, device: MeshDevice, memory_config: MemoryConfig | None = None) -> Tensor:
     if tensor.device():
         return tensor
+    require(tensor.chips in (1, device.get_num_devices()), f"the tensor is for {tensor.chips} chips")
     return upload(tensor.spec.but(memory=memory_config or DRAM_MEMORY_CONFIG), tensor.view.values(), device)
 
 
@@ -89,7 +121,7 @@ def to_device(tensor: Tensor, device: MeshDevice, memory_config: MemoryConfig | 
 def from_device(tensor: Tensor, blocking: bool = True) -> Tensor:
     if device := tensor.device():
         device.recording.sections[-1].downloaded.add(tensor.view.contents.number)
-    return _on_host(tensor.spec, tensor.values())
+    return on_host(tensor.spec, tensor.shards(), tensor.chips)
 
 
 @operation
@@ -137,7 +169,8 @@ def to_layout(
         return tensor
     dtype = dtype or (DataType.BFLOAT16 if tensor.dtype.is_block else tensor.dtype)
     if tensor.device() is None:
-        return from_array(tensor.values(), dtype, layout, None, None)
+        parts = [from_array(part, dtype, layout, None, None) for part in tensor.shards()]
+        return on_host(parts[0].spec, [part.values() for part in parts], tensor.chips)
     params = {"Tilize" if layout == Layout.TILE else "Untilize": {"single_core": False}}
     return launch(params, [tensor], tensor.spec.but(dtype=dtype, layout=layout, memory=memory_config))
 
@@ -173,6 +206,12 @@ def zeros(shape: Sequence[int], *args: Any, **kwargs: Any) -> Tensor:
 @operation
 def ones(shape: Sequence[int], *args: Any, **kwargs: Any) -> Tensor:
     return full(shape, 1, *args, **kwargs)
+
+
+@operation
+def zeros_like(tensor: Tensor) -> Tensor:
+    """Its kernel is timed as a pass over the tensor."""
+    return launch({"ToMemory": {}}, [zeros(tensor.shape, tensor.dtype, tensor.layout, tensor.on_device())], tensor.spec)
 
 
 empty = allocate_tensor_on_device = zeros

@@ -92,7 +92,7 @@ def _prepare(weights: Tensor, geometry: dict[str, Any], *, transposed: bool) -> 
     values = None
     if session.computes_values:
         mirrored = transposed and geometry.get("mirror_kernel", True)
-        values = _native.prepared_weights(weights.values(), groups, transposed, mirrored, dtype.value)
+        values = [_native.prepared_weights(weights.values(), groups, transposed, mirrored, dtype.value)]
     shape = Shape([1, 1, height * round_up(width * round_up(inputs, _CHANNEL_ALIGNMENT)), outputs])
     made = upload(Spec(shape, dtype, Layout.TILE), values, geometry["device"])
     return _Prepared(made.spec, made.view, made.device(), made.allocation)

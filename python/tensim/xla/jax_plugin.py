@@ -4,16 +4,29 @@ import jax
 from jax._src import xla_bridge
 from jax._src.interpreters import mlir
 
-from tensim import options
+from tensim import _native, options
 from tensim.xla.library import library_path
 
 _BELOW_THE_CPU = -100
+
+
+def _client_options() -> dict[str, int]:
+    return {"chips": _native.board_chips(options.current_options({}))}
+
+
+def _follow_options() -> None:
+    # JAX keeps what it has compiled, and does not know of these options.
+    jax.clear_caches()
+    # Its own way to restart a back end would restart the CPU's too, and orphan the arrays there.
+    if "tt" in xla_bridge._backends and xla_bridge._backends["tt"].device_count() != _client_options()["chips"]:
+        xla_bridge._backends["tt"] = xla_bridge._init_backend("tt")
+        xla_bridge.get_backend.cache_clear()
+        xla_bridge.local_devices.cache_clear()
 
 
 def initialize() -> None:
     # Otherwise every JAX program in this environment would print a warning, whichever device it uses.
     xla_bridge._nonexperimental_plugins.add("tt")
     mlir._platforms_with_donation.append("tt")
-    xla_bridge.register_plugin("tt", priority=_BELOW_THE_CPU, library_path=library_path())
-    # JAX keeps what it has compiled, and does not know of these options.
-    options.on_change.append(jax.clear_caches)
+    xla_bridge.register_plugin("tt", priority=_BELOW_THE_CPU, library_path=library_path(), options=_client_options)
+    options.on_change.append(_follow_options)

@@ -27,6 +27,12 @@ namespace tt {
 enum class ARCH { WORMHOLE_B0, BLACKHOLE };
 }
 
+namespace tt::tt_fabric {
+enum class Topology { Linear, Ring };
+enum class FabricConfig { FABRIC_1D, FABRIC_1D_RING };
+void SetFabricConfig(FabricConfig);
+}  // namespace tt::tt_fabric
+
 namespace tt::tt_metal {
 enum class DataType { FLOAT32, BFLOAT16, BFLOAT8_B, BFLOAT4_B, INT32, UINT32, UINT16, UINT8 };
 enum class Layout { TILE, ROW_MAJOR };
@@ -34,8 +40,13 @@ enum class BufferType { DRAM, L1 };
 enum class TensorMemoryLayout { INTERLEAVED, HEIGHT_SHARDED, WIDTH_SHARDED, BLOCK_SHARDED };
 enum class ShardOrientation { ROW_MAJOR, COL_MAJOR };
 enum class MathFidelity { LoFi, HiFi2, HiFi3, HiFi4 };
+enum class DispatchCoreType { WORKER, ETH };
+struct DispatchCoreConfig {
+  DispatchCoreType type;
+};
 struct Shape {
   explicit Shape(std::initializer_list<uint32_t> = {});
+  explicit Shape(const ttsl::SmallVector<uint32_t>&);
   uint64_t volume() const;
   uint32_t operator[](int) const;
 };
@@ -65,7 +76,16 @@ struct TensorSpec {
   TensorSpec(Shape, TensorLayout);
 };
 namespace distributed {
+struct MeshShape {
+  MeshShape(uint32_t, uint32_t);
+};
+struct MeshCoordinate {
+  MeshCoordinate(uint32_t, uint32_t);
+};
 struct MeshDevice {
+  size_t num_devices() const;
+  std::shared_ptr<MeshDevice> create_submesh(const MeshShape&);
+  bool close();
   CoreCoord compute_with_storage_grid_size() const;
   ARCH arch() const;
 };
@@ -74,7 +94,9 @@ struct MeshDevice {
 
 namespace ttnn {
 using namespace tt::tt_metal;
-using distributed::MeshDevice;
+using tt::tt_metal::distributed::MeshCoordinate;
+using tt::tt_metal::distributed::MeshDevice;
+using tt::tt_metal::distributed::MeshShape;
 
 struct Tensor {
   template <typename T>

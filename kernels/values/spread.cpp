@@ -1,0 +1,80 @@
+#include "kernels/values/spread.h"
+
+#include <map>
+
+#include "kernels/values/strided.h"
+
+namespace tensim::kernels {
+
+Values part_of(const Values& whole, int dim, int index, int count) {
+  if (dim < 0 || count == 1) return whole;
+  Shape shape = whole.shape();
+  const Shape strides = strides_of(shape);
+  shape[dim] /= count;
+  return read_strided(whole, shape, strides, index * shape[dim] * strides[dim]);
+}
+
+Values joined(std::span<const Values> parts, int dim) {
+  if (dim < 0 || parts.size() == 1) return parts[0];
+  Shape shape = parts[0].shape();
+  shape[dim] *= std::ssize(parts);
+  Values whole(shape, parts[0].dtype());
+  Shape corner(shape.size());
+  for (const Values& part : parts) {
+    write_box(part, whole, corner);
+    corner[dim] += part.shape()[dim];
+  }
+  return whole;
+}
+
+Shape local_shape(Shape whole, MeshShape mesh, Sharding sharding) {
+  for (const int axis : {0, 1}) {
+    if (sharding.at(axis) >= 0) whole.at(sharding.at(axis)) /= mesh.size(axis);
+  }
+  return whole;
+}
+
+Spread Spread::split(const Values& whole, MeshShape mesh, Sharding sharding) {
+  if (sharding == kReplicated) return Spread(whole);
+  std::vector<Values> chips;
+  for (int row = 0; row < mesh.rows; ++row) {
+    const Values band = part_of(whole, sharding[0], row, mesh.rows);
+    for (int column = 0; column < mesh.columns; ++column)
+      chips.push_back(row > 0 && sharding[0] < 0 ? chips[column] : part_of(band, sharding[1], column, mesh.columns));
+  }
+  return Spread(std::move(chips));
+}
+
+Values Spread::joined(MeshShape mesh, Sharding sharding) const {
+  std::vector<Values> bands;
+  for (int row = 0; row < (sharding[0] < 0 ? 1 : mesh.rows); ++row) {
+    std::vector<Values> parts;
+    parts.reserve(mesh.columns);
+    for (int column = 0; column < mesh.columns; ++column) parts.push_back(on(row * mesh.columns + column));
+    bands.push_back(kernels::joined(parts, sharding[1]));
+  }
+  return kernels::joined(bands, sharding[0]);
+}
+
+std::vector<Spread> evaluate(const Computation& computation, std::span<const Spread> inputs, Arithmetic arithmetic) {
+  if (const auto* work = std::get_if<DeviceWork>(&computation.work); work != nullptr && group_of(work->call) != nullptr)
+    return {evaluate_collective(*work, inputs, arithmetic)};
+  size_t chips = 1;
+  for (const Spread& input : inputs) chips = std::max(chips, input.all().size());
+  std::map<std::vector<const float*>, std::vector<Values>> done;
+  std::vector<std::vector<Values>> outputs(computation.outputs.size());
+  for (int chip = 0; std::cmp_less(chip, chips); ++chip) {
+    std::vector<Values> operands;
+    std::vector<const float*> identity;
+    for (const Spread& input : inputs) identity.push_back(operands.emplace_back(input.on(chip)).words());
+    std::vector<Values>& results = done[identity];
+    if (results.empty()) results = evaluate(computation, operands, arithmetic);
+    for (size_t place = 0; place < outputs.size(); ++place) outputs[place].push_back(results[place]);
+  }
+  std::vector<Spread> spread;
+  spread.reserve(outputs.size());
+  for (std::vector<Values>& output : outputs) spread.emplace_back(std::move(output));
+  return spread;
+}
+
+}  // namespace tensim::kernels
