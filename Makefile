@@ -10,7 +10,7 @@ INSTALL := $(VENV)/bin/pip install --quiet --config-settings wheel.cmake=false -
 .PHONY: all setup python demo test test-torch-xla test-ttnn benchmark lint format clean
 
 all: $(BUILD)/build.ninja
-	cmake --build --preset release --target tensim tensim-opt _native
+	cmake --build --preset release --target tensim tensim-opt tensim_kernel _native
 
 setup:
 	@scripts/install-packages
@@ -27,7 +27,7 @@ $(VENV)/for-build: pyproject.toml | setup
 
 # PyTorch takes several GB, so the frameworks wait until they are asked for.
 $(VENV)/installed: $(VENV)/for-build
-	$(INSTALL) '.[torch,onnx,zoo]' --group test --group lint
+	$(INSTALL) '.[torch,onnx,ttlang,zoo]' --group test --group lint
 	touch $@
 
 python: all $(VENV)/installed

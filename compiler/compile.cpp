@@ -6,6 +6,7 @@
 #include "compiler/import/import.h"
 #include "compiler/locations.h"
 #include "compiler/optimize.h"
+#include "compiler/placement/stand_ins.h"
 #include "sim/error.h"
 
 namespace tensim::compiler {
@@ -47,6 +48,7 @@ FailureOr<Executable> lower_model(mlir::OwningOpRef<ModuleOp> module, const Targ
   const bool wide = has_wide_integers(function);
   FailureOr<Executable> executable = lower(function, target);
   if (failed(executable)) return failure();
+  stand_in(*executable, target.options.overrides, *target.costs);
   executable->declared_arguments = declared(type.getInputs());
   executable->declared_results = declared(type.getResults());
   executable->mesh = mesh_of(function);

@@ -17,6 +17,8 @@ struct Override {
   std::optional<kernels::DataType> weight_dtype;
   std::optional<kernels::MathFidelity> fidelity;
   std::optional<bool> fp32_dest_acc;
+  std::string kernel_file;
+  std::optional<kernels::OpSpec> kernel;  // A user's own, from that file, which is timed in place of the ops.
 
   [[nodiscard]] bool pins_placement() const { return memory || sharding || grid || variant || !config.empty(); }
 };

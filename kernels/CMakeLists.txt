@@ -1,7 +1,8 @@
 find_library(DNNL_LIBRARY dnnl REQUIRED)
+find_package(ZLIB REQUIRED)
 
 tensim_folder(kernels USES sim)
-target_link_libraries(tensim_kernels PUBLIC Boost::headers PRIVATE ${DNNL_LIBRARY} gomp)
+target_link_libraries(tensim_kernels PUBLIC Boost::headers PRIVATE ${DNNL_LIBRARY} gomp ZLIB::ZLIB)
 tensim_precompile(tensim_kernels)
 target_compile_definitions(tensim_kernels PRIVATE XXH_INLINE_ALL)
 target_compile_options(tensim_kernels PRIVATE -fno-math-errno)

@@ -7,6 +7,7 @@
 #include "kernels/attention/params.h"
 #include "kernels/collectives/params.h"
 #include "kernels/conv/params.h"
+#include "kernels/custom/params.h"
 #include "kernels/eltwise/params.h"
 #include "kernels/indexing/params.h"
 #include "kernels/layout/params.h"
@@ -45,7 +46,8 @@ using OpParams = std::variant<
     Embedding, Gather, Scatter, UpdateCache, FillCache,
     Conv2d, Pool2d, Halo, PaddedSlice, SliceWrite, Upsample, GridSample,
     Sdpa, SdpaDecode, CreateHeads, ConcatHeads, RotaryEmbedding,
-    AllGather, ReduceScatter, AllToAll, PointToPoint, RingAttention, AllReduce, MeshPartition>;
+    AllGather, ReduceScatter, AllToAll, PointToPoint, RingAttention, AllReduce, MeshPartition,
+    Custom>;
 // clang-format on
 
 struct OpSpec {

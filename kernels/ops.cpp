@@ -4,6 +4,7 @@
 #include "kernels/audit.h"
 #include "kernels/collectives/collectives.h"
 #include "kernels/conv/conv.h"
+#include "kernels/custom/custom.h"
 #include "kernels/eltwise/eltwise.h"
 #include "kernels/indexing/indexing.h"
 #include "kernels/layout/layout.h"

@@ -177,6 +177,7 @@ void define(nb::module_& module) {
       .def("report",
            [](const Profile& profile, size_t top) { return viz::run_report(profile, top, viz::terminal_width()); })
       .def("html", &viz::notebook_html)
+      .def("saved", [](const runtime::Profile& profile) { return runtime::serialize(profile); })
       .def("save", [](const Profile& profile, const std::filesystem::path& path) {
         runtime::OutputFile(path).write(runtime::serialize(profile));
       });

@@ -3,6 +3,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "bindings.h"
+#include "kernels/custom/steps.h"
 #include "runtime/script_device.h"
 #include "sim/mesh.h"
 
@@ -37,6 +38,7 @@ void define_script_device(nb::module_& module) {
              return std::vector<bool>(closed.begin(), closed.end());
            })
       .def("plan", &ScriptDevice::plan)
+      .def("check", &ScriptDevice::check)
       .def("choices", &ScriptDevice::choices)
       .def("footprint",
            [](const ScriptDevice& device, const std::string& tensor) { return device.footprint(tensor).count; })
@@ -51,6 +53,11 @@ void define_script_device(nb::module_& module) {
                  results.append(to_numpy(chips));
                return results;
              });
+  module.attr("MOST_KERNEL_STEPS") = kernels::kMostKernelSteps;
+  module.def("pack_steps", [](const nb::bytes& pairs) {
+    const auto* const first = static_cast<const kernels::KernelStep*>(pairs.data());
+    return kernels::pack_steps({first, first + pairs.size() / sizeof *first});
+  });
   module.def("rounded", [](const Given& array, nb::handle dtype) {
     return to_numpy(ScriptDevice::rounded(borrowed(array), *named<DataType>(dtype)));
   });

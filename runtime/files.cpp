@@ -1,5 +1,6 @@
 #include "runtime/files.h"
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <array>
@@ -69,5 +70,11 @@ void OutputFile::write(std::string_view contents) const {
   if (!is_stream_) std::remove(first.c_str());
   refuse(path_, cause);
 }
+
+MemoryFile::MemoryFile() : descriptor_(memfd_create("tensim", 0)) {
+  if (descriptor_ < 0) throw Error("cannot make a file in memory: {}", std::strerror(errno));
+}
+
+MemoryFile::~MemoryFile() { close(descriptor_); }
 
 }  // namespace tensim::runtime

@@ -26,4 +26,18 @@ class OutputFile {
   bool is_stream_ = false;        // A pipe or a device, which is written in place.
 };
 
+// A file in memory that a child process inherits. However the run ends, nothing is left on the disk.
+class MemoryFile {
+ public:
+  MemoryFile();
+  MemoryFile(const MemoryFile&) = delete;
+  MemoryFile& operator=(const MemoryFile&) = delete;
+  ~MemoryFile();
+
+  [[nodiscard]] std::string path() const { return "/proc/self/fd/" + std::to_string(descriptor_); }
+
+ private:
+  int descriptor_;
+};
+
 }  // namespace tensim::runtime

@@ -1,10 +1,6 @@
 #include "runtime/model.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <boost/algorithm/string/predicate.hpp>
-#include <cstring>
 
 #include "runtime/files.h"
 #include "runtime/python.h"
@@ -13,22 +9,6 @@
 
 namespace tensim::runtime {
 namespace {
-
-// A file in memory that a child process inherits. However the run ends, nothing is left on the disk.
-class MemoryFile {
- public:
-  MemoryFile() : descriptor_(memfd_create("tensim", 0)) {
-    if (descriptor_ < 0) throw Error("cannot make a file in memory: {}", std::strerror(errno));
-  }
-  MemoryFile(const MemoryFile&) = delete;
-  MemoryFile& operator=(const MemoryFile&) = delete;
-  ~MemoryFile() { close(descriptor_); }
-
-  [[nodiscard]] std::string path() const { return fmt::format("/proc/self/fd/{}", descriptor_); }
-
- private:
-  int descriptor_;
-};
 
 bool is_from_catalogue(const std::string& name) { return name.starts_with("hf:") || name.starts_with("zoo:"); }
 

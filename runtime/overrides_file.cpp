@@ -6,6 +6,7 @@
 #include <charconv>
 
 #include "runtime/files.h"
+#include "runtime/profile_file.h"
 #include "sim/json_fields.h"
 
 namespace tensim::runtime {
@@ -70,7 +71,20 @@ void read_config(JsonFields config, const nlohmann::json& given, compiler::Overr
   config.finish();
 }
 
-compiler::Override read_override(JsonFields& fields, const nlohmann::json& given) {
+void read_kernel(JsonFields& fields, const std::string& file, compiler::Override& pin) {
+  pin.kernel_file = std::filesystem::absolute(std::filesystem::path(file).parent_path() / fields.text("kernel"));
+  for (const Simulation& simulation : load_profile(pin.kernel_file).simulations) {
+    if (!std::holds_alternative<kernels::Custom>(simulation.spec.params)) continue;
+    if (pin.kernel)
+      fields.fail("kernel", "{} has several kernels. Save the profile of a program that runs one", pin.kernel_file);
+    pin.kernel = simulation.spec;
+  }
+  if (!pin.kernel)
+    fields.fail("kernel", "{} has no kernel of your own. `tensim kernel SCRIPT --profile FILE` saves one",
+                pin.kernel_file);
+}
+
+compiler::Override read_override(JsonFields& fields, const nlohmann::json& given, const std::string& file) {
   compiler::Override pin{fields.text("match")};
   read_word(fields, "memory", kMemories, pin.memory);
   read_word(fields, "sharding", kShardings, pin.sharding);
@@ -80,6 +94,7 @@ compiler::Override read_override(JsonFields& fields, const nlohmann::json& given
   read_word(fields, "weight_dtype", kFormats, pin.weight_dtype);
   read_word(fields, "fidelity", kFidelities, pin.fidelity);
   if (fields.has("fp32_dest_acc")) pin.fp32_dest_acc = fields.flag("fp32_dest_acc");
+  if (fields.has("kernel")) read_kernel(fields, file, pin);
   fields.finish();
   return pin;
 }
@@ -103,7 +118,7 @@ std::vector<compiler::Override> parse_overrides(std::string_view text, const std
     fields.fail("version", "this tensim reads version {}", kVersion);
   std::vector<compiler::Override> overrides;
   for (JsonFields& entry : fields.objects("ops", kMostOverrides))
-    overrides.push_back(read_override(entry, document["ops"][overrides.size()]));
+    overrides.push_back(read_override(entry, document["ops"][overrides.size()], file));
   fields.finish();
   return overrides;
 }
@@ -128,6 +143,7 @@ std::string override_text(const compiler::Override& pin) {
   write_word("weight_dtype", kFormats, pin.weight_dtype);
   write_word("fidelity", kFidelities, pin.fidelity);
   if (pin.fp32_dest_acc) entry["fp32_dest_acc"] = *pin.fp32_dest_acc;
+  if (pin.kernel) entry["kernel"] = pin.kernel_file;
   return entry.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 

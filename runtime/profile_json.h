@@ -9,7 +9,8 @@ BOOST_DESCRIBE_STRUCT(Source, (), (name, location, origins))
 BOOST_DESCRIBE_STRUCT(HostOp, (), (ttnn_op, source))
 BOOST_DESCRIBE_STRUCT(GraphText, (), (name, text, generated))
 BOOST_DESCRIBE_STRUCT(Override, (),
-                      (match, memory, sharding, grid, variant, config, dtype, weight_dtype, fidelity, fp32_dest_acc))
+                      (match, memory, sharding, grid, variant, config, dtype, weight_dtype, fidelity, fp32_dest_acc,
+                       kernel_file, kernel))
 BOOST_DESCRIBE_STRUCT(CompileOptions, (),
                       (const_eval, weight_dtype, fidelity, fp32_dest_acc, level, dtype, disabled_fusions, overrides,
                        mesh, rings))

@@ -122,10 +122,13 @@ std::vector<compiler::Override> with_pin(std::vector<compiler::Override> overrid
                .dtype = earlier.dtype,
                .weight_dtype = earlier.weight_dtype,
                .fidelity = earlier.fidelity,
-               .fp32_dest_acc = earlier.fp32_dest_acc};
+               .fp32_dest_acc = earlier.fp32_dest_acc,
+               .kernel_file = earlier.kernel_file,
+               .kernel = earlier.kernel};
   }
   std::erase_if(overrides, [](const compiler::Override& each) {
-    return !(each.pins_placement() || each.dtype || each.weight_dtype || each.fidelity || each.fp32_dest_acc);
+    return !(each.pins_placement() || each.dtype || each.weight_dtype || each.fidelity || each.fp32_dest_acc ||
+             each.kernel);
   });
   overrides.push_back(pin);
   return overrides;

@@ -77,6 +77,9 @@ void check_saved(const Profile& profile) {
   require(is_core({profile.board.grid.x - 1, profile.board.grid.y - 1}), "", "/board/grid", "is out of range");
   require(is_mesh(profile.mesh) && is_mesh(profile.options.mesh.value_or(profile.mesh)), "", "/mesh",
           "is out of range");
+  for (const compiler::Override& pin : profile.options.overrides) {
+    if (pin.kernel) check_saved(*pin.kernel, "/options/overrides/kernel");
+  }
   for (size_t index = 0; index < profile.simulations.size(); ++index)
     check_simulation(profile.simulations[index], fmt::format("/simulations/{}", index));
   for (size_t index = 0; index < profile.ops.size(); ++index) {

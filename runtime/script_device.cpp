@@ -79,6 +79,11 @@ std::string ScriptDevice::plan(const std::string& call) const {
   return nlohmann::json{{"launches", encode(step.device_ops)}, {"scratch", scratch_of(step, costs).count}}.dump();
 }
 
+void ScriptDevice::check(const std::string& op) {
+  const Outcome& outcome = *simulations_.simulate({parsed<OpSpec>(op)})[0];
+  if (!outcome.stats) throw Error("{}", outcome.failure);
+}
+
 std::string ScriptDevice::choices(const std::string& call) const {
   const auto op = parsed<OpSpec>(call);
   const std::vector freedoms(op.inputs.size(), kernels::Freedom::Any);

@@ -14,6 +14,8 @@ class ScriptDevice {
   // For an OpSpec: {"launches": its device ops, "scratch": the L1 that they need beside its tensors}.
   // Throws an Error if TTNN would refuse it.
   [[nodiscard]] std::string plan(const std::string& call) const;
+  // Simulates a device op at once. Throws an Error if it hangs, or cannot run.
+  void check(const std::string& op);
   // The same call in each of its shardings.
   [[nodiscard]] std::string choices(const std::string& call) const;
   // What a TensorSpec takes of each core's L1, or of all DRAM.

@@ -139,7 +139,7 @@ void Chip::check_finished() const {
   std::string report;
   for (size_t i = 0; i < std::min(waits.size(), kWaitsListed); ++i) report += waits[i];
   if (waits.size() > kWaitsListed) report += fmt::format("\n  and {} more", waits.size() - kWaitsListed);
-  throw Error("deadlock:{}", report);
+  throw Deadlock("deadlock:{}", report);
 }
 
 RunStats Chip::result() const {

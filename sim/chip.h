@@ -7,9 +7,14 @@
 #include "sim/compute_engine.h"
 #include "sim/data_mover.h"
 #include "sim/engine.h"
+#include "sim/error.h"
 #include "sim/l1_map.h"
 
 namespace tensim::sim {
+
+struct Deadlock : Error {
+  using Error::Error;
+};
 
 class Chip {
  public:
@@ -36,7 +41,7 @@ class Chip {
   // The core that uses most L1.
   [[nodiscard]] std::optional<LogicalCore> fullest_core() const;
 
-  // Throws an Error that says who waits for what, if the program deadlocks.
+  // Throws a Deadlock that says who waits for what.
   RunStats run();
   // The same, once its engine has run.
   [[nodiscard]] RunStats result() const;

@@ -1,6 +1,6 @@
 find_package(CLI11 REQUIRED)
 
-add_library(tensim_commands OBJECT arguments.cpp commands.cpp common.cpp silicon_commands.cpp tensim.cpp)
+add_library(tensim_commands OBJECT arguments.cpp commands.cpp common.cpp kernel_command.cpp silicon_commands.cpp tensim.cpp)
 target_link_libraries(tensim_commands PUBLIC tensim_viz PRIVATE CLI11::CLI11)
 target_compile_definitions(tensim_commands PRIVATE TENSIM_VERSION="${PROJECT_VERSION}")
 # Parsing arguments takes no time to run, and long to optimize.
@@ -12,6 +12,8 @@ function(tensim_program name source)
   set_target_properties(${name} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   if(SKBUILD)
     install(TARGETS ${name} DESTINATION ${SKBUILD_SCRIPTS_DIR})
+  else()
+    install(TARGETS ${name})
   endif()
 endfunction()
 

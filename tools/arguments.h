@@ -42,6 +42,8 @@ struct Arguments {
   compiler::Language language = compiler::Language::Python;
   std::optional<std::string> export_path;
   bool export_tensors = false;
+  bool computes_values = true;  // Of a kernel's script.
+  std::vector<std::string> script_arguments;
 };
 
 void add_grid_option(CLI::App& command, Arguments& arguments);

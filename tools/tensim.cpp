@@ -121,6 +121,18 @@ void add_codegen(CLI::App& app, Arguments& arguments) {
   command.callback([&] { codegen(arguments); });
 }
 
+void add_kernel(CLI::App& app, Arguments& arguments) {
+  CLI::App& command = *app.add_subcommand("kernel", "Run a TT-Lang program, time its kernels and explain their hangs");
+  command.add_option("SCRIPT", arguments.model.name, "A Python file")->required()->type_name("");
+  command.add_option("ARGUMENTS", arguments.script_arguments, "The script's own, after --")->type_name("");
+  command.add_option("--device", arguments.device, "A board's name or JSON file (default: n150)")->option_text("BOARD");
+  command.add_flag("!--no-values", arguments.computes_values, "Only time it, and skip its assert statements");
+  command.add_option("--profile", arguments.profile, "Save the whole profile")->option_text("FILE");
+  add_report_options(command, arguments);
+  add_view_option(command, arguments);
+  command.callback([&] { kernel(arguments); });
+}
+
 void add_zoo(CLI::App& app) {
   CLI::App& command = *app.add_subcommand("zoo", "List and run the model zoo; see `tensim zoo --help`");
   command.prefix_command()->set_help_flag();
@@ -149,6 +161,7 @@ int main(int argc, char** argv) {
   tensim::add_view(app, arguments);
   tensim::add_export(app, arguments);
   tensim::add_codegen(app, arguments);
+  tensim::add_kernel(app, arguments);
   tensim::add_zoo(app);
   try {
     app.parse(argc, argv);

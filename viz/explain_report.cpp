@@ -29,16 +29,6 @@ std::vector<std::pair<const Item*, int64_t>> counted(const std::vector<Item>& it
   return groups;
 }
 
-std::string advice_section(const Explanation& explanation, size_t width) {
-  if (explanation.advice.empty()) return "No change of options or shapes would save 1%.\n";
-  Table table({{"Saves"}, {"Share"}, {"Topic", Content::Text}, {"Change", Content::Text}});
-  for (const runtime::Advice& advice : explanation.advice) {
-    table.add({(advice.simulated ? "" : "up to ") + duration_text(advice.saved_ns),
-               share_text(advice.saved_ns / explanation.profile.total_ns), advice.topic, advice.text});
-  }
-  return "Advice, each change taken alone\n" + table.render(width);
-}
-
 std::string fusions_section(const Explanation& explanation, size_t width) {
   const compiler::Decisions& decisions = explanation.decisions;
   if (explanation.profile.options.level == 0) return "Level 0 does not fuse.\n";
@@ -110,14 +100,25 @@ Json alternative_json(const Alternative& choice) {
 
 }  // namespace
 
+std::string advice_report(const std::vector<runtime::Advice>& all, double total_ns, size_t width) {
+  if (all.empty()) return "No change that was tried would save 1%.\n";
+  Table table({{"Saves"}, {"Share"}, {"Topic", Content::Text}, {"Change", Content::Text}});
+  for (const runtime::Advice& advice : all) {
+    table.add({(advice.simulated ? "" : "up to ") + duration_text(advice.saved_ns),
+               share_text(advice.saved_ns / total_ns), advice.topic, advice.text});
+  }
+  return "Advice, each change taken alone\n" + table.render(width);
+}
+
 std::string explain_report(const Explanation& explanation, size_t top, size_t width) {
   const runtime::Profile& profile = explanation.profile;
   return paragraph(
              fmt::format("{} on {} at level {}, {} trace: {}", profile.model, profile.board.name, profile.options.level,
                          profile.traced ? "with" : "without", duration_text(profile.total_ns)),
              width) +
-         '\n' + advice_section(explanation, width) + '\n' + fusions_section(explanation, width) + '\n' +
-         placements_section(explanation, top, width) + l1_section(explanation, width);
+         '\n' + advice_report(explanation.advice, explanation.profile.total_ns, width) + '\n' +
+         fusions_section(explanation, width) + '\n' + placements_section(explanation, top, width) +
+         l1_section(explanation, width);
 }
 
 std::string explain_json(const Explanation& explanation) {

@@ -7,6 +7,8 @@
 
 namespace tensim::viz {
 
+std::string advice_report(const std::vector<runtime::Advice>& all, double total_ns, size_t width);
+
 // Lists the `top` costliest placements.
 std::string explain_report(const runtime::Explanation& explanation, size_t top, size_t width);
 std::string explain_json(const runtime::Explanation& explanation);

@@ -12,6 +12,9 @@ namespace tensim::compiler {
 // "layers.0.mlp.up_proj:matmul", with "#2" and so on for repeats.
 std::vector<std::string> step_ids(const Executable& executable);
 
+// By its id, its module path or its location. A view never is.
+bool is_named(const Step& step, const std::string& id, const std::string& pattern);
+
 // For each step, the overrides that match it, merged. Each part goes only to the ops that `takes` it.
 // Throws an Error for an override that matches no op, or none that takes it.
 using Takes = std::function<bool(size_t step, const Override& part)>;

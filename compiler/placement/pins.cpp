@@ -110,6 +110,11 @@ std::vector<std::string> step_ids(const Executable& executable) {
   return ids;
 }
 
+bool is_named(const Step& step, const std::string& id, const std::string& pattern) {
+  return !is_view(step) &&
+         (matches(pattern, id) || matches(pattern, step.source.name) || matches(pattern, step.source.location));
+}
+
 std::vector<Override> overrides_by_step(const Executable& executable, const std::vector<Override>& overrides,
                                         const Takes& takes) {
   const std::vector<std::string> ids = step_ids(executable);
@@ -118,10 +123,7 @@ std::vector<Override> overrides_by_step(const Executable& executable, const std:
     std::vector<size_t> matched;
     for (size_t index = 0; index < ids.size(); ++index) {
       const Step& step = executable.steps[index];
-      const auto is_named = [&](const std::string& text) { return matches(given.match, text); };
-      if (!is_view(step) &&
-          std::ranges::any_of(std::array{ids[index], step.source.name, step.source.location}, is_named))
-        matched.push_back(index);
+      if (is_named(step, ids[index], given.match)) matched.push_back(index);
     }
     if (matched.empty()) {
       const auto nearest = std::ranges::min_element(ids, {}, [&](llvm::StringRef id) {

@@ -60,6 +60,7 @@ class Program {
   // The core's own shard, as `pages` tile-sized pages. An input's are there from the start.
   CircularBuffer& input_shard(LogicalCore core, TensorPages& tensor, int64_t pages);
   CircularBuffer& output_shard(LogicalCore core, TensorPages& tensor, int64_t pages);
+  sim::L1Map& l1(LogicalCore core) { return chip_.l1(core); }
   Semaphore& semaphore(std::string name) { return chip_.semaphore(std::move(name)); }
 
   // Keeps a plan alive for the kernels that refer to it.
@@ -100,6 +101,10 @@ class Program {
   [[nodiscard]] Bytes l1_buffers() const;  // The same, without tensors.
   [[nodiscard]] std::optional<std::string> l1_overflow() const;
 
+  // In place of the chip's own list of who waits.
+  void set_hang_report(std::function<std::string()> report) { hang_report_ = std::move(report); }
+  [[nodiscard]] const std::function<std::string()>& hang_report() const { return hang_report_; }
+
   // After the run, for the audit.
   void note_shard_traffic();
 
@@ -134,6 +139,7 @@ class Program {
   std::vector<ShardBuffer> shard_buffers_;
   std::map<int, Bytes> buffers_;  // By core.
   std::optional<std::string> l1_advice_;
+  std::function<std::string()> hang_report_;
   sim::Chip& chip_;
 };
 

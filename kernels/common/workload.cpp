@@ -24,7 +24,13 @@ void Workload::open(const ChipGroup& group, bool same_work) {
 Program& Workload::fullest() { return *std::ranges::max_element(programs_, {}, &Program::l1_used); }
 
 sim::RunStats Workload::run() {
-  sim::RunStats stats = fabric_->run();
+  sim::RunStats stats;
+  try {
+    stats = fabric_->run();
+  } catch (const sim::Deadlock&) {
+    if (const auto& report = programs_.front().hang_report()) throw Error("{}", report());
+    throw;
+  }
   for (Program& program : programs_) program.note_shard_traffic();
   if (chips_ > fabric_->size()) stats.chips.resize(chips_, sim::ChipStats(stats.chips.front()));
   return stats;

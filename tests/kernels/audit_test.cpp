@@ -109,8 +109,8 @@ TEST(AuditTest, TheExamplesReachEveryKindOfOp) {
   for (const Example& example : example_calls()) {
     for (const OpSpec& op : device_ops(example.call, board("n150"))) kinds.insert(op.params.index());
   }
-  // AllReduce and MeshPartition only launch others.
-  EXPECT_EQ(kinds.size() + 2, std::variant_size_v<OpParams>);
+  // AllReduce and MeshPartition only launch others, and Custom does what its user wrote.
+  EXPECT_EQ(kinds.size() + 3, std::variant_size_v<OpParams>);
 }
 
 TEST(AuditTest, AMatmulThatDividesEvenlyDoesExactlyItsProductsAndReadsEachTileOnce) {

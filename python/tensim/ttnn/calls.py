@@ -20,7 +20,7 @@ from tensim.ttnn.types import MathFidelity
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
 
-_FOLDER = str(Path(__file__).parent)
+_FOLDER = str(Path(__file__).parents[1])
 _operation: ContextVar[str | None] = ContextVar("operation", default=None)
 _NO_DETAILS: Json = {
     **dict.fromkeys(

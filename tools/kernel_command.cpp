@@ -1,0 +1,38 @@
+// tensim kernel. tensim/ttlang/__main__.py is the other side of this.
+#include "commands.h"
+#include "common.h"
+#include "runtime/kernel_advice.h"
+#include "runtime/profile_file.h"
+#include "runtime/python.h"
+#include "sim/error.h"
+#include "viz/json_report.h"
+#include "viz/kernel_report.h"
+#include "viz/text.h"
+#include "window.h"
+
+namespace tensim {
+
+void kernel(const Arguments& arguments) {
+  constexpr int kRefused = 3;
+  if (arguments.view) prepare_view(arguments);
+  const std::string& script = arguments.model.name;
+  const auto json = open_output(arguments.json, {script, arguments.device, arguments.profile});
+  const auto saved = open_output(arguments.profile, {script, arguments.device});
+  load_board(arguments);
+  const runtime::MemoryFile answer;
+  std::vector<std::string> words = {answer.path(), arguments.device.value_or("n150"),
+                                    arguments.computes_values ? "values" : "timing", script};
+  words.insert(words.end(), arguments.script_arguments.begin(), arguments.script_arguments.end());
+  const int status = runtime::run_python("tensim.ttlang", words);
+  if (status == kRefused) throw Error("{}", runtime::read_file(answer.path(), Bytes(1 << 24)));
+  if (status != 0) throw Error("{} failed, for the reason above", script);
+
+  const runtime::Profile profile = runtime::load_profile(answer.path());
+  const std::vector<runtime::Advice> advice = runtime::kernel_advice(profile, run_options(arguments).parallelism);
+  if (json) json->write(viz::json_report(profile));
+  if (saved) saved->write(runtime::serialize(profile));
+  print(viz::kernel_report(profile, advice, arguments.top, viz::terminal_width()));
+  if (arguments.view) show_window({{{profile.model, profile}}, {}, arguments.window});
+}
+
+}  // namespace tensim
