@@ -9,6 +9,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 # No fused multiply-add, so that simulated times are the same on every host.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off)
+add_link_options(LINKER:--gc-sections LINKER:--as-needed)
 
 find_package(Boost 1.81 REQUIRED)
 find_package(fmt REQUIRED)

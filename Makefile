@@ -57,9 +57,12 @@ $(BUILD)/ttnn/installed:
 test-ttnn: python $(BUILD)/ttnn/installed
 	$(VENV)/bin/pytest --quiet tests/ttnn
 
+# Each is timed cold, unless it says otherwise.
+benchmark: export TENSIM_CACHE := off
 benchmark: python
 	cmake --build --preset release --target tensim-benchmark tensim-viewer-benchmark
 	$(BUILD)/bin/tensim-benchmark $(MODELS)
+	$(VENV)/bin/python benchmarks/edit_loop.py
 	$(VENV)/bin/python benchmarks/values.py zoo:llama-3.1-8b-prefill zoo:llama-3.1-8b-decode
 	$(VENV)/bin/python benchmarks/levels.py -- zoo:resnet-50 zoo:llama-3.2-1b-prefill zoo:llama-3.2-1b-decode
 	$(BUILD)/bin/tensim run zoo:llama-3.1-8b-decode --batch 32 --device p150 --trace --profile $(BUILD)/llama.json >/dev/null

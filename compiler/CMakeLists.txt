@@ -1,4 +1,5 @@
 find_package(MLIR REQUIRED CONFIG)
+include(${PROJECT_SOURCE_DIR}/cmake/StaticMlir.cmake)
 find_program(MLIR_TBLGEN mlir-tblgen HINTS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
 
 set(generated_dir ${CMAKE_CURRENT_BINARY_DIR}/tablegen)
@@ -29,16 +30,14 @@ endforeach()
 # Users of compile.h see none of this.
 add_library(tensim_mlir INTERFACE)
 target_include_directories(tensim_mlir SYSTEM INTERFACE ${MLIR_INCLUDE_DIRS} ${LLVM_INCLUDE_DIRS} ${generated_dir})
-target_link_libraries(tensim_mlir INTERFACE MLIR LLVM)
-# The time goes in libMLIR, so more optimization here would only slow the build.
+static_mlir(archives MLIRBytecodeWriter MLIRFuncDialect MLIRParser MLIRTransforms)
+target_link_libraries(tensim_mlir INTERFACE ${archives})
+# The time goes in MLIR's own code, so more optimization here would only slow the build.
 target_compile_options(tensim_mlir INTERFACE $<$<NOT:$<CONFIG:Debug>>:-O1>)
 
 tensim_folder(compiler USES kernels SOURCES ${generated})
 target_link_libraries(tensim_compiler PRIVATE tensim_mlir)
 tensim_precompile(tensim_compiler precompiled.h)
-# These two are nearly all generated accessors.
-set_source_files_properties(dialects/ttir.cpp dialects/ttnn.cpp PROPERTIES COMPILE_OPTIONS -O0
-                                                                            SKIP_PRECOMPILE_HEADERS ON)
 
 add_executable(tensim-opt ${PROJECT_SOURCE_DIR}/tools/tensim_opt.cpp)
 target_link_libraries(tensim-opt PRIVATE tensim_compiler tensim_mlir)

@@ -6,6 +6,7 @@
 #include "kernels/ops.h"
 #include "sim/dispatch.h"
 #include "sim/error.h"
+#include "sim/interrupts.h"
 
 namespace tensim::compiler {
 
@@ -14,6 +15,7 @@ using kernels::OpSpec;
 CostModel::CostModel(sim::Board board, Timing timing) : board_(std::move(board)), timing_(std::move(timing)) {}
 
 const std::vector<OpSpec>& CostModel::launches(const OpSpec& call) {
+  stop_if_interrupted();
   const auto known = launches_.find(call);
   return known != launches_.end() ? known->second
                                   : launches_.emplace(call, kernels::device_ops(call, board_)).first->second;

@@ -34,9 +34,9 @@ Description description(const OpSpec& op) {
   return std::visit([&](const auto& params) { return describe(params, op); }, op.params);
 }
 
-std::unique_ptr<Workload> make_workload(const OpSpec& op, const sim::Board& board, bool audited = false) {
+std::unique_ptr<Workload> make_workload(const OpSpec& op, const sim::Board& board, Purpose purpose = Purpose::EveryTransfer) {
   check_tensors(op);
-  auto workload = std::make_unique<Workload>(op, board, audited);
+  auto workload = std::make_unique<Workload>(op, board, purpose);
   std::visit(
       [&](const auto& params) {
         if constexpr (requires { build(params, *workload); }) {
@@ -77,7 +77,7 @@ std::vector<OpSpec> device_ops(const OpSpec& call, const sim::Board& board) {
 }
 
 sim::RunStats simulate(const OpSpec& op, const sim::Board& board, SimulationOptions options) {
-  return run(*make_workload(op, board), options);
+  return run(*make_workload(op, board, options.skip_ahead ? Purpose::Time : Purpose::EveryTransfer), options);
 }
 
 sim::Timeline record(const OpSpec& op, const sim::Board& board, const sim::TimelineRequest& request) {
@@ -93,7 +93,7 @@ std::optional<std::string> l1_overflow(const OpSpec& op, const sim::Board& board
 }
 
 Audit audit(const OpSpec& op, const sim::Board& board) {
-  const std::unique_ptr<Workload> built = make_workload(op, board, /*audited=*/true);
+  const std::unique_ptr<Workload> built = make_workload(op, board, Purpose::Audit);
   Audit result{.stats = run(*built, {})};
   Program& program = built->programs()[built->programs().size() / 2];
   for (size_t i = 0; i < op.inputs.size(); ++i) result.read.push_back(program.input(i).traffic());

@@ -18,6 +18,8 @@ std::vector<OpSpec> device_ops(const OpSpec& call, const sim::Board& board);
 struct SimulationOptions {
   // Off for an op that is known to have run on a device, where its buffers did fit.
   bool check_l1 = true;
+  // Past the turns of a long loop, once it is periodic.
+  bool skip_ahead = true;
 };
 
 // Runs one device op on an idle chip. Throws an Error for an illegal op, an L1 overflow or a deadlock.

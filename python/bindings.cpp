@@ -20,6 +20,7 @@
 #include "runtime/values/tensor_files.h"
 #include "sim/board_changes.h"
 #include "sim/error.h"
+#include "sim/interrupts.h"
 #include "sim/mesh.h"
 #include "viz/diff_report.h"
 #include "viz/exports/exports.h"
@@ -43,10 +44,6 @@ sim::Board board_of(nb::handle options) {
 }
 
 runtime::RunOptions options_of(nb::handle options) {
-  const auto stop_if_interrupted = [](size_t /*done*/, size_t /*total*/) {
-    const nb::gil_scoped_acquire python;
-    if (PyErr_CheckSignals() != 0) throw nb::python_error();
-  };
   const auto [text, origin] = nb::cast<std::tuple<std::string, std::string>>(options.attr("overrides"));
   runtime::Target target{.is_silicon = nb::cast<std::string>(options.attr("target")) == "silicon"};
   if (const auto backend = nb::cast<std::string>(options.attr("backend")); backend.starts_with("codegen")) {
@@ -65,7 +62,7 @@ runtime::RunOptions options_of(nb::handle options) {
            .mesh = sim::parse_mesh(nb::cast<std::string>(options.attr("mesh"))),
            .rings = nb::cast<std::string>(options.attr("topology")) == "ring"},
           nb::cast<bool>(options.attr("enable_trace")),
-          {.progress = stop_if_interrupted},
+          {},
           true,
           target};
 }
@@ -171,6 +168,10 @@ void define(nb::module_& module) {
   // Python may exit while PyTorch's caches still hold programs.
   nb::set_leak_warnings(false);
   nb::register_exception_translator(translate);
+  set_interrupt_check([] {
+    const nb::gil_scoped_acquire python;
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+  });
 
   nb::class_<Profile>(module, "Profile")
       .def("json", [](const Profile& profile) { return viz::json_report(profile); })

@@ -1,7 +1,18 @@
 find_library(CSV_LIBRARY csv REQUIRED)
 find_library(ZIP_LIBRARY zip REQUIRED)
 
-tensim_folder(runtime USES compiler kernels sim EXCEPT pjrt)
+# Any change to what a cached time depends on makes another version.
+file(GLOB_RECURSE timed CONFIGURE_DEPENDS ../sim/*.h ../sim/*.cpp ../kernels/*.h ../kernels/*.cpp timing_cache.cpp)
+list(JOIN timed "\n" lines)
+file(CONFIGURE OUTPUT timed_sources.txt CONTENT "${lines}\n")
+add_custom_command(
+  OUTPUT simulator_version.cpp
+  COMMAND ${CMAKE_COMMAND} -DSOURCES=timed_sources.txt -DOUTPUT=simulator_version.cpp
+          -DBUILD=${CMAKE_SYSTEM_PROCESSOR}-${CMAKE_CXX_COMPILER_ID}-${CMAKE_CXX_COMPILER_VERSION}
+          -P ${PROJECT_SOURCE_DIR}/cmake/HashSources.cmake
+  DEPENDS ${timed} ${CMAKE_CURRENT_BINARY_DIR}/timed_sources.txt)
+
+tensim_folder(runtime USES compiler kernels sim EXCEPT pjrt SOURCES ${CMAKE_CURRENT_BINARY_DIR}/simulator_version.cpp)
 target_link_libraries(tensim_runtime PUBLIC nlohmann_json::nlohmann_json PRIVATE ${CSV_LIBRARY} ${ZIP_LIBRARY})
 tensim_precompile(tensim_runtime <nlohmann/json.hpp>)
 set_property(SOURCE python.cpp PROPERTY COMPILE_DEFINITIONS TENSIM_BUILT_WITH_PYTHON="${Python_EXECUTABLE}")

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kernels/ops.h"
+#include "runtime/timing_cache.h"
 #include "runtime/workers.h"
 
 namespace tensim::runtime {
@@ -25,7 +26,7 @@ class OpBatch {
 
   // One outcome for each distinct op. They do not depend on the number of jobs.
   [[nodiscard]] std::vector<Outcome> simulate(const sim::Board& board, kernels::SimulationOptions options,
-                                              const Parallelism& parallelism) const;
+                                              const Parallelism& parallelism, const TimingCache& cache = {}) const;
 
  private:
   std::vector<kernels::OpSpec> ops_;

@@ -90,7 +90,7 @@ Profile load_profile(const std::filesystem::path& path) {
 std::string serialize(const kernels::OpSpec& op) {
   json document = encode(op);
   document["version"] = kProfileVersion;
-  return document.dump();
+  return document.dump(-1, ' ', false, json::error_handler_t::replace);
 }
 
 kernels::OpSpec parse_spec(const std::string& text, const std::string& origin) {

@@ -132,7 +132,7 @@ BoardSummary summarize(const sim::Board& board) {
 }
 
 Profile run(const compiler::Executable& executable, const sim::Board& board, const RunOptions& options) {
-  Simulations simulations(board, options.parallelism);
+  Simulations simulations(board, options.parallelism, TimingCache());
   return run(executable, simulations, options);
 }
 

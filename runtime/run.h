@@ -18,7 +18,7 @@ struct RunOptions {
 // For compiling with these options. The simulations must outlive it.
 compiler::Timing timing_of(Simulations& simulations, const RunOptions& options, bool explaining = false);
 
-// Throws an Error that names the source of each op that cannot run.
+// Throws an Error that names the source of each op that cannot run. It leaves the disk's cache alone.
 Profile run(const compiler::Executable& executable, const sim::Board& board, const RunOptions& options);
 // The same, with what has already been simulated. Their parallelism takes the place of that in `options`.
 Profile run(const compiler::Executable& executable, Simulations& simulations, const RunOptions& options);

@@ -9,7 +9,7 @@ std::vector<const Outcome*> Simulations::simulate(const std::vector<kernels::OpS
   for (const kernels::OpSpec& op : ops) {
     if (!outcomes_.contains(op)) batch.add(op);
   }
-  std::vector<Outcome> fresh = batch.simulate(board_, {}, parallelism_);
+  std::vector<Outcome> fresh = batch.simulate(board_, {}, parallelism_, cache_);
   for (size_t index = 0; index < fresh.size(); ++index) outcomes_[batch.ops()[index]] = std::move(fresh[index]);
   std::vector<const Outcome*> outcomes;
   outcomes.reserve(ops.size());

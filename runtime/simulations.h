@@ -8,8 +8,10 @@ namespace tensim::runtime {
 
 class Simulations {
  public:
-  Simulations(sim::Board board, Parallelism parallelism)
-      : board_(std::move(board)), parallelism_(std::move(parallelism)) {}
+  Simulations(const sim::Board& board, Parallelism parallelism)
+      : Simulations(board, std::move(parallelism), TimingCache::of_user(board)) {}
+  Simulations(sim::Board board, Parallelism parallelism, TimingCache cache)
+      : board_(std::move(board)), parallelism_(std::move(parallelism)), cache_(std::move(cache)) {}
 
   [[nodiscard]] const sim::Board& board() const { return board_; }
 
@@ -22,6 +24,7 @@ class Simulations {
  private:
   sim::Board board_;
   Parallelism parallelism_;
+  TimingCache cache_;
   std::unordered_map<kernels::OpSpec, Outcome, kernels::OpSpecHash> outcomes_;
 };
 

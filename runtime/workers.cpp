@@ -15,6 +15,7 @@
 #include <list>
 
 #include "sim/error.h"
+#include "sim/interrupts.h"
 
 namespace tensim::runtime {
 namespace {
@@ -154,8 +155,11 @@ std::list<Worker>::iterator wait_for_one(std::list<Worker>& workers) {
   std::vector<pollfd> sockets;
   sockets.reserve(workers.size());
   for (const Worker& worker : workers) sockets.push_back({worker.socket(), POLLIN, 0});
-  while (poll(sockets.data(), sockets.size(), -1) < 0) {
-    if (errno != EINTR) throw Error("cannot wait for the worker processes: {}", std::strerror(errno));
+  constexpr int kMilliseconds = 50;
+  for (int ready = 0; ready <= 0;) {
+    stop_if_interrupted();
+    ready = poll(sockets.data(), sockets.size(), kMilliseconds);
+    if (ready < 0 && errno != EINTR) throw Error("cannot wait for the worker processes: {}", std::strerror(errno));
   }
   const auto ready = std::ranges::find_if(sockets, [](const pollfd& socket) { return socket.revents != 0; });
   return std::next(workers.begin(), ready - sockets.begin());

@@ -4,7 +4,6 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(tensim_kernel SHARED ${sources})
 add_library(tensim::kernel ALIAS tensim_kernel)
 target_link_libraries(tensim_kernel PRIVATE tensim_viz)
-target_link_options(tensim_kernel PRIVATE LINKER:--as-needed)
 target_compile_features(tensim_kernel PUBLIC cxx_std_20)
 target_include_directories(
   tensim_kernel PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}> $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include/sim>

@@ -3,6 +3,8 @@
 namespace tensim::sim {
 
 void DataMover::noc_async_read(NocAddress from, Bytes size, int transaction) {
+  traffic_.all += static_cast<double>(size.count);
+  if (from.bank >= 0) traffic_.dram_read += static_cast<double>(size.count);
   const Bytes packet = board_.noc.max_packet;
   for (Bytes left = size; left > Bytes(); left = left - packet) {
     clock_.spend(costs_.read_issue);
@@ -11,6 +13,8 @@ void DataMover::noc_async_read(NocAddress from, Bytes size, int transaction) {
 }
 
 void DataMover::noc_async_write(NocAddress to, Bytes size, Parcel* parcel) {
+  traffic_.all += static_cast<double>(size.count);
+  if (to.bank >= 0) traffic_.dram_written += static_cast<double>(size.count);
   const Bytes packet = board_.noc.max_packet;
   for (Bytes left = size; left > Bytes(); left = left - packet) {
     noc_.write(issue_write(costs_.write_issue), to, std::min(left, packet), nullptr, left <= packet ? parcel : nullptr);
@@ -18,6 +22,7 @@ void DataMover::noc_async_write(NocAddress to, Bytes size, Parcel* parcel) {
 }
 
 void DataMover::noc_async_write_multicast(CoreRange receivers, Bytes size, bool linked, bool include_self) {
+  traffic_.all += static_cast<double>(size.count);
   MulticastTree& tree = tree_to(receivers, include_self);
   const Bytes packet = board_.noc.max_packet;
   for (Bytes left = size; left > Bytes(); left = left - packet) {
@@ -45,6 +50,12 @@ void DataMover::noc_semaphore_inc(Semaphore& semaphore, LogicalCore on) {
 void DataMover::noc_semaphore_set_multicast(Semaphore& semaphore, CoreRange receivers, bool include_self) {
   noc_.multicast(issue_write(costs_.multicast_issue), tree_to(receivers, include_self), kSemaphoreSize, false,
                  &semaphore);
+}
+
+void DataMover::repeat(const Tally& earlier, double times, Cycles time) {
+  clock_.repeat(earlier.clock, time);
+  for (const auto bytes : {&Traffic::dram_read, &Traffic::dram_written, &Traffic::all})
+    skipped_.*bytes += (traffic_.*bytes - earlier.traffic.*bytes) * times;
 }
 
 MulticastTree& DataMover::tree_to(CoreRange receivers, bool include_self) {

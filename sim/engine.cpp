@@ -30,6 +30,7 @@ void Engine::run() {
       }
       resume_all(ready);
     }
+    skip_ahead.look(nocs.front()->transfers());
     return events.skip_to_next();
   });
 }

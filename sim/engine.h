@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/noc.h"
+#include "sim/skip_ahead.h"
 
 namespace tensim::sim {
 
@@ -9,6 +10,7 @@ struct Engine {
   Thread::ReadyList ready;
   EventQueue events;
   std::vector<Noc*> nocs;  // By chip.
+  SkipAhead skip_ahead;
 
   // Until nothing is left to happen.
   void run();

@@ -3,8 +3,8 @@ find_package(CLI11 REQUIRED)
 add_library(tensim_commands OBJECT arguments.cpp commands.cpp common.cpp kernel_command.cpp silicon_commands.cpp tensim.cpp)
 target_link_libraries(tensim_commands PUBLIC tensim_viz PRIVATE CLI11::CLI11)
 target_compile_definitions(tensim_commands PRIVATE TENSIM_VERSION="${PROJECT_VERSION}")
-# Parsing arguments takes no time to run, and long to optimize.
-target_compile_options(tensim_commands PRIVATE -O0)
+# At -O0 its copies of the standard library's functions would slow the whole program.
+target_compile_options(tensim_commands PRIVATE -O1)
 
 function(tensim_program name source)
   add_executable(${name} ${source})

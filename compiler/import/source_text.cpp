@@ -26,7 +26,7 @@ constexpr std::array kSameSyntax = {Respelling{"tensor.empty", "ttir.empty"},
                                     Respelling{"tt.device_module", "ttcore.device_module"},
                                     Respelling{"tt.cpu_module", "ttcore.cpu_module"}};
 
-bool is_word_character(char character) { return llvm::isAlnum(character) || StringRef("_.$#!%@").contains(character); }
+bool is_word_character(char character) { return llvm::isAlnum(character) || llvm::is_contained({'_', '.', '$', '#', '!', '%', '@'}, character); }
 
 size_t string_length(StringRef rest) {
   size_t end = 1;
@@ -138,8 +138,11 @@ std::string without_large_constants(StringRef text) {
     const bool is_literal = token == "dense" && text.drop_front(token.size()).starts_with("<");
     const size_t length = is_literal ? std::min(text.find('>'), text.size() - 1) + 1 : token.size();
     const StringRef taken = text.take_front(length);
-    kept += is_literal && length > kLongestKept ? "dense_resource<__elided__>" + std::string(taken.count('\n'), '\n')
-                                                : taken.str();
+    if (is_literal && length > kLongestKept) {
+      kept += "dense_resource<__elided__>" + std::string(taken.count('\n'), '\n');
+    } else {
+      kept += taken;
+    }
     text = text.drop_front(length);
   }
   return kept;

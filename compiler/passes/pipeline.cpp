@@ -7,6 +7,7 @@
 #include "compiler/fusions/fusions.h"
 #include "compiler/passes/passes.h"
 #include "compiler/placement/place.h"
+#include "sim/interrupts.h"
 
 namespace tensim::compiler {
 namespace {
@@ -113,6 +114,7 @@ class RowPass : public mlir::PassWrapper<RowPass, mlir::OperationPass<FuncOp>> {
 
 LogicalResult run_passes(Stage stage, FuncOp function, const Target& target) {
   for (const PassRow& row : stage == Stage::Prepare ? ArrayRef<PassRow>(kPrepare) : ArrayRef<PassRow>(kLower)) {
+    stop_if_interrupted();
     if (row.level <= target.options.level && failed(row.run(function, target))) return failure();
   }
   return mlir::verify(function);

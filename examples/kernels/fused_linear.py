@@ -20,13 +20,18 @@ def linear(x, weight, bias, y):
 
     @ttl.datamovement()
     def read():
+        def send(pipe):
+            with sources.reserve() as source:
+                ttl.copy(x[0:height, 0:depth], source).wait()
+            with sources.wait() as source:
+                ttl.copy(source, pipe).wait()
+
+        def receive(pipe):
+            ttl.copy(pipe, block).wait()
+
         with x_blocks.reserve() as block:
-            if everyone.is_src():
-                with sources.reserve() as source:
-                    ttl.copy(x[0:height, 0:depth], source).wait()
-                with sources.wait() as source:
-                    everyone.if_src(lambda pipe: ttl.copy(source, pipe).wait())
-            everyone.if_dst(lambda pipe: ttl.copy(pipe, block).wait())
+            everyone.if_src(send)
+            everyone.if_dst(receive)
 
     @ttl.compute()
     def compute():

@@ -25,8 +25,15 @@ def matmul(a, b, product):
             with a_blocks.reserve() as block:
                 if x == 0:
                     ttl.copy(a[y * HEIGHT : (y + 1) * HEIGHT, inner : inner + DEPTH], block).wait()
-                along_rows.if_src(lambda pipe, block=block: ttl.copy(block, pipe).wait())
-                along_rows.if_dst(lambda pipe, block=block: ttl.copy(pipe, block).wait())
+
+                def send(pipe, block=block):
+                    ttl.copy(block, pipe).wait()
+
+                def receive(pipe, block=block):
+                    ttl.copy(pipe, block).wait()
+
+                along_rows.if_src(send)
+                along_rows.if_dst(receive)
 
     @ttl.compute()
     def compute():
@@ -44,8 +51,15 @@ def matmul(a, b, product):
             with b_blocks.reserve() as block:
                 if y == 0:
                     ttl.copy(b[inner : inner + DEPTH, x * WIDTH : (x + 1) * WIDTH], block).wait()
-                down_columns.if_src(lambda pipe, block=block: ttl.copy(block, pipe).wait())
-                down_columns.if_dst(lambda pipe, block=block: ttl.copy(pipe, block).wait())
+
+                def send(pipe, block=block):
+                    ttl.copy(block, pipe).wait()
+
+                def receive(pipe, block=block):
+                    ttl.copy(pipe, block).wait()
+
+                down_columns.if_src(send)
+                down_columns.if_dst(receive)
         with results.wait() as result:
             ttl.copy(result, product[y * HEIGHT : (y + 1) * HEIGHT, x * WIDTH : (x + 1) * WIDTH]).wait()
 

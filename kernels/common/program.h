@@ -16,11 +16,20 @@ namespace tensim::kernels {
 using sim::CircularBuffer;
 using sim::ComputeEngine;
 using sim::Kernel;
+using sim::Loop;
 using sim::Semaphore;
+
+// Only a run for an op's time may skip ahead.
+enum class Purpose : uint8_t { Time, EveryTransfer, Audit };
+
+template <typename Processor>
+sim::Turns<Processor> turns(Processor& core, Loop* loop, Range units, int64_t step = 1) {
+  return {core, loop, units.first, units.count, step};
+}
 
 class Program {
  public:
-  Program(const OpSpec& op, sim::Chip& chip, bool audited);
+  Program(const OpSpec& op, sim::Chip& chip, Purpose purpose);
 
   [[nodiscard]] const OpSpec& op() const { return op_; }
   [[nodiscard]] const sim::Board& board() const { return chip_.board(); }
@@ -62,6 +71,11 @@ class Program {
   CircularBuffer& output_shard(LogicalCore core, TensorPages& tensor, int64_t pages);
   sim::L1Map& l1(LogicalCore core) { return chip_.l1(core); }
   Semaphore& semaphore(std::string name) { return chip_.semaphore(std::move(name)); }
+
+  // For `turns`, in each thread that works through these units. The work repeats every `period` of them.
+  Loop* loop(int64_t units, int64_t period = 1) {
+    return purpose_ == Purpose::Time && units > 0 ? &chip_.loop(units, period) : nullptr;
+  }
 
   // Keeps a plan alive for the kernels that refer to it.
   template <typename Plan>
@@ -132,6 +146,7 @@ class Program {
   };
 
   const OpSpec& op_;
+  Purpose purpose_;
   ComputeConfig compute_;
   std::deque<TensorPages> inputs_;
   std::deque<TensorPages> outputs_;

@@ -8,7 +8,7 @@ namespace tensim::kernels {
 
 class Workload {
  public:
-  Workload(const OpSpec& op, const sim::Board& board, bool audited) : op_(op), board_(board), audited_(audited) {}
+  Workload(const OpSpec& op, const sim::Board& board, Purpose purpose) : op_(op), board_(board), purpose_(purpose) {}
 
   // An op's `build` calls one of these two, once.
   Program& open_alone();
@@ -30,7 +30,7 @@ class Workload {
 
   const OpSpec& op_;
   const sim::Board& board_;
-  bool audited_;
+  Purpose purpose_;
   int chips_ = 0;
   std::deque<Program> programs_;
   std::optional<sim::Fabric> fabric_;  // Last, so that kernels are destroyed before their plans.

@@ -44,6 +44,7 @@ struct Elementwise {
     CircularBuffer* out = nullptr;
     Range tiles;
     int64_t block = 1;
+    Loop* loop = nullptr;
   };
 
   void combine(ComputeEngine& core, const Work& work, int64_t count) const {
@@ -64,7 +65,7 @@ struct Elementwise {
 
   Kernel compute(ComputeEngine& core, const Work& work) const {
     if (work.scalar != nullptr) co_await core.cb_wait_front(*work.scalar, 1);
-    for (int64_t tile = work.tiles.first; tile < work.tiles.end(); tile += work.block) {
+    for (const int64_t tile : turns(core, work.loop, work.tiles, work.block)) {
       const int64_t count = std::min(work.block, work.tiles.end() - tile);
       for (size_t i = 0; i < work.operands.size(); ++i) {
         const Operand& operand = work.operands[i];
@@ -140,6 +141,7 @@ struct Elementwise {
                            : &program.buffer(core, fmt::format("in{}", i), 2 * work.block, input.page_size());
     }
     const bool all_local = std::ranges::all_of(work.operands, &Operand::in_own_shard);
+    if (local == nullptr) work.loop = program.loop(share.tiles.count, std::ranges::max(work.operands, {}, &Operand::serves).serves);
 
     for (size_t i = 0; i < work.operands.size(); ++i) {
       const bool activated = i < on_inputs.size() && on_inputs.at(i) > Cycles();
@@ -153,12 +155,12 @@ struct Elementwise {
       work.out = &program.output_shard(core, output, share.tiles.count);
     } else {
       work.out = &program.buffer(core, "out", 2 * work.block, output.page_size());
-      stream.emplace(Stream{output, share.tiles, *work.out, 1, share.page_of});
+      stream.emplace(Stream{output, share.tiles, *work.out, 1, share.page_of}.in(work.loop));
     }
     // binary_ng works out where its first tile lies along each dimension, and then steps through them all.
     const Cycles step = legacy ? Cycles() : program.step("broadcast_step");
     const Cycles setup = legacy ? Cycles() : program.step("broadcast_setup");
-    if (!all_local) program.reader(core, read_operands, work.operands, share.tiles, setup, step);
+    if (!all_local) program.reader(core, read_operands, work.operands, share.tiles, setup, step, work.loop);
     program.compute(core, &Elementwise::compute, *this, work);
     program.writer(core, fill_scalar_and_write, work, fill_cost(program.board(), scalar_tile), stream);
   }

@@ -25,10 +25,10 @@ Operand::Operand(TensorPages& tensor, const TensorSpec& output, const sim::Board
   if (one_row || one_column) fill = step_cost(board, "broadcast_word") * (tensor.page_size().count / 4);
 }
 
-Kernel read_operands(DataMover& core, std::vector<Operand> operands, Range tiles, Cycles setup, Cycles step) {
+Kernel read_operands(DataMover& core, std::vector<Operand> operands, Range tiles, Cycles setup, Cycles step, Loop* loop) {
   core.spend(setup);
   std::erase_if(operands, [](const Operand& operand) { return operand.in_own_shard; });
-  for (int64_t tile = tiles.first; tile < tiles.end(); ++tile) {
+  for (const int64_t tile : turns(core, loop, tiles)) {
     core.spend(step);
     for (const Operand& operand : operands) {
       if (!operand.starts_at(tile, tiles)) continue;

@@ -28,9 +28,10 @@ void build(const Unary& params, Program& program) {
   for (const auto& [core, pages] : split_work(std::min(input.spec().pages(), output.spec().pages()), program.grid())) {
     CircularBuffer& in = program.buffer(core, "in", 2, input.page_size());
     CircularBuffer& out = program.buffer(core, "out", 2, output.page_size());
-    program.reader(core, read_pages, Stream{input, pages, in});
-    program.compute(core, run_pass, Pass{.a = &in, .sfpu = sfpu * passes, .out = &out}, pages.count, 1);
-    program.writer(core, write_pages, Stream{output, pages, out});
+    Loop* const loop = program.loop(pages.count);
+    program.reader(core, read_pages, Stream{input, pages, in}.in(loop));
+    program.compute(core, run_pass, Pass{.a = &in, .sfpu = sfpu * passes, .out = &out, .loop = loop}, pages.count, 1);
+    program.writer(core, write_pages, Stream{output, pages, out}.in(loop));
   }
 }
 

@@ -35,6 +35,10 @@ Range rows_in_tile_row(const TensorSpec& tiled, const TensorSpec& row_major, int
   return Range{batch * row_major.padded_height() + rows.first, rows.count}.clipped(row_major.rows());
 }
 
+int64_t tile_row_period(const TensorSpec& tiled, const TensorSpec& row_major) {
+  return row_major.padded_height() == tiled.height_tiles() * kTileSide ? 1 : tiled.height_tiles();
+}
+
 bool converts_in_shards(const TensorSpec& input, const TensorSpec& output) {
   return input.in_l1_shards() && output.in_l1_shards() && input.memory.layout == output.memory.layout &&
          input.memory.shard->grid == output.memory.shard->grid;

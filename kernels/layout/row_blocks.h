@@ -17,6 +17,8 @@ std::vector<RowBlocks> split_row_blocks(const TensorSpec& tiled, bool single_cor
 
 // The pages of `row_major` that lie in one of `tiled`'s rows of tiles. The rest of that row is padding.
 Range rows_in_tile_row(const TensorSpec& tiled, const TensorSpec& row_major, int64_t tile_row);
+// The rows of tiles after which their counts of rows repeat.
+int64_t tile_row_period(const TensorSpec& tiled, const TensorSpec& row_major);
 
 // Whether both tensors are cut into the same shards, so that each core converts its own.
 bool converts_in_shards(const TensorSpec& input, const TensorSpec& output);

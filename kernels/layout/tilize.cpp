@@ -14,6 +14,7 @@ struct Tilizer {
   RowBlocks work;
   CircularBuffer& in;
   CircularBuffer& out;
+  Loop* loop;
 
   [[nodiscard]] Range block_at(int64_t column) const { return Range{column, work.block}.clipped(work.columns.end()); }
 
@@ -23,7 +24,7 @@ struct Tilizer {
     const Bytes element = element_size(input.spec().dtype);
     const bool padding = pads(program.op());
     const Cycles store = program.step("l1_store") * (static_cast<double>(element.count) / 4);
-    for (int64_t tile_row = work.rows.first; tile_row < work.rows.end(); ++tile_row) {
+    for (const int64_t tile_row : turns(core, loop, work.rows)) {
       const Range rows = rows_in_tile_row(program.output().spec(), input.spec(), tile_row);
       for (int64_t column = work.columns.first; column < work.columns.end(); column += work.block) {
         const Range block = block_at(column);
@@ -44,7 +45,7 @@ struct Tilizer {
   }
 
   Kernel compute(ComputeEngine& core) const {
-    for (int64_t row = 0; row < work.rows.count; ++row) {
+    for ([[maybe_unused]] const int64_t row : turns(core, loop, work.rows)) {
       for (int64_t column = work.columns.first; column < work.columns.end(); column += work.block) {
         co_await tilize_rows(core, {in, out, 1, block_at(column).count, program.dst_tiles()});
       }
@@ -74,13 +75,13 @@ void build(const Tilize& params, Program& program) {
   for (const RowBlocks& work : split_row_blocks(output.spec(), params.single_core, program)) {
     const auto& plan =
         program.keep(Tilizer{program, work, program.buffer(work.core, "rows", work.block, input.spec().dtype),
-                             program.buffer(work.core, "tiles", work.block, output.spec().dtype)});
+                             program.buffer(work.core, "tiles", work.block, output.spec().dtype), program.loop(work.rows.count, tile_row_period(output.spec(), input.spec()))});
     const IndexMap page_of({{work.rows.count, width}, {work.columns.count, 1}},
                            work.rows.first * width + work.columns.first);
     program.reader(work.core, &Tilizer::read, plan);
     program.compute(work.core, &Tilizer::compute, plan);
     program.writer(work.core, write_pages,
-                   Stream{output, {0, work.rows.count * work.columns.count}, plan.out, 1, page_of});
+                   Stream{output, {0, work.rows.count * work.columns.count}, plan.out, 1, page_of}.in(plan.loop));
   }
 }
 

@@ -16,11 +16,12 @@ struct Untilizer {
   RowBlocks work;
   CircularBuffer& in;
   CircularBuffer& out;
+  Loop* loop;
 
   [[nodiscard]] Range block_at(int64_t column) const { return Range{column, work.block}.clipped(work.columns.end()); }
 
   Kernel compute(ComputeEngine& core) const {
-    for (int64_t row = 0; row < work.rows.count; ++row) {
+    for ([[maybe_unused]] const int64_t row : turns(core, loop, work.rows)) {
       for (int64_t column = work.columns.first; column < work.columns.end(); column += work.block) {
         co_await untilize_rows(core, {in, out, 1, block_at(column).count, program.dst_tiles()});
       }
@@ -33,7 +34,7 @@ struct Untilizer {
     const Bytes element = element_size(output.spec().dtype);
     const bool unpadding = unpads(program.op());
     const Cycles step = unpadding ? Cycles() : program.step("untilize_row");
-    for (int64_t tile_row = work.rows.first; tile_row < work.rows.end(); ++tile_row) {
+    for (const int64_t tile_row : turns(core, loop, work.rows)) {
       const Range rows = rows_in_tile_row(program.input().spec(), output.spec(), tile_row);
       for (int64_t column = work.columns.first; column < work.columns.end(); column += work.block) {
         const Range block = block_at(column);
@@ -85,10 +86,10 @@ void build(const Untilize& params, Program& program) {
     CircularBuffer& in = sharded ? program.input_shard(work.core, input, tiles.count)
                                  : program.buffer(work.core, "tiles", depth * work.block, input.spec().dtype);
     const auto& plan = program.keep(
-        Untilizer{program, work, in, program.buffer(work.core, "rows", depth * work.block, output.spec().dtype)});
+        Untilizer{program, work, in, program.buffer(work.core, "rows", depth * work.block, output.spec().dtype), sharded ? nullptr : program.loop(work.rows.count, tile_row_period(input.spec(), output.spec()))});
     const IndexMap page_of({{work.rows.count, width}, {work.columns.count, 1}},
                            work.rows.first * width + work.columns.first);
-    if (!sharded) program.reader(work.core, read_pages, Stream{input, tiles, in, 1, page_of});
+    if (!sharded) program.reader(work.core, read_pages, Stream{input, tiles, in, 1, page_of}.in(plan.loop));
     program.compute(work.core, &Untilizer::compute, plan);
     program.writer(work.core, &Untilizer::write, plan);
   }

@@ -30,7 +30,8 @@ class MulticastMatmul {
     zero_padding_ = program.step("element_store") * (padding * config.out_block_h);
   }
 
-  void launch(const BlockCompute& compute) {
+  void launch(BlockCompute compute) {
+    if (!a().spec().in_l1_shards()) add_loops(compute);
     place_workers(compute);
     group_workers();
     for (Worker& worker : workers_) {
@@ -83,6 +84,19 @@ class MulticastMatmul {
       std::swap(step.x, step.y);
     }
     return {origin.x + step.x, origin.y + step.y};
+  }
+
+  // Blocks at the output's edge are smaller. Where too few blocks repeat, the skipping is along K.
+  void add_loops(BlockCompute& compute) {
+    constexpr int64_t kFewestTurns = 16;
+    const int64_t period = problem_.m % config_.per_core_m != 0 ? blocks_down_ * blocks_across_
+                           : problem_.n % config_.per_core_n != 0 ? blocks_across_ : 1;
+    if (blocks() / period >= kFewestTurns) {
+      compute.over_blocks = program_.loop(blocks(), period);
+    } else if (k_blocks_ >= kFewestTurns) {
+      for (int64_t block = 0; block < blocks(); ++block) k_loops_.push_back(program_.loop(k_blocks_));
+      compute.over_k = k_loops_;
+    }
   }
 
   void place_workers(const BlockCompute& compute) {
@@ -141,9 +155,9 @@ class MulticastMatmul {
     const MulticastGroup& group = in0_groups_.at(worker.row);
     const Bytes size = a().page_size() * in0_block_;
     CircularBuffer* const in0 = worker.compute.in0;
-    for (int64_t index = 0; index < blocks(); ++index) {
+    for (const int64_t index : turns(core, worker.compute.over_blocks, {0, blocks()})) {
       const Block block = block_of(worker, index);
-      for (int64_t k_block = 0; k_block < k_blocks_; ++k_block) {
+      for (const int64_t k_block : turns(core, worker.compute.k_loop(index), {0, k_blocks_})) {
         const Range depth{k_block * config_.in0_block_w, config_.in0_block_w};
         const LogicalCore sender = worker.in0_shard != nullptr
                                        ? a().shards().at(worker.row, depth.first / a().shards().width()).core
@@ -198,9 +212,9 @@ class MulticastMatmul {
   Kernel feed_in1_and_write(DataMover& core, const Worker& worker) const {
     const MulticastGroup& group = in1_groups_[worker.column];
     const BlockCompute& compute = worker.compute;
-    for (int64_t index = 0; index < blocks(); ++index) {
+    for (const int64_t index : turns(core, compute.over_blocks, {0, blocks()})) {
       const Block block = block_of(worker, index);
-      for (int64_t k = 0; k < problem_.k; k += config_.in0_block_w) {
+      for (const int64_t k : turns(core, compute.k_loop(index), {0, problem_.k}, config_.in0_block_w)) {
         co_await share(core, group, *compute.in1, problem_.b(b(), block.batch), {k, config_.in0_block_w},
                        block.columns);
       }
@@ -223,6 +237,7 @@ class MulticastMatmul {
   int64_t in0_block_;
   int64_t in1_block_;
   Cycles zero_padding_;  // The sender clears what lies beyond K, an element at a time.
+  std::vector<Loop*> k_loops_;
   std::vector<Worker> workers_;
   std::deque<Worker> senders_;
   std::vector<MulticastGroup> in0_groups_;

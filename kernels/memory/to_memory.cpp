@@ -31,7 +31,8 @@ Kernel read_rows_into_shard(DataMover& core, Program& program, const Shard& shar
   const Bytes size = element * shard.columns.clipped(input.spec().padded_width()).count;
   const bool misaligned = (element * program.output().shards().width()).count % board.dram.alignment.count != 0;
   const bool by_scratch = input.spec().in_dram() && (misaligned || board.architecture == "blackhole");
-  for (int64_t row = shard.rows.first; row < shard.rows.clipped(input.spec().rows()).end(); ++row) {
+  const Range rows = shard.rows.clipped(input.spec().rows());
+  for (const int64_t row : turns(core, by_scratch ? program.loop(rows.count) : nullptr, rows)) {
     input.read(core, row, size, shard.columns.first);
     if (!by_scratch) continue;
     co_await core.noc_async_read_barrier();

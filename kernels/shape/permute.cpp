@@ -187,6 +187,7 @@ struct BlockPermute {
   }
 };
 
+// Its cores never settle into a pace that lasts, so it has no loop to skip ahead in.
 void build_blocks(Program& program, const Axes& axes) {
   TensorPages& input = program.input();
   const TensorSpec& output = program.output().spec();
@@ -273,9 +274,10 @@ void build_tile_transpose(Program& program, const Axes& axes) {
   for (const auto& [core, tiles] : split_work(input.spec().pages(), program.grid())) {
     CircularBuffer& in = program.buffer(core, "in", 2, input.spec().dtype);
     CircularBuffer& out = program.buffer(core, "out", 2, output.spec().dtype);
-    program.reader(core, read_pages, Stream{input, tiles, in, 1, page_of});
-    program.compute(core, run_pass, Pass{.op = TileOp::Transpose, .a = &in, .out = &out}, tiles.count, 1);
-    program.writer(core, write_pages, Stream{output, tiles, out});
+    Loop* const loop = program.loop(tiles.count);
+    program.reader(core, read_pages, Stream{input, tiles, in, 1, page_of}.in(loop));
+    program.compute(core, run_pass, Pass{.op = TileOp::Transpose, .a = &in, .out = &out, .loop = loop}, tiles.count, 1);
+    program.writer(core, write_pages, Stream{output, tiles, out}.in(loop));
   }
 }
 

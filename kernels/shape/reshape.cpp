@@ -32,6 +32,29 @@ struct TiledReshape {
   Extent from{program.input().spec()};
   Extent to{program.output().spec()};
 
+  // Output tiles whose sources repeat, as far as they go.
+  struct Run {
+    Range tiles;
+    Loop* loop;
+  };
+  std::vector<Run> runs{};
+
+  void find_runs(Range tiles) {
+    const auto band = [](const Extent& extent) { return extent.height % kTileSide == 0 ? kTileSide : extent.height; };
+    const int64_t bands = band(from) * from.width / std::gcd(band(from) * from.width, band(to) * to.width);
+    const int64_t period = std::min(bands, tiles.count) * ceil_div(band(to), kTileSide) * to.across;
+    // Within a long row of tiles, each has the same sources as its neighbour.
+    constexpr int64_t kLongRow = 256;
+    if (from.width != to.width || to.across < kLongRow) {
+      runs.push_back({tiles, program.loop(tiles.count, period)});
+      return;
+    }
+    for (int64_t row = tiles.first / to.across; row * to.across < tiles.end(); ++row) {
+      const Range part = tiles.overlap({row * to.across, to.across});
+      runs.push_back({part, program.loop(part.count)});
+    }
+  }
+
   void find_sources(int64_t tile) {
     const int64_t tile_row = tile / to.across;
     const Range rows = Range{tile_row % to.down * kTileSide, kTileSide}.clipped(to.height);
@@ -67,10 +90,10 @@ struct TiledReshape {
     if (!sources.empty()) sources.erase(last + 1, sources.end());
   }
 
-  Kernel read(DataMover& core, Range tiles) {
+  Kernel read(DataMover& core, Run run) {
     const auto banks = std::ssize(program.board().dram.banks);
     const Cycles scan = program.step("reshape_scan");
-    for (int64_t tile = tiles.first; tile < tiles.end(); ++tile) {
+    for (const int64_t tile : turns(core, run.loop, run.tiles)) {
       co_await core.cb_reserve_back(map, 1);
       find_sources(tile);
       core.noc_async_read(sim::NocAddress::in_dram(static_cast<int>(tile % banks)), map.page_size());
@@ -86,10 +109,10 @@ struct TiledReshape {
     }
   }
 
-  Kernel write(DataMover& core, Range tiles) {
+  Kernel write(DataMover& core, Run run) {
     const Cycles copy = program.step("reshape_segment");
     const Bytes segment = element_size(program.input().spec().dtype) * kFaceSide;
-    for (int64_t tile = tiles.first; tile < tiles.end(); ++tile) {
+    for (const int64_t tile : turns(core, run.loop, run.tiles)) {
       co_await core.cb_wait_front(map, 1);
       for (const Source& source : sources) {
         co_await core.cb_wait_front(in, 1);
@@ -102,6 +125,10 @@ struct TiledReshape {
       co_await core.noc_async_write_barrier();
       core.cb_pop_front(map, 1);
     }
+  }
+
+  Kernel each_run(DataMover& core, Kernel (TiledReshape::*kernel)(DataMover&, Run)) {
+    for (const Run& run : runs) co_await (this->*kernel)(core, run);
   }
 };
 
@@ -177,8 +204,9 @@ void build(const Reshape& /*params*/, Program& program) {
     auto& plan = program.keep(
         TiledReshape{program, program.buffer(core, "map", 1, kMapPage), program.buffer(core, "in", 1, input.dtype)});
     program.buffer(core, "scratch", 1, input.dtype);
-    program.reader(core, &TiledReshape::read, plan, tiles);
-    program.writer(core, &TiledReshape::write, plan, tiles);
+    plan.find_runs(tiles);
+    program.reader(core, &TiledReshape::each_run, plan, &TiledReshape::read);
+    program.writer(core, &TiledReshape::each_run, plan, &TiledReshape::write);
   }
 }
 

@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "sim/error.h"
+#include "sim/interrupts.h"
 
 namespace tensim::runtime {
 namespace {
@@ -202,6 +203,7 @@ std::vector<HostArray> Evaluator::run(std::span<const HostArray> arguments, bool
   const std::vector<std::vector<TensorId>> freed = last_uses(executable);
   for (size_t index = 0; index < runs.size(); ++index) {
     const Instruction& instruction = executable.instructions[index];
+    stop_if_interrupted();
     if (runs[index]) {
       std::ranges::for_each(instruction.inputs, fetch);
       std::vector<Spread> outputs = evaluate(executable, instruction, tensors, exact);

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "runtime/values/evaluator.h"
+#include "sim/interrupts.h"
 
 namespace tensim::runtime {
 
@@ -75,6 +76,7 @@ PccReport measure_pcc(const compiler::Executable& executable, std::span<const ke
   PccReport report;
   const std::vector<std::vector<TensorId>> freed = last_uses(executable);
   for (size_t index = 0; index < freed.size(); ++index) {
+    stop_if_interrupted();
     const compiler::Instruction& instruction = executable.instructions[index];
     double worst_input = 1;
     for (const TensorId id : instruction.inputs) {

@@ -86,7 +86,7 @@ def test_a_ttlang_add_is_within_a_tenth_of_the_built_in_one(timed, tmp_path):
 
 
 def test_two_deep_buffers_gain_what_the_advice_says(timed):
-    shallow, deep = (timed("kernel", EXAMPLES / "vector_add.py", "--no-values", "--", depth, 1, 2) for depth in (1, 2))
+    shallow, deep = (timed("kernel", EXAMPLES / "vector_add.py", "--no-values", "--", depth, 4, 2) for depth in (1, 2))
     assert deep["kernel_ns"] < 0.85 * shallow["kernel_ns"]
     (advice,) = (line for line in shallow["text"].splitlines() if "twice as deep" in line)
     assert float(advice.split()[0]) * 1000 == pytest.approx(shallow["kernel_ns"] - deep["kernel_ns"], rel=0.01)
@@ -110,7 +110,7 @@ def test_on_a_mesh_each_chip_is_timed_for_its_own_part(timed, tmp_path):
     [
         (
             [("range(share // BLOCK)", "range(share // BLOCK + 1)")],
-            ["add.py:35: core (0,0) compute waits for 1 page in buffer 'a_blocks'", "No thread is left to push"],
+            ["add.py:36: core (0,0) compute waits for 1 page in buffer 'a_blocks'", "No thread is left to push"],
         ),
         ([("with sums.wait() as", "with a_blocks.wait() as")], ["second consumer of buffer 'a_blocks'"]),
         (

@@ -43,13 +43,14 @@ def _run(script: Path, arguments: list[str], with_values: bool) -> str:
         )
     from ttl.sim import context, ttlang_sim, ttnnsim
 
-    from tensim.ttlang import host, operations
+    from tensim.ttlang import diagnostics, host, operations
 
     # It makes torch.bfloat16 mean float32, which would hide the size of such tiles.
     if _leaves_formats_to_torch(tree):
         ttnnsim.set_disable_float32_promotion(True)
     context.set_dry_run(not with_values)
     session.name, session.computes_values = script.stem, False
+    diagnostics.install()
     host.install()
     operations.install(with_values)
     ttlang_sim.setup_simulator_imports()

@@ -1,0 +1,21 @@
+# static_mlir(<variable> <library>...): the archives of these MLIR libraries, of those they need, and of LLVM's support.
+# MLIR's own targets bring the shared LLVM, which has 130 MB and takes longer to load than a small model to compile.
+function(static_mlir variable)
+  set(pending ${ARGN})
+  set(found)
+  while(pending)
+    list(POP_FRONT pending library)
+    if(library MATCHES "^MLIR" AND NOT library IN_LIST found)
+      list(APPEND found ${library})
+      get_property(needs TARGET ${library} PROPERTY INTERFACE_LINK_LIBRARIES)
+      list(APPEND pending ${needs})
+    endif()
+  endwhile()
+  list(APPEND found LLVMSupport LLVMDemangle)
+  list(TRANSFORM found REPLACE ".+" "lib\\0.a")
+  # Another copy of LLVM in the process, such as JAX's, must not see this one.
+  list(JOIN found ":" hidden)
+  list(TRANSFORM found PREPEND ${LLVM_LIBRARY_DIR}/)
+  list(JOIN found "," archives)
+  set(${variable} "$<LINK_GROUP:RESCAN,${archives}>" -Wl,--exclude-libs=${hidden} PARENT_SCOPE)
+endfunction()
