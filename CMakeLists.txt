@@ -11,6 +11,16 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off)
 add_link_options(LINKER:--gc-sections LINKER:--as-needed)
 
+option(TENSIM_SANITIZE "Build with ASan and UBSan, and for libFuzzer" OFF)
+if(TENSIM_SANITIZE)
+  # MLIR is built without run-time types, which the vptr check needs.
+  add_compile_options(-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize=vptr -fno-sanitize-recover=all
+                      -fno-sanitize-coverage=stack-depth -D_GLIBCXX_ASSERTIONS)
+  # The shared runtime, which Python can load.
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-resource-dir OUTPUT_VARIABLE resources OUTPUT_STRIP_TRAILING_WHITESPACE)
+  add_link_options(-fsanitize=address,undefined -shared-libsan LINKER:-rpath,${resources}/lib/linux)
+endif()
+
 find_package(Boost 1.81 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
@@ -29,7 +39,9 @@ add_subdirectory(runtime)
 add_subdirectory(viz)
 add_subdirectory(tools)
 add_subdirectory(python)
-if(NOT SKBUILD)
+if(SKBUILD)
+  include(cmake/CarryLibraries.cmake)
+else()
   add_subdirectory(sdk)
 endif()
 

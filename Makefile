@@ -7,7 +7,7 @@ MODELS := $(wildcard models/*.mlir)
 # The package's Python alone: CMake builds its module, beside the sources.
 INSTALL := $(VENV)/bin/pip install --quiet --config-settings wheel.cmake=false --editable
 
-.PHONY: all setup python demo test test-torch-xla test-ttnn benchmark lint format clean
+.PHONY: all setup python demo wheel test test-sanitized fuzz test-torch-xla test-ttnn benchmark lint format clean
 
 all: $(BUILD)/build.ninja
 	cmake --build --preset release --target tensim tensim-opt tensim_kernel _native
@@ -32,6 +32,9 @@ $(VENV)/installed: $(VENV)/for-build
 
 python: all $(VENV)/installed
 
+wheel: $(VENV)/for-build
+	$(VENV)/bin/pip wheel --no-deps --wheel-dir $(BUILD)/dist .
+
 demo: all
 	$(BUILD)/bin/tensim run models/transformer_block.mlir
 
@@ -39,6 +42,25 @@ test: $(BUILD)/build.ninja $(VENV)/installed
 	cmake --build --preset release
 	ctest --preset release --parallel $$(nproc)
 	OMP_WAIT_POLICY=passive $(VENV)/bin/pytest --quiet --numprocesses auto --maxprocesses 4 --dist loadfile
+
+# Not in CI: each builds everything again, and runs several times slower.
+# MLIR and SystemC are not instrumented, so what their headers would tell ASan is left out.
+SANITIZED := build-sanitize
+test-sanitized fuzz: export ASAN_OPTIONS := allow_user_poisoning=0:detect_container_overflow=0:detect_leaks=0
+.PHONY: $(SANITIZED)
+$(SANITIZED): python
+	cmake --preset sanitize
+	cmake --build $@
+
+test-sanitized: $(SANITIZED)
+	ctest --test-dir $< --output-on-failure --parallel $$(nproc)
+	cp --recursive --symbolic-link --no-clobber $(CURDIR)/python/tensim $</python
+	LD_PRELOAD="$$(clang-22 -print-file-name=libclang_rt.asan-$$(uname -m).so) libstdc++.so.6" OMP_WAIT_POLICY=passive \
+		PYTHONPATH=$(CURDIR)/$</python TENSIM=$(CURDIR)/$</bin/tensim $(VENV)/bin/pytest --quiet --numprocesses auto --dist loadfile
+
+FUZZ_SECONDS := 120
+fuzz: $(SANITIZED)
+	$(VENV)/bin/python tests/fuzz/run.py $< $(FUZZ_SECONDS)
 
 # Not in CI: torch_xla needs another PyTorch, of several GB.
 test-torch-xla: all
@@ -63,6 +85,7 @@ benchmark: python
 	cmake --build --preset release --target tensim-benchmark tensim-viewer-benchmark
 	$(BUILD)/bin/tensim-benchmark $(MODELS)
 	$(VENV)/bin/python benchmarks/edit_loop.py
+	$(VENV)/bin/python benchmarks/meshes.py
 	$(VENV)/bin/python benchmarks/values.py zoo:llama-3.1-8b-prefill zoo:llama-3.1-8b-decode
 	$(VENV)/bin/python benchmarks/levels.py -- zoo:resnet-50 zoo:llama-3.2-1b-prefill zoo:llama-3.2-1b-decode
 	$(BUILD)/bin/tensim run zoo:llama-3.1-8b-decode --batch 32 --device p150 --trace --profile $(BUILD)/llama.json >/dev/null

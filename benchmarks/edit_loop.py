@@ -61,7 +61,13 @@ def _run(folder: Path, cache: str, *options: str) -> Cost:
     # A process's peak memory starts at its parent's size, so a small one is put between.
     command = ["/usr/bin/time", "-f%M", "-omemory", str(Path(sys.executable).with_name("tensim")), "run", "graph.mlir"]
     start = time.perf_counter()
-    subprocess.run([*command, *options], cwd=folder, env=os.environ | {"TENSIM_CACHE": cache}, check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(
+        [*command, *options],
+        cwd=folder,
+        env=os.environ | {"TENSIM_CACHE": cache},
+        check=True,
+        stdout=subprocess.DEVNULL,
+    )
     seconds = time.perf_counter() - start
     report = json.loads((folder / "run.json").read_text()) if "--json" in options else {"kernel_ns": 0}
     return Cost(seconds, int((folder / "memory").read_text()) / 1000, report["kernel_ns"])
@@ -75,10 +81,13 @@ def _edit(model: Model, folder: Path) -> None:
         rounds = []
         for _ in range(_ROUNDS):
             cache = tempfile.mkdtemp(dir=folder)
-            rounds.append([_run(folder, cache, level, *more).seconds for more in ((), (), ("--overrides", "edit.json"))])
+            rounds.append(
+                [_run(folder, cache, level, *more).seconds for more in ((), (), ("--overrides", "edit.json"))]
+            )
         cold, warm, edited = map(statistics.median, zip(*rounds, strict=True))
         for name, seconds in (("cold", cold), ("warm", warm), ("one override", edited)):
-            print(f"{model.name:<26}{level} {name:<13}{seconds:>8.3f}{cpu:>8.2f}{seconds / cpu:>9.3f}{seconds / cold:>9.2f}", flush=True)
+            shares = f"{seconds / cpu:>9.3f}{seconds / cold:>9.2f}"
+            print(f"{model.name:<26}{level} {name:<13}{seconds:>8.3f}{cpu:>8.2f}{shares}", flush=True)
 
 
 def _grow(what: str, small: Model, large: Model, folder: Path) -> None:

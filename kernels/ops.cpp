@@ -34,7 +34,8 @@ Description description(const OpSpec& op) {
   return std::visit([&](const auto& params) { return describe(params, op); }, op.params);
 }
 
-std::unique_ptr<Workload> make_workload(const OpSpec& op, const sim::Board& board, Purpose purpose = Purpose::EveryTransfer) {
+std::unique_ptr<Workload> make_workload(const OpSpec& op, const sim::Board& board,
+                                        Purpose purpose = Purpose::EveryTransfer) {
   check_tensors(op);
   auto workload = std::make_unique<Workload>(op, board, purpose);
   std::visit(

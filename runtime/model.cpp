@@ -66,6 +66,12 @@ std::string Model::convert(const std::string& module) {
   return read_file(text.path(), kLargestText);
 }
 
+const std::string& Model::imported_text() const {
+  if (flow_) throw Error("TTIR holds one graph, and the host runs a loop or a branch of {}", request_.name);
+  if (!generated_) throw Error("{} is TTIR already", request_.name);
+  return generated_->text;
+}
+
 compiler::Executable Model::compile(Simulations& simulations, const RunOptions& options, bool explaining) const {
   if (flow_) return CompiledProgram(*flow_, simulations, options, explaining).along(nullptr);
   const compiler::Timing timing = timing_of(simulations, options, explaining);

@@ -66,7 +66,9 @@ TimingCache::TimingCache(const fs::path& folder, const sim::Board& board, Bytes 
       limit_(limit) {}
 
 TimingCache TimingCache::of_user(const sim::Board& board) {
-  const auto variable = [](const char* name) { return fs::path(std::getenv(name) != nullptr ? std::getenv(name) : ""); };
+  const auto variable = [](const char* name) {
+    return fs::path(std::getenv(name) != nullptr ? std::getenv(name) : "");
+  };
   const fs::path named = variable("TENSIM_CACHE");
   if (!named.empty()) return named == "off" ? TimingCache() : TimingCache(named, board);
   if (variable("XDG_CACHE_HOME").is_absolute()) return {variable("XDG_CACHE_HOME") / "tensim", board};

@@ -1,7 +1,7 @@
 // Simulated ops on the disk, so that a run simulates only what no earlier one has.
 //
-// An entry is keyed by the OpSpec, the board and the simulator's sources, and carries a checksum. One that is damaged or
-// cannot be written costs a simulation and nothing else.
+// An entry is keyed by the OpSpec, the board and the simulator's sources, and carries a checksum. One that is damaged
+// or cannot be written costs a simulation and nothing else.
 #pragma once
 
 #include <filesystem>

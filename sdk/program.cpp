@@ -74,7 +74,7 @@ void list_operands(State& state) {
 // With values, and leaves each thread's steps in the op.
 void execute(State& state) {
   std::deque<Execution> executions;
-  kernels::Workload workload(state.op, state.board, /*audited=*/false);
+  kernels::Workload workload(state.op, state.board, kernels::Purpose::EveryTransfer);
   kernels::Program& program = workload.open_alone();
   std::vector<kernels::KernelThread>& threads = state.custom().threads;
   auto& stage = program.make<kernels::Stage>(state.custom(), program);

@@ -183,11 +183,13 @@ void Chip::add_skipped_traffic(RunStats& stats) const {
       if (!mover) continue;
       skipped.dram_read += mover->skipped().dram_read;
       skipped.dram_written += mover->skipped().dram_written;
+      skipped.transfers += mover->skipped().transfers;
       skipped.all += mover->skipped().all;
       simulated += mover->traffic().all;
     }
   }
   const Bytes before = std::max(stats.dram_read + stats.dram_written, Bytes(1));
+  stats.transfers += std::llround(skipped.transfers);
   stats.dram_read += Bytes(std::llround(skipped.dram_read));
   stats.dram_written += Bytes(std::llround(skipped.dram_written));
   const double growth = 1 + (skipped.dram_read + skipped.dram_written) / static_cast<double>(before.count);

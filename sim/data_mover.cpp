@@ -8,6 +8,7 @@ void DataMover::noc_async_read(NocAddress from, Bytes size, int transaction) {
   const Bytes packet = board_.noc.max_packet;
   for (Bytes left = size; left > Bytes(); left = left - packet) {
     clock_.spend(costs_.read_issue);
+    ++traffic_.transfers;
     noc_.read({noc_id_, position_, clock_.now(), &reads_[transaction]}, from, std::min(left, packet));
   }
 }
@@ -44,6 +45,7 @@ void DataMover::noc_async_copy_local(int64_t count, Bytes size, Cycles issue) {
 
 void DataMover::noc_semaphore_inc(Semaphore& semaphore, LogicalCore on) {
   clock_.spend(costs_.write_issue);
+  ++traffic_.transfers;
   noc_.write({noc_id_, position_, clock_.now()}, l1_of(on), kSemaphoreSize, &semaphore);
 }
 
@@ -54,8 +56,8 @@ void DataMover::noc_semaphore_set_multicast(Semaphore& semaphore, CoreRange rece
 
 void DataMover::repeat(const Tally& earlier, double times, Cycles time) {
   clock_.repeat(earlier.clock, time);
-  for (const auto bytes : {&Traffic::dram_read, &Traffic::dram_written, &Traffic::all})
-    skipped_.*bytes += (traffic_.*bytes - earlier.traffic.*bytes) * times;
+  for (const auto count : {&Traffic::dram_read, &Traffic::dram_written, &Traffic::all, &Traffic::transfers})
+    skipped_.*count += (traffic_.*count - earlier.traffic.*count) * times;
 }
 
 MulticastTree& DataMover::tree_to(CoreRange receivers, bool include_self) {

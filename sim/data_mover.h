@@ -69,6 +69,25 @@ class DataMover {
   Barrier noc_async_write_barrier() { return {writes_, *this}; }
   Barrier noc_async_writes_flushed() { return {flushes_, *this}; }
 
+  // For a long loop without a barrier, which would otherwise hold all its transfers in the host's memory at once.
+  // It leaves more in flight than the NoC has room for, so the op takes no longer.
+  struct Room {
+    static constexpr int64_t kMostPending = 256;
+    Completion& completion;
+    DataMover& mover;
+
+    [[nodiscard]] bool await_ready() const { return completion.pending < kMostPending; }
+    void await_suspend(std::coroutine_handle<> next) const {
+      Barrier{completion, mover}.await_suspend(next);
+      completion.awaited = kMostPending / 2;
+    }
+    void await_resume() const {
+      if (std::exchange(completion.awaited, 0) > 0) mover.clock_.wait_until(completion.time, Clock::kNoc);
+    }
+  };
+  Room room_to_read() { return {reads_[0], *this}; }
+  Room room_to_write() { return {writes_, *this}; }
+
   [[nodiscard]] bool has_transfers_in_flight() const {
     return reads_[0].pending + writes_.pending > 0 || std::max(reads_[0].time, writes_.time) > clock_.now();
   }
@@ -93,6 +112,7 @@ class DataMover {
     double dram_read = 0;  // In bytes.
     double dram_written = 0;
     double all = 0;
+    double transfers = 0;
   };
   struct Tally {
     Clock clock{Cycles()};
@@ -116,6 +136,7 @@ class DataMover {
 
   Issue issue_write(Cycles cost) {
     clock_.spend(cost);
+    ++traffic_.transfers;
     return {noc_id_, position_, clock_.now(), &writes_, &flushes_};
   }
   MulticastTree& tree_to(CoreRange receivers, bool include_self);

@@ -51,7 +51,7 @@ struct RunStats {
   Cycles duration;  // First kernel start to last kernel end: the profiler's DEVICE KERNEL DURATION.
   std::vector<CoreStats> cores;
   TileCounts tiles;
-  int64_t transfers = 0;  // NoC transfers that were simulated: not those of skipped turns.
+  int64_t transfers = 0;  // NoC transfers that were routed through the network.
   Bytes dram_read;
   Bytes dram_written;
   Cycles busiest_bank;           // Time that the busiest DRAM bank spent serving.

@@ -16,7 +16,9 @@ constexpr double kRiskApart = 0.001;
 // A loop's last turns may differ from the rest.
 constexpr int64_t kLastTurns = 3;
 
-double pace(Loop::Mark from, Loop::Mark to) { return (to.time - from.time).count / static_cast<double>(to.turn - from.turn); }
+double pace(Loop::Mark from, Loop::Mark to) {
+  return (to.time - from.time).count / static_cast<double>(to.turn - from.turn);
+}
 
 }  // namespace
 
@@ -67,7 +69,8 @@ bool SkipAhead::skip(const std::vector<Loop*>& running) {
     const double mean = paces.emplace_back(sum / static_cast<double>(loop->members_.size()));
     double squares = 0;
     for (const Loop::Member& member : loop->members_) {
-      squares += std::pow(pace(member.earlier, member.last) / mean - 1, 2) + std::pow(pace(member.last, member.now) / mean - 1, 2);
+      squares += std::pow(pace(member.earlier, member.last) / mean - 1, 2) +
+                 std::pow(pace(member.last, member.now) / mean - 1, 2);
     }
     wavering += squares / static_cast<double>(2 * loop->members_.size() * running.size());
     const Loop::Member& first = loop->members_.front();

@@ -98,10 +98,11 @@ struct Completion {
   int64_t pending = 0;
   Cycles time;
   Thread* waiter = nullptr;
+  int64_t awaited = 0;  // How few must be pending to wake it.
 
   void complete(Cycles at) {
     time = std::max(time, at);
-    if (--pending == 0 && waiter != nullptr) std::exchange(waiter, nullptr)->wake();
+    if (--pending == awaited && waiter != nullptr) std::exchange(waiter, nullptr)->wake();
   }
 };
 

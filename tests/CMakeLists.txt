@@ -9,3 +9,13 @@ tensim_unit_tests(runtime)
 tensim_unit_tests(viz)
 tensim_unit_tests(sdk USES tensim::kernel Boost::headers fmt::fmt)
 add_subdirectory(tools)
+
+# Without libFuzzer it is only compiled, so that it cannot rot.
+add_library(fuzz_parsers OBJECT fuzz/parsers.cpp)
+target_link_libraries(fuzz_parsers PUBLIC tensim_viz)
+target_compile_definitions(fuzz_parsers PRIVATE TENSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+if(TENSIM_SANITIZE)
+  add_executable(tensim-fuzz)
+  target_link_libraries(tensim-fuzz PRIVATE fuzz_parsers)
+  target_link_options(tensim-fuzz PRIVATE -fsanitize=fuzzer)
+endif()

@@ -26,6 +26,7 @@ struct Arguments {
   std::optional<std::string> json;
   std::optional<std::string> profile;
   std::optional<std::string> save_outputs;
+  std::optional<std::string> save_ttir;
   bool pcc = false;
   std::optional<std::string> overrides;
   std::array<std::string, 2> profiles;  // To diff, view or export.

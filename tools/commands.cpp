@@ -67,9 +67,12 @@ void run(const Arguments& arguments) {
       arguments.json, {request.name, request.inputs, arguments.overrides, arguments.device, arguments.profile});
   const auto saved =
       open_output(arguments.profile, {request.name, request.inputs, arguments.overrides, arguments.device});
+  const auto ttir = open_output(arguments.save_ttir, {request.name, request.inputs, arguments.overrides,
+                                                      arguments.device, arguments.json, arguments.profile});
   if (arguments.save_outputs) runtime::check_output_folder(*arguments.save_outputs);
 
   const runtime::Model model(request);
+  if (ttir) ttir->write(model.imported_text());
   if (arguments.pcc && model.has_host_flow())
     throw Error("--pcc needs one graph, and the host runs a loop or a branch of {}", request.name);
   compiler::Executable executable = model.compile(simulations, options);

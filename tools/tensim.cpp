@@ -2,6 +2,7 @@
 #include <CLI/CLI.hpp>
 
 #include "commands.h"
+#include "help.h"
 #include "runtime/python.h"
 #include "sim/error.h"
 #include "viz/text.h"
@@ -30,6 +31,8 @@ void add_run(CLI::App& app, Arguments& arguments) {
   command.add_option("--save-outputs", arguments.save_outputs, "Write output_0.npy and so on")->option_text("DIR");
   command.add_flag("--pcc", arguments.pcc, "Set each op's values beside float32 on the CPU");
   command.add_option("--profile", arguments.profile, "Save the whole profile")->option_text("FILE");
+  command.add_option("--save-ttir", arguments.save_ttir, "Save an imported model's graph, which runs without Python")
+      ->option_text("FILE");
   add_target_options(command, arguments);
   add_report_options(command, arguments);
   add_view_option(command, arguments);
@@ -163,6 +166,8 @@ int main(int argc, char** argv) {
   tensim::add_codegen(app, arguments);
   tensim::add_kernel(app, arguments);
   tensim::add_zoo(app);
+  tensim::add_completion(app);
+  tensim::add_examples(app);
   try {
     app.parse(argc, argv);
     return app.get_subcommands().empty() ? tensim::fail("a command is needed\n\n" + app.help(), 2) : 0;

@@ -26,7 +26,9 @@ constexpr std::array kSameSyntax = {Respelling{"tensor.empty", "ttir.empty"},
                                     Respelling{"tt.device_module", "ttcore.device_module"},
                                     Respelling{"tt.cpu_module", "ttcore.cpu_module"}};
 
-bool is_word_character(char character) { return llvm::isAlnum(character) || llvm::is_contained({'_', '.', '$', '#', '!', '%', '@'}, character); }
+bool is_word_character(char character) {
+  return llvm::isAlnum(character) || llvm::is_contained({'_', '.', '$', '#', '!', '%', '@'}, character);
+}
 
 size_t string_length(StringRef rest) {
   size_t end = 1;

@@ -2,7 +2,8 @@
 
 namespace tensim::kernels {
 
-Program::Program(const OpSpec& op, sim::Chip& chip, Purpose purpose) : op_(op), purpose_(purpose), compute_(op.compute), chip_(chip) {
+Program::Program(const OpSpec& op, sim::Chip& chip, Purpose purpose)
+    : op_(op), purpose_(purpose), compute_(op.compute), chip_(chip) {
   const bool audited = purpose == Purpose::Audit;
   for (const TensorSpec& tensor : op.inputs) {
     inputs_.emplace_back(tensor, board(), audited);

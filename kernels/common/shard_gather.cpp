@@ -26,6 +26,7 @@ Kernel pull_rows(DataMover& core, Program& program, const RowGather& gather, Log
     if (holder.core == self) {
       core.noc_async_copy_local(1, size * run.count, step);
     } else {
+      co_await core.room_to_read();
       core.noc_async_read(core.l1_of(holder.core), size * run.count);
     }
     input.note(run, gather.columns);

@@ -67,6 +67,7 @@ struct SliceCore {
   Kernel move_rows(DataMover& core, bool writing) const {
     const Cycles step = program.step(writing ? "slice_write_row" : "padded_slice_row");
     for (int64_t pixel = pixels.first; pixel < pixels.end(); ++pixel) {
+      co_await (writing ? core.room_to_write() : core.room_to_read());
       core.spend(step);
       writing ? image.write(core, box.row_of(pixel), pixel_size(), channels.first)
               : image.read(core, box.row_of(pixel), pixel_size(), channels.first);

@@ -179,7 +179,9 @@ void Player::compute(const KernelCall& call) {
       engine->reduce_tiles(call.kind == Sum ? sim::ReduceOp::Sum : sim::ReduceOp::Max, axis, in(call.buffer),
                            call.count);
       break;
-    case CallKind::Matmul: engine->matmul_block(in(call.buffer), in(call.other), call.count, call.width, call.depth); break;
+    case CallKind::Matmul:
+      engine->matmul_block(in(call.buffer), in(call.other), call.count, call.width, call.depth);
+      break;
     case Sfpu: engine->sfpu_tiles(sfpu_cost(stage_.program.board(), call.function), call.count); break;
     case Pack: engine->pack_tiles(in(call.buffer), call.count); break;
     default: engine->tile_regs_acquire(); break;

@@ -141,7 +141,8 @@ struct Elementwise {
                            : &program.buffer(core, fmt::format("in{}", i), 2 * work.block, input.page_size());
     }
     const bool all_local = std::ranges::all_of(work.operands, &Operand::in_own_shard);
-    if (local == nullptr) work.loop = program.loop(share.tiles.count, std::ranges::max(work.operands, {}, &Operand::serves).serves);
+    if (local == nullptr)
+      work.loop = program.loop(share.tiles.count, std::ranges::max(work.operands, {}, &Operand::serves).serves);
 
     for (size_t i = 0; i < work.operands.size(); ++i) {
       const bool activated = i < on_inputs.size() && on_inputs.at(i) > Cycles();

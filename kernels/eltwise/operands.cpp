@@ -25,7 +25,8 @@ Operand::Operand(TensorPages& tensor, const TensorSpec& output, const sim::Board
   if (one_row || one_column) fill = step_cost(board, "broadcast_word") * (tensor.page_size().count / 4);
 }
 
-Kernel read_operands(DataMover& core, std::vector<Operand> operands, Range tiles, Cycles setup, Cycles step, Loop* loop) {
+Kernel read_operands(DataMover& core, std::vector<Operand> operands, Range tiles, Cycles setup, Cycles step,
+                     Loop* loop) {
   core.spend(setup);
   std::erase_if(operands, [](const Operand& operand) { return operand.in_own_shard; });
   for (const int64_t tile : turns(core, loop, tiles)) {

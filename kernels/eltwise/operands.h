@@ -35,7 +35,8 @@ struct Operand {
 };
 
 // One tile of each operand is in flight at a time, under one barrier.
-Kernel read_operands(DataMover& core, std::vector<Operand> operands, Range tiles, Cycles setup, Cycles step, Loop* loop);
+Kernel read_operands(DataMover& core, std::vector<Operand> operands, Range tiles, Cycles setup, Cycles step,
+                     Loop* loop);
 
 // The tiles of each shard, numbered as if each followed the last, with the output page of each.
 struct ShardWork {

@@ -75,7 +75,8 @@ void build(const Tilize& params, Program& program) {
   for (const RowBlocks& work : split_row_blocks(output.spec(), params.single_core, program)) {
     const auto& plan =
         program.keep(Tilizer{program, work, program.buffer(work.core, "rows", work.block, input.spec().dtype),
-                             program.buffer(work.core, "tiles", work.block, output.spec().dtype), program.loop(work.rows.count, tile_row_period(output.spec(), input.spec()))});
+                             program.buffer(work.core, "tiles", work.block, output.spec().dtype),
+                             program.loop(work.rows.count, tile_row_period(output.spec(), input.spec()))});
     const IndexMap page_of({{work.rows.count, width}, {work.columns.count, 1}},
                            work.rows.first * width + work.columns.first);
     program.reader(work.core, &Tilizer::read, plan);

@@ -86,7 +86,8 @@ void build(const Untilize& params, Program& program) {
     CircularBuffer& in = sharded ? program.input_shard(work.core, input, tiles.count)
                                  : program.buffer(work.core, "tiles", depth * work.block, input.spec().dtype);
     const auto& plan = program.keep(
-        Untilizer{program, work, in, program.buffer(work.core, "rows", depth * work.block, output.spec().dtype), sharded ? nullptr : program.loop(work.rows.count, tile_row_period(input.spec(), output.spec()))});
+        Untilizer{program, work, in, program.buffer(work.core, "rows", depth * work.block, output.spec().dtype),
+                  sharded ? nullptr : program.loop(work.rows.count, tile_row_period(input.spec(), output.spec()))});
     const IndexMap page_of({{work.rows.count, width}, {work.columns.count, 1}},
                            work.rows.first * width + work.columns.first);
     if (!sharded) program.reader(work.core, read_pages, Stream{input, tiles, in, 1, page_of}.in(plan.loop));

@@ -89,8 +89,9 @@ class MulticastMatmul {
   // Blocks at the output's edge are smaller. Where too few blocks repeat, the skipping is along K.
   void add_loops(BlockCompute& compute) {
     constexpr int64_t kFewestTurns = 16;
-    const int64_t period = problem_.m % config_.per_core_m != 0 ? blocks_down_ * blocks_across_
-                           : problem_.n % config_.per_core_n != 0 ? blocks_across_ : 1;
+    const int64_t period = problem_.m % config_.per_core_m != 0   ? blocks_down_ * blocks_across_
+                           : problem_.n % config_.per_core_n != 0 ? blocks_across_
+                                                                  : 1;
     if (blocks() / period >= kFewestTurns) {
       compute.over_blocks = program_.loop(blocks(), period);
     } else if (k_blocks_ >= kFewestTurns) {

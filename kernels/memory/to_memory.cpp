@@ -33,6 +33,7 @@ Kernel read_rows_into_shard(DataMover& core, Program& program, const Shard& shar
   const bool by_scratch = input.spec().in_dram() && (misaligned || board.architecture == "blackhole");
   const Range rows = shard.rows.clipped(input.spec().rows());
   for (const int64_t row : turns(core, by_scratch ? program.loop(rows.count) : nullptr, rows)) {
+    co_await core.room_to_read();
     input.read(core, row, size, shard.columns.first);
     if (!by_scratch) continue;
     co_await core.noc_async_read_barrier();
@@ -51,6 +52,7 @@ Kernel write_from_shard(DataMover& core, Program& program, const Shard& shard, C
   } else {
     const Bytes size = element_size(spec.dtype) * shard.columns.clipped(spec.padded_width()).count;
     for (int64_t row = shard.rows.first; row < shard.rows.clipped(spec.rows()).end(); ++row) {
+      co_await core.room_to_write();
       output.write(core, row, size, shard.columns.first);
     }
   }
@@ -70,6 +72,7 @@ Kernel gather_shard(DataMover& core, Program& program, const Shard& shard, Range
     if (shared_rows.count == 0 || columns.count == 0) continue;
     const int64_t runs = same_width ? 1 : shared_rows.count;
     for (int64_t run = 0; run < runs; ++run) {
+      co_await core.room_to_read();
       core.spend(step);
       core.noc_async_read(core.l1_of(source.core), unit * (columns.count * shared_rows.count / runs));
     }

@@ -32,8 +32,10 @@ struct Repetition {
         co_await core.noc_async_read_barrier();
         output.write(core, page);
       } else {
-        for (int64_t copy = 0; copy < times; ++copy)
+        for (int64_t copy = 0; copy < times; ++copy) {
+          co_await core.room_to_write();
           output.write(core, (page / inner * times + copy) * inner + page % inner);
+        }
       }
       co_await core.noc_async_write_barrier();
     }

@@ -116,7 +116,7 @@ def test_an_unchanged_script_prints_its_profile(tmp_path):
         "device = ttnn.open_device(device_id=0)\n"
         "a = ttnn.full([64, 64], float(sys.argv[1]), layout=ttnn.TILE_LAYOUT, device=device)\n"
         "square = ttnn.matmul(a, a)\n"
-        "print(square[0, 0].item(), hasattr(ttnn, 'all_gather'))\n"
+        "print(square[0, 0].item(), hasattr(ttnn, 'moe'))\n"
         "ttnn.close_device(device)\n"
     )
 

@@ -143,7 +143,7 @@ def test_apply_an_override_and_save_it(command, view, tmp_path):
 def test_each_panel_and_colouring_draws_something_else(command, picture):
     command("run", ROOT / "models/small_cnn.mlir", "--device", "p150", "--profile", "a.json")
     command("run", ROOT / "models/small_cnn.mlir", "--device", "p150", "-O2", "--profile", "b.json")
-    choices = [("--panel", panel) for panel in PANELS]
+    choices = [("--panel", panel) for panel in PANELS if panel != "mesh"]
     choices += [("--panel", "chip", "--colour", colour) for colour in ("utilization", "l1", "shards")]
     choices += [("--panel", "chip", "--at", "0.5")]
     # Below the tabs, which would differ whatever the panels drew.

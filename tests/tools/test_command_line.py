@@ -53,7 +53,7 @@ class CommandTest(unittest.TestCase):
             writer.writerows(rows)
 
     def call(self, *arguments):
-        environment = os.environ | {"COLUMNS": "80"}
+        environment = os.environ | {"COLUMNS": "80", "TENSIM_CACHE": "off"}
         command = [os.environ["TENSIM"], *map(str, arguments)]
         return subprocess.run(command, cwd=self.folder, env=environment, capture_output=True, text=True, check=False)
 

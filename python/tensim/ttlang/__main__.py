@@ -39,7 +39,8 @@ def _run(script: Path, arguments: list[str], with_values: bool) -> str:
     tree = _read(script)
     if importlib.util.find_spec("ttl") is None:
         raise Error(
-            f"TT-Lang needs tt-lang-sim, which {sys.executable} lacks. Install tensim with its ttlang extra, or in a checkout run `make python`"
+            f"TT-Lang needs tt-lang-sim, which {sys.executable} lacks. "
+            "Install tensim with its ttlang extra, or in a checkout run `make python`"
         )
     from ttl.sim import context, ttlang_sim, ttnnsim
 
