@@ -23,7 +23,9 @@ def main() -> None:
             done = subprocess.run([*command, *options], capture_output=True, text=True, check=True)
             seconds, kilobytes = map(float, done.stderr.split()[-2:])
             times.append(seconds)
-            print(f"{f'{size} on {board}, {mesh}':<32}{seconds:>9.2f}{seconds / times[0]:>7.1f}{kilobytes / 1000:>7.0f}")
+            print(
+                f"{f'{size} on {board}, {mesh}':<32}{seconds:>9.2f}{seconds / times[0]:>7.1f}{kilobytes / 1000:>7.0f}"
+            )
 
 
 if __name__ == "__main__":

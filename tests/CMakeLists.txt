@@ -11,11 +11,11 @@ tensim_unit_tests(sdk USES tensim::kernel Boost::headers fmt::fmt)
 add_subdirectory(tools)
 
 # Without libFuzzer it is only compiled, so that it cannot rot.
-add_library(fuzz_parsers OBJECT fuzz/parsers.cpp)
+add_library(fuzz_parsers OBJECT fuzz/mutator.cpp fuzz/parsers.cpp)
 target_link_libraries(fuzz_parsers PUBLIC tensim_viz)
 target_compile_definitions(fuzz_parsers PRIVATE TENSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 if(TENSIM_SANITIZE)
   add_executable(tensim-fuzz)
   target_link_libraries(tensim-fuzz PRIVATE fuzz_parsers)
-  target_link_options(tensim-fuzz PRIVATE -fsanitize=fuzzer)
+  target_link_options(tensim-fuzz PRIVATE -fsanitize=fuzzer -static-libsan)
 endif()

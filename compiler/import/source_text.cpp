@@ -15,6 +15,7 @@ constexpr uintmax_t kLargestFile = uintmax_t{1} << 30;
 // The parser recurses at each bracket.
 constexpr int kDeepestNesting = 100;
 constexpr int64_t kMostAliasesInOne = 10'000;
+constexpr size_t kLongestResultNumber = 6;
 
 struct Respelling {
   StringRef from;
@@ -90,6 +91,11 @@ std::string prepare_text(StringRef rest, const std::string& name) {
       throw Error(
           "{}:{}: brackets nest more than {} deep, or one alias stands for more than {} others; no model needs that",
           name, llvm::count(text, '\n') + 1, kDeepestNesting, kMostAliasesInOne);
+    }
+    // The parser makes room for as many results as the number says.
+    if (token.starts_with("#") || token.starts_with("%")) {
+      if (token.split('#').second.take_while(llvm::isDigit).size() > kLongestResultNumber)
+        throw Error("{}:{}: no op has as many results as {:.40} needs", name, llvm::count(text, '\n') + 1, token.str());
     }
     // A device's description is a line in a syntax of its own. The board takes its place.
     if ((token == "ttcore.device" || token == "tt.device") && rest.starts_with(" @")) {

@@ -33,6 +33,13 @@ Dims integers(Attribute given, size_t count, int64_t otherwise) {
   return all.empty() ? Dims(count, otherwise) : all;
 }
 
+Dims integers(Operation* op, StringRef name, size_t count, int64_t otherwise) {
+  Dims all = integers(attribute(op, name), count, otherwise);
+  if (llvm::any_of(all, [](int64_t value) { return !llvm::isInt<32>(value); }))
+    throw Refusal("its " + name.str() + " do not fit 32 bits");
+  return all;
+}
+
 StringRef opaque_text(Operation* op, StringRef name) {
   const auto found = llvm::dyn_cast_if_present<mlir::OpaqueAttr>(attribute(op, name));
   return found ? found.getAttrData() : "";

@@ -22,9 +22,8 @@ StringRef text(Operation* op, StringRef name);
 int64_t integer(Operation* op, StringRef name, int64_t otherwise = 0);
 // An array or a dense tensor. If absent, `count` times `otherwise`.
 Dims integers(Attribute given, size_t count = 0, int64_t otherwise = 0);
-inline Dims integers(Operation* op, StringRef name, size_t count = 0, int64_t otherwise = 0) {
-  return integers(attribute(op, name), count, otherwise);
-}
+// Throws a Refusal for one beyond 32 bits, since they are multiplied with sizes.
+Dims integers(Operation* op, StringRef name, size_t count = 0, int64_t otherwise = 0);
 // What follows `field =` in an attribute such as #stablehlo.dot<lhs_batching_dimensions = [0], ...>.
 Dims field(Operation* op, StringRef name, StringRef field);
 // The whole of such an attribute, without its dialect.

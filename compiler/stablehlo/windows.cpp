@@ -14,7 +14,7 @@ struct Window {
         before(of_pairs(integers(op, "padding", 2 * rank, 0), 0)),
         after(of_pairs(integers(op, "padding", 2 * rank, 0), 1)) {
     for (size_t dim = 0; dim < rank; ++dim) {
-      if (sizes[dim] * strides[dim] * spacing[dim] > 1 || before[dim] != 0 || after[dim] != 0)
+      if (std::max({sizes[dim], strides[dim], spacing[dim]}) > 1 || before[dim] != 0 || after[dim] != 0)
         moving.push_back(static_cast<int64_t>(dim));
     }
   }

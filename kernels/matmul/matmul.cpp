@@ -13,6 +13,12 @@ void check(const MatmulConfig& config, const MatmulProblem& problem, const Progr
   };
   divides("in0_block_w", config.in0_block_w, "K in tiles", problem.k);
   if (config.variant == MatmulVariant::DramSharded) return;
+  // A core may have padding to work on, as in a shard, but no more than L1 could hold.
+  constexpr int64_t kMostPadding = 4096;
+  if (config.per_core_m > problem.batches * problem.m + kMostPadding || config.per_core_n > problem.n + kMostPadding) {
+    throw Error("per_core_M={} and per_core_N={} reach far past the output, which has {}x{} tiles", config.per_core_m,
+                config.per_core_n, problem.batches * problem.m, problem.n);
+  }
   divides("out_block_h", config.out_block_h, "per_core_M", config.per_core_m);
   divides("out_block_w", config.out_block_w, "per_core_N", config.per_core_n);
   divides("out_subblock_h", config.out_subblock_h, "out_block_h", config.out_block_h);

@@ -89,12 +89,13 @@ class MulticastMatmul {
   // Blocks at the output's edge are smaller. Where too few blocks repeat, the skipping is along K.
   void add_loops(BlockCompute& compute) {
     constexpr int64_t kFewestTurns = 16;
+    constexpr int64_t kMostLoops = 256;
     const int64_t period = problem_.m % config_.per_core_m != 0   ? blocks_down_ * blocks_across_
                            : problem_.n % config_.per_core_n != 0 ? blocks_across_
                                                                   : 1;
     if (blocks() / period >= kFewestTurns) {
       compute.over_blocks = program_.loop(blocks(), period);
-    } else if (k_blocks_ >= kFewestTurns) {
+    } else if (k_blocks_ >= kFewestTurns && blocks() <= kMostLoops) {
       for (int64_t block = 0; block < blocks(); ++block) k_loops_.push_back(program_.loop(k_blocks_));
       compute.over_k = k_loops_;
     }

@@ -9,6 +9,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include "runtime/described_json.h"
 #include "runtime/files.h"
 #include "runtime/values/evaluator.h"
 #include "runtime/values/npy.h"
@@ -41,6 +42,8 @@ std::vector<NamedArray> parse_npz(const std::filesystem::path& path) {
     if (!file || zip_stat_index(archive.get(), index, 0, &entry) != 0) throw Error("{}", zip_strerror(archive.get()));
     if (std::cmp_greater(entry.size, room))
       throw Error("it unpacks to more than the limit of {}", to_string(kLargestFile));
+    constexpr uint64_t kBestDeflation = 1032;
+    if (entry.size / kBestDeflation > std::filesystem::file_size(path)) throw Error("it is a damaged zip archive");
     room -= static_cast<int64_t>(entry.size);
     std::string name = entry.name;
     if (!name.ends_with(".npy"))
@@ -67,10 +70,17 @@ HostArray safetensors_array(const nlohmann::json& entry, std::span<const std::by
   const auto type = entry.at("dtype").get<std::string>();
   const auto* code = std::ranges::find(kTypes, type);
   if (code == kTypes.end()) throw Error("its type is {:.20}, which the device does not have", type);
-  const auto [first, end] = entry.at("data_offsets").get<std::pair<uint64_t, uint64_t>>();
+  std::array<uint64_t, 2> offsets{};
+  kernels::Shape shape;
+  try {
+    decode_member(entry, "data_offsets", offsets);
+    decode_member(entry, "shape", shape);
+  } catch (const JsonMismatch& mismatch) {
+    throw Error("its header is damaged: {} {}", mismatch.place, mismatch.what());
+  }
+  const auto [first, end] = offsets;
   if (first > end || end > data.size()) throw Error("its data lies outside the file, which may be cut off");
-  HostArray array{entry.at("shape").get<kernels::Shape>(), static_cast<kernels::HostType>(code - kTypes.begin()),
-                  data.subspan(first, end - first)};
+  HostArray array{shape, static_cast<kernels::HostType>(code - kTypes.begin()), data.subspan(first, end - first)};
   check_size(array);
   return array;
 }

@@ -41,6 +41,8 @@ TEST(BadInput, FilesThatHoldNoModel) {
   EXPECT_THAT(error_of("module {}"), HasSubstr("there is no function"));
   EXPECT_THAT(error_of("func.func @main() {\n  %0 = \"ttir.abs\"(\n}"), HasSubstr("model.mlir:2: expected"));
   EXPECT_THAT(error_of(std::string("PK\3\4\0\0", 6)), HasSubstr("is not UTF-8 text"));
+  EXPECT_THAT(error_of("func.func @main() {\n  return %0#2147483647 : i1\n}"),
+              HasSubstr("model.mlir:2: no op has as many"));
   EXPECT_THAT(error_of("ML\xEFR"), HasSubstr("bytecode"));
   EXPECT_THAT(error_of_path("no_such_model.mlir"), HasSubstr("cannot read no_such_model.mlir"));
   EXPECT_THAT(error_of_path(TENSIM_SOURCE_DIR), HasSubstr("is not a regular file"));

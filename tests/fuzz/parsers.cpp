@@ -1,6 +1,9 @@
 // libFuzzer's way into each parser, and into what then uses its result. FUZZ_TARGET names one; run.py runs them all.
 // Any input may be refused with an Error. Anything else that is thrown is a fault.
+#include <unistd.h>
+
 #include <fstream>
+#include <iostream>
 #include <map>
 
 #include "compiler/compile.h"
@@ -68,13 +71,31 @@ void saved_profile(const std::string& text) {
   viz::perfetto_trace(profile, std::nullopt);
 }
 
+// The compiler gets StableHLO only as jaxlib has verified and printed it. run.py answers for jaxlib, on standard input
+// and output: each text ends with a null, and one that it refuses comes back empty.
+void stablehlo(const std::string& text) {
+  static const sim::Board kBoard = sim::load_board("t3000");
+  std::cout << text.substr(0, text.find('\0')) << '\0' << std::flush;
+  std::string printed;
+  // libFuzzer's timer interrupts a read.
+  for (std::array<char, 4096> block{}; !printed.ends_with('\0');) {
+    const ssize_t count = read(STDIN_FILENO, block.data(), block.size());
+    if (count == 0) std::abort();
+    printed.append(block.data(), std::max<ssize_t>(count, 0));
+  }
+  printed.pop_back();
+  if (printed.empty()) return;
+  for (const compiler::HostGraph& graph : compiler::import_stablehlo("model", printed).graphs)
+    compiler::compile(graph.text, kBoard, {});
+}
+
 const std::map<std::string, void (*)(const std::string&)> kTargets = {
     {"device_profile", device_profile},
     {"noc_trace", [](const std::string& text) { runtime::replay_noc_trace(file_of(text), n150()); }},
     {"board", board_file},
     {"overrides", overrides},
     {"saved_profile", saved_profile},
-    {"stablehlo", [](const std::string& text) { compiler::import_stablehlo("model", text); }},
+    {"stablehlo", stablehlo},
     {"ttir", [](const std::string& text) { compiler::compile(std::filesystem::path(file_of(text)), n150(), {}); }},
     {"tensors", [](const std::string& text) { runtime::read_tensors(file_of(text)); }},
 };

@@ -12,13 +12,13 @@ from pathlib import Path
 import jax
 import numpy as np
 import safetensors.numpy
+import tensim
 from jax import lax
 from jax import numpy as jnp
 from tensim.xla.reading import read_code
 
 ROOT = Path(__file__).parents[2]
 PUBLISHED = ROOT / "../shared/data"
-NUMBERS = ["0", "-1", "31", "33", "65536", "2147483647", "2147483648", "9223372036854775807", "1e308", "1e-300", "nan"]
 
 
 def device_profiles(build):
@@ -75,8 +75,17 @@ def stablehlo(_build):
         lambda x: lax.pad(x[:, ::-1, 1:3].T, 0.0, [(1, -1, 1)] * 4),
         lambda x: lax.fori_loop(0, 3, lambda i, y: lax.dynamic_update_slice(y, x[:1], (i, 0, 0, 0)), x),
         lambda x: lax.cond(x.sum() > 0, jnp.sort, lambda y: jnp.concatenate([y, y])[1:3], x),
+        lambda x: lax.composite(lambda y, **_: y, "tenstorrent.rms_norm")(x, epsilon=0.1, normalized_shape=6),
+        lambda x: lax.composite(lambda *y, **_: y[0], "tenstorrent.scaled_dot_product_attention")(x, x, x, scale=0.5),
     ]
-    return (read_code(jax.jit(function).lower(jnp.ones((2, 3, 4, 6))).as_text())[1] for function in functions)
+    yield from (jax.jit(function).lower(jnp.ones((2, 3, 4, 6))).as_text() for function in functions)
+    mesh, spec = jax.sharding.AbstractMesh((2, 2), ("a", "b")), jax.P("a", None, "b")
+    split = jax.shard_map(
+        lambda x: lax.psum(x, "b") + lax.ppermute(x, "a", [(0, 1)]), mesh=mesh, in_specs=spec, out_specs=spec
+    )
+    shape = jax.ShapeDtypeStruct((2, 3, 4), jnp.float32, sharding=jax.NamedSharding(mesh, spec))
+    yield jax.jit(split).trace(shape).lower(lowering_platforms=("cpu",)).as_text()
+    yield from (path.read_bytes() for path in PUBLISHED.glob("stablehlo/*.mlir") if path.stat().st_size < 6000)
 
 
 def ttir(_build):
@@ -101,15 +110,30 @@ SEEDS = {
 }
 
 
+def answer_for_jaxlib(process):
+    text = b""
+    while block := process.stdout.read1():
+        text += block
+        if text.endswith(b"\0"):
+            try:
+                printed = read_code(text[:-1])[1]
+            except tensim.Error:
+                printed = ""
+            process.stdin.write(printed.encode() + b"\0")
+            process.stdin.flush()
+            text = b""
+
+
 def fuzz(build, seconds, target):
     folder = build / "fuzz" / target
     (folder / "corpus").mkdir(parents=True, exist_ok=True)
     for index, seed in enumerate(SEEDS[target](build)):
         (folder / f"corpus/seed{index}").write_bytes(seed if isinstance(seed, bytes) else seed.encode())
-    (folder / "words").write_text("".join(f'"{number}"\n' for number in NUMBERS))
     with (folder / "log").open("w") as log:
-        command = [build / "bin/tensim-fuzz", f"-max_total_time={seconds}", "-timeout=30", "-dict=words", "corpus"]
-        done = subprocess.run(command, cwd=folder, env=os.environ | {"FUZZ_TARGET": target}, stderr=log, check=False)
+        command = [build / "bin/tensim-fuzz", f"-max_total_time={seconds}", "-timeout=30", "corpus"]
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": log}
+        with subprocess.Popen(command, cwd=folder, env=os.environ | {"FUZZ_TARGET": target}, **pipes) as done:
+            answer_for_jaxlib(done)
     print(f"{target}: {(folder / 'log').read_text(errors='replace').splitlines()[-1]:.100}", flush=True)
     return done.returncode
 

@@ -132,6 +132,8 @@ TEST(Errors, AnIllegalConfigNamesTheRuleThatItBreaks) {
   EXPECT_EQ(error_of(op), "in0_block_w=3 does not divide K in tiles=8");
   op.params = Matmul{MatmulConfig{MatmulVariant::Multicast2d, {8, 8}, 1, 4, 4, 4, 4, 4, 4}};
   EXPECT_THAT(error_of(op), HasSubstr("does not fit Dst"));
+  op.params = Matmul{MatmulConfig{MatmulVariant::Multicast2d, {8, 8}, 1, INT32_MAX}};
+  EXPECT_THAT(error_of(op), HasSubstr("far past the output"));
   op.inputs[1] = tiles({512, 256});
   EXPECT_EQ(error_of(op), "cannot multiply 256x256 by 512x256");
 }

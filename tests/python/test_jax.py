@@ -232,6 +232,13 @@ def test_a_bad_file_or_a_missing_jaxlib_is_explained(command, tmp_path):
     assert "fft.mlir:7: stablehlo.fft is not supported" in command("run", "fft.mlir", status=1)
     (tmp_path / "cut.mlir").write_text(text[: text.index("stablehlo.fft") + 20])
     assert "cut.mlir:7: " in command("run", "cut.mlir", status=1)
+    (tmp_path / "many.mlir").write_text(text.replace("return %0", "return %0#2147483647"))
+    assert "the number of a result" in command("run", "many.mlir", status=1)
+    (tmp_path / "latin.mlir").write_text(text.replace("@main", '@"é" é'), encoding="latin-1")
+    assert "not UTF-8" in command("run", "latin.mlir", status=1)
+    strided = jax.jit(lambda x: lax.slice(x, [0], [4], [2**62])).lower(np.ones(4, np.float32))
+    (tmp_path / "far.mlir").write_text(strided.as_text())
+    assert "strides do not fit 32 bits" in command("run", "far.mlir", status=1)
     (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['jaxlib'] = None")
     assert "with its jax extra" in command("run", "fft.mlir", status=1, PYTHONPATH=os.fspath(tmp_path))
 

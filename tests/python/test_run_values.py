@@ -53,6 +53,9 @@ def test_outputs_keep_their_integer_type(subtract, tmp_path):
     assert result.dtype == np.int64 and np.array_equal(result, large - 1)
 
 
+FRACTIONAL = (64).to_bytes(8, "little") + b'{"a":{"dtype":"F32","shape":[],"data_offsets":[0,1e308]}}'.ljust(64)
+
+
 def cut_off(save):
     def damaged(path):
         save(path)
@@ -68,6 +71,7 @@ def cut_off(save):
         (lambda path: path.write_text("1,2,3\n4,5,6\n"), "f32", "not an npz, npy or safetensors file"),
         (cut_off(lambda path: np.savez(path, A, B)), "f32", "cut off"),
         (cut_off(lambda path: safetensors.torch.save_file({"left": torch.tensor(A)}, path)), "f32", "cut off"),
+        (lambda path: path.write_bytes(FRACTIONAL), "f32", "/data_offsets/1 should be a whole number"),
         (lambda path: torch.save(torch.ones(2), path), "f32", "no npz file"),
         (lambda path: np.savez(path, left=A, right=B), "f32", "no tensor for arg1. It holds left, right"),
         (lambda path: np.savez(path, A.T, B), "f32", "left should have the shape [2, 3], not [3, 2]"),

@@ -14,7 +14,10 @@ from tensim import _native
 from tensim.errors import Error
 
 _LONGEST_MESSAGE = 600
+_BYTECODE = b"ML\xefR"
 _LARGEST_FILE = 1 << 29
+# MLIR's parser makes room for as many results, or spatial dimensions, as such a number says.
+_ABSURD_NUMBER = re.compile(rb"%[\w.$-]{1,99} ?# ?\d{7}|(?:dim_numbers = |stablehlo\.conv<)[][bfiox>\d, -]{0,200}\d{4}")
 
 stablehlo.register_stablehlo_passes()
 
@@ -47,9 +50,15 @@ def _run(module: Any, passes: str) -> str:
 
 
 def _read(code: str | bytes, origin: str) -> tuple[str, str]:
+    if isinstance(code, bytes) and (found := _ABSURD_NUMBER.search(code)):
+        line = code.count(b"\n", 0, found.end()) + 1
+        raise Error(f"{origin}:{line}: the number of a result or of a spatial dimension is too large")
     with _context():
         try:
-            module = ir.Module.parse(code)
+            # jaxlib aborts if a message of its own quotes what is not UTF-8.
+            module = ir.Module.parse(
+                code.decode() if isinstance(code, bytes) and not code.startswith(_BYTECODE) else code
+            )
             text = _printed(module)
             if '"vhlo.' in text:
                 version = stablehlo.get_current_version()
@@ -60,6 +69,10 @@ def _read(code: str | bytes, origin: str) -> tuple[str, str]:
         except ir.MLIRError as error:
             causes = [f"{_place(each.location, origin)}: {each.message}" for each in error.error_diagnostics]
             raise Error((causes[0] if causes else f"{origin}: {error}")[:_LONGEST_MESSAGE]) from None
+        except MemoryError:
+            raise Error(f"{origin} has a size that is too large for jaxlib to read") from None
+        except UnicodeError:
+            raise Error(f"{origin} has a name or a string that is not UTF-8") from None
         attributes = module.operation.attributes
         return (ir.StringAttr(attributes["sym_name"]).value if "sym_name" in attributes else "model"), text
 
