@@ -55,6 +55,9 @@ $(SANITIZED): python
 test-sanitized: $(SANITIZED)
 	ctest --test-dir $< --output-on-failure --parallel $$(nproc)
 	cp --recursive --symbolic-link --no-clobber $(CURDIR)/python/tensim $</python
+	echo 'import sys; sys.meta_path[:] = [f for f in sys.meta_path if "ScikitBuild" not in repr(f)]' > $</python/sitecustomize.py
+	test "$$(PYTHONPATH=$</python $(VENV)/bin/python -c 'from importlib.util import find_spec; print(find_spec("tensim").origin)')" \
+		= $(CURDIR)/$</python/tensim/__init__.py
 	LD_PRELOAD="$$(clang-22 -print-file-name=libclang_rt.asan-$$(uname -m).so) libstdc++.so.6" OMP_WAIT_POLICY=passive \
 		PYTHONPATH=$(CURDIR)/$</python TENSIM=$(CURDIR)/$</bin/tensim $(VENV)/bin/pytest --quiet --numprocesses auto --dist loadfile
 

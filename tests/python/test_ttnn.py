@@ -110,6 +110,17 @@ def test_memory_is_freed_with_the_last_view_of_it(device):
     assert make(8192, 4096, memory=ttnn.L1_MEMORY_CONFIG).is_allocated()
 
 
+def test_a_cache_is_filled_and_updated_where_the_host_says():
+    with ttnn.manage_device(0) as device:
+        cache, prompt, step = (
+            ttnn.full([1, 1, rows, 32], value, layout=ttnn.TILE_LAYOUT, device=device)
+            for rows, value in ((96, 0.0), (32, 1.0), (1, 2.0))
+        )
+        ttnn.fill_cache(cache, prompt, 0, update_idx=32)
+        ttnn.update_cache(cache, step, 70)
+        assert ttnn.to_torch(cache)[0, 0, :, 0].tolist() == [0] * 32 + [1] * 32 + [0] * 6 + [2] + [0] * 25
+
+
 def test_an_unchanged_script_prints_its_profile(tmp_path):
     (tmp_path / "s.py").write_text(
         "import sys, ttnn\n"

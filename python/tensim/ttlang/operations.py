@@ -106,10 +106,12 @@ def _launch(record: Record, originals: Mapping[int, Any], config: Any, location:
     device, sides = tensors.device(), record.operands()
     operands = {key: originals.get(key, tensor) for key, (_, tensor) in record.tensors.items()}
     inputs, outputs = ([tensors.twin_of(operands[key]) for key in side] for side in sides)
-    params = record.params([*(sides[0] or [None]), *(sides[1] or [None])], _bystanders(list(operands.values())))
-    call = op_spec(
-        {"Custom": params}, *([each.spec for each in side] or [_FILLER] for side in (inputs, outputs)), config
-    )
+    keys: list[int | None] = []
+    for side in sides:
+        keys += side or [None]
+    params = record.params(keys, _bystanders(list(operands.values())))
+    read, written = ([each.spec for each in side] or [_FILLER] for side in (inputs, outputs))
+    call = op_spec({"Custom": params}, read, written, config)
     device.native.check(to_json(call))
     numbers = {
         name: [each.view.contents.number for each in side] for name, side in (("inputs", inputs), ("outputs", outputs))

@@ -12,7 +12,7 @@ from tensim.ttnn.types import TILE_SIZE, DataType, Layout, Shape
 def numbers(values: list[int], beside: Tensor) -> Tensor:
     """Arguments of a kernel, which the values take as a tensor."""
     shape = Shape([len(values)])
-    view = View(Contents(beside.view.contents.number, np.array(values, np.int64)), shape, shape)
+    view = View(Contents(beside.view.contents.number, [np.array(values, np.int64)]), shape, shape)
     return Tensor(Spec(shape, DataType.INT32, Layout.ROW_MAJOR), view, beside.device(), beside.allocation)
 
 
