@@ -14,6 +14,7 @@ from typing import Any
 import torch
 import transformers
 from tensim import huggingface
+from tensim.huggingface_inputs import example_inputs
 from tensim.pytorch.calls import capture
 from tensim_zoo.catalogue import find
 from tensim_zoo.hub_loader import HubLoader
@@ -33,14 +34,14 @@ class Model:
     def graph(self) -> str:
         with torch.device("meta"):
             model = huggingface.build(self.config, torch.bfloat16)
-        inputs = huggingface.example_inputs(model, self.batch, self.seq)
+        inputs = example_inputs(model, self.batch, self.seq)
         torch.compiler.reset()
         return str(capture(self.name, huggingface.Predicting(model).eval(), (), inputs, values=False).graph.text())
 
     def forward_seconds(self) -> float:
         """The fastest of three."""
         model = huggingface.build(self.config, torch.float32).eval()
-        inputs = huggingface.example_inputs(model, self.batch, self.seq)
+        inputs = example_inputs(model, self.batch, self.seq)
         times = []
         for _ in range(3):
             start = time.perf_counter()

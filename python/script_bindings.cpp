@@ -56,7 +56,8 @@ void define_script_device(nb::module_& module) {
   module.attr("MOST_KERNEL_STEPS") = kernels::kMostKernelSteps;
   module.def("pack_steps", [](const nb::bytes& pairs) {
     const auto* const first = static_cast<const kernels::KernelStep*>(pairs.data());
-    return kernels::pack_steps({first, first + pairs.size() / sizeof *first});
+    const std::span steps(first, pairs.size() / sizeof(kernels::KernelStep));
+    return kernels::pack_steps({steps.begin(), steps.end()});
   });
   module.def("rounded", [](const Given& array, nb::handle dtype) {
     return to_numpy(ScriptDevice::rounded(borrowed(array), *named<DataType>(dtype)));

@@ -3,7 +3,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
@@ -27,22 +26,6 @@ fs::path scratch_for(const fs::path& target) { return target.parent_path() / fmt
 }
 
 }  // namespace
-
-std::string read_file(const fs::path& path, Bytes limit) {
-  const auto too_large = [&] { return Error("{} is larger than the limit of {}", path.string(), to_string(limit)); };
-  const File file = open_file(path, "rb");
-  if (!file) throw Error("cannot read {}: {}", path.string(), std::strerror(errno));
-  if (fs::is_regular_file(path) && std::cmp_greater(fs::file_size(path), limit.count)) throw too_large();
-
-  std::string contents;
-  std::array<char, 1 << 16> block{};
-  while (const size_t count = std::fread(block.data(), 1, block.size(), file.get())) {
-    contents.append(block.data(), count);
-    if (std::ssize(contents) > limit.count) throw too_large();
-  }
-  if (std::ferror(file.get())) throw Error("cannot read {}: {}", path.string(), std::strerror(errno));
-  return contents;
-}
 
 OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
   std::error_code error;

@@ -1,16 +1,13 @@
-// Reading a whole file within a limit, and writing one so that it is never seen half written.
+// Writing a file so that it is never seen half written, and files in memory.
 #pragma once
 
 #include <filesystem>
 #include <string>
 #include <string_view>
 
-#include "sim/units.h"
+#include "sim/read_file.h"
 
 namespace tensim::runtime {
-
-// Throws an Error if the file cannot be read or is larger than `limit`.
-std::string read_file(const std::filesystem::path& path, Bytes limit);
 
 class OutputFile {
  public:

@@ -1,4 +1,4 @@
-// The fields of sim::RunStats, listed so that it can pass between processes and be saved.
+// The fields of sim::RunStats, listed so that it can be saved.
 #pragma once
 
 #include "kernels/tensor_spec.h"

@@ -7,7 +7,7 @@ namespace tensim::runtime {
 
 class ScriptDevice {
  public:
-  ScriptDevice(sim::Board board, const Parallelism& parallelism) : simulations_(std::move(board), parallelism) {}
+  ScriptDevice(const sim::Board& board, const Parallelism& parallelism) : simulations_(board, parallelism) {}
 
   [[nodiscard]] const sim::Board& board() const { return simulations_.board(); }
 

@@ -116,7 +116,8 @@ void TimingCache::trim() const {
   std::ranges::sort(entries, std::greater());
   Bytes kept;
   for (const auto& [time, size, path] : entries) {
-    if ((kept += size) > limit_) fs::remove(path, problem);
+    kept += size;
+    if (kept > limit_) fs::remove(path, problem);
   }
 }
 

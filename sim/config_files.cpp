@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <filesystem>
-#include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "sim/board.h"
 #include "sim/json_fields.h"
+#include "sim/read_file.h"
 
 namespace tensim::sim {
 namespace {
@@ -16,19 +16,9 @@ using nlohmann::json;
 namespace fs = std::filesystem;
 
 constexpr int kFormatVersion = 1;
-constexpr uintmax_t kLargestFile = 1 << 20;
+constexpr Bytes kLargestFile(1 << 20);
 constexpr int kDeepestNesting = 16;
 constexpr int kLongestChain = 8;
-
-std::string read_file(const fs::path& path) {
-  std::error_code failure;
-  const uintmax_t size = fs::file_size(path, failure);
-  if (failure) throw Error("{}: cannot read the board file: {}", path.string(), failure.message());
-  if (size > kLargestFile) throw Error("{}: a board file may be at most 1 MiB", path.string());
-  std::ifstream file(path, std::ios::binary);
-  if (!file) throw Error("{}: cannot open the board file", path.string());
-  return {std::istreambuf_iterator<char>(file), {}};
-}
 
 void drop_sources(json& node) {
   if (node.is_object() && node.contains("value") && node.size() == 1 + node.count("source")) {
@@ -51,8 +41,8 @@ json read_chain(std::string_view name_or_path, const fs::path& folder, int depth
                 fmt::join(board_names(), ", "));
   }
   const std::string file = built_in != configs.end() ? std::string(name_or_path) : path.string();
-  json config = parse_json(built_in != configs.end() ? std::string(built_in->text) : read_file(path), file,
-                           {.deepest = kDeepestNesting, .allow_comments = true});
+  json config = parse_json(built_in != configs.end() ? std::string(built_in->text) : read_file(path, kLargestFile),
+                           file, {.deepest = kDeepestNesting, .allow_comments = true});
   if (!config.is_object()) throw Error("{}: a board file is a JSON object", file);
   drop_sources(config);
 

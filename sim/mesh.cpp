@@ -47,8 +47,8 @@ MeshFit fit_mesh(const Board& board, MeshShape mesh) {
 std::optional<MeshShape> parse_mesh(std::string_view text) {
   const auto side = [](std::string_view digits) {
     int size = 0;
-    const char* const end = digits.data() + digits.size();
-    return std::from_chars(digits.data(), end, size).ptr == end && size <= kMostChips ? std::max(size, 0) : 0;
+    const char* const end = std::from_chars(digits.data(), digits.data() + digits.size(), size).ptr;
+    return end == std::to_address(digits.end()) && size <= kMostChips ? std::max(size, 0) : 0;
   };
   const size_t cross = text.find_first_of("xX");
   if (cross == std::string_view::npos) return std::nullopt;

@@ -74,7 +74,8 @@ bool SkipAhead::skip(const std::vector<Loop*>& running) {
     }
     wavering += squares / static_cast<double>(2 * loop->members_.size() * running.size());
     const Loop::Member& first = loop->members_.front();
-    const double left = static_cast<double>(loop->turns() - kLastTurns - 1 - multiple / 2 - loop->furthest()) * mean;
+    const int64_t turns = loop->turns() - kLastTurns - 1 - multiple / 2 - loop->furthest();
+    const double left = static_cast<double>(turns) * mean;
     room = std::min(room, left);
     longest = std::max(longest, (first.now.time + skipped_).count + left);
     window = std::max(window, (first.now.time - first.last.time).count);

@@ -84,7 +84,7 @@ template <typename Processor>
 class Turns {
  public:
   Turns(Processor& processor, Loop* loop, int64_t first, int64_t count, int64_t step = 1)
-      : processor_(processor), loop_(loop), unit_(first), end_(first + count), step_(step), next_turn_(INT64_MAX) {
+      : processor_(processor), loop_(loop), unit_(first), end_(first + count), step_(step) {
     if (loop == nullptr) return;
     member_ = &loop->join(processor.now());
     span_ = loop->units_per_turn(count);
@@ -95,7 +95,8 @@ class Turns {
     Turns* turns;
     int64_t operator*() const { return turns->unit_; }
     void operator++() const {
-      if ((turns->unit_ += turns->step_) == turns->next_turn_) turns->start_turn();
+      turns->unit_ += turns->step_;
+      if (turns->unit_ == turns->next_turn_) turns->start_turn();
     }
     bool operator==(std::default_sentinel_t /*end*/) const { return turns->unit_ >= turns->end_; }
   };
@@ -125,7 +126,7 @@ class Turns {
   int64_t unit_;
   int64_t end_;
   int64_t step_;
-  int64_t next_turn_;
+  int64_t next_turn_ = INT64_MAX;
   int64_t span_ = 0;
   Loop::Member* member_ = nullptr;
   size_t next_cut_ = 0;

@@ -24,7 +24,7 @@ void kernel(const Arguments& arguments) {
                                     arguments.computes_values ? "values" : "timing", script};
   words.insert(words.end(), arguments.script_arguments.begin(), arguments.script_arguments.end());
   const int status = runtime::run_python("tensim.ttlang", words);
-  if (status == kRefused) throw Error("{}", runtime::read_file(answer.path(), Bytes(1 << 24)));
+  if (status == kRefused) throw Error("{}", read_file(answer.path(), Bytes(1 << 24)));
   if (status != 0) throw Error("{} failed, for the reason above", script);
 
   const runtime::Profile profile = runtime::load_profile(answer.path());

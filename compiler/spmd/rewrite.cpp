@@ -51,7 +51,7 @@ class Rewriter {
     const bool is_nested = from[0] != to[0] && from[1] >= 0 && (from[1] == from[0] || from[1] == to[0]);
     for (const int axis : {1, 0}) {
       const int dim = from.at(axis);
-      if (dim < 0 || (dim == to.at(axis) && !(axis == 1 && is_nested))) continue;
+      if (dim < 0 || (dim == to.at(axis) && (axis != 1 || !is_nested))) continue;
       const int next = to.at(axis);
       if (next >= 0 && next != dim && next != from.at(1 - axis) && next != to.at(1 - axis)) {
         value = graph.make<ttir::AllToAllOp>(exchanged(value, axis, next, dim), value, next, dim, axis);

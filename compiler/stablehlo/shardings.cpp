@@ -26,8 +26,9 @@ Axes axes_of(Operation* mesh) {
   int64_t chips = 1;
   for_each_match(kAxis, text, [&](ArrayRef<StringRef> groups) {
     int size = 0;
-    if (!llvm::to_integer(groups[2], size, 10) || (chips *= size) > sim::kMostChips)
+    if (!llvm::to_integer(groups[2], size, 10) || chips * size > sim::kMostChips)
       throw Refusal(fmt::format("its mesh has more than {} devices", sim::kMostChips));
+    chips *= size;
     if (size > 1) axes.emplace_back(groups[1], size);
   });
   if (axes.size() > 2)

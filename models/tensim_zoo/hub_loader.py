@@ -60,6 +60,6 @@ class HubLoader(Loader):
     def load_inputs(
         self, model: torch.nn.Module, batch: int | None = None, seq: int | None = None, seed: int = 0
     ) -> dict[str, Any]:
-        from tensim.huggingface import example_inputs
+        from tensim.huggingface_inputs import example_inputs
 
         return example_inputs(model.model, batch, seq, decode=self.variant.decode, seed=seed)

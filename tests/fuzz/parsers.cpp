@@ -56,7 +56,7 @@ void board_file(const std::string& text) {
 }
 
 void overrides(const std::string& text) {
-  static const std::string model = runtime::read_file(TENSIM_SOURCE_DIR "/models/mlp.mlir", Bytes(1 << 20));
+  static const std::string model = read_file(TENSIM_SOURCE_DIR "/models/mlp.mlir", Bytes(1 << 20));
   const std::vector<compiler::Override> pins = runtime::parse_overrides(text, "overrides");
   runtime::serialize(pins);
   compiler::compile(compiler::GraphText{"mlp", model}, n150(), {.overrides = pins});

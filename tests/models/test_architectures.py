@@ -6,6 +6,7 @@ import torch
 import torchvision.models as vision
 import transformers
 from tensim import huggingface
+from tensim.huggingface_inputs import example_inputs
 from tensim_zoo import values
 from tensim_zoo.weights import random_model
 from torchvision.models.segmentation.deeplabv3 import DeepLabHead
@@ -118,7 +119,7 @@ def test_transformers(name):
     def inputs(model, batch, seed):
         has_tokens = model.model.main_input_name == "input_ids" or "text_config" in config.sub_configs
         seq = 20 if has_tokens else 2000 if hasattr(config, "conv_dim") else None
-        return huggingface.example_inputs(model.model, batch, seq, seed=seed)
+        return example_inputs(model.model, batch, seq, seed=seed)
 
     assert_runs(lambda: huggingface.Predicting(huggingface.build(config, torch.float32)), inputs)
 
@@ -128,7 +129,7 @@ def test_experts_as_transformers_runs_them(experts, tokens):
     config = transformers.MixtralConfig(**DECODER, num_local_experts=experts, initializer_range=0.1)
     assert_runs(
         lambda: huggingface.Predicting(transformers.MixtralForCausalLM(config)),
-        lambda model, batch, seed: huggingface.example_inputs(model.model, 1, tokens, seed=seed),
+        lambda model, batch, seed: example_inputs(model.model, 1, tokens, seed=seed),
     )
 
 

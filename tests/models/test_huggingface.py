@@ -5,6 +5,7 @@ import torch
 import transformers
 from huggingface_hub import errors
 from tensim import Error, huggingface
+from tensim.huggingface_inputs import example_inputs
 from tensim.options import Options
 from tensim.profiles import Call
 from tensim.program import Program
@@ -56,14 +57,14 @@ def test_decode_updates_a_static_cache_in_place(imported, config, head):
 def test_a_decode_step_gives_the_logits_of_the_whole_sequence():
     model = huggingface.build(transformers.AutoConfig.for_model(**LLAMA), torch.float32)
     with torch.no_grad():
-        whole, step = (model(**huggingface.example_inputs(model, 2, 9, decode=each)).logits for each in (False, True))
+        whole, step = (model(**example_inputs(model, 2, 9, decode=each)).logits for each in (False, True))
     torch.testing.assert_close(step, whole)
 
 
 @pytest.mark.parametrize("kind", ["mixtral", "gpt_oss"])
 def test_dense_experts_compute_what_the_routed_ones_do(kind):
     model = huggingface.build(transformers.AutoConfig.for_model(**MIXTRAL | {"model_type": kind}), torch.float32)
-    inputs = huggingface.example_inputs(model, 2, 9)
+    inputs = example_inputs(model, 2, 9)
     with torch.no_grad():
         for parameter in model.parameters():
             parameter.normal_(0, 0.2)
