@@ -173,7 +173,11 @@ Code prepare_bias(const Site& conv, const Code& host_bias) {
   const DataType wanted = conv.op.inputs[1].dtype;
   const DataType format = is_block_float(wanted) ? DataType::BFloat16 : wanted;
   const Code bias = Convolution(conv).prepared("bias", keyword("bias_tensor", host_bias), format, {}, {}, {});
-  return format == wanted ? bias : call(name("ttnn.typecast"), {bias, dtype(wanted)});
+  if (format == wanted) return bias;
+  // A cast on the device would drop the padding that uneven shards need.
+  const Code fetched = call(name("ttnn.from_device", "ttnn::operations::core::from_device"), {bias});
+  return call(name("ttnn.to_device", "ttnn::operations::core::to_device"),
+              {call(name("ttnn.typecast"), {fetched, dtype(wanted)}), both("device"), conv.configs.memory({})});
 }
 
 }  // namespace tensim::compiler::codegen

@@ -114,7 +114,7 @@ def check(key, function, args, kwargs):
             nodes = ttnn.graph.end_graph_capture()
             names = [node["params"]["name"] for node in nodes if node["node_type"] == "function_start"]
             call["real"] = [name for name in names if name.endswith("Operation") or name == "Pool2D"]
-            if "Tensor::cpu" in names:
+            if "Tensor::cpu" in names and ":prepare:from_device:" not in key:
                 call["fault"] = "it reads a tensor back to the host, which a trace could not hold"
             call["real_scratch"] = scratch_of(nodes)
     results = [allocate(*output) for output in call["outputs"]]

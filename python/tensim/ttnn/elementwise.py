@@ -4,11 +4,13 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from tensim import _native
 from tensim.errors import Error
 from tensim.ttnn.calls import launch, operation, require
 from tensim.ttnn.configs import ActivationLike, GeluVariant, UnaryOpType, UnaryWithParam, activation
 from tensim.ttnn.memory import MemoryConfig, Spec
 from tensim.ttnn.tensor import Tensor
+from tensim.ttnn.transfers import on_host
 from tensim.ttnn.types import DataType
 
 Memory = MemoryConfig | None
@@ -79,6 +81,10 @@ def _cast(tensor: Tensor, dtype: DataType, memory: Memory, *, keeps_bits: bool) 
 
 @operation
 def typecast(input_tensor: Tensor, dtype: DataType, *, memory_config: Memory = None) -> Tensor:
+    if input_tensor.device() is None and not (dtype.is_integer or input_tensor.dtype.is_integer):
+        shards = input_tensor.shards()
+        values = shards and [_native.rounded(np.ascontiguousarray(each), dtype.value) for each in shards]
+        return on_host(input_tensor.spec.but(dtype=dtype), values, input_tensor.chips)
     return _cast(input_tensor, dtype, memory_config, keeps_bits=False)
 
 
