@@ -37,7 +37,8 @@ def _compare(name: str, build: Callable[[], torch.nn.Module], example: torch.Ten
 
 def _peak_memory(model: str) -> None:
     start = time.perf_counter()
-    process = subprocess.Popen([Path(sys.executable).with_name("tensim"), "run", model], stdout=subprocess.DEVNULL)
+    program = Path(sys.executable).with_name("tensim")
+    process = subprocess.Popen([program, "run", model, "--device", "p150"], stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status != 0:
         sys.exit(f"tensim run {model} failed")

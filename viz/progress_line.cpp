@@ -10,6 +10,7 @@ void ProgressLine::operator()(size_t done, size_t total) {
   constexpr const char* kEraseLine = "\r\x1b[K";
   const bool on_terminal = isatty(STDERR_FILENO) != 0;
   const Clock::time_point now = Clock::now();
+  if (start_ == Clock::time_point()) start_ = last_shown_ = now;
   if (done == total) {
     if (on_terminal && last_shown_ != start_) fmt::print(stderr, "{}", kEraseLine);
     return;

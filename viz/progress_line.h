@@ -14,8 +14,8 @@ class ProgressLine {
  private:
   using Clock = std::chrono::steady_clock;
 
-  Clock::time_point start_ = Clock::now();
-  Clock::time_point last_shown_ = start_;
+  Clock::time_point start_;  // Of the first call: a model's import may have taken long before it.
+  Clock::time_point last_shown_;
 };
 
 }  // namespace tensim::viz

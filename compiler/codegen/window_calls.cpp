@@ -175,7 +175,8 @@ Code prepare_bias(const Site& conv, const Code& host_bias) {
   const Code bias = Convolution(conv).prepared("bias", keyword("bias_tensor", host_bias), format, {}, {}, {});
   if (format == wanted) return bias;
   // A cast on the device would drop the padding that uneven shards need.
-  const Code fetched = call(name("ttnn.from_device", "ttnn::operations::core::from_device"), {bias});
+  const Code fetched =
+      call(name("ttnn.from_device", "ttnn::operations::core::from_device"), {bias, keyword("blocking", flag(true))});
   return call(name("ttnn.to_device", "ttnn::operations::core::to_device"),
               {call(name("ttnn.typecast"), {fetched, dtype(wanted)}), both("device"), conv.configs.memory({})});
 }
