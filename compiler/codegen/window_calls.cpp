@@ -172,7 +172,7 @@ Code prepare_bias(const Site& conv, const Code& host_bias) {
   // The convolution wants it in the format of its weights, and this call cannot make a block format.
   const DataType wanted = conv.op.inputs[1].dtype;
   const DataType format = is_block_float(wanted) ? DataType::BFloat16 : wanted;
-  const Code bias = Convolution(conv).prepared("bias", keyword("bias_tensor", host_bias), format, {}, {}, {});
+  Code bias = Convolution(conv).prepared("bias", keyword("bias_tensor", host_bias), format, {}, {}, {});
   if (format == wanted) return bias;
   // A cast on the device would drop the padding that uneven shards need.
   const Code fetched =
