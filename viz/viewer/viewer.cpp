@@ -67,8 +67,8 @@ void Viewer::draw_header() {
   const std::string options =
       fmt::format("Level {}, {} trace", profile.options.level, profile.traced ? "with" : "without");
   label(box,
-        fmt::format("{}{} take {}, and gaps {}. {}", session.runs().size() > 1 ? session.run().name + ". " : "",
-                    count_text(std::ssize(profile.ops), "kernel"), duration_text(profile.kernel_ns),
+        fmt::format("{}{} in {}, and {} in gaps. {}", session.runs().size() > 1 ? session.run().name + ". " : "",
+                    duration_text(profile.kernel_ns), count_text(std::ssize(profile.ops), "kernel"),
                     duration_text(profile.total_ns - profile.kernel_ns),
                     is_compiled ? options : "The file's rows, simulated"),
         {kMuted});
