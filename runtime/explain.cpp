@@ -98,16 +98,19 @@ void describe_l1(const compiler::Executable& executable, const sim::Board& board
 
 }  // namespace
 
+void rank_advice(std::vector<Advice>& advice, double whole_ns) {
+  constexpr double kWorthSaying = 0.01;
+  std::erase_if(advice, [&](const Advice& each) { return each.saved_ns <= kWorthSaying * whole_ns; });
+  std::ranges::sort(advice, std::greater(), &Advice::saved_ns);
+}
+
 Explanation explain(const Model& model, Simulations& simulations, const RunOptions& options) {
   const compiler::Executable executable = model.compile(simulations, options, /*explaining=*/true);
   Explanation explanation{run(executable, simulations, options), executable.decisions};
   describe_l1(executable, simulations.board(), explanation);
   try_options(model, simulations, options, explanation);
   weigh_padding(explanation);
-  constexpr double kWorthSaying = 0.01;
-  std::erase_if(explanation.advice,
-                [&](const Advice& advice) { return advice.saved_ns <= kWorthSaying * explanation.profile.total_ns; });
-  std::ranges::sort(explanation.advice, std::greater(), &Advice::saved_ns);
+  rank_advice(explanation.advice, explanation.profile.total_ns);
   return explanation;
 }
 

@@ -7,11 +7,14 @@
 namespace tensim::runtime {
 
 struct Advice {
-  std::string topic;  // "trace", "level", "format", "fidelity", "padding" or "batch"
+  std::string topic;  // One word, such as "trace", "format" or "buffers".
   std::string text;
   double saved_ns = 0;
   bool simulated = false;  // Otherwise it is the most that could be saved.
 };
+
+// Drops what saves too little of `whole_ns` to be worth saying, and puts the greatest saving first.
+void rank_advice(std::vector<Advice>& advice, double whole_ns);
 
 struct L1Occupant {
   std::string name;

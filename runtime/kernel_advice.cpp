@@ -43,7 +43,6 @@ Advice more_cores(const Simulation& simulation, const sim::Board& board, double 
 }  // namespace
 
 std::vector<Advice> kernel_advice(const Profile& profile, const Parallelism& parallelism) {
-  constexpr double kWorthSaying = 0.01;
   const auto calls = [&](size_t index) {
     return static_cast<double>(std::ranges::count(profile.ops, index, &ProfiledOp::simulation));
   };
@@ -67,8 +66,7 @@ std::vector<Advice> kernel_advice(const Profile& profile, const Parallelism& par
     advice.emplace_back(trials[index].advice).saved_ns =
         calls(own) * (profile.simulations[own].kernel_ns - simulations.board().to_ns(outcomes[index]->stats->duration));
   }
-  std::erase_if(advice, [&](const Advice& each) { return each.saved_ns <= kWorthSaying * profile.kernel_ns; });
-  std::ranges::sort(advice, std::greater(), &Advice::saved_ns);
+  rank_advice(advice, profile.kernel_ns);
   return advice;
 }
 
