@@ -38,7 +38,6 @@ Model::Model(ModelRequest request) : request_(std::move(request)) {
 
 // tensim/convert.py is the other side of this.
 std::string Model::convert(const std::string& module) {
-  constexpr int kRefused = 3;
   constexpr Bytes kLargestText(int64_t{1} << 30);
   const MemoryFile text;
   const MemoryFile tensors;
@@ -50,9 +49,7 @@ std::string Model::convert(const std::string& module) {
   if (request_.sequence) words.push_back(fmt::format("--seq={}", *request_.sequence));
   if (request_.decode) words.emplace_back("--decode");
 
-  const int status = run_python(module, words);
-  if (status == kRefused) throw Error("{}", read_file(text.path(), kLargestText));
-  if (status != 0) {
+  if (!run_python(module, words, text.path())) {
     throw Error(
         "{} could not read {}, for the reason above. If it lacks the tensim package, set TENSIM_PYTHON to a Python "
         "that has it",

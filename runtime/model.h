@@ -24,11 +24,11 @@ class Model {
                                              bool explaining = false) const;
   // The inputs, and the weights that the model holds.
   [[nodiscard]] std::vector<kernels::HostArray> arguments(const compiler::Executable& executable) const;
+  // As TTIR. Throws an Error if it was read as that, or is several graphs.
+  [[nodiscard]] const std::string& imported_text() const;
 
   // A model whose loops or branches the host runs has no one Executable to evaluate. This runs it, and sets `course` to
   // what its graphs did.
-  // As TTIR. Throws an Error if it was read as that, or is several graphs.
-  [[nodiscard]] const std::string& imported_text() const;
   [[nodiscard]] bool has_host_flow() const { return flow_.has_value(); }
   std::vector<kernels::HostArray> follow(std::span<const kernels::HostArray> arguments, Simulations& simulations,
                                          const RunOptions& options, compiler::Executable& course) const;

@@ -8,6 +8,7 @@
 #include <filesystem>
 
 #include "sim/error.h"
+#include "sim/read_file.h"
 
 namespace tensim::runtime {
 namespace {
@@ -55,8 +56,12 @@ int run_program(std::vector<std::string> words, const std::filesystem::path& fol
   return WEXITSTATUS(status);
 }
 
-int run_python(const std::string& module, const std::vector<std::string>& arguments) {
-  return run_program(module_command(module, arguments), {}, "TENSIM_PYTHON", "tensim");
+bool run_python(const std::string& module, const std::vector<std::string>& arguments,
+                const std::filesystem::path& answer) {
+  constexpr int kRefused = 3;
+  const int status = run_program(module_command(module, arguments), {}, "TENSIM_PYTHON", "tensim");
+  if (status == kRefused) throw Error("{}", read_file(answer, Bytes(int64_t{1} << 30)));
+  return status == 0;
 }
 
 void become_python(const std::string& module, const std::vector<std::string>& arguments) {

@@ -10,10 +10,12 @@ namespace tensim::runtime {
 // TENSIM_PYTHON, or else the interpreter of the environment that this program is installed in or was built with.
 std::string python_program();
 
-// Runs `python -m module arguments...` and gives its exit status. What it prints goes to standard error.
-int run_python(const std::string& module, const std::vector<std::string>& arguments);
+// Runs `python -m module arguments...`, and tells whether it succeeded. What it prints goes to standard error.
+// If it exits with tensim.errors.REFUSED, this throws an Error with the message that it left in `answer`.
+bool run_python(const std::string& module, const std::vector<std::string>& arguments,
+                const std::filesystem::path& answer);
 
-// The same, in place of this process.
+// Runs the module in place of this process.
 [[noreturn]] void become_python(const std::string& module, const std::vector<std::string>& arguments);
 
 // Runs any Python in `folder`. If it cannot start, the Error says to name one that has `package` in `variable`.

@@ -13,7 +13,6 @@
 namespace tensim {
 
 void kernel(const Arguments& arguments) {
-  constexpr int kRefused = 3;
   if (arguments.view) prepare_view(arguments);
   const std::string& script = arguments.model.name;
   const auto json = open_output(arguments.json, {script, arguments.device, arguments.profile});
@@ -23,9 +22,8 @@ void kernel(const Arguments& arguments) {
   std::vector<std::string> words = {answer.path(), arguments.device.value_or("n150"),
                                     arguments.computes_values ? "values" : "timing", script};
   words.insert(words.end(), arguments.script_arguments.begin(), arguments.script_arguments.end());
-  const int status = runtime::run_python("tensim.ttlang", words);
-  if (status == kRefused) throw Error("{}", read_file(answer.path(), Bytes(1 << 24)));
-  if (status != 0) throw Error("{} failed, for the reason above", script);
+  if (!runtime::run_python("tensim.ttlang", words, answer.path()))
+    throw Error("{} failed, for the reason above", script);
 
   const runtime::Profile profile = runtime::load_profile(answer.path());
   const std::vector<runtime::Advice> advice = runtime::kernel_advice(profile, run_options(arguments).parallelism);

@@ -7,11 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from tensim.errors import Error
+from tensim.errors import REFUSED, Error
 from tensim.program import all_arguments
 from tensim.request import Imported, ImportedText, Request
 
-_REFUSED = 3
 _EXTRAS = {"torch": "torch", "onnx": "onnx", "transformers": "zoo", "torchvision": "zoo", "jaxlib": "jax"}
 
 
@@ -75,7 +74,7 @@ def main(import_model: Callable[[Request], Imported | ImportedText] = import_nam
     try:
         text, status = _convert(words, import_model), 0
     except Error as error:
-        text, status = str(error), _REFUSED
+        text, status = str(error), REFUSED
     Path(words.text).write_text(text, encoding="utf-8", errors="replace")
     return status
 

@@ -1,5 +1,8 @@
 """The exceptions that tensim raises for anything a user can get wrong."""
 
+REFUSED = 3
+"""The exit status of a module that has left an Error's message for the `tensim` program."""
+
 
 class Error(RuntimeError):
     """Its message says what, where and what to do."""

@@ -7,11 +7,9 @@ import traceback
 from pathlib import Path
 
 from tensim import ttnn
-from tensim.errors import Error
+from tensim.errors import REFUSED, Error
 from tensim.options import set_compile_options
 from tensim.ttnn.device import session
-
-_REFUSED = 3
 
 
 def _read(script: Path) -> ast.Module:
@@ -75,7 +73,7 @@ def main() -> int:
         set_compile_options({"device": board})
         text, status = _run(Path(script), arguments, mode == "values"), 0
     except Error as error:
-        text, status = str(error), _REFUSED
+        text, status = str(error), REFUSED
     except Exception as error:
         frames = [
             frame
