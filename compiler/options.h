@@ -21,6 +21,13 @@ struct Override {
   std::optional<kernels::OpSpec> kernel;  // A user's own, from that file, which is timed in place of the ops.
 
   [[nodiscard]] bool pins_placement() const { return memory || sharding || grid || variant || !config.empty(); }
+  void unpin_placement() {
+    memory.reset();
+    sharding.reset();
+    grid.reset();
+    variant.reset();
+    config.clear();
+  }
 };
 
 struct CompileOptions {

@@ -117,14 +117,7 @@ Pending<Profile> run_again(const Profile& profile, const std::vector<compiler::O
 
 std::vector<compiler::Override> with_pin(std::vector<compiler::Override> overrides, const compiler::Override& pin) {
   for (compiler::Override& earlier : overrides) {
-    if (earlier.match != pin.match) continue;
-    earlier = {.match = earlier.match,
-               .dtype = earlier.dtype,
-               .weight_dtype = earlier.weight_dtype,
-               .fidelity = earlier.fidelity,
-               .fp32_dest_acc = earlier.fp32_dest_acc,
-               .kernel_file = earlier.kernel_file,
-               .kernel = earlier.kernel};
+    if (earlier.match == pin.match) earlier.unpin_placement();
   }
   std::erase_if(overrides, [](const compiler::Override& each) {
     return !(each.pins_placement() || each.dtype || each.weight_dtype || each.fidelity || each.fp32_dest_acc ||
