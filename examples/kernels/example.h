@@ -35,6 +35,21 @@ inline Kernel write_block(DataMover& core, Tensor to, int row, int column, int h
   core.cb_pop_front(from, height * width);
 }
 
+// Gives Dst's first tiles to the buffer's consumer.
+inline Kernel pack(Compute& core, CircularBuffer to, int tiles) {
+  co_await core.cb_reserve_back(to, tiles);
+  core.pack_tiles(to, tiles);
+  core.cb_push_back(to, tiles);
+}
+
+// Puts the plan's three kernels on a core. Each keeps a copy of the plan.
+template <typename Plan>
+void start(Program& program, LogicalCore core, const Plan& plan) {
+  program.reader(core, std::bind_front(&Plan::read, plan));
+  program.compute(core, std::bind_front(&Plan::compute, plan));
+  program.writer(core, std::bind_front(&Plan::write, plan));
+}
+
 // `build` puts the kernels on the cores, and gives the tensors. They are saved as 0.npy and on.
 inline int run(const char* name, int argc, char** argv, const std::function<std::vector<Tensor>(Program&)>& build) try {
   Program program(name, {.board = argc > 2 ? argv[2] : "n150"});

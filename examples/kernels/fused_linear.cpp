@@ -37,9 +37,7 @@ struct Linear {
       core.cb_pop_front(in_weight, kDepth);
     }
     // The matrix unit takes its operands from L1, so the product goes there to meet the bias.
-    co_await core.cb_reserve_back(product, kHeight);
-    core.pack_tiles(product, kHeight);
-    core.cb_push_back(product, kHeight);
+    co_await pack(core, product, kHeight);
 
     co_await core.cb_wait_front(product, kHeight);
     co_await core.cb_wait_front(in_bias, 1);
@@ -48,9 +46,7 @@ struct Linear {
       core.add_tiles(product, in_bias, tile, 0, tile, Broadcast::Row);
       core.sfpu_tile("gelu", tile);
     }
-    co_await core.cb_reserve_back(out, kHeight);
-    core.pack_tiles(out, kHeight);
-    core.cb_push_back(out, kHeight);
+    co_await pack(core, out, kHeight);
   }
 
   Kernel write(DataMover& core) const { return write_block(core, y, 0, column, kHeight, 1, out); }
@@ -68,9 +64,7 @@ std::vector<Tensor> build(Program& program) {
                 program.circular_buffer("y", kHeight)};
   for (; linear.column < linear.y.width_tiles; ++linear.column) {
     const LogicalCore core{linear.column % 8, linear.column / 8};
-    program.reader(core, std::bind_front(&Linear::read, linear));
-    program.compute(core, std::bind_front(&Linear::compute, linear));
-    program.writer(core, std::bind_front(&Linear::write, linear));
+    start(program, core, linear);
   }
   return {linear.x, linear.weight, linear.bias, linear.y};
 }

@@ -53,9 +53,7 @@ struct Matmul {
       core.cb_pop_front(a.buffer, kHeight * kDepth);
       core.cb_pop_front(b.buffer, kDepth * kWidth);
     }
-    co_await core.cb_reserve_back(out, kHeight * kWidth);
-    core.pack_tiles(out, kHeight * kWidth);
-    core.cb_push_back(out, kHeight * kWidth);
+    co_await pack(core, out, kHeight * kWidth);
   }
 
   // The other NoC is free until the end, so b travels on it.
@@ -76,9 +74,7 @@ std::vector<Tensor> build(Program& program) {
                       program.output("product", 256, 512), program.circular_buffer("product", kHeight * kWidth)};
   for (int index = 0; index < kCores * kCores; ++index) {
     const LogicalCore core{index % kCores, index / kCores};
-    program.reader(core, std::bind_front(&Matmul::read, matmul));
-    program.compute(core, std::bind_front(&Matmul::compute, matmul));
-    program.writer(core, std::bind_front(&Matmul::write, matmul));
+    start(program, core, matmul);
   }
   return {matmul.a.tensor, matmul.b.tensor, matmul.product};
 }

@@ -6,12 +6,6 @@ namespace {
 
 constexpr int kWidth = 8;  // In tiles. It fills Dst.
 
-Kernel pack(Compute& core, CircularBuffer to, int tiles) {
-  co_await core.cb_reserve_back(to, tiles);
-  core.pack_tiles(to, tiles);
-  core.cb_push_back(to, tiles);
-}
-
 struct Softmax {
   Tensor x, y;
   CircularBuffer in, largest, powers, scale, out;
@@ -60,9 +54,7 @@ std::vector<Tensor> build(Program& program) {
                   program.circular_buffer("y", kWidth)};
   for (; softmax.row < softmax.x.height_tiles; ++softmax.row) {
     const LogicalCore core{softmax.row % 8, softmax.row / 8};
-    program.reader(core, std::bind_front(&Softmax::read, softmax));
-    program.compute(core, std::bind_front(&Softmax::compute, softmax));
-    program.writer(core, std::bind_front(&Softmax::write, softmax));
+    start(program, core, softmax);
   }
   return {softmax.x, softmax.y};
 }

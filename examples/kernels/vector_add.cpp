@@ -30,9 +30,7 @@ struct Add {
       core.add_tiles(in_a, in_b, 0, 0, 0);
       core.cb_pop_front(in_a, 1);
       core.cb_pop_front(in_b, 1);
-      co_await core.cb_reserve_back(out, 1);
-      core.pack_tiles(out, 1);
-      core.cb_push_back(out, 1);
+      co_await pack(core, out, 1);
     }
   }
 
@@ -50,9 +48,7 @@ std::vector<Tensor> build(Program& program) {
     const LogicalCore core{index % program.grid().x, index / program.grid().x};
     add.first = add.sum.pages() * index / cores;
     add.end = add.sum.pages() * (index + 1) / cores;
-    program.reader(core, std::bind_front(&Add::read, add));
-    program.compute(core, std::bind_front(&Add::compute, add));
-    program.writer(core, std::bind_front(&Add::write, add));
+    start(program, core, add);
   }
   return {add.a, add.b, add.sum};
 }
