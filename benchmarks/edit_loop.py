@@ -1,10 +1,7 @@
 """Sets tensim's time from TTIR beside PyTorch's forward pass in float32, and shows how it grows with the model."""
 
 import json
-import os
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from dataclasses import dataclass, replace
@@ -18,6 +15,7 @@ from tensim.huggingface_inputs import example_inputs
 from tensim.pytorch.calls import capture
 from tensim_zoo.catalogue import find
 from tensim_zoo.hub_loader import HubLoader
+from timed_run import timed_run
 
 _ROUNDS = 5
 
@@ -51,39 +49,17 @@ class Model:
         return min(times)
 
 
-@dataclass(frozen=True)
-class Cost:
-    seconds: float
-    megabytes: float
-    device_ns: float
-
-
-def _run(folder: Path, cache: str, *options: str) -> Cost:
-    # A process's peak memory starts at its parent's size, so a small one is put between.
-    command = ["/usr/bin/time", "-f%M", "-omemory", str(Path(sys.executable).with_name("tensim")), "run", "graph.mlir"]
-    start = time.perf_counter()
-    subprocess.run(
-        [*command, *options],
-        cwd=folder,
-        env=os.environ | {"TENSIM_CACHE": cache},
-        check=True,
-        stdout=subprocess.DEVNULL,
-    )
-    seconds = time.perf_counter() - start
-    report = json.loads((folder / "run.json").read_text()) if "--json" in options else {"kernel_ns": 0}
-    return Cost(seconds, int((folder / "memory").read_text()) / 1000, report["kernel_ns"])
-
-
 def _edit(model: Model, folder: Path) -> None:
-    (folder / "graph.mlir").write_text(model.graph())
-    (folder / "edit.json").write_text(json.dumps({"ops": [{"match": model.edited, "fidelity": "HiFi2"}]}))
+    graph, edit = folder / "graph.mlir", folder / "edit.json"
+    graph.write_text(model.graph())
+    edit.write_text(json.dumps({"ops": [{"match": model.edited, "fidelity": "HiFi2"}]}))
     cpu = model.forward_seconds()
     for level in ("-O0", "-O2"):
         rounds = []
         for _ in range(_ROUNDS):
             cache = tempfile.mkdtemp(dir=folder)
             rounds.append(
-                [_run(folder, cache, level, *more).seconds for more in ((), (), ("--overrides", "edit.json"))]
+                [timed_run(graph, level, *more, cache=cache).seconds for more in ((), (), ("--overrides", edit))]
             )
         cold, warm, edited = map(statistics.median, zip(*rounds, strict=True))
         for name, seconds in (("cold", cold), ("warm", warm), ("one override", edited)):
@@ -92,11 +68,13 @@ def _edit(model: Model, folder: Path) -> None:
 
 
 def _grow(what: str, small: Model, large: Model, folder: Path) -> None:
+    graph, report = folder / "graph.mlir", folder / "run.json"
     costs = []
     for model in (small, large):
-        (folder / "graph.mlir").write_text(model.graph())
-        costs.append(min((_run(folder, "off", "--json", "run.json") for _ in range(3)), key=lambda cost: cost.seconds))
-    ratios = (getattr(costs[1], field) / getattr(costs[0], field) for field in ("device_ns", "seconds", "megabytes"))
+        graph.write_text(model.graph())
+        fastest = min(timed_run(graph, "--json", report) for _ in range(3))
+        costs.append((json.loads(report.read_text())["kernel_ns"], *fastest))
+    ratios = (after / before for before, after in zip(*costs, strict=True))
     print(f"{what:<42}" + "".join(f"{ratio:>9.1f}" for ratio in ratios), flush=True)
 
 

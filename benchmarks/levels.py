@@ -5,22 +5,19 @@ levels.py [OPTION ...] -- MODEL ..., where the options are those of `tensim run`
 
 import json
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Sequence
 from pathlib import Path
 
 from tensim.sweeps import graph_text
+from timed_run import timed_run
 
 
 def _run(graph: Path, options: Sequence[str]) -> tuple[float, float]:
     result = graph.with_suffix(".json")
-    command = [str(Path(sys.executable).with_name("tensim")), "run", str(graph), "--trace", "--json", str(result)]
-    start = time.perf_counter()
-    subprocess.run([*command, *options], stdout=subprocess.DEVNULL, check=True)
-    return json.loads(result.read_text())["total_ns"], time.perf_counter() - start
+    cost = timed_run(graph, "--trace", "--json", result, *options)
+    return json.loads(result.read_text())["total_ns"], cost.seconds
 
 
 def main(words: Sequence[str]) -> None:

@@ -1,11 +1,10 @@
 """Sets the time and memory of simulating Llama 3.1 70B on a mesh beside those of 8B on one chip, both from TTIR."""
 
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
 from tensim.sweeps import graph_text
+from timed_run import timed_run
 
 _RUNS = [("8b", "n150", "1x1"), ("70b", "t3000", "1x8"), ("70b", "galaxy", "4x8")]
 
@@ -18,14 +17,9 @@ def main() -> None:
             graph = Path(folder, f"{size}.mlir")
             if not graph.exists():
                 graph.write_text(graph_text(f"zoo:llama-3.1-{size}-decode", {"batch": 32}))
-            command = ["/usr/bin/time", "-f%e %M", str(Path(sys.executable).with_name("tensim")), "run", str(graph)]
-            options = ["--device", board, "--mesh", mesh, "--weight-dtype", "bfp8"]
-            done = subprocess.run([*command, *options], capture_output=True, text=True, check=True)
-            seconds, kilobytes = map(float, done.stderr.split()[-2:])
+            seconds, megabytes = timed_run(graph, "--device", board, "--mesh", mesh, "--weight-dtype", "bfp8")
             times.append(seconds)
-            print(
-                f"{f'{size} on {board}, {mesh}':<32}{seconds:>9.2f}{seconds / times[0]:>7.1f}{kilobytes / 1000:>7.0f}"
-            )
+            print(f"{f'{size} on {board}, {mesh}':<32}{seconds:>9.2f}{seconds / times[0]:>7.1f}{megabytes:>7.0f}")
 
 
 if __name__ == "__main__":

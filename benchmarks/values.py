@@ -1,17 +1,15 @@
 """Sets a forward pass with values beside PyTorch's in float32, and measures the memory of timing large models."""
 
-import os
 import statistics
-import subprocess
 import sys
 import time
 from collections.abc import Callable
-from pathlib import Path
 
 import tensim
 import torch
 import torchvision
 import transformers
+from timed_run import timed_run
 
 _ROUNDS = 7
 
@@ -35,20 +33,10 @@ def _compare(name: str, build: Callable[[], torch.nn.Module], example: torch.Ten
         print(f"{name:<22}{device:<7}{first:>10.2f}{ours:>10.3f}{cpu:>10.3f}{ours / cpu:>8.2f}")
 
 
-def _peak_memory(model: str) -> None:
-    start = time.perf_counter()
-    program = Path(sys.executable).with_name("tensim")
-    process = subprocess.Popen([program, "run", model, "--device", "p150"], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
-        sys.exit(f"tensim run {model} failed")
-    print(f"{model}: timed in {time.perf_counter() - start:.0f} s; its peak was {usage.ru_maxrss / 1e6:.2f} GB")
-
-
 def main() -> None:
-    # First, because a child's peak starts at its parent's size.
     for model in sys.argv[1:]:
-        _peak_memory(model)
+        seconds, megabytes = timed_run(model, "--device", "p150")
+        print(f"{model}: timed in {seconds:.0f} s; its peak was {megabytes / 1000:.2f} GB")
     print(f"{'Model':<22}{'Board':<7}{'First, s':>10}{'Values, s':>10}{'CPU, s':>10}{'Ratio':>8}")
     with torch.no_grad():
         config = transformers.BertConfig()

@@ -1,0 +1,26 @@
+"""Runs the `tensim run` command, and measures what it cost the host."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+    """The peak of its largest process."""
+
+
+def timed_run(*words: str | Path, cache: str = "off") -> Cost:
+    with tempfile.NamedTemporaryFile() as memory:
+        # A process's peak memory starts at its parent's size, so a small one is put between.
+        command = ["/usr/bin/time", "-f%M", f"-o{memory.name}", str(Path(sys.executable).with_name("tensim")), "run"]
+        start = time.perf_counter()
+        subprocess.run(
+            [*command, *words], env=os.environ | {"TENSIM_CACHE": cache}, stdout=subprocess.DEVNULL, check=True
+        )
+        return Cost(time.perf_counter() - start, int(memory.read()) / 1000)
