@@ -33,6 +33,7 @@ struct Step {
   std::vector<TensorId> outputs;
   std::vector<kernels::OpSpec> device_ops;  // Empty for a view.
   std::string id;                           // By which an override names it. A copy has that of the op that it serves.
+  std::string approximation;                // In what way the call is timed as something else, if it is.
 };
 
 // Work that would be done on the host. It is named in the report, and not timed.

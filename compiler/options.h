@@ -41,9 +41,10 @@ struct CompileOptions {
   std::vector<Override> overrides;  // Where several match an op, the later ones win.
   std::optional<MeshShape> mesh;    // For a graph without its own: rows split the batch, and columns the weights.
   bool rings = true;                // Collectives go both ways round where an axis of the mesh closes.
+  bool ttnn_fidelity = false;       // Each op has the fidelity that TTNN gives it when asked for none.
 };
 
-// The names that `disabled_fusions` takes.
+// The names that `disabled_fusions` takes, beside "all".
 std::vector<std::string> fusion_names();
 
 }  // namespace tensim::compiler

@@ -104,6 +104,13 @@ Audit audit(const OpSpec& op, const sim::Board& board) {
 
 std::string op_name(const OpSpec& op) { return description(op).name; }
 std::string op_detail(const OpSpec& op) { return description(op).detail; }
-bool checked_against_silicon(const OpSpec& op) { return description(op).checked; }
+
+bool checked_against_silicon(const OpSpec& op, const sim::Board& board) {
+  const CheckedOn checked = description(op).checked;
+  const auto on = [&](CheckedOn chip, std::string_view name) {
+    return board.architecture == name && (checked == chip || checked == CheckedOn::Both);
+  };
+  return on(CheckedOn::Wormhole, "wormhole_b0") || on(CheckedOn::Blackhole, "blackhole");
+}
 
 }  // namespace tensim::kernels

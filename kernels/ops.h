@@ -41,7 +41,7 @@ std::string op_name(const OpSpec& op);
 // What sets the op apart from others of its name, for a table: "add", "gelu", "2D multicast". May be empty.
 std::string op_detail(const OpSpec& op);
 
-// Whether the kernels that run this op have been compared with a measurement on silicon.
-bool checked_against_silicon(const OpSpec& op);
+// Whether the kernels that run this op have been compared with a measurement on a chip of the board's architecture.
+bool checked_against_silicon(const OpSpec& op, const sim::Board& board);
 
 }  // namespace tensim::kernels

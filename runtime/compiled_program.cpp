@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "kernels/approximations.h"
 #include "runtime/launches.h"
 #include "sim/error.h"
 
@@ -34,6 +35,18 @@ void note_host_work(const Block& block, const Course& course, bool has_values, s
       ops.push_back({fmt::format("while (the host runs {} trips)", count->second), statement.source});
     }
     for (const Block& inner : statement.blocks) note_host_work(inner, course, has_values, ops);
+  }
+}
+
+// For each graph within a loop or a branch that needs values, what was assumed in their place.
+void note_assumptions(const Block& block, const std::string& around, std::map<size_t, std::string>& notes) {
+  for (const Statement& statement : block) {
+    if (statement.kind == Run && !around.empty()) notes[statement.graph] = around;
+    std::string within = around;
+    if (statement.kind == While) kernels::add_approximation(within, "its loop needs values, and is timed for one trip");
+    if (statement.kind == Branch)
+      kernels::add_approximation(within, "the choice of its branch needs values, so the longest is timed");
+    for (const Block& inner : statement.blocks) note_assumptions(inner, within, notes);
   }
 }
 
@@ -177,13 +190,22 @@ void CompiledProgram::assume(const Block& block, Course& course) const {
 compiler::Executable CompiledProgram::along(const Course* course) const {
   if (program_.is_one_graph()) return graphs_[0];
   Course assumed;
-  if (course == nullptr) assume(program_.body, assumed);
+  std::map<size_t, compiler::Executable> approximated;
+  if (course == nullptr) {
+    assume(program_.body, assumed);
+    std::map<size_t, std::string> notes;
+    note_assumptions(program_.body, "", notes);
+    for (const auto& [graph, note] : notes) {
+      approximated[graph] = graphs_[graph];
+      for (compiler::Step& step : approximated[graph].steps) kernels::add_approximation(step.approximation, note);
+    }
+  }
   const Course& taken = course != nullptr ? *course : assumed;
   std::vector<const compiler::Executable*> graphs;
   size_t steps = 0;
   Bytes dram_peak;
   for (const uint32_t graph : taken.graphs) {
-    graphs.push_back(&graphs_[graph]);
+    graphs.push_back(approximated.contains(graph) ? &approximated[graph] : &graphs_[graph]);
     steps += std::max<size_t>(graphs_[graph].steps.size(), 1);
     dram_peak = std::max(dram_peak, graphs_[graph].dram_peak);
   }

@@ -90,6 +90,7 @@ void add_launches(const Executable& executable, OpBatch& batch, Profile& profile
   std::vector<size_t> first_ops;
   for (const Step& step : executable.steps) {
     ProfiledOp launch{.ttnn_op = step.ttnn_op, .source = step.source, .id = step.id, .fusions = fusions.of(step)};
+    if (!step.approximation.empty()) launch.approximation = step.approximation;
     if (first_ops.size() < plan.scratch.size()) launch.l1_scratch = plan.scratch[first_ops.size()];
     first_ops.push_back(profile.ops.size());
     for (const TensorId id : step.inputs) {

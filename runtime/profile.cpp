@@ -23,6 +23,12 @@ double Profile::communication_ns() const {
   return total;
 }
 
+double Profile::approximate_ns() const {
+  double total = 0;
+  for (const ProfiledOp& op : ops) total += op.approximation ? simulation_of(op).kernel_ns : 0;
+  return total;
+}
+
 sim::Board board_of(const Profile& profile) {
   const BoardSummary& saved = profile.board;
   if (!saved.config.empty()) return sim::parse_board(saved.config, "the profile's board").with_grid(saved.grid);

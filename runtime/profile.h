@@ -24,7 +24,7 @@ struct Simulation {
   kernels::OpSpec spec;
   std::string name;
   std::string detail;
-  bool checked_against_silicon = false;
+  bool checked_against_silicon = false;  // On a chip of this architecture.
   double kernel_ns = 0;
   sim::RunStats stats;
 };
@@ -37,10 +37,11 @@ struct ProfiledOp {
   double start_ns = 0;
   double gap_ns = 0;  // The idle time before it.
   Bound bound = Bound::Compute;
-  std::string id;                    // As in compiler::Step.
-  std::vector<size_t> reads;         // The earlier ops whose results it takes.
-  std::vector<std::string> fusions;  // Those that made its call.
-  std::optional<Bytes> l1_scratch;   // As in compiler::L1Plan. Unset unless ops were placed.
+  std::string id;                            // As in compiler::Step.
+  std::vector<size_t> reads;                 // The earlier ops whose results it takes.
+  std::vector<std::string> fusions;          // Those that made its call.
+  std::optional<Bytes> l1_scratch;           // As in compiler::L1Plan. Unset unless ops were placed.
+  std::optional<std::string> approximation;  // In what way it is timed as something else.
 };
 
 // A tensor's place in every core's L1, from one op to another, both included.
@@ -95,6 +96,8 @@ struct Profile {
   [[nodiscard]] Bytes l1_peak() const;  // On the fullest core.
   // The kernels that only move data between chips, or sum it.
   [[nodiscard]] double communication_ns() const;
+  // The kernels that are timed as something else.
+  [[nodiscard]] double approximate_ns() const;
   [[nodiscard]] const Simulation& simulation_of(const ProfiledOp& op) const { return simulations.at(op.simulation); }
 };
 

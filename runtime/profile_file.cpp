@@ -56,6 +56,14 @@ void upgrade_version_1(json& document) {
   add({"simulations", "spec", "params", "Conv2d"}, {{"tuning", nullptr}});
 }
 
+void upgrade_version_2(json& document) {
+  add_members(document, std::array{std::string("ops")}, {{"approximation", nullptr}});
+  add_members(document, std::array{std::string("options")}, {{"ttnn_fidelity", false}});
+  // Level 0 made no fusion then.
+  if (const json::json_pointer level("/options/level"); document.contains(level) && document[level] == 0)
+    document["options"]["disabled_fusions"] = json::array({"all"});
+}
+
 }  // namespace
 
 std::string serialize(const Profile& profile) {
@@ -79,6 +87,7 @@ Profile load_profile(const std::filesystem::path& path) {
                   kProfileVersion, version > kProfileVersion ? "Update tensim" : "Run the model again");
     }
     if (version < 2) upgrade_version_1(document);
+    if (version < 3) upgrade_version_2(document);
     decode(document, profile);
     check_saved(profile);
   } catch (const JsonMismatch& mismatch) {
@@ -99,7 +108,8 @@ kernels::OpSpec parse_spec(const std::string& text, const std::string& origin) {
   try {
     int version = 0;
     decode_member(document, "version", version);
-    if (version != kProfileVersion) throw Error("{} is of version {}, not {}", origin, version, kProfileVersion);
+    if (version < 2 || version > kProfileVersion)
+      throw Error("{} is of version {}, and this tensim reads versions 2 to {}", origin, version, kProfileVersion);
     decode(document, op);
     check_saved(op, "");
   } catch (const JsonMismatch& mismatch) {

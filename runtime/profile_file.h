@@ -9,7 +9,7 @@
 namespace tensim::runtime {
 
 // Raise this with any change to a struct that a Profile holds, once files of the old form are in people's hands.
-inline constexpr int kProfileVersion = 2;
+inline constexpr int kProfileVersion = 3;
 
 std::string serialize(const Profile& profile);
 

@@ -13,14 +13,15 @@ BOOST_DESCRIBE_STRUCT(Override, (),
                        kernel_file, kernel))
 BOOST_DESCRIBE_STRUCT(CompileOptions, (),
                       (const_eval, weight_dtype, fidelity, fp32_dest_acc, level, dtype, disabled_fusions, overrides,
-                       mesh, rings))
+                       mesh, rings, ttnn_fidelity))
 }  // namespace tensim::compiler
 
 namespace tensim::runtime {
 BOOST_DESCRIBE_STRUCT(BoardSummary, (), (name, architecture, grid, clock_mhz, dram_size, config, chips))
 BOOST_DESCRIBE_STRUCT(Simulation, (), (spec, name, detail, checked_against_silicon, kernel_ns, stats))
 BOOST_DESCRIBE_STRUCT(ProfiledOp, (),
-                      (simulation, ttnn_op, source, start_ns, gap_ns, bound, id, reads, fusions, l1_scratch))
+                      (simulation, ttnn_op, source, start_ns, gap_ns, bound, id, reads, fusions, l1_scratch,
+                       approximation))
 BOOST_DESCRIBE_STRUCT(HeldTensor, (), (name, address, size, first, last))
 BOOST_DESCRIBE_STRUCT(HostTransfer, (), (size, ns))
 BOOST_DESCRIBE_STRUCT(FirstIteration, (), (upload, const_eval_ns, device_ops, host_ops))

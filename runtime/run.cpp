@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernels/approximations.h"
 #include "runtime/launches.h"
 #include "runtime/op_text.h"
 #include "sim/dispatch.h"
@@ -26,6 +27,17 @@ void throw_failures(const std::vector<ProfiledOp>& ops, const OpBatch& batch,
   }
   if (failures > kMostListed) message += fmt::format("\nand {} more", failures - kMostListed);
   if (failures > 0) throw Error("{}", message);
+}
+
+void add_approximations(Profile& profile, const sim::Board& board) {
+  std::vector<std::string> own;
+  own.reserve(profile.simulations.size());
+  for (const Simulation& simulation : profile.simulations)
+    own.push_back(kernels::approximation_of_launch(simulation.spec, board));
+  for (ProfiledOp& op : profile.ops) {
+    if (own[op.simulation].empty()) continue;
+    kernels::add_approximation(op.approximation ? *op.approximation : op.approximation.emplace(), own[op.simulation]);
+  }
 }
 
 void add_transfer(HostTransfer& transfer, const kernels::TensorSpec& tensor, const sim::Board& board,
@@ -121,7 +133,7 @@ Simulation describe(const kernels::OpSpec& op, const sim::RunStats& stats, const
   return {op,
           kernels::op_name(op),
           kernels::op_detail(op),
-          kernels::checked_against_silicon(op),
+          kernels::checked_against_silicon(op, board),
           board.to_ns(stats.duration),
           stats};
 }
@@ -166,6 +178,7 @@ Profile run(const compiler::Executable& executable, Simulations& simulations, co
   throw_failures(profile.ops, batch, outcomes);
   for (size_t index = 0; index < outcomes.size(); ++index)
     profile.simulations.push_back(describe(batch.ops()[index], *outcomes[index]->stats, board));
+  add_approximations(profile, board);
   schedule(profile, board);
   add_host_transfers(profile, executable, board);
   // Chips transfer at once, but one without PCIe takes its turn on another's.

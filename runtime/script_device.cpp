@@ -1,6 +1,7 @@
 #include "runtime/script_device.h"
 
 #include "compiler/placement/allocate.h"
+#include "kernels/approximations.h"
 #include "kernels/choices/operand_rules.h"
 #include "kernels/ops.h"
 #include "runtime/run_stats_json.h"
@@ -22,8 +23,10 @@ struct RecordedCall {
   OpSpec call;
   std::vector<TensorId> inputs;
   std::vector<TensorId> outputs;
+  std::optional<kernels::CallDetails> details;
+  std::string approximation;  // What only the script's side knows.
 };
-BOOST_DESCRIBE_STRUCT(RecordedCall, (), (ttnn_op, name, location, call, inputs, outputs))
+BOOST_DESCRIBE_STRUCT(RecordedCall, (), (ttnn_op, name, location, call, inputs, outputs, details, approximation))
 
 // What a script did before the part that is profiled, and in it.
 struct Recording {
@@ -60,9 +63,11 @@ HostArray on_host(const kernels::Values& values) {
 std::vector<compiler::Step> steps_of(const std::vector<RecordedCall>& calls, compiler::CostModel& costs) {
   std::vector<compiler::Step> steps;
   steps.reserve(calls.size());
-  for (const auto& [ttnn_op, name, location, call, inputs, outputs] : calls) {
+  for (const auto& [ttnn_op, name, location, call, inputs, outputs, details, approximation] : calls) {
     const std::string id = fmt::format("{}#{}", name, steps.size() + 1);
-    steps.push_back({ttnn_op, {name, location, {id}}, call, inputs, outputs, costs.launches(call), id});
+    steps.push_back({ttnn_op, {name, location, {id}}, call, inputs, outputs, costs.launches(call), id, approximation});
+    if (details)
+      kernels::add_approximation(steps.back().approximation, kernels::approximation_of_call({call, *details}));
   }
   return steps;
 }

@@ -20,7 +20,8 @@ SweepRow sweep_row(std::vector<std::string> values, const std::function<Profile(
   try {
     const Profile profile = time();
     if (profile.ops.empty()) throw Error("no op runs on the device");
-    return {std::move(values), "", profile.total_ns, profile.kernel_ns, profile.batch, profile.dram_peak};
+    return {std::move(values),       "", profile.total_ns, profile.kernel_ns, profile.batch, profile.dram_peak,
+            profile.approximate_ns()};
   } catch (const Error& error) {
     return {std::move(values), error.what()};
   }

@@ -12,6 +12,7 @@ struct SweepRow {
   double kernel_ns = 0;
   int64_t batch = 0;
   Bytes dram_peak;
+  double approximate_ns = 0;
 
   [[nodiscard]] double samples_per_s() const {
     return 1e9 * static_cast<double>(std::max<int64_t>(batch, 1)) / total_ns;

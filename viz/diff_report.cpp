@@ -7,6 +7,7 @@
 #include <map>
 
 #include "viz/json_text.h"
+#include "viz/op_words.h"
 #include "viz/run_report.h"
 #include "viz/table.h"
 
@@ -97,8 +98,11 @@ const char* verdict_name(double a, double b, double band) {
 std::string diff_report(const Diff& diff, size_t top, size_t width) {
   const Profile& a = *diff.profiles[0];
   const Profile& b = *diff.profiles[1];
-  return paragraph("A: " + run_title(a), width, 3) + paragraph("B: " + run_title(b), width, 3) + '\n' +
-         totals(diff, width) + '\n' + changes(diff, top, width) + '\n' +
+  const auto title = [&](const std::string& side, const Profile& profile) {
+    const std::string approximate = approximate_share(profile);
+    return paragraph(side + run_title(profile) + (approximate.empty() ? "" : ". " + approximate), width, side.size());
+  };
+  return title("A: ", a) + title("B: ", b) + '\n' + totals(diff, width) + '\n' + changes(diff, top, width) + '\n' +
          paragraph(fmt::format("Too close means within the simulator's error: {} of a total, or {} of an op.",
                                share_text(runtime::kTotalErrorBand), share_text(runtime::kOpErrorBand)),
                    width);
@@ -109,6 +113,7 @@ std::string diff_json(const Diff& diff) {
     return {{"model", profile.model},
             {"total_ns", profile.total_ns},
             {"kernel_ns", profile.kernel_ns},
+            {"approximate_ns", profile.approximate_ns()},
             {"dram_peak_bytes", profile.dram_peak.count},
             {"l1_peak_bytes", profile.l1_peak().count},
             {"pcc", or_null(profile.pcc)}};

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "viz/json_text.h"
+#include "viz/op_words.h"
 #include "viz/table.h"
 
 namespace tensim::viz {
@@ -116,6 +117,8 @@ std::string explain_report(const Explanation& explanation, size_t top, size_t wi
              fmt::format("{} on {} at level {}, {} trace: {}", profile.model, profile.board.name, profile.options.level,
                          profile.traced ? "with" : "without", duration_text(profile.total_ns)),
              width) +
+         (profile.approximate_ns() > 0 ? paragraph(approximate_share(profile) + ". `tensim run` says how.", width)
+                                       : "") +
          '\n' + advice_report(explanation.advice, explanation.profile.total_ns, width) + '\n' +
          fusions_section(explanation, width) + '\n' + placements_section(explanation, top, width) +
          l1_section(explanation, width);
@@ -123,7 +126,9 @@ std::string explain_report(const Explanation& explanation, size_t top, size_t wi
 
 std::string explain_json(const Explanation& explanation) {
   const compiler::Decisions& decisions = explanation.decisions;
-  Json document = {{"model", explanation.profile.model}, {"total_ns", explanation.profile.total_ns}};
+  Json document = {{"model", explanation.profile.model},
+                   {"total_ns", explanation.profile.total_ns},
+                   {"approximate_ns", explanation.profile.approximate_ns()}};
   for (const char* list : {"advice", "fusions", "placements"}) document[list] = Json::array();
   for (const runtime::Advice& advice : explanation.advice) {
     document["advice"].push_back({{"topic", advice.topic},

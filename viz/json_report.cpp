@@ -149,6 +149,7 @@ std::string json_report(const runtime::Profile& profile, const std::optional<run
                  {"start_ns", op.start_ns},
                  {"gap_ns", op.gap_ns},
                  {"bound", to_string(op.bound)},
+                 {"approximation", or_null(op.approximation)},
                  {"simulation", op.simulation}});
   }
 
@@ -160,6 +161,7 @@ std::string json_report(const runtime::Profile& profile, const std::optional<run
                {"kernel_ns", profile.kernel_ns},
                {"compute_ns", profile.kernel_ns - profile.communication_ns()},
                {"communication_ns", profile.communication_ns()},
+               {"approximate_ns", profile.approximate_ns()},
                {"mesh", {profile.mesh.rows, profile.mesh.columns}},
                {"chips", chips_json(profile)},
                {"batch", profile.batch},

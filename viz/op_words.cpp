@@ -45,7 +45,8 @@ std::string op_title(const runtime::Simulation& simulation) {
 std::string diagnosis(const runtime::Profile& profile, const runtime::ProfiledOp& op) {
   constexpr double kMuchPadding = 0.2;
   const runtime::Simulation& simulation = profile.simulation_of(op);
-  std::string text = limit_text(profile, op);
+  std::string text = op.approximation ? "Timed approximately: " + *op.approximation + ". " : "";
+  text += limit_text(profile, op);
   const int64_t cores = std::ssize(simulation.stats.cores);
   if (op.bound != runtime::Bound::Dispatch && !runtime::is_communication(simulation.spec) &&
       4 * cores <= 3 * int64_t{profile.board.grid.cores()})
@@ -53,6 +54,14 @@ std::string diagnosis(const runtime::Profile& profile, const runtime::ProfiledOp
   if (const double waste = runtime::padding_waste(simulation.spec); waste >= kMuchPadding)
     text += fmt::format(" {} is padding.", share_text(waste));
   return text;
+}
+
+std::string approximate_share(const runtime::Profile& profile) {
+  const auto ops =
+      std::ranges::count_if(profile.ops, [](const runtime::ProfiledOp& op) { return op.approximation.has_value(); });
+  if (ops == 0) return "";
+  return fmt::format("Timed approximately: {}, {} of the kernel time", count_text(ops, "op"),
+                     share_text(profile.approximate_ns() / profile.kernel_ns));
 }
 
 std::string wait_text(const sim::Lane& lane, const sim::Wait& wait) {

@@ -8,8 +8,11 @@ namespace tensim::viz {
 
 std::string op_title(const runtime::Simulation& simulation);  // "Matmul 2D"
 
-// A sentence or two, with the figures behind its bound.
+// A sentence or two, with the figures behind its bound. Any approximation comes first.
 std::string diagnosis(const runtime::Profile& profile, const runtime::ProfiledOp& op);
+
+// "Timed approximately: 3 ops, 41% of the kernel time", or nothing.
+std::string approximate_share(const runtime::Profile& profile);
 
 // By sim::Risc.
 inline constexpr std::array kProcessorNames = {"Writer (BRISC)", "Reader (NCRISC)", "Unpack", "Math", "Pack"};

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "runtime/op_text.h"
+#include "viz/op_words.h"
 #include "viz/table.h"
 
 namespace tensim::viz {
@@ -24,6 +25,7 @@ struct Group {
   double kernel_ns = 0;
   double gap_ns = 0;
   bool all_checked = true;
+  bool any_approximate = false;
   std::map<runtime::Bound, double> ns_by_bound;
 
   [[nodiscard]] std::string main_bound() const {
@@ -46,6 +48,7 @@ std::vector<Group> group_ops(const Profile& profile, KeyOf key_of) {
     group.kernel_ns += simulation.kernel_ns;
     group.gap_ns += op.gap_ns;
     group.all_checked &= simulation.checked_against_silicon;
+    group.any_approximate |= op.approximation.has_value();
     group.ns_by_bound[op.bound] += simulation.kernel_ns + op.gap_ns;
   }
   std::ranges::sort(groups, {}, [](const Group& group) { return std::pair(-group.kernel_ns, group.first); });
@@ -95,7 +98,9 @@ std::string totals(const Profile& profile, size_t width) {
                                  profile.board.chips > 1 ? "a chip's" : "the board's"));
 }
 
-std::string marked(std::string name, const Group& group) { return group.all_checked ? std::move(name) : name + " *"; }
+std::string marked(const std::string& name, const Group& group) {
+  return name + (group.all_checked ? "" : " *") + (group.any_approximate ? " ~" : "");
+}
 
 std::string by_kind(const Profile& profile, size_t width) {
   constexpr double kBarLength = 20;
@@ -156,6 +161,22 @@ std::string costliest(const Profile& profile, size_t top, size_t width) {
   return "Costliest ops, with identical calls added up\n" + table.render(width);
 }
 
+// Every distinct reason is shown, however little time it concerns.
+std::string approximations(const Profile& profile, size_t width) {
+  Table table({{"Time"}, {"Share"}, {"Calls"}, {"Op", Content::Text}, {"Source", Content::Path}});
+  const auto key_of = [](const ProfiledOp& op) {
+    return op.approximation ? std::pair<std::string_view, std::string_view>(*op.approximation, op.ttnn_op)
+                            : std::pair<std::string_view, std::string_view>();
+  };
+  for (const Group& group : group_ops(profile, key_of)) {
+    if (!group.first->approximation) continue;
+    table.add({duration_text(group.kernel_ns), share_text(group.kernel_ns / profile.kernel_ns), count_text(group.calls),
+               group.first->ttnn_op, source_text(group.first->source)},
+              *group.first->approximation);
+  }
+  return "~ " + approximate_share(profile) + '\n' + table.render(width);
+}
+
 std::string host_ops(const Profile& profile, size_t width) {
   constexpr size_t kMostListed = 10;
   Table table({{"Op", Content::Text}, {"Source", Content::Path}, {"At", Content::Path}});
@@ -184,8 +205,13 @@ std::string run_title(const Profile& profile) {
   if (options.dtype) text += ", " + to_string(*options.dtype);
   if (options.weight_dtype) text += ", " + to_string(*options.weight_dtype) + " weights";
   if (options.fidelity) text += fmt::format(", {}", boost::describe::enum_to_string(*options.fidelity, ""));
+  if (options.ttnn_fidelity) text += ", TTNN's fidelities";
   if (!options.fp32_dest_acc) text += ", 16-bit sums";
-  if (!options.disabled_fusions.empty()) text += fmt::format(", without {}", fmt::join(options.disabled_fusions, ", "));
+  if (std::ranges::count(options.disabled_fusions, "all") > 0) {
+    text += ", without fusions";
+  } else if (!options.disabled_fusions.empty()) {
+    text += fmt::format(", without {}", fmt::join(options.disabled_fusions, ", "));
+  }
   if (!options.overrides.empty()) text += ", " + count_text(std::ssize(options.overrides), "override");
   return text;
 }
@@ -201,11 +227,12 @@ std::string run_report(const Profile& profile, size_t top, size_t width) {
     text += '\n' + totals(profile, width) + '\n' + by_kind(profile, width);
     if (top > 0) text += '\n' + costliest(profile, top, width);
   }
+  if (profile.approximate_ns() > 0) text += '\n' + approximations(profile, width);
   if (!profile.host_ops.empty()) text += '\n' + host_ops(profile, width);
 
   std::string notes;
   if (!std::ranges::all_of(profile.simulations, &Simulation::checked_against_silicon))
-    notes += "* Has kernels that were never checked against a measurement on silicon.\n";
+    notes += "* Has kernels that were never checked against a measurement on silicon of this chip.\n";
   if (profile.mesh.chips() == 1 && profile.board.chips > 1)
     notes +=
         fmt::format("It uses one of the board's {0} chips. --mesh 1x{0} splits its weights, and {0}x1 its batch.\n",

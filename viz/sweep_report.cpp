@@ -47,7 +47,9 @@ std::string sweep_report(const Sweep& sweep, size_t width) {
     } else {
       cells.insert(cells.end(), {"-", "-", "-", "failed"});
     }
-    table.add(cells, first_line(row.error));
+    table.add(cells, row.approximate_ns > 0
+                         ? share_text(row.approximate_ns / row.kernel_ns) + " of the kernel time is timed approximately"
+                         : first_line(row.error));
   }
   return paragraph(fmt::format("{}: {}", sweep.model, count_text(std::ssize(sweep.rows), "point")), width) +
          table.render(width);
@@ -78,6 +80,7 @@ std::string sweep_json(const Sweep& sweep) {
     rows.push_back({{"point", std::move(point)},
                     {"total_ns", figure(row.total_ns)},
                     {"kernel_ns", figure(row.kernel_ns)},
+                    {"approximate_ns", figure(row.approximate_ns)},
                     {"samples_per_s", figure(row.samples_per_s())},
                     {"dram_peak_bytes", figure(row.dram_peak.count)},
                     {"error", row.error.empty() ? Json() : Json(row.error)}});

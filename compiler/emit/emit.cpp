@@ -1,8 +1,10 @@
 #include "compiler/emit/emit.h"
 
+#include "compiler/approximations.h"
 #include "compiler/dialects/calls.h"
 #include "compiler/locations.h"
 #include "compiler/passes/constants.h"
+#include "kernels/approximations.h"
 
 namespace tensim::compiler {
 namespace {
@@ -26,6 +28,16 @@ BlockArgument weight_of(Operation* op) {
   const bool is_weight = role == TensorRole::Parameter || role == TensorRole::Constant ||
                          (role == TensorRole::Input && !is_annotated(source) && op->getNumOperands() > 1);
   return is_weight ? source : nullptr;
+}
+
+std::string approximation_of(Operation* op, const kernels::Computation& computation) {
+  std::string text = noted_approximations(op->getLoc());
+  kernels::add_approximation(text, kernels::approximation_of_call(std::get<kernels::DeviceWork>(computation.work)));
+  if (isa<ttnn::SliceOp>(op) && op->getNumOperands() > 1)
+    kernels::add_approximation(text, "the dynamic slice's start is not known, and is taken as one element in");
+  if (auto fill = dyn_cast<ttnn::FillCacheOp>(op); fill && fill.getPositions())
+    kernels::add_approximation(text, "the position is not known, so the cache is filled from its start");
+  return text;
 }
 
 class Emitter {
@@ -68,6 +80,7 @@ class Emitter {
       add_setup_step(std::move(step));
       return success();
     }
+    step.approximation = approximation_of(op, executable_.instructions.back().computation);
     // Planning an op takes time that grows with its size. For one that cannot fit, fit_in_dram says so.
     if (fits(step.call)) {
       const std::vector<kernels::OpSpec>* launched = costs_->try_launches(step.call);

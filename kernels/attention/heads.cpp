@@ -233,11 +233,13 @@ void build(const ConcatHeads& params, Program& program) {
 }
 
 Description describe(const CreateHeads& params, const OpSpec& op) {
-  return {params.decode ? "NLPCreateQKVHeadsDecode" : "NlpCreateHeads", "", params.decode || !op.outputs[0].sharded()};
+  if (params.decode) return {"NLPCreateQKVHeadsDecode", "", CheckedOn::Both};
+  return {"NlpCreateHeads", "", op.outputs[0].sharded() ? CheckedOn::Neither : CheckedOn::Blackhole};
 }
 
 Description describe(const ConcatHeads& params, const OpSpec& op) {
-  return {params.decode ? "NLPConcatHeadsDecode" : "NLPConcatHeads", "", params.decode || !op.outputs[0].sharded()};
+  if (params.decode) return {"NLPConcatHeadsDecode", "", CheckedOn::Both};
+  return {"NLPConcatHeads", "", op.outputs[0].sharded() ? CheckedOn::Neither : CheckedOn::Blackhole};
 }
 
 }  // namespace tensim::kernels

@@ -117,7 +117,7 @@ void build(const RotaryEmbedding& /*params*/, Program& program) {
 
 Description describe(const RotaryEmbedding& /*params*/, const OpSpec& op) {
   const bool llama = op.inputs.size() > 3;
-  return {llama ? "RotaryEmbeddingLlama" : "RotaryEmbedding", "", llama};
+  return {llama ? "RotaryEmbeddingLlama" : "RotaryEmbedding", "", llama ? CheckedOn::Both : CheckedOn::Neither};
 }
 
 }  // namespace tensim::kernels

@@ -134,7 +134,7 @@ void build(const Sdpa& params, Program& program) {
 }
 
 Description describe(const Sdpa& params, const OpSpec& /*op*/) {
-  return {"SDPA", params.causal ? "causal" : "", params.causal};
+  return {"SDPA", params.causal ? "causal" : "", params.causal ? CheckedOn::Wormhole : CheckedOn::Neither};
 }
 
 }  // namespace tensim::kernels

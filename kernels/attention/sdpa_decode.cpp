@@ -126,6 +126,6 @@ void build(const SdpaDecode& params, Program& program) {
   program.set_l1_advice("Use a smaller k_chunk.");
 }
 
-Description describe(const SdpaDecode& /*params*/, const OpSpec& /*op*/) { return {"SdpaDecode", "", false}; }
+Description describe(const SdpaDecode& /*params*/, const OpSpec& /*op*/) { return {"SdpaDecode"}; }
 
 }  // namespace tensim::kernels

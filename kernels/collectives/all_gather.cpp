@@ -22,7 +22,7 @@ void build(const AllGather& params, Workload& workload) {
 }
 
 Description describe(const AllGather& params, const OpSpec& /*op*/) {
-  return {"AllGather", to_string(params.group), !params.group.ring};
+  return {"AllGather", to_string(params.group), params.group.ring ? CheckedOn::Neither : CheckedOn::Blackhole};
 }
 
 }  // namespace tensim::kernels

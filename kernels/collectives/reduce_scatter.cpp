@@ -131,7 +131,7 @@ void build(const ReduceScatter& params, Workload& workload) {
 }
 
 Description describe(const ReduceScatter& params, const OpSpec& /*op*/) {
-  return {"ReduceScatter", to_string(params.group), !params.group.ring};
+  return {"ReduceScatter", to_string(params.group), params.group.ring ? CheckedOn::Neither : CheckedOn::Blackhole};
 }
 
 }  // namespace tensim::kernels

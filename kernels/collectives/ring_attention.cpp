@@ -209,7 +209,7 @@ void build(const RingAttention& params, Workload& workload) {
 
 Description describe(const RingAttention& params, const OpSpec& /*op*/) {
   return {"RingJointSDPA", to_string(params.group) + (params.attention.causal ? ", causal" : ""),
-          params.attention.causal && !params.balanced};
+          params.attention.causal && !params.balanced ? CheckedOn::Blackhole : CheckedOn::Neither};
 }
 
 }  // namespace tensim::kernels

@@ -1,6 +1,7 @@
 #include "kernels/common/costs.h"
 
 #include <bit>
+#include <map>
 
 #include "sim/error.h"
 
@@ -33,7 +34,27 @@ Cycles interleaved_address_cost(const sim::Board& board, int64_t banks) {
 
 Cycles fill_cost(const sim::Board& board, Bytes size) { return step_cost(board, "l1_store") * ceil_div(size.count, 4); }
 
-Cycles sfpu_cost(const sim::Board& board, std::string_view function) { return look_up(board.sfpu, function); }
+std::optional<std::string_view> borrowed_sfpu_cost(const sim::Board& board, std::string_view function) {
+  // Each with one that takes similar steps.
+  // clang-format off
+  static const std::map<std::string_view, std::string_view> kSimilar = {
+      {"asinh", "log1p"}, {"acosh", "log1p"}, {"atanh", "log1p"}, {"sinh", "expm1"}, {"cosh", "expm1"},
+      {"log2", "log"}, {"log10", "log"}, {"erfinv", "erf"}, {"log_sigmoid", "softplus"}, {"softsign", "reciprocal"}, {"selu", "elu"},
+      {"celu", "elu"}, {"frac", "floor"}, {"trunc", "floor"}, {"signbit", "sign"}, {"prelu", "leaky_relu"},
+      {"relu_max", "relu6"}, {"relu_min", "relu6"}, {"hardtanh", "clamp"}, {"mask", "binary_where"},
+      {"mask_posinf", "binary_where"}, {"floor_divide", "binary_divide"}, {"binary_fmod", "binary_remainder"},
+      {"floor_divide_scalar", "arithmetic_scalar"}, {"remainder_scalar", "arithmetic_scalar"}};
+  // clang-format on
+  const auto similar = kSimilar.find(function);
+  if (similar == kSimilar.end() || board.sfpu.contains(function)) return std::nullopt;
+  return similar->second;
+}
+
+Cycles sfpu_cost(const sim::Board& board, std::string_view function) {
+  const auto own = board.sfpu.find(function);
+  if (own != board.sfpu.end()) return own->second;
+  return look_up(board.sfpu, borrowed_sfpu_cost(board, function).value_or(function));
+}
 
 Cycles sfpu_cost(const sim::Board& board, UnaryFunction function, bool approximate, bool fp32_dst) {
   const std::string name = to_string(function);

@@ -17,6 +17,9 @@ Cycles interleaved_address_cost(const sim::Board& board, int64_t banks);
 // For a RISC to fill this much L1 with word stores.
 Cycles fill_cost(const sim::Board& board, Bytes size);
 
+// The function whose cost stands in for this one's, if the board has none of its own.
+std::optional<std::string_view> borrowed_sfpu_cost(const sim::Board& board, std::string_view function);
+
 // All for one tile.
 Cycles sfpu_cost(const sim::Board& board, std::string_view function);
 Cycles sfpu_cost(const sim::Board& board, std::span<const Activation> chain, bool fp32_dst = false);

@@ -158,11 +158,14 @@ class Program {
   sim::Chip& chip_;
 };
 
+// The chips on which an op's kernels were compared with a measurement. docs/accuracy.md lists the data.
+enum class CheckedOn : uint8_t { Neither, Wormhole, Blackhole, Both };
+
 // How an op appears in reports.
 struct Description {
   std::string name;
   std::string detail;
-  bool checked = false;  // Against a measurement on silicon.
+  CheckedOn checked = CheckedOn::Neither;
 };
 
 }  // namespace tensim::kernels

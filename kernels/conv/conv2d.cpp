@@ -256,7 +256,8 @@ void build(const Conv2d& params, Program& program) {
 
 Description describe(const Conv2d& params, const OpSpec& op) {
   const Window& window = params.window;
-  const bool checked = op.inputs[0].memory.layout != MemoryLayout::WidthSharded;
+  const CheckedOn checked =
+      op.inputs[0].memory.layout == MemoryLayout::WidthSharded ? CheckedOn::Neither : CheckedOn::Blackhole;
   return {"Conv2d", fmt::format("{}x{}/{}", window.height.kernel, window.width.kernel, window.height.stride), checked};
 }
 

@@ -141,6 +141,6 @@ void build(const Halo& params, Program& program) {
   }
 }
 
-Description describe(const Halo& /*params*/, const OpSpec& /*op*/) { return {"Halo", "", true}; }
+Description describe(const Halo& /*params*/, const OpSpec& /*op*/) { return {"Halo", "", CheckedOn::Blackhole}; }
 
 }  // namespace tensim::kernels

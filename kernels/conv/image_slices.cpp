@@ -165,7 +165,11 @@ void build(const SliceWrite& params, Program& program) {
   }
 }
 
-Description describe(const PaddedSlice& /*params*/, const OpSpec& /*op*/) { return {"PaddedSlice", "", true}; }
-Description describe(const SliceWrite& /*params*/, const OpSpec& /*op*/) { return {"SliceWrite", "", true}; }
+Description describe(const PaddedSlice& /*params*/, const OpSpec& /*op*/) {
+  return {"PaddedSlice", "", CheckedOn::Blackhole};
+}
+Description describe(const SliceWrite& /*params*/, const OpSpec& /*op*/) {
+  return {"SliceWrite", "", CheckedOn::Blackhole};
+}
 
 }  // namespace tensim::kernels

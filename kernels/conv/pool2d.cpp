@@ -62,7 +62,7 @@ void build(const Pool2d& params, Program& program) {
 Description describe(const Pool2d& params, const OpSpec& /*op*/) {
   const Window& window = params.window;
   return {"Pool2D", fmt::format("{} {}x{}", params.average ? "avg" : "max", window.height.kernel, window.width.kernel),
-          true};
+          CheckedOn::Blackhole};
 }
 
 }  // namespace tensim::kernels

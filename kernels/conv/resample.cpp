@@ -169,11 +169,12 @@ void build(const GridSample& params, Program& program) {
 }
 
 Description describe(const Upsample& params, const OpSpec& op) {
-  return {"Upsample", params.bilinear ? "bilinear" : "nearest", !params.bilinear && !op.inputs[0].sharded()};
+  return {"Upsample", params.bilinear ? "bilinear" : "nearest",
+          params.bilinear || op.inputs[0].sharded() ? CheckedOn::Neither : CheckedOn::Blackhole};
 }
 
 Description describe(const GridSample& params, const OpSpec& /*op*/) {
-  return {"GridSample", "", params.precomputed_grid};
+  return {"GridSample", "", params.precomputed_grid ? CheckedOn::Blackhole : CheckedOn::Neither};
 }
 
 }  // namespace tensim::kernels

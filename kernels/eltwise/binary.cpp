@@ -236,9 +236,10 @@ void build(const Where& /*params*/, Program& program) {
 }
 
 Description describe(const Binary& params, const OpSpec& /*op*/) {
-  return {params.legacy ? "Binary" : "BinaryNg", to_string(params.function), true};
+  return {params.legacy ? "Binary" : "BinaryNg", to_string(params.function),
+          params.legacy ? CheckedOn::Blackhole : CheckedOn::Both};
 }
 
-Description describe(const Where& /*params*/, const OpSpec& /*op*/) { return {"Ternary", "where", true}; }
+Description describe(const Where& /*params*/, const OpSpec& /*op*/) { return {"Ternary", "where", CheckedOn::Both}; }
 
 }  // namespace tensim::kernels

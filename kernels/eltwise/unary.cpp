@@ -37,11 +37,11 @@ void build(const Unary& params, Program& program) {
 
 Description describe(const Unary& params, const OpSpec& op) {
   if (params.chain.size() == 1 && params.chain[0].function == UnaryFunction::Typecast) {
-    return {"Typecast", "to " + to_string(op.outputs[0].dtype), true};
+    return {"Typecast", "to " + to_string(op.outputs[0].dtype), CheckedOn::Blackhole};
   }
   std::string detail;
   for (const Activation& step : params.chain) detail += (detail.empty() ? "" : ", ") + to_string(step.function);
-  return {"Unary", detail, true};
+  return {"Unary", detail, CheckedOn::Both};
 }
 
 }  // namespace tensim::kernels

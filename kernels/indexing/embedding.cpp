@@ -95,7 +95,7 @@ void build(const Embedding& /*params*/, Program& program) {
 }
 
 Description describe(const Embedding& /*params*/, const OpSpec& op) {
-  return {"Embeddings", "", !op.outputs[0].tiled()};
+  return {"Embeddings", "", op.outputs[0].tiled() ? CheckedOn::Neither : CheckedOn::Both};
 }
 
 }  // namespace tensim::kernels

@@ -68,7 +68,7 @@ void expand(const Scatter& params, Expansion& expansion) { expand_along_last(par
 void build(const Gather& /*params*/, Program& program) { launch_lines(program); }
 void build(const Scatter& /*params*/, Program& program) { launch_lines(program); }
 
-Description describe(const Gather& /*params*/, const OpSpec& /*op*/) { return {"Gather", "", false}; }
-Description describe(const Scatter& /*params*/, const OpSpec& /*op*/) { return {"Scatter", "", false}; }
+Description describe(const Gather& /*params*/, const OpSpec& /*op*/) { return {"Gather"}; }
+Description describe(const Scatter& /*params*/, const OpSpec& /*op*/) { return {"Scatter"}; }
 
 }  // namespace tensim::kernels

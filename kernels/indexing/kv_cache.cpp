@@ -132,9 +132,12 @@ void build(const FillCache& /*params*/, Program& program) {
 }
 
 Description describe(const UpdateCache& params, const OpSpec& /*op*/) {
-  return {params.paged ? "PagedUpdateCache" : "UpdateKVCache", "update", params.paged};
+  return {params.paged ? "PagedUpdateCache" : "UpdateKVCache", "update",
+          params.paged ? CheckedOn::Both : CheckedOn::Neither};
 }
 
-Description describe(const FillCache& /*params*/, const OpSpec& /*op*/) { return {"UpdateKVCache", "fill", true}; }
+Description describe(const FillCache& /*params*/, const OpSpec& /*op*/) {
+  return {"UpdateKVCache", "fill", CheckedOn::Blackhole};
+}
 
 }  // namespace tensim::kernels

@@ -87,7 +87,8 @@ void build(const Tilize& params, Program& program) {
 }
 
 Description describe(const Tilize& /*params*/, const OpSpec& op) {
-  return {pads(op) ? "TilizeWithValPadding" : "Tilize", "", true};
+  if (pads(op)) return {"TilizeWithValPadding", "", CheckedOn::Both};
+  return {"Tilize", "", CheckedOn::Blackhole};
 }
 
 }  // namespace tensim::kernels

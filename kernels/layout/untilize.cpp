@@ -97,7 +97,7 @@ void build(const Untilize& params, Program& program) {
 }
 
 Description describe(const Untilize& /*params*/, const OpSpec& op) {
-  return {unpads(op) ? "UntilizeWithUnpadding" : "Untilize", "", true};
+  return {unpads(op) ? "UntilizeWithUnpadding" : "Untilize", "", CheckedOn::Blackhole};
 }
 
 }  // namespace tensim::kernels

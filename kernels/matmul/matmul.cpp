@@ -97,11 +97,13 @@ void build(const Matmul& params, Program& program) {
 }
 
 Description describe(const Matmul& params, const OpSpec& /*op*/) {
-  if (!params.config) return {"Matmul", "", true};
+  if (!params.config) return {"Matmul", "", CheckedOn::Both};
   static constexpr std::array kVariants = {"no reuse", "batched", "2D", "1D in0", "1D in1", "DRAM-sharded"};
   const MatmulVariant variant = params.config->variant;
   return {"Matmul", kVariants.at(static_cast<size_t>(variant)),
-          variant != MatmulVariant::MultiCore && variant != MatmulVariant::Reuse};
+          variant == MatmulVariant::MultiCore || variant == MatmulVariant::Reuse ? CheckedOn::Neither
+          : variant == MatmulVariant::MulticastIn1                               ? CheckedOn::Blackhole
+                                                                                 : CheckedOn::Both};
 }
 
 }  // namespace tensim::kernels

@@ -198,6 +198,8 @@ void build(const MinimalMatmul& params, Program& program) {
   program.set_l1_advice("Use smaller blocks.");
 }
 
-Description describe(const MinimalMatmul& /*params*/, const OpSpec& /*op*/) { return {"MinimalMatmul", "", true}; }
+Description describe(const MinimalMatmul& /*params*/, const OpSpec& /*op*/) {
+  return {"MinimalMatmul", "", CheckedOn::Both};
+}
 
 }  // namespace tensim::kernels

@@ -29,6 +29,6 @@ void build(const Move& /*params*/, Program& program) {
   }
 }
 
-Description describe(const Move& /*params*/, const OpSpec& /*op*/) { return {"Move", "", true}; }
+Description describe(const Move& /*params*/, const OpSpec& /*op*/) { return {"Move", "", CheckedOn::Blackhole}; }
 
 }  // namespace tensim::kernels

@@ -128,8 +128,12 @@ void build(const ToMemory& /*params*/, Program& program) {
 
 Description describe(const ToMemory& /*params*/, const OpSpec& op) {
   const bool from_shards = op.inputs[0].in_l1_shards();
-  if (op.outputs[0].in_l1_shards()) return {from_shards ? "Reshard" : "InterleavedToSharded", "", true};
-  return {from_shards ? "ShardedToInterleaved" : "Copy", "", true};
+  const bool to_shards = op.outputs[0].in_l1_shards();
+  if (from_shards && to_shards) return {"Reshard", "", CheckedOn::Blackhole};
+  return {to_shards     ? "InterleavedToSharded"
+          : from_shards ? "ShardedToInterleaved"
+                        : "Copy",
+          "", op.inputs[0].tiled() ? CheckedOn::Both : CheckedOn::Blackhole};
 }
 
 }  // namespace tensim::kernels

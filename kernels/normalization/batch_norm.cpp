@@ -75,6 +75,6 @@ void build(const BatchNorm& /*params*/, Program& program) {
   }
 }
 
-Description describe(const BatchNorm& /*params*/, const OpSpec& /*op*/) { return {"BatchNorm", "", false}; }
+Description describe(const BatchNorm& /*params*/, const OpSpec& /*op*/) { return {"BatchNorm"}; }
 
 }  // namespace tensim::kernels

@@ -286,6 +286,8 @@ void build(const GroupNorm& params, Program& program) {
   });
 }
 
-Description describe(const GroupNorm& /*params*/, const OpSpec& /*op*/) { return {"GroupNorm", "", true}; }
+Description describe(const GroupNorm& /*params*/, const OpSpec& /*op*/) {
+  return {"GroupNorm", "", CheckedOn::Blackhole};
+}
 
 }  // namespace tensim::kernels

@@ -257,7 +257,7 @@ void build(const LayerNorm& params, Program& program) {
 }
 
 Description describe(const LayerNorm& params, const OpSpec& /*op*/) {
-  return {"LayerNorm", params.rms ? "rms" : "", true};
+  return {"LayerNorm", params.rms ? "rms" : "", CheckedOn::Both};
 }
 
 }  // namespace tensim::kernels

@@ -172,7 +172,7 @@ void build(const Softmax& params, Program& program) {
 }
 
 Description describe(const Softmax& /*params*/, const OpSpec& op) {
-  return {"Softmax", "", op.inputs.size() == 1 && !op.inputs[0].sharded()};
+  return {"Softmax", "", op.inputs.size() == 1 && !op.inputs[0].sharded() ? CheckedOn::Both : CheckedOn::Neither};
 }
 
 }  // namespace tensim::kernels

@@ -121,7 +121,7 @@ Description describe(const Reduce& params, const OpSpec& op) {
   const auto is_outer = [&](int dim) { return dim + 2 < std::ssize(op.inputs[0].shape); };
   const bool outer = std::ranges::all_of(params.dims, is_outer);
   return {outer ? "FastReduceNC" : "Reduce", kNames.at(static_cast<size_t>(params.function)),
-          outer && params.function == ReduceFunction::Sum};
+          outer && params.function == ReduceFunction::Sum ? CheckedOn::Blackhole : CheckedOn::Neither};
 }
 
 }  // namespace tensim::kernels

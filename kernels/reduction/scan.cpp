@@ -73,7 +73,11 @@ void build(const IntegralImage& /*params*/, Program& program) {
   launch_scan(program, program.grid(), {-3, -2}, sfpu_cost(program.board(), "cumsum"));
 }
 
-Description describe(const CumSum& /*params*/, const OpSpec& /*op*/) { return {"Accumulation", "cumsum", true}; }
-Description describe(const IntegralImage& /*params*/, const OpSpec& /*op*/) { return {"IntImg", "", true}; }
+Description describe(const CumSum& /*params*/, const OpSpec& /*op*/) {
+  return {"Accumulation", "cumsum", CheckedOn::Blackhole};
+}
+Description describe(const IntegralImage& /*params*/, const OpSpec& /*op*/) {
+  return {"IntImg", "", CheckedOn::Blackhole};
+}
 
 }  // namespace tensim::kernels

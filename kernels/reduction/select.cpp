@@ -127,10 +127,10 @@ void build(const TopK& /*params*/, Program& program) {
   }
 }
 
-Description describe(const ArgMax& /*params*/, const OpSpec& /*op*/) { return {"ArgMax", "", false}; }
+Description describe(const ArgMax& /*params*/, const OpSpec& /*op*/) { return {"ArgMax"}; }
 
 Description describe(const TopK& params, const OpSpec& op) {
-  return {params.k == op.inputs[0].dim(params.dim) ? "Sort" : "TopK", "", false};
+  return {params.k == op.inputs[0].dim(params.dim) ? "Sort" : "TopK"};
 }
 
 }  // namespace tensim::kernels

@@ -131,8 +131,8 @@ void build(const Concat& params, Program& program) {
 }
 
 Description describe(const Concat& /*params*/, const OpSpec& op) {
-  const bool tiled = op.outputs[0].tiled();
-  return {"Concat", tiled ? "" : "rows", tiled};
+  if (!op.outputs[0].tiled()) return {"Concat", "rows"};
+  return {"Concat", "", op.outputs[0].sharded() ? CheckedOn::Blackhole : CheckedOn::Both};
 }
 
 }  // namespace tensim::kernels

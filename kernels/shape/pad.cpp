@@ -111,8 +111,6 @@ void build(const Pad& params, Program& program) {
   }
 }
 
-Description describe(const Pad& /*params*/, const OpSpec& op) {
-  return {"Pad", op.inputs[0].tiled() ? "" : "rows", false};
-}
+Description describe(const Pad& /*params*/, const OpSpec& op) { return {"Pad", op.inputs[0].tiled() ? "" : "rows"}; }
 
 }  // namespace tensim::kernels

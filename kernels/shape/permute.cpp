@@ -323,9 +323,11 @@ void build(const Permute& params, Program& program) {
 
 Description describe(const Permute& params, const OpSpec& op) {
   const Axes axes(params, op.inputs[0]);
-  const bool checked = op.inputs[0].tiled() || !op.inputs[0].sharded();
+  const bool tiled = op.inputs[0].tiled();
+  const CheckedOn checked = tiled || !op.inputs[0].sharded() ? CheckedOn::Blackhole : CheckedOn::Neither;
   for (int dim = 0; dim < 3 && axes.rank == 4; ++dim) {
-    if (axes.swaps(dim)) return {"Transpose", std::array{"N-C", "H-C", "W-H"}.at(dim), checked};
+    if (axes.swaps(dim))
+      return {"Transpose", std::array{"N-C", "H-C", "W-H"}.at(dim), tiled && dim > 0 ? CheckedOn::Both : checked};
   }
   return {"Permute", "", checked};
 }

@@ -85,7 +85,7 @@ void build(const Repeat& /*params*/, Program& program) {
 }
 
 Description describe(const Repeat& /*params*/, const OpSpec& op) {
-  return {"Repeat", op.inputs[0].tiled() ? "" : "rows", false};
+  return {"Repeat", op.inputs[0].tiled() ? "" : "rows"};
 }
 
 }  // namespace tensim::kernels

@@ -211,7 +211,8 @@ void build(const Reshape& /*params*/, Program& program) {
 }
 
 Description describe(const Reshape& /*params*/, const OpSpec& op) {
-  return {"Reshape", op.inputs[0].tiled() ? "" : "rows", true};
+  if (op.inputs[0].tiled()) return {"Reshape", "", CheckedOn::Both};
+  return {"Reshape", "rows", CheckedOn::Blackhole};
 }
 
 }  // namespace tensim::kernels

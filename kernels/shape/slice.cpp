@@ -131,9 +131,10 @@ void build(const Split& /*params*/, Program& program) {
 }
 
 Description describe(const Slice& /*params*/, const OpSpec& op) {
-  return {"Slice", op.inputs[0].tiled() ? "" : "rows", !moves_rows_between_shards(op)};
+  if (op.inputs[0].tiled()) return {"Slice", "", CheckedOn::Both};
+  return {"Slice", "rows", moves_rows_between_shards(op) ? CheckedOn::Neither : CheckedOn::Blackhole};
 }
 
-Description describe(const Split& /*params*/, const OpSpec& /*op*/) { return {"Split", "", true}; }
+Description describe(const Split& /*params*/, const OpSpec& /*op*/) { return {"Split", "", CheckedOn::Blackhole}; }
 
 }  // namespace tensim::kernels

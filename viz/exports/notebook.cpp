@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <span>
 
 #include "sim/error.h"
@@ -20,6 +21,7 @@ struct Launches {
   const runtime::ProfiledOp* first = nullptr;
   int64_t calls = 0;
   double ns = 0;
+  bool approximate = false;
 };
 
 std::vector<Launches> by_simulation(const Profile& profile) {
@@ -27,6 +29,7 @@ std::vector<Launches> by_simulation(const Profile& profile) {
   for (const runtime::ProfiledOp& op : profile.ops) {
     Launches& launches = all[op.simulation];
     if (launches.calls++ == 0) launches.first = &op;
+    launches.approximate |= op.approximation.has_value();
     launches.ns += profile.simulation_of(op).kernel_ns;
   }
   std::erase_if(all, [](const Launches& launches) { return launches.calls == 0; });
@@ -41,13 +44,13 @@ std::string table(const Profile& profile, const std::vector<Launches>& all, size
   std::string html =
       "<table><thead><tr><th>Time</th><th>Share</th><th>Calls</th><th>Op</th><th>Cores</th><th>Bound</th>"
       "<th>Source</th></tr></thead><tbody>\n";
-  for (const auto& [first, calls, ns] : std::span(all).first(std::min(all.size(), top))) {
+  for (const auto& [first, calls, ns, approximate] : std::span(all).first(std::min(all.size(), top))) {
     const runtime::Simulation& simulation = profile.simulation_of(*first);
     html += fmt::format(
-        "<tr title=\"{}\"><td>{}</td><td>{}</td><td>{}</td><td>{}{}</td><td>{}</td><td>{}</td><td>{}</td></tr>\n",
+        "<tr title=\"{}\"><td>{}</td><td>{}</td><td>{}</td><td>{}{}{}</td><td>{}</td><td>{}</td><td>{}</td></tr>\n",
         xml_text(diagnosis(profile, *first)), duration_text(ns), xml_text(share_text(ns / profile.kernel_ns)), calls,
-        verbatim(op_title(simulation)), simulation.checked_against_silicon ? "" : " *", simulation.stats.cores.size(),
-        to_string(first->bound), verbatim(first->source.name));
+        verbatim(op_title(simulation)), simulation.checked_against_silicon ? "" : " *", approximate ? " ~" : "",
+        simulation.stats.cores.size(), to_string(first->bound), verbatim(first->source.name));
   }
   return html + "</tbody></table>";
 }
@@ -111,7 +114,13 @@ std::string notebook_html(const Profile& profile, size_t top) {
   }
   std::string notes;
   if (!std::ranges::all_of(profile.simulations, &runtime::Simulation::checked_against_silicon))
-    notes += "<p>* Never checked against a measurement on silicon.</p>";
+    notes += "<p>* Never checked against a measurement on silicon of this chip.</p>";
+  std::set<std::string> approximations;
+  for (const runtime::ProfiledOp& op : profile.ops) {
+    if (op.approximation) approximations.insert("<li>" + verbatim(op.ttnn_op + ": " + *op.approximation) + "</li>");
+  }
+  if (!approximations.empty())
+    notes += fmt::format("<p>~ {}</p><ul>{}</ul>", xml_text(approximate_share(profile)), fmt::join(approximations, ""));
   if (!profile.host_ops.empty()) {
     notes += fmt::format("<p>{} on the host, not timed:", count_text(std::ssize(profile.host_ops), "op"));
     for (const compiler::HostOp& op : std::span(profile.host_ops).first(std::min(profile.host_ops.size(), top)))

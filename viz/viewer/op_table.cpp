@@ -28,6 +28,7 @@ void OpTable::list(const ImGuiTableColumnSortSpecs& order) {
     if (!wanted.empty() && boost::to_lower_copy(text()).find(wanted) == std::string::npos) continue;
     Row& row = rows.try_emplace(added_up_ ? launch.simulation : op, Row{op}).first->second;
     ++row.calls;
+    row.approximate |= launch.approximation.has_value();
     row.ns += run_->simulation(op).kernel_ns;
     row_of[op] = &row;
   }
@@ -58,7 +59,7 @@ void OpTable::list(const ImGuiTableColumnSortSpecs& order) {
 void OpTable::draw_row(const Row& row) const {
   const runtime::ProfiledOp& op = run_->profile.ops[row.op];
   cell(std::to_string(row.op), {kMuted, Align::Right});
-  cell(op_title(run_->simulation(row.op)));
+  cell((row.approximate ? "~ " : "") + op_title(run_->simulation(row.op)));
   cell(op.source.name, {.colour = kMuted, .cut = Cut::Start});
   cell(count_text(row.calls), kNumber);
   Box time = next_cell();

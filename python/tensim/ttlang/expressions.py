@@ -12,20 +12,18 @@ from tensim.ttlang.record import Place, Record, unsupported, user_place
 
 _ON_FPU = {"binary_add": "Add", "binary_subtract": "Add", "binary_multiply": "Multiply"}
 _FROM_L1 = ("matmul", "Sum", "Max", "Copy", "Transpose")
-# The board has no cost of their own for some, which are timed as the nearest that it has.
 _UNARY = {
     **{name: name for name in ("abs", "neg", "exp", "exp2", "expm1", "log", "sqrt", "square", "rsqrt", "tan", "tanh")},
     **{name: name for name in ("atan", "sin", "asin", "cos", "acos", "relu", "sigmoid", "gelu", "silu", "floor")},
     **{name: name for name in ("hardsigmoid", "ceil", "sign", "leaky_relu", "elu", "softplus", "round", "clamp")},
     **{"logp1": "log1p", "recip": "reciprocal", "rsub": "arithmetic_scalar", "threshold": "where_scalars"},
-    **{"atanh": "log1p", "asinh": "log1p", "acosh": "log1p", "softsign": "reciprocal", "selu": "elu", "celu": "elu"},
-    **{"frac": "floor", "trunc": "floor", "signbit": "sign", "prelu": "leaky_relu"},
-    **{"relu_max": "relu6", "relu_min": "relu6", "hardtanh": "clamp"},
+    **{name: name for name in ("atanh", "asinh", "acosh", "softsign", "selu", "celu", "frac", "trunc", "signbit")},
+    **{name: name for name in ("prelu", "relu_max", "relu_min", "hardtanh")},
 }
 _COMBINING = {
     **{"max": "binary_maximum", "min": "binary_minimum"},
     **dict.fromkeys(["gt", "lt", "eq", "ne"], "binary_compare"),
-    **dict.fromkeys(["where", "mask", "mask_posinf"], "binary_where"),
+    **{"where": "binary_where", "mask": "mask", "mask_posinf": "mask_posinf"},
 }
 
 
@@ -39,11 +37,11 @@ class Compute:
         """Those that nothing has used yet."""
 
 
-def _operator(function: str) -> Callable[..., "Expression"]:
+def _operator(function: str, with_scalar: str = "arithmetic_scalar") -> Callable[..., "Expression"]:
     def apply(own: "Expression", other: Any) -> "Expression":
         if isinstance(other, Expression):
             return own.derive(function, other)
-        return own.derive("power" if function == "binary_power" else "arithmetic_scalar")
+        return own.derive(with_scalar)
 
     return apply
 
@@ -75,9 +73,10 @@ class Expression:
     __add__ = __radd__ = _operator("binary_add")
     __sub__ = _operator("binary_subtract")
     __mul__ = _operator("binary_multiply")
-    __truediv__ = __floordiv__ = _operator("binary_divide")
-    __mod__ = _operator("binary_remainder")
-    __pow__ = _operator("binary_power")
+    __truediv__ = _operator("binary_divide")
+    __floordiv__ = _operator("floor_divide", "floor_divide_scalar")
+    __mod__ = _operator("binary_remainder", "remainder_scalar")
+    __pow__ = _operator("binary_power", "power")
 
     def __neg__(self) -> "Expression":
         return self.derive("neg")

@@ -91,6 +91,7 @@ def launch_all(
     details: Json | None = None,
     *,
     seen_as: tuple[Sequence[Spec], Sequence[Spec]] | None = None,
+    approximation: str = "",
 ) -> list[Tensor]:
     """Without `outputs` it writes into its first input. `seen_as` is the tensors as the kernels count them."""
     device = inputs[0].on_device()
@@ -113,9 +114,11 @@ def launch_all(
         "inputs": [tensor.view.contents.number for tensor in inputs],
         "outputs": [tensor.view.contents.number for tensor in results],
     }
+    details = _NO_DETAILS | (details or {})
     entry = {"ttnn_op": _operation.get(), "call": call, **_source(), **numbers}
+    entry |= {"details": details, "approximation": approximation}
     written = [tensor.view.contents for tensor in results]
-    device.submit(Step(entry, text, to_json(_NO_DETAILS | (details or {})), [each.view for each in inputs], written))
+    device.submit(Step(entry, text, to_json(details), [each.view for each in inputs], written))
     return results
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from tensim import _native
 from tensim.graph.core import Array
-from tensim.ttnn.calls import launch, operation, require
+from tensim.ttnn.calls import launch, launch_all, operation, require
 from tensim.ttnn.device import MeshDevice, session
 from tensim.ttnn.memory import DRAM_MEMORY_CONFIG, MemoryConfig, Spec
 from tensim.ttnn.meshes import MeshShape, Placement
@@ -208,10 +208,14 @@ def ones(shape: Sequence[int], *args: Any, **kwargs: Any) -> Tensor:
     return full(shape, 1, *args, **kwargs)
 
 
+def _filled(values: Tensor, memory: MemoryConfig) -> Tensor:
+    output, note = values.spec.but(memory=memory), "making the values is timed as a copy"
+    return launch_all({"ToMemory": {}}, [values], [output], approximation=note)[0]
+
+
 @operation
 def zeros_like(tensor: Tensor) -> Tensor:
-    """Its kernel is timed as a pass over the tensor."""
-    return launch({"ToMemory": {}}, [zeros(tensor.shape, tensor.dtype, tensor.layout, tensor.on_device())], tensor.spec)
+    return _filled(zeros(tensor.shape, tensor.dtype, tensor.layout, tensor.on_device()), tensor.memory_config())
 
 
 empty = allocate_tensor_on_device = zeros
@@ -246,6 +250,6 @@ def rand(
     high: float = 1.0,
     seed: int = 0,
 ) -> Tensor:
-    """The host draws them, so they are not the card's numbers. Its kernel is timed as a pass over the tensor."""
+    """The host draws them, so they are not the card's numbers."""
     array = np.random.default_rng(seed or None).uniform(low, high, tuple(shape))
-    return clone(from_array(array, dtype, layout, device, None), memory_config=memory_config)
+    return _filled(from_array(array, dtype, layout, device, None), memory_config)

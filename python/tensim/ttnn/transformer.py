@@ -13,7 +13,9 @@ from tensim.ttnn.types import TILE_SIZE, MathFidelity, as_coord
 Memory = MemoryConfig | None
 
 
-def _attend(params: Json, inputs: list[Tensor], details: Json, memory: Memory, config: Compute | None) -> Tensor:
+def _attend(
+    params: Json, inputs: list[Tensor], details: Json, memory: Memory, config: Compute | None, approximation: str = ""
+) -> Tensor:
     query, key, value = inputs[:3]
     require(all(len(each.shape) == 4 for each in inputs[:3]), "the query, key and value must have four dimensions")
     require(key.shape[:3] == value.shape[:3] and key.shape[3] == query.shape[3], "the key does not match the others")
@@ -21,7 +23,13 @@ def _attend(params: Json, inputs: list[Tensor], details: Json, memory: Memory, c
     output = query.spec.but([*query.shape[:3], value.shape[3]], memory=memory or DRAM_MEMORY_CONFIG)
     specs = [each.spec for each in inputs[: 3 + ("mask" in details)]]
     return launch_all(
-        params, inputs, [output], config or compute(MathFidelity.HiFi2), details, seen_as=(specs, [output])
+        params,
+        inputs,
+        [output],
+        config or compute(MathFidelity.HiFi2),
+        details,
+        seen_as=(specs, [output]),
+        approximation=approximation,
     )[0]
 
 
@@ -84,7 +92,8 @@ def _decode(
     params |= {"k_chunk": program_config.k_chunk_size if program_config else 0, **_tuning(program_config)}
     params |= {"max_cores_per_head": program_config.max_cores_per_head_batch if program_config else 0}
     details = places | {"causal": is_causal, "sliding_window": sliding_window_size}
-    return _attend({"SdpaDecode": params}, inputs, details, memory_config, compute_kernel_config)
+    note = "every user is timed at the furthest position" if len(set(cur_pos)) > 1 else ""
+    return _attend({"SdpaDecode": params}, inputs, details, memory_config, compute_kernel_config, note)
 
 
 @operation
