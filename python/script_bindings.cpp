@@ -5,6 +5,7 @@
 #include "bindings.h"
 #include "kernels/custom/steps.h"
 #include "runtime/script_device.h"
+#include "sim/compute_grid.h"
 #include "sim/mesh.h"
 
 namespace nb = nanobind;
@@ -16,8 +17,11 @@ void define_script_device(nb::module_& module) {
   using runtime::ScriptDevice;
   nb::class_<ScriptDevice>(module, "ScriptDevice")
       .def("__init__",
-           [](ScriptDevice* device, nb::handle options) {
-             new (device) ScriptDevice(board_of(options), options_of(options).parallelism);
+           [](ScriptDevice* device, nb::handle options, const std::string& dispatch_cores) {
+             const sim::Board board = board_of(options);
+             const auto cores = sim::parse_dispatch_cores(dispatch_cores);
+             new (device)
+                 ScriptDevice(cores ? sim::with_dispatch_cores(board, *cores) : board, options_of(options).parallelism);
            })
       .def("facts",
            [](const ScriptDevice& device) {
@@ -29,6 +33,7 @@ void define_script_device(nb::module_& module) {
              facts["dram"] = board.dram_size().count;
              facts["l1"] = board.l1_size.count;
              facts["l1_reserved"] = board.l1_reserved.count;
+             facts["dispatch_cores"] = std::string(to_string(sim::dispatch_cores(board)));
              facts["links"] = board.mesh.links;
              return facts;
            })

@@ -8,6 +8,7 @@
 
 #include "compiler/codegen/body.h"
 #include "compiler/codegen/frame.h"
+#include "sim/compute_grid.h"
 #include "sim/mesh.h"
 
 namespace tensim::compiler {
@@ -89,6 +90,18 @@ int64_t l1_small_size(const Executable& executable) {
          });
 }
 
+// The arguments of a DispatchCoreConfig. TTNN's default depends on the card, and so would the grid.
+std::string dispatch_arguments(const sim::Board& board, Language language) {
+  const auto name = [&](std::string_view type, std::string_view value) {
+    return language == Language::Python ? fmt::format("ttnn.{}.{}", type, value)
+                                        : fmt::format("tt::tt_metal::{}::{}", type, value);
+  };
+  const sim::DispatchCores cores = sim::dispatch_cores_for_grid(board);
+  if (cores == sim::DispatchCores::Ethernet) return name("DispatchCoreType", "ETH");
+  return name("DispatchCoreType", "WORKER") + ", " +
+         name("DispatchCoreAxis", cores == sim::DispatchCores::Row ? "ROW" : "COL");
+}
+
 // The fabric starts only on all of a board's chips.
 Blanks mesh_blanks(const Executable& executable, const sim::Board& board) {
   const auto sides = [](MeshShape mesh) { return fmt::format("{}, {}", mesh.rows, mesh.columns); };
@@ -96,9 +109,7 @@ Blanks mesh_blanks(const Executable& executable, const sim::Board& board) {
     const auto* work = std::get_if<kernels::DeviceWork>(&instruction.computation.work);
     return work != nullptr && group_of(work->call) != nullptr && group_of(work->call)->ring;
   });
-  const bool on_tensix = std::ranges::count(board.tiles, sim::TileUse::Dispatch, &sim::FloorTile::use) > 0;
-  return {{"dispatch", on_tensix ? "WORKER" : "ETH"},
-          {"mesh", sides(executable.mesh)},
+  return {{"mesh", sides(executable.mesh)},
           {"chips", std::to_string(executable.mesh.chips())},
           {"board_mesh", sides(sim::fit_mesh(board, executable.mesh).whole)},
           {"fabric", has_ring ? "FABRIC_1D_RING" : "FABRIC_1D"}};
@@ -118,6 +129,8 @@ GeneratedProgram generate(const Executable& executable, const sim::Board& board,
       {"architecture", boost::to_upper_copy(identifier(board.architecture))},
       {"columns", std::to_string(board.grid.x)},
       {"rows", std::to_string(board.grid.y)},
+      {"dispatch_cores", dispatch_arguments(board, options.language)},
+      {"dispatch", sim::dispatch_cores(board) == sim::DispatchCores::Ethernet ? "ETH" : "WORKER"},
       {"l1_small", std::to_string(l1_small_size(executable))},
       {"trace_region", std::to_string(options.traced ? trace_region_size(executable) : 0)},
       {"configs", filler.lines(body.configs.definitions(), 0)},

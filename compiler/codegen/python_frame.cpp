@@ -60,6 +60,7 @@ def run(device, folder):
 @saves@
 
 def main():
+    dispatch = ttnn.DispatchCoreConfig(@dispatch_cores@)
 @open@    try:
         run(device, Path(sys.argv[1]) if len(sys.argv) > 1 else HERE / "outputs")
     finally:
@@ -165,7 +166,6 @@ def replicated(tensor):
 )py";
 
 constexpr std::string_view kOpenMesh = R"py(    ttnn.set_fabric_config(ttnn.FabricConfig.@fabric@)
-    dispatch = ttnn.DispatchCoreConfig(ttnn.DispatchCoreType.@dispatch@)
     board = ttnn.open_mesh_device(ttnn.MeshShape(@board_mesh@), @l1_small@, @trace_region@, dispatch_core_config=dispatch)
     device = board if board.get_num_devices() == @chips@ else board.create_submesh(ttnn.MeshShape(*MESH))
 )py";
@@ -188,7 +188,8 @@ Frame python_frame() {
           {{"mesh_helpers", ""},
            {"read", "ttnn.to_torch"},
            {"open",
-            "    device = ttnn.open_device(device_id=0, l1_small_size=@l1_small@, trace_region_size=@trace_region@)\n"},
+            "    device = ttnn.open_device(device_id=0, l1_small_size=@l1_small@, trace_region_size=@trace_region@, "
+            "dispatch_core_config=dispatch)\n"},
            {"close", "        ttnn.close_device(device)"}},
           {{"mesh_helpers", kMeshHelpers}, {"read", "replicated"}, {"open", kOpenMesh}, {"close", kCloseMesh}}};
 }

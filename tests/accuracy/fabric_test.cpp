@@ -106,7 +106,7 @@ struct Machine {
   int line;
 };
 constexpr std::array kMachines = {Machine{"t3000", "wormhole_b0_t3k", 4}, Machine{"galaxy", "wormhole_b0_galaxy", 8},
-                                  Machine{"p150x8", "blackhole_p150_x4", 2}};
+                                  Machine{"p150x4", "blackhole_p150_x4", 2}};
 
 using Fabrics = PublishedData;
 

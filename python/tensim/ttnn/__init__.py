@@ -39,6 +39,7 @@ from tensim.ttnn.device import (
     synchronize_device,
     tracy_message,
 )
+from tensim.ttnn.dispatch import DispatchCoreAxis, DispatchCoreConfig, DispatchCoreType
 from tensim.ttnn.elementwise import BINARY, UNARY, bitcast, clamp, elu, gelu, leaky_relu, typecast, unary_chain, where
 from tensim.ttnn.memory import (
     DRAM_MEMORY_CONFIG,
@@ -53,8 +54,6 @@ from tensim.ttnn.memory import (
 from tensim.ttnn.meshes import (
     ConcatMesh2dToTensor,
     ConcatMeshToTensor,
-    DispatchCoreConfig,
-    DispatchCoreType,
     FabricConfig,
     MeshCoordinate,
     MeshShape,

@@ -10,8 +10,9 @@ from tensim.errors import Error
 from tensim.options import current_options
 from tensim.profiles import Profile
 from tensim.ttnn.allocator import Allocation, Allocator
+from tensim.ttnn.dispatch import DispatchCoreConfig
 from tensim.ttnn.memory import Json, Spec
-from tensim.ttnn.meshes import DispatchCoreConfig, FabricConfig, MeshShape
+from tensim.ttnn.meshes import FabricConfig, MeshShape
 from tensim.ttnn.recording import Recording, Section, Step, to_json
 from tensim.ttnn.types import Arch, BufferType, CoreCoord, CoreGrid
 
@@ -30,8 +31,9 @@ session = Session()
 class MeshDevice:
     """Chips of the board that tensim's `device` option names. They all allocate alike."""
 
-    def __init__(self, shape: MeshShape, l1_small_size: int) -> None:
-        self.native = _native.ScriptDevice(current_options({}))
+    def __init__(self, shape: MeshShape, l1_small_size: int, dispatch: DispatchCoreConfig | None = None) -> None:
+        self._dispatch = dispatch
+        self.native = _native.ScriptDevice(current_options({}), dispatch.cores if dispatch else "")
         self._facts = facts = self.native.facts()
         self.shape = shape
         self.rings = self.native.rings(*shape)
@@ -69,7 +71,7 @@ class MeshDevice:
         """The profile is then that of the submesh."""
         if any(part > whole for part, whole in zip(submesh_shape, self.shape, strict=True)):
             raise Error(f"{submesh_shape} is no part of {self.shape}")
-        session.devices.append(MeshDevice(submesh_shape, self.l1_small_size))
+        session.devices.append(MeshDevice(submesh_shape, self.l1_small_size, self._dispatch))
         return session.devices[-1]
 
     def get_submeshes(self) -> list["MeshDevice"]:
@@ -128,12 +130,18 @@ def GetNumAvailableDevices() -> int:
     return _native.board_chips(current_options({}))
 
 
-def open_device(*, device_id: int = 0, l1_small_size: int = 0, trace_region_size: int = 0) -> MeshDevice:
+def open_device(
+    *,
+    device_id: int = 0,
+    l1_small_size: int = 0,
+    trace_region_size: int = 0,
+    dispatch_core_config: DispatchCoreConfig | None = None,
+) -> MeshDevice:
     """A trace's size is not modelled."""
     if not 0 <= device_id < GetNumAvailableDevices():
         raise Error(f"device_id must be below {GetNumAvailableDevices()}, the board's number of chips, not {device_id}")
     if not session.devices or not session.devices[-1].is_open:
-        session.devices = [MeshDevice(MeshShape(1, 1), l1_small_size)]
+        session.devices = [MeshDevice(MeshShape(1, 1), l1_small_size, dispatch_core_config)]
     return session.devices[-1]
 
 
@@ -152,10 +160,9 @@ def open_mesh_device(
     *,
     dispatch_core_config: DispatchCoreConfig | None = None,
 ) -> MeshDevice:
-    """It is the board's file that says where dispatch runs."""
     if min(mesh_shape) < 1:
         raise Error(f"{mesh_shape} has no chips")
-    session.devices = [MeshDevice(mesh_shape, l1_small_size)]
+    session.devices = [MeshDevice(mesh_shape, l1_small_size, dispatch_core_config)]
     return session.devices[0]
 
 

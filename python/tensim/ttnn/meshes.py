@@ -11,7 +11,6 @@ from tensim.errors import Error
 from tensim.graph.core import Array
 
 FabricConfig = enum.Enum("FabricConfig", "DISABLED FABRIC_1D FABRIC_1D_RING")
-DispatchCoreType = enum.Enum("DispatchCoreType", "WORKER ETH")
 Topology = enum.Enum("Topology", "Linear Ring")
 
 
@@ -21,10 +20,6 @@ class MeshShape(NamedTuple):
 
     def mesh_size(self) -> int:
         return self.rows * self.columns
-
-
-class DispatchCoreConfig(NamedTuple):
-    type: DispatchCoreType = DispatchCoreType.WORKER
 
 
 class MeshCoordinate(NamedTuple):
