@@ -1,5 +1,6 @@
 find_library(CSV_LIBRARY csv REQUIRED)
 find_library(ZIP_LIBRARY zip REQUIRED)
+find_library(Z_LIBRARY z REQUIRED)
 
 # Any change to what a cached time depends on makes another version.
 file(GLOB_RECURSE timed CONFIGURE_DEPENDS ../sim/*.h ../sim/*.cpp ../kernels/*.h ../kernels/*.cpp timing_cache.cpp)
@@ -13,7 +14,8 @@ add_custom_command(
   DEPENDS ${timed} ${CMAKE_CURRENT_BINARY_DIR}/timed_sources.txt)
 
 tensim_folder(runtime USES compiler kernels sim EXCEPT pjrt SOURCES ${CMAKE_CURRENT_BINARY_DIR}/simulator_version.cpp)
-target_link_libraries(tensim_runtime PUBLIC nlohmann_json::nlohmann_json PRIVATE ${CSV_LIBRARY} ${ZIP_LIBRARY})
+target_link_libraries(tensim_runtime PUBLIC nlohmann_json::nlohmann_json
+                      PRIVATE ${CSV_LIBRARY} ${ZIP_LIBRARY} ${Z_LIBRARY})
 tensim_precompile(tensim_runtime <nlohmann/json.hpp>)
 set_property(SOURCE python.cpp PROPERTY COMPILE_DEFINITIONS TENSIM_BUILT_WITH_PYTHON="${Python_EXECUTABLE}")
 

@@ -106,16 +106,16 @@ void compare(const Arguments& arguments) {
   if (arguments.device) options.board = sim::load_board(*arguments.device);
   options.grid = arguments.grid;
   options.parallelism = {arguments.jobs, viz::ProgressLine()};
-  const auto json =
-      open_output(arguments.json, {arguments.measured, arguments.model.name, arguments.overrides, arguments.device});
+  const std::string csv = runtime::find_ops_csv(arguments.measured);
+  const auto json = open_output(arguments.json, {csv, arguments.model.name, arguments.overrides, arguments.device});
   const auto profile_on = [&](const sim::Board& board) {
     runtime::RunOptions own = run_options(arguments);
     own.first_iteration = false;
     runtime::Simulations simulations(board, own.parallelism);
     return runtime::run(runtime::Model(arguments.model).compile(simulations, own), simulations, own);
   };
-  report(arguments.model.name.empty() ? runtime::compare_rows(arguments.measured, options)
-                                      : runtime::compare_with_model(arguments.measured, profile_on, options),
+  report(arguments.model.name.empty() ? runtime::compare_rows(csv, options)
+                                      : runtime::compare_with_model(csv, profile_on, options),
          json, arguments);
 }
 

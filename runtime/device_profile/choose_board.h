@@ -17,7 +17,7 @@ struct BoardChoice {
 };
 
 // The file's architecture wins over `named`, which then only tells boards of that architecture apart.
-// The grid is the file's unless `grid` is given.
+// The grid is the file's unless `grid` is given. If the board has too few cores for it, fewer are harvested.
 BoardChoice choose_board(std::span<const OpRecord> records, const std::optional<sim::Board>& named,
                          std::optional<GridSize> grid);
 

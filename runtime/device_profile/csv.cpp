@@ -1,16 +1,21 @@
 #include "runtime/device_profile/csv.h"
 
 #include <csv.h>
+#include <zlib.h>
 
 #include <algorithm>
+#include <array>
 #include <boost/algorithm/string/erase.hpp>
 #include <boost/algorithm/string/predicate.hpp>
 #include <boost/algorithm/string/trim.hpp>
 #include <charconv>
 #include <cmath>
+#include <cstring>
+#include <memory>
+#include <utility>
 
-#include "runtime/files.h"
 #include "sim/error.h"
+#include "sim/units.h"
 
 namespace tensim::runtime {
 namespace {
@@ -18,6 +23,27 @@ namespace {
 constexpr Bytes kLargestFile(int64_t{1} << 30);
 constexpr size_t kMostColumns = 16384;
 constexpr size_t kLastHeaderLine = 50;
+
+// zlib passes on a file that is not gzipped as it is.
+std::string read_unpacked(const std::filesystem::path& path) {
+  const auto too_large = [&](std::string_view when) {
+    return Error("{} is larger than the limit of {}{}", path.string(), to_string(kLargestFile), when);
+  };
+  const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(path.c_str(), "rb"), gzclose);
+  if (!file) throw Error("cannot read {}: {}", path.string(), std::strerror(errno));
+  if (is_regular_file(path) && std::cmp_greater(file_size(path), kLargestFile.count)) throw too_large("");
+
+  std::string contents;
+  std::array<char, 1 << 16> block{};
+  for (int count = 0; (count = gzread(file.get(), block.data(), block.size())) > 0;) {
+    if (std::ssize(contents) + count > kLargestFile.count) throw too_large(" once it is unpacked");
+    contents.append(block.data(), count);
+  }
+  int status = Z_OK;
+  const char* const cause = gzerror(file.get(), &status);  // It starts with the path.
+  if (status != Z_OK) throw Error("cannot {} {}", status == Z_ERRNO ? "read" : "unpack", cause);
+  return contents;
+}
 
 // libcsv, fed a line at a time so that each record's line is known.
 class Parser {
@@ -92,12 +118,12 @@ bool groups_thousands(std::string_view digits, char mark) {
 void read_csv(const std::filesystem::path& path, std::string_view known_column,
               const std::function<void(const CsvRecord&)>& visit) {
   const std::string name = path.string();
-  const std::string contents = read_file(path, kLargestFile);
+  const std::string contents = read_unpacked(path);
   std::string_view text = contents;
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   if (text.empty()) throw Error("{} is empty", name);
   if (text.find('\0') != std::string_view::npos) {
-    throw Error("{} is not UTF-8 text: it may be UTF-16, compressed or a workbook. Save it as \"CSV UTF-8\"", name);
+    throw Error("{} is not UTF-8 text: it may be UTF-16, an archive or a workbook. Save it as \"CSV UTF-8\"", name);
   }
 
   size_t line = 1;

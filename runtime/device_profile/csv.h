@@ -17,7 +17,7 @@ struct CsvRecord {
 };
 
 // Visits the header, which is the first line that holds `known_column`, and then each record that is not empty.
-// The header decides the separator. Throws an Error that names the file and the line.
+// The header decides the separator. The file may be gzipped. Throws an Error that names the file and the line.
 void read_csv(const std::filesystem::path& path, std::string_view known_column,
               const std::function<void(const CsvRecord&)>& visit);
 

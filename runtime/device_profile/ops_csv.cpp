@@ -1,10 +1,13 @@
 #include "runtime/device_profile/ops_csv.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/predicate.hpp>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "runtime/device_profile/csv.h"
 #include "sim/error.h"
@@ -138,6 +141,7 @@ OpRecord read_record(const Cells& cells) {
   record.cores = cells.count("CORE COUNT");
   record.fidelity = read_fidelity(cells);
   record.attributes = cells.text("ATTRIBUTES");
+  record.program_hash = cells.text("PROGRAM HASH");
   record.board = cells.text(kBoardColumn);
   record.spec = cells.text(kSpecColumn);
   for (const char* column :
@@ -172,6 +176,31 @@ void require_columns(const Columns& columns, std::initializer_list<const char*> 
 }
 
 }  // namespace
+
+std::filesystem::path find_ops_csv(const std::filesystem::path& path) {
+  namespace fs = std::filesystem;
+  constexpr size_t kMostEntries = 100'000;
+  constexpr size_t kMostListed = 20;
+  std::error_code error;
+  if (!fs::is_directory(path, error)) return path;
+  std::set<std::string> found;
+  size_t entries = 0;
+  for (fs::recursive_directory_iterator entry(path, fs::directory_options::skip_permission_denied, error), end;
+       !error && entry != end; entry.increment(error)) {
+    if (++entries > kMostEntries)
+      throw Error("{} holds more than {} files. Give the CSV's own path", path.string(), kMostEntries);
+    const std::string name = entry->path().filename();
+    if (name.starts_with("ops_perf_results") && (name.ends_with(".csv") || name.ends_with(".csv.gz")))
+      found.insert(entry->path());
+  }
+  if (error) throw Error("cannot read {}: {}", path.string(), error.message());
+  if (found.empty()) throw Error("{} holds no ops_perf_results*.csv, which tt-metal's profiler writes", path.string());
+  if (found.size() == 1) return *found.begin();
+  const size_t listed = std::min(found.size(), kMostListed);
+  throw Error("{} holds {} profiles. Give one of them:\n  {}{}", path.string(), found.size(),
+              fmt::join(found.begin(), std::next(found.begin(), listed), "\n  "),
+              listed < found.size() ? "\n  and more" : "");
+}
 
 OpsCsv read_ops_csv(const std::filesystem::path& path) {
   OpsCsv csv;
@@ -212,6 +241,23 @@ std::string_view short_op_name(std::string_view code) {
       return code.substr(0, code.size() - suffix.size());
   }
   return code;
+}
+
+// As ttnn 0.81 names them, but for the minimal matmul, which tt-perf-report knows only by its earlier name.
+std::string op_code(const std::string& name) {
+  static const std::map<std::string, std::string> kIrregular = {{"AllToAll", "AllToAllAsyncGenericDeviceOperation"},
+                                                                {"BatchNorm", "BatchNormOperation"},
+                                                                {"GridSample", "GridSampleOperation"},
+                                                                {"Kernel", "GenericOpDeviceOperation"},
+                                                                {"MinimalMatmul", "MinimalMatmulOp"},
+                                                                {"PointToPoint", "PointToPointOp"},
+                                                                {"Pool2D", "Pool2D"},
+                                                                {"Reshape", "ReshapeViewDeviceOperation"},
+                                                                {"SDPA", "SDPAOperation"},
+                                                                {"UpdateKVCache", "UpdateKVCacheOperation"},
+                                                                {"Upsample", "UpsampleOperation"}};
+  const auto found = kIrregular.find(name);
+  return found == kIrregular.end() ? name + "DeviceOperation" : found->second;
 }
 
 }  // namespace tensim::runtime

@@ -13,6 +13,8 @@
 namespace tensim::runtime {
 
 inline constexpr const char* kBoardColumn = "TENSIM BOARD";
+// That column holds a built-in board's name. Any other board is written out as JSON once, and the other rows say this.
+inline constexpr const char* kBoardOfFirstRow = "as in the first row";
 inline constexpr const char* kSpecColumn = "TENSIM OP SPEC";
 
 enum class RowKind : uint8_t { DeviceOp, HostOp, Signpost };
@@ -28,6 +30,7 @@ struct OpRecord {
   std::optional<kernels::MathFidelity> fidelity;
   std::string attributes;
   std::string kernel_sources;
+  std::string program_hash;                 // Empty in older files.
   std::vector<kernels::TensorSpec> inputs;  // Of rank 4, and without shard specs.
   std::vector<kernels::TensorSpec> outputs;
   std::string fault;  // Why the tensors could not be read.
@@ -50,10 +53,16 @@ struct OpsCsv {
   std::vector<size_t> lines;
 };
 
+// The path itself, or the one ops_perf_results CSV under a folder. Throws an Error if there are none or several.
+std::filesystem::path find_ops_csv(const std::filesystem::path& path);
+
 // Throws an Error, with the file and line, for a file that is not such a CSV or has no device ops.
 OpsCsv read_ops_csv(const std::filesystem::path& path);
 
 // "Matmul" for "MatmulDeviceOperation".
 std::string_view short_op_name(std::string_view code);
+
+// The OP CODE of an op that kernels::op_name calls `name`.
+std::string op_code(const std::string& name);
 
 }  // namespace tensim::runtime

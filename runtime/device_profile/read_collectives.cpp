@@ -51,6 +51,12 @@ void read_all_broadcast(Row& row) {
   row.op.params = AllGather{group, 0, 1};
 }
 
+// Each chip sends its tensor to all the others, and adds up what it gets.
+void read_all_reduce(Row& row) {
+  read_all_broadcast(row);
+  row.output().memory = {row.output().memory.buffer};
+}
+
 // The other outputs hold partial sums.
 void read_reduce_scatter(Row& row) {
   row.keep_inputs(1);
@@ -64,6 +70,20 @@ void read_all_to_all(Row& row) {
   row.op.outputs = {row.op.outputs.back()};
   const auto [joined, chips] = growth(row.input(), row.output());
   row.op.params = AllToAll{read_group(row, chips), growth(row.output(), row.input()).first, joined};
+}
+
+// Only the chips from the sender to the receiver take part. The first output is a staging buffer.
+void read_point_to_point(Row& row) {
+  row.keep_inputs(1);
+  row.op.outputs = row.op.inputs;
+  const Shape from = row["send_coord"].integers();
+  const Shape to = row["receive_coord"].integers();
+  if (from.empty() || from.size() != to.size()) throw Error("the attributes send_coord and receive_coord are missing");
+  int64_t hops = 0;
+  for (size_t axis = 0; axis < from.size(); ++axis) hops += std::abs(from[axis] - to[axis]);
+  if (hops >= sim::kMostChips) throw Error("the sender and the receiver are further apart than on any board");
+  const int last = static_cast<int>(hops);
+  row.op.params = hops == 0 ? OpParams(ToMemory()) : PointToPoint{{.mesh = {1, last + 1}}, {0}, {last}};
 }
 
 void read_mesh_partition(Row& row) {
@@ -93,11 +113,18 @@ void read_ring_attention(Row& row) {
 std::vector<RowReader> collective_readers() {
   return {
       {{"AllGatherAsync", "AllGather"}, read_all_gather},
+      {{"HighBwAllGather", "StridedAllGatherAsync"}, read_all_gather, "timed with the kernels of AllGather"},
+      {{"AllReduceAsync"}, read_all_reduce, "timed as a gather, without the sum"},
       {{"AllBroadcast", "AllBroadcastAsync"}, read_all_broadcast, "timed as a gather"},
       {{"ReduceScatterMinimalAsync", "ReduceScatter", "ReduceScatterAsync"}, read_reduce_scatter},
+      {{"ReduceScatterMinimalDirect", "StridedReduceScatterAsync", "LlamaReduceScatter"},
+       read_reduce_scatter,
+       "timed with the kernels of ReduceScatter"},
+      {{"PointToPoint"}, read_point_to_point, "each chip's row is timed as the whole transfer along a line"},
       {{"AllToAllAsync", "AllToAllAsyncGeneric"}, read_all_to_all},
       {{"MeshPartition"}, read_mesh_partition},
       {{"RingJointSDPA", "RingJointScaledDotProductAttention"}, read_ring_attention},
+      {{"ExpRingJointSDPA"}, read_ring_attention, "timed with the kernels of RingJointSDPA"},
   };
 }
 

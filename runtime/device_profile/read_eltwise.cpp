@@ -134,6 +134,15 @@ void unpad_broadcasts(std::vector<TensorSpec>& operands) {
   }
 }
 
+// Newer versions do not print the scalar, whose value does not change the time. An output that the caller gave is
+// listed as a second input, so their number does not tell.
+std::optional<double> read_scalar(const Row& row) {
+  if (row["scalar"]) return row["scalar"].number();
+  const bool has_one = row.op.inputs.size() == 1 && short_op_name(row.record.code).ends_with("Ng");
+  if (has_one || row["input_layout_b"].word() == "INVALID" || row.ran_kernel("writer_interleaved_scalar")) return 1;
+  return std::nullopt;
+}
+
 void read_binary(Row& row) {
   const Attribute type = row.attributes.any({"binary_op_type", "op_type", "math_op"});
   if (!type) throw Error("the attribute binary_op_type is missing");
@@ -152,7 +161,7 @@ void read_binary(Row& row) {
   if (recipe.on_output) binary.on_output.insert(binary.on_output.begin(), {*recipe.on_output});
   if (row["is_sfpu"]) binary.on_sfpu = row["is_sfpu"].flag();
   // A where's scalar is its third operand, and comes with two tensors.
-  if (recipe.function != BinaryFunction::WhereScalar) binary.scalar = row["scalar"].number();
+  if (recipe.function != BinaryFunction::WhereScalar) binary.scalar = read_scalar(row);
   row.keep_inputs(binary.scalar ? 1 : 2);
   row.assume_layout(Layout::Tile);
   if (!binary.scalar) unpad_broadcasts(row.op.inputs);
@@ -204,6 +213,8 @@ std::vector<RowReader> eltwise_readers() {
   return {
       {{"Unary", "UnaryNg", "EltwiseUnary"}, read_unary},
       {{"Typecast"}, read_one_function<UnaryFunction::Typecast>},
+      {{"PowInt"}, read_one_function<UnaryFunction::Power>, "timed as a power of floats"},
+      {{"PlusOne"}, read_one_function<UnaryFunction::ArithmeticScalar>, "timed as a unary op that adds a scalar"},
       {{"FillPad"}, read_fill_pad, "timed as a fill of the edge tiles"},
       {{"Binary", "BinaryNg", "EltwiseBinary", "Bcast", "EltwiseBinaryBroadcast"}, read_binary},
       {{"Ternary", "Where"}, read_ternary},

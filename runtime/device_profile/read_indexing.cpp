@@ -63,6 +63,7 @@ std::vector<RowReader> indexing_readers() {
   return {
       {{"Embeddings", "Embedding"}, read_embedding},
       {{"Gather"}, read_along_last_dim<Gather, 2>},
+      {{"GatherCodegen"}, read_along_last_dim<Gather, 2>, "timed with the kernels of Gather"},
       {{"Scatter"}, read_along_last_dim<Scatter, 3>},
       {{"UpdateCache", "UpdateKVCache"}, read_update_cache},
       {{"FillCache"}, read_fill_cache},

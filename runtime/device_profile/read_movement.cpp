@@ -33,6 +33,15 @@ void read_layout_change(Row& row) {
   row.op.params = Params{.single_core = !row["use_multicore"].flag(true)};
 }
 
+// It takes the whole tensor and the chosen indices, and gives values and indices in tiles.
+void read_top_k_finish(Row& row) {
+  row.op.inputs = {row.input(1)};
+  row.op.outputs = {row.op.outputs.back()};
+  row.output().shape = row.input().shape;
+  row.output().padded_to.clear();
+  row.op.params = Tilize{};
+}
+
 // Finds the height or width that padding hides in the first generation of the file, given the true volume.
 void unpad_to(TensorSpec& tensor, int64_t volume) {
   for (const int dim : {kRowRank - 2, kRowRank - 1}) {
@@ -139,10 +148,13 @@ std::vector<RowReader> movement_readers() {
   return {
       {{"Tilize", "TilizeWithValPadding", "TilizeWithZeroPadding"}, read_layout_change<Tilize>},
       {{"Untilize", "UntilizeWithUnpadding"}, read_layout_change<Untilize>},
+      {{"UntilizeCodegen"}, read_layout_change<Untilize>, "timed with the kernels of Untilize"},
+      {{"TopkRoutePrep"}, read_layout_change<Untilize>, "timed as an untilize"},
+      {{"TopkRouteFinish"}, read_top_k_finish, "timed as a tilize of the indices"},
       {{"InterleavedToSharded", "InterleavedToShardedPartial", "ShardedToInterleaved", "ShardedToInterleavedPartial",
         "Sharded", "Reshard", "Copy", "Clone"},
        read_plain<ToMemory>},
-      {{"RotateHalf"}, read_plain<ToMemory>, "timed as a copy"},
+      {{"RotateHalf", "Roll"}, read_plain<ToMemory>, "timed as a copy"},
       {{"Move"}, read_plain<Move>},
       {{"Reshape", "ReshapeView", "RM_RESHAPE_STRUCT", "ReshapeOnDevice"}, read_reshape},
       {{"Fold"}, read_fold, "timed as a copy"},
@@ -153,6 +165,7 @@ std::vector<RowReader> movement_readers() {
       {{"Split"}, read_plain<Split>},
       {{"Concat"}, read_concat},
       {{"Repeat", "Expand", "BcastTo"}, read_plain<Repeat>},
+      {{"RepeatCodegen", "RepeatInterleaveCodegen"}, read_plain<Repeat>, "timed with the kernels of Repeat"},
       {{"Pad"}, read_pad},
   };
 }

@@ -88,6 +88,13 @@ void read_norm_from_statistics(Row& row) {
   read_layer_norm(row);
 }
 
+void read_gathering_norm(Row& row) {
+  row.keep_inputs(1);
+  shard_by_config(row);
+  row.op.outputs = row.op.inputs;
+  row.op.params = LayerNorm{.rms = true, .epsilon = read_epsilon(row)};
+}
+
 void read_group_norm(Row& row) {
   const Attribute config = row["program_config"];
   GroupNorm norm{.groups = row["num_groups"].positive(), .epsilon = read_epsilon(row)};
@@ -114,8 +121,13 @@ std::vector<RowReader> normalization_readers() {
       {{"Softmax"}, read_softmax},
       {{"MorehSoftmax"}, read_general_softmax},
       {{"LayerNorm", "RMSNorm"}, read_layer_norm},
-      {{"LayerNormPreAllGather", "RMSNormPreAllGather"}, read_norm_statistics, "timed as a mean of each row"},
-      {{"LayerNormPostAllGather", "RMSNormPostAllGather"}, read_norm_from_statistics, "timed as a whole norm"},
+      {{"LayerNormPreAllGather", "RMSNormPreAllGather", "FusedRMSNormPreAllGather", "PreAllGather"},
+       read_norm_statistics,
+       "timed as a mean of each row"},
+      {{"LayerNormPostAllGather", "RMSNormPostAllGather", "FusedRMSNormPostAllGather", "PostAllGather"},
+       read_norm_from_statistics,
+       "timed as a whole norm"},
+      {{"RMSAllGather"}, read_gathering_norm, "timed as a norm on one chip, with no weight or residual"},
       {{"GroupNorm"}, read_group_norm},
       {{"BatchNorm"}, read_batch_norm},
   };

@@ -47,6 +47,11 @@ void read_argmax(Row& row) {
   row.op.params = ArgMax{row["dim"] ? std::optional(kLastDim) : std::nullopt};
 }
 
+void read_row_scan(Row& row) {
+  read_argmax(row);
+  row.op.params = ArgMax{kLastDim};
+}
+
 void read_accumulation(Row& row) {
   row.keep_inputs(1);
   if (row["op"].contains("CUMPROD")) row.approximation = "a cumulative product is timed as a sum";
@@ -61,6 +66,7 @@ void read_accumulation(Row& row) {
 // TTNN moves the dimension to the end beforehand.
 void read_top_k(Row& row) {
   row.keep_inputs(1);
+  if (row.record.cores > 1) row.approximation = "it ran on several cores, and is timed with the kernels for one";
   row.op.params =
       TopK{kLastDim, row["k"].positive(row.output().dim(-1)), row.attributes.any({"largest", "descending"}).flag(true)};
 }
@@ -75,6 +81,8 @@ std::vector<RowReader> reduction_readers() {
       {{"MorehMean"}, read_reduce_by_shape<ReduceFunction::Mean>},
       {{"Prod", "ProdNc", "ProdAll", "Prod_op"}, read_reduce_by_shape<ReduceFunction::Product>},
       {{"ArgMax"}, read_argmax},
+      {{"ArgMaxNC"}, read_reduce_by_shape<ReduceFunction::Max>, "timed as a maximum over the same dimension"},
+      {{"TopkLargeIndices"}, read_row_scan, "timed as an argmax of each row"},
       {{"Accumulation", "CumSum", "MorehCumsum"}, read_accumulation},
       {{"IntImg"}, read_plain<IntegralImage>},
       {{"TopK", "Sort"}, read_top_k},

@@ -28,13 +28,17 @@ void Row::drop_index_inputs(size_t first) {
 }
 
 void Row::assume_layout(kernels::Layout layout) {
+  bool changed = false;
   for (auto* side : {&op.inputs, &op.outputs}) {
     for (kernels::TensorSpec& tensor : *side) {
       if (std::exchange(tensor.layout, layout) == layout) continue;
       tensor.memory.shard.reset();
-      approximation = layout == kernels::Layout::Tile ? "rows are timed as tiles" : "tiles are timed as rows";
+      changed = true;
     }
   }
+  if (!changed) return;
+  if (!approximation.empty()) approximation += "; ";
+  approximation += layout == kernels::Layout::Tile ? "rows are timed as tiles" : "tiles are timed as rows";
 }
 
 kernels::Shape to_row_rank(kernels::Shape values, int64_t fill) {

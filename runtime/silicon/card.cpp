@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "runtime/device_profile/ops_csv.h"
 #include "runtime/files.h"
 #include "runtime/python.h"
 #include "runtime/silicon/export.h"
@@ -44,13 +45,6 @@ fs::path make_folder(const fs::path& parent, const std::string& stem) {
   if (mkdtemp(pattern.data()) == nullptr)
     throw Error("cannot make a folder in {}: {}", parent.string(), std::strerror(errno));
   return pattern;
-}
-
-fs::path find_ops_csv(const fs::path& folder) {
-  for (const fs::path& path : fs::recursive_directory_iterator(folder)) {
-    if (path.filename().string().starts_with("ops_perf_results") && path.extension() == ".csv") return path;
-  }
-  throw Error("the device profiler wrote no ops_perf_results CSV, for the reason above");
 }
 
 }  // namespace

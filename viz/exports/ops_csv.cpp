@@ -85,11 +85,9 @@ std::string attributes(const OpSpec& op, GridSize grid) {
   return text + fmt::format("'worker_grid': '{{[(x=0;y=0) - (x={};y={})]}}'}}", grid.x - 1, grid.y - 1);
 }
 
-// A changed board goes unnamed, so that compare cannot take it for the built-in one.
-std::string built_in_name(const runtime::BoardSummary& board) {
-  const bool is_built_in = std::ranges::count(sim::board_names(), board.name) > 0 &&
-                           (board.config.empty() || board.config == sim::load_board(board.name).config);
-  return is_built_in ? board.name : "";
+bool is_built_in(const runtime::BoardSummary& board) {
+  return std::ranges::count(sim::board_names(), board.name) > 0 &&
+         (board.config.empty() || board.config == sim::load_board(board.name).config);
 }
 
 std::string joined(Cells cells) {
@@ -129,10 +127,9 @@ std::string ops_csv(const runtime::Profile& profile) {
                                       : fmt::format("OUTPUT_{}_{}", index - inputs, column));
     }
   }
-  header.insert(header.end(), {runtime::kBoardColumn, runtime::kSpecColumn});
+  header.insert(header.end(), {runtime::kSpecColumn, runtime::kBoardColumn});
 
   const runtime::BoardSummary& board = profile.board;
-  const std::string board_name = built_in_name(board);
   Cells shared;  // For each simulation, the cells that all its launches have.
   for (const runtime::Simulation& simulation : profile.simulations) {
     Cells cells = {time_cell(simulation.kernel_ns),
@@ -148,16 +145,19 @@ std::string ops_csv(const runtime::Profile& profile) {
     }
     add_tensors(cells, simulation.spec.inputs, inputs);
     add_tensors(cells, simulation.spec.outputs, outputs);
-    cells.insert(cells.end(), {board_name, runtime::serialize(simulation.spec)});
+    cells.push_back(runtime::serialize(simulation.spec));
     shared.push_back(joined(cells));
   }
 
   std::string text = joined(header) + '\n';
   int64_t calls = 0;
+  const bool is_named = is_built_in(board);
+  std::string board_cell = csv_cell(is_named ? board.name : board.config);
   for (const runtime::ProfiledOp& op : profile.ops) {
-    text += joined({profile.simulation_of(op).name + "DeviceOperation", "tt_dnn_device", std::to_string(calls++),
+    text += joined({runtime::op_code(profile.simulation_of(op).name), "tt_dnn_device", std::to_string(calls++),
                     op.source.name, op.source.location, time_cell(op.gap_ns)});
-    text += ',' + shared[op.simulation] + '\n';
+    text += ',' + shared[op.simulation] + ',' + board_cell + '\n';
+    if (!is_named && !board.config.empty()) board_cell = runtime::kBoardOfFirstRow;
   }
   for (const compiler::HostOp& op : profile.host_ops) {
     Cells cells = {op.ttnn_op + " (torch)", "python_fallback", std::to_string(calls++), op.source.name,
