@@ -4,6 +4,8 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>
 
+#include "sim/printable.h"
+
 namespace tensim::compiler {
 namespace {
 
@@ -93,10 +95,8 @@ std::vector<std::string> origins(Location location) {
 
 std::string printable(StringRef text, size_t longest) {
   std::string shown = text.take_front(longest).str();
-  // Bytes past ASCII go too, since reports must be valid UTF-8 and the file need not be.
-  for (char& character : shown) {
-    if (!llvm::isPrint(character)) character = llvm::isSpace(character) ? ' ' : '?';
-  }
+  std::ranges::replace_if(shown, llvm::isSpace, ' ');
+  shown = tensim::printable(shown);
   return text.size() > longest ? shown + "..." : shown;
 }
 

@@ -42,6 +42,11 @@ OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
 }
 
 void OutputFile::write(std::string_view contents) const {
+  if (path_.empty()) {
+    if (std::fwrite(contents.data(), 1, contents.size(), stdout) != contents.size() || std::fflush(stdout) != 0)
+      refuse("standard output", errno);
+    return;
+  }
   const fs::path first = is_stream_ ? path_ : scratch_for(target_);
   const File file = open_file(first, "wb");
   const bool written = file && std::fwrite(contents.data(), 1, contents.size(), file.get()) == contents.size() &&

@@ -13,12 +13,15 @@ class OutputFile {
  public:
   // Throws an Error if `path` cannot be written, so that nobody waits for a result that will be lost.
   explicit OutputFile(std::filesystem::path path);
+  static OutputFile standard_output() { return {}; }
 
   // Replaces the file in one step. If this throws, what was there before is untouched.
   void write(std::string_view contents) const;
 
  private:
-  std::filesystem::path path_;    // As the user gave it.
+  OutputFile() = default;
+
+  std::filesystem::path path_;    // As the user gave it. Empty for standard output.
   std::filesystem::path target_;  // With links followed, so that a link is not replaced.
   bool is_stream_ = false;        // A pipe or a device, which is written in place.
 };

@@ -1,9 +1,12 @@
 #include "runtime/python.h"
 
-#include <spawn.h>
+#include <fcntl.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
+#include <csignal>
 #include <cstring>
 #include <filesystem>
 
@@ -32,6 +35,16 @@ std::vector<std::string> module_command(const std::string& module, std::vector<s
               variable, package);
 }
 
+// The child's side of a fork. If it cannot start the program, it writes errno to `report`.
+[[noreturn]] void become(char* const* words, const std::filesystem::path& folder, pid_t parent, int report) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != parent) _exit(1);
+  if (dup2(STDERR_FILENO, STDOUT_FILENO) >= 0 && (folder.empty() || chdir(folder.c_str()) == 0))
+    execvp(words[0], words);
+  const int cause = errno;
+  _exit(write(report, &cause, sizeof cause) > 0 ? 1 : 2);
+}
+
 }  // namespace
 
 std::string python_program() {
@@ -42,16 +55,20 @@ std::string python_program() {
 
 int run_program(std::vector<std::string> words, const std::filesystem::path& folder, std::string_view variable,
                 std::string_view package) {
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-  if (!folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
-  pid_t child = 0;
-  const int cause = posix_spawnp(&child, words[0].c_str(), &actions, nullptr, pointers_to(words).data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (cause != 0) fail(words[0], cause, variable, package);
+  const std::vector<char*> pointers = pointers_to(words);
+  std::array<int, 2> report{};
+  if (pipe2(report.data(), O_CLOEXEC) != 0) fail(words[0], errno, variable, package);
+  // posix_spawn cannot tie the child's life to this process's.
+  const pid_t parent = getpid();
+  const pid_t child = fork();
+  if (child == 0) become(pointers.data(), folder, parent, report[1]);
+  int cause = child < 0 ? errno : 0;
+  close(report[1]);
+  while (read(report[0], &cause, sizeof cause) < 0 && errno == EINTR) continue;
+  close(report[0]);
   int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+  while (child > 0 && waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+  if (cause != 0) fail(words[0], cause, variable, package);
   if (WIFSIGNALED(status)) throw Error("{} died: {}", words[0], strsignal(WTERMSIG(status)));
   return WEXITSTATUS(status);
 }

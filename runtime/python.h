@@ -18,7 +18,8 @@ bool run_python(const std::string& module, const std::vector<std::string>& argum
 // Runs the module in place of this process.
 [[noreturn]] void become_python(const std::string& module, const std::vector<std::string>& arguments);
 
-// Runs any Python in `folder`. If it cannot start, the Error says to name one that has `package` in `variable`.
+// Runs any Python in `folder`. It ends if this process does.
+// If it cannot start, the Error says to name one that has `package` in `variable`.
 int run_program(std::vector<std::string> words, const std::filesystem::path& folder, std::string_view variable,
                 std::string_view package);
 

@@ -12,10 +12,23 @@
 #include "window.h"
 
 namespace tensim {
+namespace {
+
+bool output_is_taken = false;
+
+bool is_standard_output(const std::optional<std::string>& path) { return path == "-" || path == "/dev/stdout"; }
+
+}  // namespace
 
 std::optional<runtime::OutputFile> open_output(const std::optional<std::string>& path,
                                                std::initializer_list<std::optional<std::string>> others) {
   if (!path) return std::nullopt;
+  if (is_standard_output(path)) {
+    if (std::ranges::any_of(others, is_standard_output))
+      throw Error("only one of a command's files can be standard output");
+    output_is_taken = true;
+    return runtime::OutputFile::standard_output();
+  }
   for (const std::optional<std::string>& other : others) {
     std::error_code unknown;
     if (other == path || (other && std::filesystem::equivalent(*path, *other, unknown)))
@@ -25,6 +38,10 @@ std::optional<runtime::OutputFile> open_output(const std::optional<std::string>&
 }
 
 void print(const std::string& report) {
+  if (output_is_taken) {
+    std::fputs(report.c_str(), stderr);
+    return;
+  }
   if (std::fputs(report.c_str(), stdout) == EOF || std::fflush(stdout) != 0)
     throw Error("cannot write the report: {}", std::strerror(errno));
 }

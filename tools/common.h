@@ -6,9 +6,10 @@
 
 namespace tensim {
 
-// Refuses a path that cannot be written, or that would overwrite one of `others`.
+// Refuses a path that cannot be written, or that would overwrite one of `others`. "-" is standard output.
 std::optional<runtime::OutputFile> open_output(const std::optional<std::string>& path,
                                                std::initializer_list<std::optional<std::string>> others);
+// To standard output or, once `open_output` has given that to a file, to standard error.
 void print(const std::string& report);
 sim::Board load_board(const Arguments& arguments);
 runtime::RunOptions run_options(const Arguments& arguments);

@@ -1,5 +1,9 @@
 // The tensim command: its subcommands, and their arguments.
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <CLI/CLI.hpp>
+#include <csignal>
 
 #include "commands.h"
 #include "help.h"
@@ -41,7 +45,7 @@ void add_run(CLI::App& app, Arguments& arguments) {
 
 void add_compare(CLI::App& app, Arguments& arguments) {
   CLI::App& command = *app.add_subcommand("compare", "Show simulated times beside those of a device profile");
-  command.add_option("FILE", arguments.measured, "An ops_perf_results CSV, or a NoC trace (.json)")
+  command.add_option("FILE", arguments.measured, "An ops_perf_results CSV, .csv.gz or folder, or a NoC trace (.json)")
       ->required()
       ->type_name("");
   CLI::Option* model =
@@ -142,8 +146,19 @@ void add_zoo(CLI::App& app) {
   command.callback([&] { runtime::become_python("tensim_zoo", command.remaining()); });
 }
 
+// Otherwise a file that is opened later would take a closed stream's number, and get what is meant for the stream.
+// Writing to standard output still fails, as a report must not be lost in silence.
+void hold_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDERR_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
+
+// The status tells of the failure even if the message cannot be written.
 int fail(std::string_view message, int status) {
-  fmt::print(stderr, "tensim: {}\n", viz::printable(message, true));
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  std::fputs(fmt::format("tensim: {}\n", viz::printable(message, true)).c_str(), stderr);
   return status;
 }
 
@@ -151,6 +166,7 @@ int fail(std::string_view message, int status) {
 }  // namespace tensim
 
 int main(int argc, char** argv) {
+  tensim::hold_closed_streams();
   tensim::Arguments arguments{.command_line = argv};
   CLI::App app("Predicts how long a model takes on a Tenstorrent chip, and shows why.", "tensim");
   app.set_version_flag("--version", "tensim " TENSIM_VERSION);

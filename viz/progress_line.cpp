@@ -12,13 +12,16 @@ void ProgressLine::operator()(size_t done, size_t total) {
   const Clock::time_point now = Clock::now();
   if (start_ == Clock::time_point()) start_ = last_shown_ = now;
   if (done == total) {
-    if (on_terminal && last_shown_ != start_) fmt::print(stderr, "{}", kEraseLine);
+    if (on_terminal && last_shown_ != start_) std::fputs(kEraseLine, stderr);
     return;
   }
   if (now - last_shown_ < (on_terminal ? 250ms : 10s)) return;
   last_shown_ = now;
-  fmt::print(stderr, "{}Simulated {} of {} distinct ops in {} s{}", on_terminal ? kEraseLine : "", done, total,
-             (now - start_) / 1s, on_terminal ? "" : "\n");
+  // fmt::print would throw if standard error were full, and end a run that is going well.
+  std::fputs(fmt::format("{}Simulated {} of {} distinct ops in {} s{}", on_terminal ? kEraseLine : "", done, total,
+                         (now - start_) / 1s, on_terminal ? "" : "\n")
+                 .c_str(),
+             stderr);
 }
 
 }  // namespace tensim::viz

@@ -8,7 +8,9 @@
 #include <array>
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/locale/encoding_utf.hpp>
+#include <clocale>
 #include <cstdlib>
+#include <cwchar>
 
 namespace tensim::viz {
 namespace {
@@ -18,9 +20,26 @@ std::u32string decode(std::string_view text) {
 }
 std::string encode(const std::u32string& text) { return boost::locale::conv::utf_to_utf<char>(text); }
 
-bool is_control(char32_t character) {
-  const bool reorders = (character >= 0x2028 && character <= 0x202E) || (character >= 0x2066 && character <= 0x2069);
-  return character < 0x20 || (character >= 0x7F && character <= 0x9F) || reorders;
+size_t columns_of(std::u32string_view characters) {
+  // wcwidth follows the thread's locale, and the text is UTF-8 whatever the user's is.
+  static auto* const unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  auto* const before = uselocale(unicode);
+  size_t columns = 0;
+  for (const char32_t character : characters) columns += std::abs(wcwidth(static_cast<wchar_t>(character)));
+  uselocale(before);
+  return columns;
+}
+
+// How many of these characters fit.
+size_t fitting(const auto& characters, size_t width) {
+  size_t count = 0;
+  size_t used = 0;
+  for (const char32_t character : characters) {
+    used += columns_of({&character, 1});
+    if (used > width) break;
+    ++count;
+  }
+  return count;
 }
 
 // Three significant digits, in the largest unit that leaves one before the point.
@@ -32,13 +51,6 @@ std::string scaled(double value, const std::array<const char*, 4>& units) {
 }
 
 }  // namespace
-
-std::string printable(std::string_view text, bool keep_newlines) {
-  std::u32string characters = decode(text);
-  std::ranges::replace_if(
-      characters, [&](char32_t character) { return character == '\n' ? !keep_newlines : is_control(character); }, '?');
-  return encode(characters);
-}
 
 std::string csv_cell(std::string_view given) {
   std::string text = printable(given);
@@ -57,21 +69,23 @@ std::string xml_text(std::string_view given) {
   return text;
 }
 
-size_t text_width(std::string_view text) { return decode(text).size(); }
+size_t text_width(std::string_view text) { return columns_of(decode(text)); }
 
 std::string shorten(std::string_view text, size_t width, Cut cut) {
   const std::u32string characters = decode(text);
-  if (characters.size() <= width) return std::string(text);
-  const size_t kept = std::max<size_t>(width, 2) - 2;
-  return cut == Cut::End ? encode(characters.substr(0, kept)) + ".."
-                         : ".." + encode(characters.substr(characters.size() - kept));
+  if (columns_of(characters) <= width) return std::string(text);
+  const size_t room = std::max<size_t>(width, 2) - 2;
+  if (cut == Cut::End) return encode(characters.substr(0, fitting(characters, room))) + "..";
+  return ".." + encode(characters.substr(characters.size() -
+                                         fitting(std::u32string(characters.rbegin(), characters.rend()), room)));
 }
 
 std::string paragraph(std::string_view text, size_t width, size_t indent) {
   const std::u32string characters = decode(printable(text));
   std::u32string_view rest = characters;
   std::u32string lines;
-  for (size_t room = width; rest.size() > room; room = width - indent) {
+  const auto next_line = [&](size_t columns) { return std::max<size_t>(fitting(rest, columns), 1); };
+  for (size_t room = next_line(width); rest.size() > room; room = next_line(width - indent)) {
     const size_t space = rest.rfind(' ', room);
     const bool breaks_word = space == std::u32string_view::npos || space <= indent;
     lines.append(rest.substr(0, breaks_word ? room : space)).append(U"\n").append(indent, ' ');

@@ -5,20 +5,21 @@
 #include <string>
 #include <string_view>
 
+#include "sim/printable.h"
 #include "sim/units.h"
 
 namespace tensim::viz {
 
-// Text from a user's file, made safe: control characters become '?' and bytes that are not UTF-8 are dropped.
-std::string printable(std::string_view text, bool keep_newlines = false);
+using tensim::printable;
 
-// The same for other readers. A spreadsheet would run a cell that starts as a formula does, so that gets a quote mark.
+// Printable text for other readers. A spreadsheet would run a cell that starts as a formula does, so that gets a quote
+// mark.
 std::string csv_cell(std::string_view given);
 std::string xml_text(std::string_view given);
 
 enum class Cut : uint8_t { End, Start };
 
-// These take printable text.
+// These take printable text. A width counts a terminal's columns: two for a Chinese character, and none for an accent.
 size_t text_width(std::string_view text);
 std::string shorten(std::string_view text, size_t width, Cut cut = Cut::End);
 

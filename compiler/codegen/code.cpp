@@ -6,6 +6,8 @@
 #include <boost/algorithm/string.hpp>
 #include <cmath>
 
+#include "sim/printable.h"
+
 namespace tensim::compiler::codegen {
 namespace {
 
@@ -108,9 +110,11 @@ std::string identifier(std::string_view text) {
 
 std::string comment_text(std::string_view text) {
   constexpr size_t kLongest = 100;
-  std::string safe(text.substr(0, kLongest));
+  std::string safe = tensim::printable(text.substr(0, kLongest));
   const auto is_unsafe = [](char letter) {
-    return !is_alphanumeric(letter) && std::string_view(" .,:/-+[]()").find(letter) == std::string_view::npos;
+    const bool is_ascii = static_cast<unsigned char>(letter) < 0x80;
+    return is_ascii && !is_alphanumeric(letter) &&
+           std::string_view(" .,:/-+[]()").find(letter) == std::string_view::npos;
   };
   std::ranges::replace_if(safe, is_unsafe, '_');
   return safe;

@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 
 from tensim.errors import Error
 from tensim.options import Options
+from tensim.streams import Output, complain
 
 from tensim_zoo import frameworks, history, tables
 from tensim_zoo.catalogue import all_models, matching
@@ -26,11 +27,12 @@ _COMPILE_OPTIONS = [
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        self.exit(2, f"tensim: {message}\nSee `{self.prog} --help`.\n")
+        complain(f"{message}\nSee `{self.prog} --help`.")
+        self.exit(2)
 
 
 def _complain(message: str) -> None:
-    print(f"tensim: {tables.printable(message)}", file=sys.stderr)
+    complain(tables.printable(message))
 
 
 def _count(text: str) -> int:
@@ -82,25 +84,19 @@ def _parse(arguments: Sequence[str]) -> argparse.Namespace:
         if name != "list":
             path = history.default_path()
             command.add_argument("--history", metavar="FILE", type=Path, default=path, help="Default: %(default)s")
-        command.add_argument("--json", metavar="FILE", type=Path, help="Write the result for scripts")
+        command.add_argument("--json", metavar="FILE", help="Write the result for scripts; - is standard output")
     lists = not arguments or arguments[0].startswith("--json")
     words = parser.parse_args(["list", *arguments] if lists else arguments)
     if words.action is _run and words.no_values and (words.weights or words.memory):
         parser.error("--weights and --memory do not apply with --no-values")
-    if words.json and "history" in words and words.json.resolve() == words.history.resolve():
+    if words.json and "history" in words and Path(words.json).resolve() == words.history.resolve():
         parser.error(f"--json would overwrite the history {words.history}")
     return words
 
 
-def _write_json(path: Path | None, content: dict[str, Any] | None) -> None:
-    """Without content, it only checks that it could."""
-    if path is None:
-        return
-    try:
-        with path.open("a" if content is None else "w") as file:
-            file.write("" if content is None else json.dumps(content, indent=2) + "\n")
-    except OSError as error:
-        raise Error(f"cannot write {path}: {error.strerror}") from None
+def _write_json(output: Output | None, content: dict[str, Any]) -> None:
+    if output:
+        output.write(json.dumps(content, indent=2) + "\n")
 
 
 def _list(words: argparse.Namespace) -> int:
@@ -123,7 +119,6 @@ def _run(words: argparse.Namespace) -> int:
     for name in names:
         frameworks.require(known[name].framework)
     history.check_writable(words.history)
-    _write_json(words.json, None)
     width = max(map(len, ["Model", *names]))
     print(tables.run_heading(width), flush=True)
     records: list[Record] = []
@@ -154,7 +149,10 @@ def _history(words: argparse.Namespace) -> int:
 
 def main(arguments: Sequence[str]) -> int:
     words = _parse(arguments)
+    # As an exception, it ends the model's process and removes the temporary files.
+    signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
     try:
+        words.json = None if words.json is None else Output(words.json)
         status: int = words.action(words)
         sys.stdout.flush()
         return status

@@ -1,7 +1,9 @@
 """Turns a framework's model into TTIR and tensors for the `tensim` program, whose runtime/model.cpp starts this."""
 
 import argparse
+import os
 import sys
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
@@ -71,6 +73,8 @@ def main(import_model: Callable[[Request], Imported | ImportedText] = import_nam
     parser.add_argument("--seq", type=int)
     parser.add_argument("--decode", action="store_true")
     words = parser.parse_args()
+    # Dynamo makes this folder as it is imported, and would leave it behind. Tracing writes nothing there.
+    os.environ.setdefault("TORCHINDUCTOR_CACHE_DIR", tempfile.gettempdir())
     try:
         text, status = _convert(words, import_model), 0
     except Error as error:

@@ -10,6 +10,8 @@ from tensim.graph.core import Source
 
 _FRAME = re.compile(r'^\s*File "(.+)", line (\d+), in ', re.MULTILINE)
 _LIBRARIES = (f"{Path(torch.__file__).parent}/", f"{Path(__file__).parent}/")
+# \w alone would break a word at an accent or a vowel sign.
+_WORD = re.compile(r"(?:\w|[^\x00-\x7f])+")
 _KEY = "tensim_source"
 
 
@@ -20,7 +22,7 @@ def is_library(file: str) -> bool:
 
 def plain_path(expression: str) -> str:
     """From `L['self']._modules['layers'][0].weight`, as Dynamo writes it, to `layers.0.weight`."""
-    parts = [part for part in re.findall(r"\w+", expression) if part not in ("_modules", "_parameters", "_buffers")]
+    parts = [part for part in _WORD.findall(expression) if part not in ("_modules", "_parameters", "_buffers")]
     while parts and parts[0] in ("L", "G", "getattr", "self", "fn", "_orig_mod", "kwargs", "__self__"):
         parts.pop(0)
     # A decorated forward gets its module as the first of *args.

@@ -7,9 +7,10 @@ import sys
 from pathlib import Path
 from types import ModuleType
 
-from tensim import _native, ttnn
+from tensim import ttnn
 from tensim.errors import Error
 from tensim.options import set_compile_options
+from tensim.streams import Output, complain, is_standard_output
 from tensim.ttnn.device import session
 
 
@@ -18,7 +19,7 @@ def _arguments() -> argparse.Namespace:
     parser.add_argument("--device", default="n150", metavar="BOARD", help="a board's name or file (default: n150)")
     parser.add_argument("--no-values", action="store_true", help="only time it: every tensor reads as zeros")
     parser.add_argument("--top", type=int, default=10, metavar="N", help="how many ops to list (default: 10)")
-    parser.add_argument("--json", metavar="FILE", help="write the report for scripts")
+    parser.add_argument("--json", metavar="FILE", help="write the report for scripts; - is standard output")
     parser.add_argument("--profile", metavar="FILE", help="save the whole profile")
     parser.add_argument("script", type=Path)
     parser.add_argument("arguments", nargs=argparse.REMAINDER, help="the script's own")
@@ -42,33 +43,36 @@ def _run(script: Path, arguments: list[str]) -> None:
             raise
 
 
-def main() -> None:
+def main() -> int:
     given = _arguments()
-    outputs = [Path(path).resolve() for path in (given.json, given.profile) if path]
+    paths = [path for path in (given.json, given.profile) if path]
     try:
         if not given.script.is_file():
             raise Error(f"cannot read {given.script}: there is no such file")
-        if len({given.script.resolve(), *outputs}) <= len(outputs):
+        targets = {"-" if is_standard_output(path) else Path(path).resolve() for path in paths}
+        if len({given.script.resolve(), *targets}) <= len(paths):
             raise Error("the script, --json and --profile must be different files")
-        for path in outputs:
-            _native.check_writable(path)
+        report, saved = (Output(path) if path else None for path in (given.json, given.profile))
         set_compile_options({"device": given.device})
     except Error as error:
-        sys.exit(f"tensim: {error}")
+        complain(str(error))
+        return 1
     session.name, session.computes_values = given.script.stem, not given.no_values
     _stand_in()
     # Its errors keep their tracebacks, which show the script's line.
     _run(given.script, given.arguments)
     try:
         profile = ttnn.profile()
-        if given.json:
-            _native.write_file(outputs[0], json.dumps(profile.to_dict()))
-        if given.profile:
-            profile.save(outputs[-1])
+        if report:
+            report.write(json.dumps(profile.to_dict()))
+        if saved:
+            saved.write(profile._native.saved())
     except Error as error:
-        sys.exit(f"tensim: {error}")
+        complain(str(error))
+        return 1
     print(profile.report(max(given.top, 0)).rstrip())
+    return 0
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())
