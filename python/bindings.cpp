@@ -3,10 +3,12 @@
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/set.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
+#include <map>
 #include <mutex>
 
 #include "bindings.h"
@@ -18,7 +20,7 @@
 #include "runtime/profile_file.h"
 #include "runtime/run.h"
 #include "runtime/values/tensor_files.h"
-#include "sim/board_changes.h"
+#include "settings.h"
 #include "sim/error.h"
 #include "sim/interrupts.h"
 #include "sim/mesh.h"
@@ -36,11 +38,15 @@ namespace tensim {
 
 using kernels::HostArray;
 
-sim::Board board_of(nb::handle options) {
+std::vector<sim::BoardChange> changes_of(nb::handle options) {
   std::vector<sim::BoardChange> changes;
   for (const auto& [key, value] : nb::cast<std::vector<std::tuple<std::string, double>>>(options.attr("board_changes")))
     changes.push_back({key, value});
-  return sim::load_board(nb::cast<std::string>(options.attr("device")), changes);
+  return changes;
+}
+
+sim::Board board_of(nb::handle options) {
+  return sim::load_board(nb::cast<std::string>(options.attr("device")), changes_of(options));
 }
 
 runtime::RunOptions options_of(nb::handle options) {
@@ -80,6 +86,12 @@ class Program {
                                     timing_of(simulations_, options_));
   }
 
+  Program(compiler::Executable executable, const sim::Board& board, runtime::RunOptions options)
+      : options_(std::move(options)),
+        simulations_(board, options_.parallelism),
+        executable_(std::move(executable)),
+        executor_(executable_, simulations_.board(), options_) {}
+
   std::vector<Returned> run(const std::vector<Given>& arguments, bool exact) {
     std::vector<HostArray> arrays = borrowed(arguments);
     {
@@ -100,13 +112,21 @@ class Program {
     return runtime::measure_pcc(executable_, arrays);
   }
 
-  // Each host op is what, its source and its location.
+  // Each host op is what, its source and its location. `weights` is empty, or has a number for each program: where one
+  // program runs with several, each is a block of its own, whose weights take their own room.
   static runtime::Profile simulate(const std::string& name, const std::vector<Program*>& programs,
                                    const std::vector<std::tuple<std::string, std::string, std::string>>& host_ops,
-                                   std::optional<double> pcc) {
+                                   std::optional<double> pcc, const std::vector<int64_t>& weights) {
     std::vector<const compiler::Executable*> graphs;
     graphs.reserve(programs.size());
-    for (const Program* program : programs) graphs.push_back(&program->executable_);
+    std::map<std::pair<const Program*, int64_t>, compiler::Executable> blocks;
+    for (const Program* program : programs) {
+      program->check_runs_beside(*programs[0], name);
+      graphs.push_back(
+          weights.empty()
+              ? &program->executable_
+              : &blocks.try_emplace({program, weights.at(graphs.size())}, program->executable_).first->second);
+    }
     compiler::Executable all = runtime::in_sequence(graphs);
     all.name = name;
     for (const auto& [what, source, location] : host_ops) all.host_ops.push_back({what, {source, location}});
@@ -118,6 +138,17 @@ class Program {
   }
 
  private:
+  void check_runs_beside(const Program& first, const std::string& name) const {
+    const sim::Board& board = simulations_.board();
+    const sim::Board& other = first.simulations_.board();
+    if (board.config != other.config) {
+      throw Error("{} ran on two boards, {} and {}, and a profile is of one", name, other.name,
+                  board.name == other.name ? "a changed " + board.name : board.name);
+    }
+    if (options_.traced != first.options_.traced)
+      throw Error("only part of {} ran with enable_trace, and a profile is traced as a whole or not at all", name);
+  }
+
   runtime::RunOptions options_;
   runtime::Simulations simulations_;
   compiler::Executable executable_;
@@ -134,12 +165,14 @@ void make_sweep(runtime::Sweep* sweep, const std::string& model, const std::vect
     sweep->rows.push_back({values, error, total_ns, kernel_ns, batch, Bytes(dram)});
 }
 
-// The arrays for `names`, in their order.
-std::vector<Returned> read_named(const std::filesystem::path& path, const std::vector<std::string>& names) {
+// The arrays for `names`, in their order. One that is left to its default is None.
+std::vector<std::optional<Returned>> read_named(const std::filesystem::path& path,
+                                                const std::vector<std::string>& names,
+                                                const std::set<std::string>& with_default) {
   const std::vector<runtime::NamedArray> arrays = runtime::read_tensors(path);
-  std::vector<Returned> matched;
-  for (const size_t place : runtime::match_tensors(arrays, names, path.string()))
-    matched.push_back(to_numpy(arrays[place].array));
+  std::vector<std::optional<Returned>> matched;
+  for (const std::optional<size_t> place : runtime::match_tensors(arrays, names, path.string(), with_default))
+    matched.push_back(place ? std::optional(to_numpy(arrays[*place].array)) : std::nullopt);
   return matched;
 }
 
@@ -177,6 +210,7 @@ void define(nb::module_& module) {
       .def("json", [](const Profile& profile) { return viz::json_report(profile); })
       .def("report",
            [](const Profile& profile, size_t top) { return viz::run_report(profile, top, viz::terminal_width()); })
+      .def("has_ops", [](const Profile& profile) { return !profile.ops.empty(); })
       .def("html", &viz::notebook_html)
       .def("saved", [](const runtime::Profile& profile) { return runtime::serialize(profile); })
       .def("save", [](const Profile& profile, const std::filesystem::path& path) {
@@ -197,7 +231,8 @@ void define(nb::module_& module) {
       .def("report", [](const runtime::Sweep& sweep) { return viz::sweep_report(sweep, viz::terminal_width()); })
       .def("csv", &viz::sweep_csv)
       .def("svg", &viz::sweep_svg);
-  module.def("simulate", &Program::simulate, "name"_a, "programs"_a, "host_ops"_a, "pcc"_a.none());
+  module.def("simulate", &Program::simulate, "name"_a, "programs"_a, "host_ops"_a, "pcc"_a.none(),
+             "weights"_a = std::vector<int64_t>());
   module.def("diff", [](const Profile& a, const Profile& b, size_t top) {
     return viz::diff_report(runtime::diff(a, b), top, viz::terminal_width());
   });
@@ -218,16 +253,20 @@ void define(nb::module_& module) {
   module.def("fusion_names", &compiler::fusion_names);
   module.def("load_profile", &runtime::load_profile);
   module.def("read_tensors", &read_named);
+  module.def("text_width", &viz::text_width);
+  module.def("board_names", &sim::board_names);
+  module.def("files_hash", &files_hash);
   module.def("pcc", &pcc_of);
   module.def("is_mesh", [](const std::string& text) { return sim::parse_mesh(text).has_value(); });
   module.def("board_chips", [](nb::handle options) { return board_of(options).mesh.shape.chips(); });
-  module.def("check_options", [](nb::handle options) {
-    board_of(options);
-    options_of(options);
-  });
 }
 
 }  // namespace
+
+nb::object program_of(compiler::Executable executable, const sim::Board& board, const runtime::RunOptions& options) {
+  return nb::cast(new Program(std::move(executable), board, options), nb::rv_policy::take_ownership);
+}
+
 }  // namespace tensim
 
 NB_MODULE(_native, module) { tensim::define(module); }

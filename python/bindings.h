@@ -7,6 +7,7 @@
 #include <boost/describe/enum_from_string.hpp>
 
 #include "runtime/run.h"
+#include "sim/board_changes.h"
 #include "sim/error.h"
 
 namespace tensim {
@@ -29,9 +30,14 @@ std::optional<Enum> named(nanobind::handle name) {
   throw Error("{} is not a known name", nanobind::cast<const char*>(name));
 }
 
-// Both take a tensim.options.Options.
+// These take a tensim.options.Options.
+std::vector<sim::BoardChange> changes_of(nanobind::handle options);
 sim::Board board_of(nanobind::handle options);
 runtime::RunOptions options_of(nanobind::handle options);
+
+// A _native.Program of what is compiled already.
+nanobind::object program_of(compiler::Executable executable, const sim::Board& board,
+                            const runtime::RunOptions& options);
 
 void define_script_device(nanobind::module_& module);
 void define_plugin(nanobind::module_& module);

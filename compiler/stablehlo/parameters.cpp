@@ -4,7 +4,6 @@
 
 #include <llvm/ADT/SetVector.h>
 
-#include "compiler/stablehlo/places.h"
 #include "compiler/stablehlo/source_op.h"
 
 namespace tensim::compiler::stablehlo {
@@ -21,6 +20,37 @@ std::optional<ArgumentType> marked_type(FuncOp entry, unsigned index) {
     if (ArgumentType type{}; name && boost::describe::enum_from_string(name.str().c_str(), type)) return type;
   }
   return std::nullopt;
+}
+
+bool only_scales_or_shifts(Value value, int depth = 0) {
+  constexpr int kDeepest = 4;
+  return llvm::all_of(value.getUsers(), [&](Operation* user) {
+    const StringRef name = user->getName().stripDialect();
+    if (llvm::is_contained({"add", "subtract", "multiply", "divide"}, name)) return true;
+    return llvm::is_contained({"broadcast_in_dim", "reshape", "convert"}, name) && depth < kDeepest &&
+           only_scales_or_shifts(user->getResult(0), depth + 1);
+  });
+}
+
+// Attention's biases are matrices, with a row for each head. One is added to a product whose weights end in its shape.
+bool is_bias_of_weights(BlockArgument bias, Value value, ArrayRef<ArgumentType> types, int depth = 0) {
+  constexpr int kDeepest = 4;
+  const auto is_product = [&](Value other) {
+    Operation* product = other.getDefiningOp();
+    if (product == nullptr || !is(product, "dot_general")) return false;
+    Value operand = product->getOperand(1);
+    if (Operation* maker = operand.getDefiningOp(); maker != nullptr && is(maker, "convert"))
+      operand = maker->getOperand(0);
+    const auto weights = dyn_cast<BlockArgument>(operand);
+    return weights && weights.getOwner() == bias.getOwner() &&
+           types[weights.getArgNumber()] == ArgumentType::parameter && rank_of(weights) > rank_of(bias) &&
+           llvm::equal(cast<RankedTensorType>(weights.getType()).getShape().take_back(rank_of(bias)), shape_of(bias));
+  };
+  return !value.use_empty() && llvm::all_of(value.getUsers(), [&](Operation* user) {
+    if (is(user, "add")) return llvm::any_of(user->getOperands(), is_product);
+    return llvm::is_contained({"broadcast_in_dim", "reshape", "convert"}, user->getName().stripDialect()) &&
+           depth < kDeepest && is_bias_of_weights(bias, user->getResult(0), types, depth + 1);
+  });
 }
 
 class WeightFinder {
@@ -64,18 +94,8 @@ class WeightFinder {
     const bool spreads = is(user, "broadcast_in_dim") ? integers(user, "broadcast_dimensions")[0] > 0
                                                       : is(user, "reshape") && rank_of(user->getResult(0)) > 1 &&
                                                             shape_of(user->getResult(0))[0] == 1;
-    return spreads && only_scales_or_shifts(user);
-  }
-
-  // Otherwise it may be one sample that was given a batch dimension.
-  static bool only_scales_or_shifts(Operation* spread, int depth = 0) {
-    constexpr int kDeepest = 4;
-    return llvm::all_of(spread->getUsers(), [&](Operation* user) {
-      const StringRef name = user->getName().stripDialect();
-      if (llvm::is_contained({"add", "subtract", "multiply", "divide"}, name)) return true;
-      return llvm::is_contained({"broadcast_in_dim", "reshape", "convert"}, name) && depth < kDeepest &&
-             only_scales_or_shifts(user, depth + 1);
-    });
+    // Otherwise it may be one sample that was given a batch dimension.
+    return spreads && only_scales_or_shifts(user->getResult(0));
   }
 
   // False for a use that does more than prepare it.
@@ -140,21 +160,17 @@ SmallVector<ArgumentType> argument_types(FuncOp entry) {
   auto file = entry->getParentOfType<ModuleOp>();
   if (is_marked || takes_gradients(file)) return types;
   WeightFinder finder(file);
-  for (const BlockArgument argument : entry.getArguments()) {
-    const auto tensor = dyn_cast<RankedTensorType>(argument.getType());
-    if (tensor && isa<mlir::FloatType>(tensor.getElementType()) && !is_donated(entry, argument.getArgNumber()) &&
-        finder.is_weight(argument))
-      types[argument.getArgNumber()] = ArgumentType::parameter;
-  }
-  // Beside weights, Flax's names for the rest are believed. Attention's biases are matrices.
-  for (unsigned index = 0; index < types.size() && llvm::is_contained(types, ArgumentType::parameter); ++index) {
-    const std::string path = argument_name(entry, index);
-    StringRef name = path;
-    name.consume_back(".value");
-    if (llvm::is_contained({"bias", "scale", "embedding", "kernel"}, name.rsplit('.').second) &&
-        !is_donated(entry, index))
-      types[index] = ArgumentType::parameter;
-  }
+  const auto mark_if = [&](auto is_parameter) {
+    for (const BlockArgument argument : entry.getArguments()) {
+      const auto tensor = dyn_cast<RankedTensorType>(argument.getType());
+      if (tensor && isa<mlir::FloatType>(tensor.getElementType()) && !is_donated(entry, argument.getArgNumber()) &&
+          is_parameter(argument))
+        types[argument.getArgNumber()] = ArgumentType::parameter;
+    }
+  };
+  mark_if([&](BlockArgument argument) { return finder.is_weight(argument); });
+  mark_if(
+      [&](BlockArgument argument) { return rank_of(argument) > 1 && is_bias_of_weights(argument, argument, types); });
   // With no input, the whole program would be evaluated once and take no time.
   const auto is_input = [&](BlockArgument argument) {
     return types[argument.getArgNumber()] == ArgumentType::input && !argument.use_empty();

@@ -8,7 +8,8 @@ from tensim.accuracy import Accuracy, OpAccuracy, pcc
 from tensim.errors import Error, UnsupportedError
 from tensim.mesh import Mesh, data_parallel, mark_sharding, tensor_parallel
 from tensim.options import current_options, set_compile_options
-from tensim.profiles import FirstIteration, HostOp, Op, Profile, last_profile
+from tensim.profiles import FirstIteration, HostOp, Op, Profile
+from tensim.records import Record, calling, last_profile, record
 from tensim.sweeps import Sweep, SweepRow, sweep
 
 __version__ = version("tensim")
@@ -21,6 +22,7 @@ __all__ = [
     "Op",
     "OpAccuracy",
     "Profile",
+    "Record",
     "Sweep",
     "SweepRow",
     "UnsupportedError",
@@ -30,6 +32,7 @@ __all__ = [
     "mark_sharding",
     "pcc",
     "profile",
+    "record",
     "set_compile_options",
     "sweep",
     "tensor_parallel",
@@ -47,7 +50,8 @@ def profile(
     """Times a PyTorch model's `model(*args, **kwargs)`. Meta tensors are enough."""
     from tensim.pytorch import calls
 
-    return calls.profile(model, args, kwargs, current_options({**(options or {}), **more_options}))
+    with calling("tensim.profile"):
+        return calls.profile(model, args, kwargs, current_options({**(options or {}), **more_options}))
 
 
 def check(
@@ -61,4 +65,5 @@ def check(
     """Sets a PyTorch model's values on the device beside those on the CPU: as a whole, and op by op."""
     from tensim.pytorch import calls
 
-    return calls.check(model, args, kwargs, current_options({**(options or {}), **more_options}))
+    with calling("tensim.check"):
+        return calls.check(model, args, kwargs, current_options({**(options or {}), **more_options}))

@@ -11,6 +11,8 @@ from typing import Any
 from tensim import _native
 from tensim.errors import Error
 
+_BOARDS = frozenset(_native.board_names())
+
 
 @dataclass(frozen=True)
 class Options:
@@ -32,10 +34,20 @@ class Options:
     dtype: str | None = None
     disabled_fusions: tuple[str, ...] = ()
     overrides: tuple[str, str] = ('{"ops": []}', "")
-    """Their text, and where it came from."""
+    """Their text, and the absolute path of their file, if they have one."""
     board_changes: tuple[tuple[str, float], ...] = ()
     mesh: str = ""
     topology: str = "ring"
+    _files: int = 0
+    """A hash of what the files that these name hold, so that an edit makes other options."""
+
+    @property
+    def has_overrides_file(self) -> bool:
+        return Path(self.overrides[1]).is_absolute()
+
+    @property
+    def names_files(self) -> bool:
+        return self.device not in _BOARDS or self.overrides != Options.overrides
 
     @property
     def all_dtype(self) -> str | None:
@@ -51,10 +63,12 @@ class Options:
         return self.experimental_weight_dtype or ("Bfp8" if self.experimental_enable_weight_bfp8_conversion else None)
 
     def updated(self, given: Mapping[str, object]) -> "Options":
-        """Raises an Error for an unknown name or value."""
+        """With their files as they are now. Raises an Error for an unknown name or value."""
         changes: dict[str, Any] = {}
-        names = [field.name for field in fields(self)]
-        for name, value in given.items():
+        names = [field.name for field in fields(self) if not field.name.startswith("_")]
+        if self.has_overrides_file and "overrides" not in given:
+            changes["overrides"] = _overrides(self.overrides[1])
+        for name, value in with_absolute_paths(given).items():
             if name not in names:
                 nearest = difflib.get_close_matches(str(name), names, n=1, cutoff=0)[0]
                 raise Error(f"there is no option {name!r}. Did you mean {nearest!r}?")
@@ -62,10 +76,11 @@ class Options:
                 changes[name] = _READERS.get(name, _flag)(value)
             except ValueError as expected:
                 raise Error(f"the option {name} should be {expected}, not {value!r}") from None
-        options = replace(self, **changes)
+        options = replace(self, **changes, _files=0)
         options._check_export()
-        if {"device", "overrides", "board_changes"} & set(given):
-            _native.check_options(options)
+        # This also checks the board's changes.
+        if options.names_files or options.board_changes:
+            return replace(options, _files=_native.files_hash(options))
         return options
 
     def _check_export(self) -> None:
@@ -73,6 +88,28 @@ class Options:
             raise Error(f"the backend {self.backend} needs export_path, the folder to write")
         if self.backend == Options.backend and (self.export_path or self.export_tensors):
             raise Error('export_path and export_tensors need the backend "codegen_py" or "codegen_cpp"')
+
+
+def with_absolute_paths(given: Mapping[str, object]) -> dict[str, object]:
+    """A path is from the folder that is the working one when it is given, whatever that is later."""
+    pinned = dict(given)
+    device, overrides = given.get("device"), given.get("overrides")
+    # What is not there stays as it is, since it may be a board's name with a mistake.
+    if isinstance(device, str | os.PathLike) and str(device) not in _BOARDS and os.path.exists(device):  # noqa: PTH110 (Path.exists raises for a name that is too long)
+        pinned["device"] = str(Path(device).absolute())
+    if isinstance(overrides, str | os.PathLike):
+        pinned["overrides"] = str(Path(overrides).absolute())
+    elif isinstance(overrides, Mapping) and isinstance(overrides.get("ops"), list | tuple):
+        pinned["overrides"] = {**overrides, "ops": list(map(_with_absolute_kernel, overrides["ops"]))}
+    elif isinstance(overrides, list | tuple):
+        pinned["overrides"] = list(map(_with_absolute_kernel, overrides))
+    return pinned
+
+
+def _with_absolute_kernel(override: object) -> object:
+    if isinstance(override, Mapping) and isinstance(override.get("kernel"), str | os.PathLike):
+        return {**override, "kernel": str(Path(override["kernel"]).absolute())}
+    return override
 
 
 def _one_of(choices: Mapping[str, object]) -> Callable[[object], object]:

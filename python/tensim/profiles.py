@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import warnings
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any, TypeVar
@@ -127,6 +128,17 @@ class Profile:
         return self._native.html(10)
 
 
+def announced(name: str, native: _native.Profile) -> Profile:
+    """A total of 0 ns would pass for a result."""
+    if not native.has_ops():
+        warnings.warn(
+            f"no op of {name} runs on the device in each iteration, so its time is 0 ns: it only makes views, or "
+            "depends only on parameters and buffers. With enable_const_eval=False, ops on those are timed too",
+            stacklevel=1,
+        )
+    return Profile(native)
+
+
 @dataclass
 class Call:
     """What one call of a model ran, in order. It is simulated only if someone asks."""
@@ -134,7 +146,10 @@ class Call:
     name: str
     programs: list[Program] = field(default_factory=list)
     host_ops: list[HostOp] = field(default_factory=list)
+    weights: list[int] = field(default_factory=list)
+    """For each program, a hash of which tensors its weights were. Blocks that are alike share a program."""
     pcc: float | None = None
+    failure: str | None = None
     _profile: Profile | None = None
 
     def nothing_ran(self) -> Error:
@@ -142,34 +157,22 @@ class Call:
         advice = "With fullgraph=True, torch.compile says what stops its tracing."
         return Error(f"no part of {self.name} ran on the device. {advice}{' On the host:' if listed else ''}{listed}")
 
+    def check(self) -> None:
+        if self.failure is not None:
+            raise Error(f"the call of {self.name} failed, so it has no profile: {self.failure}")
+
     def profile(self) -> Profile:
+        self.check()
         if not self.programs:
             raise self.nothing_ran()
         if self._profile is None:
             natives = [program.native for program in self.programs]
-            host_ops = [(op.ttnn_op, op.source, op.location) for op in self.host_ops]
-            self._profile = Profile(_native.simulate(self.name, natives, host_ops, self.pcc))
+            self._profile = simulate(self.name, natives, self.weights, self.host_ops, self.pcc)
         return self._profile
 
 
-_last_call: Call | None = None
-_HAS_PLUGIN = hasattr(_native, "last_plugin_profile")
-
-
-def set_last_call(call: Call) -> None:
-    global _last_call
-    _last_call = call
-    if _HAS_PLUGIN:
-        _native.forget_plugin_profile()
-
-
-def last_profile() -> Profile:
-    """The profile of the latest call of a compiled model."""
-    if _HAS_PLUGIN and (native := _native.last_plugin_profile()):
-        return Profile(native)
-    if _last_call is None:
-        raise Error(
-            'nothing has run on the simulator yet. First call a model made by torch.compile(model, backend="tt"), '
-            'or a JAX function on jax.devices("tt")'
-        )
-    return _last_call.profile()
+def simulate(
+    name: str, programs: list[_native.Program], weights: list[int], host_ops: list[HostOp], pcc: float | None = None
+) -> Profile:
+    listed = [(op.ttnn_op, op.source, op.location) for op in host_ops]
+    return announced(name, _native.simulate(name, programs, listed, pcc, weights))

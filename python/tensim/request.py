@@ -20,7 +20,14 @@ class Request:
     decode: bool = False
 
     def read_inputs(self, names: Sequence[str]) -> list[Array] | None:
-        return None if self.inputs is None else _native.read_tensors(self.inputs, names)
+        return None if self.inputs is None else list(self.inputs_by_name(names, set()).values())
+
+    def inputs_by_name(self, names: Sequence[str], with_default: set[str]) -> dict[str, Array]:
+        """Without those that are left to their defaults."""
+        if self.inputs is None:
+            return {}
+        arrays = _native.read_tensors(self.inputs, names, with_default)
+        return {name: array for name, array in zip(names, arrays, strict=True) if array is not None}
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 #include <cstring>
 #include <numeric>
 
+#include "runtime/pjrt/calls.h"
 #include "runtime/pjrt/objects.h"
 #include "sim/error.h"
 
@@ -67,6 +68,7 @@ void to_host(PJRT_Buffer_ToHostBuffer_Args& args) {
   // The buffer itself may be gone by the time that its elements are ready.
   const auto source = std::make_shared<PJRT_Buffer>(args.src->type, args.src->shape, args.src->held());
   const Shape strides = strides_of(*source, layout != nullptr ? layout->tiled.minor_to_major : nullptr);
+  claim_call(source->held()->ready.get());
   const auto copied = std::make_shared<Completion>();
   args.event = new PJRT_Event{copied};
   source->held()->ready->then(

@@ -2,10 +2,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/container_hash/hash.hpp>
 #include <cstring>
 
-#include "runtime/compiled_program.h"
+#include "runtime/pjrt/calls.h"
 #include "runtime/pjrt/compile_options.h"
+#include "runtime/pjrt/compiled.h"
 #include "runtime/pjrt/plugin.h"
 #include "runtime/pjrt/queue.h"
 #include "runtime/pjrt/shards.h"
@@ -16,46 +18,57 @@ namespace {
 
 using kernels::HostArray;
 
-struct Compiled {
-  explicit Compiled(const Translation& given)
-      : options(given.options),
-        simulations(given.board, options.parallelism),
-        program(compiler::import_stablehlo(given.name, given.text), simulations, options) {
-    for (const compiler::HostValue& result : program.program().results) {
+// What a client knows as an executable. Its signature stays as it was first compiled.
+class Loaded {
+ public:
+  Loaded(Translation given, std::vector<PJRT_Device*> its_devices)
+      : devices(std::move(its_devices)),
+        source_(std::move(given)),
+        compiled_(std::make_shared<Compiled>(source_, source_.settings(), devices.size())) {
+    const compiler::HostProgram& program = compiled_->program.program();
+    name = program.name;
+    if (devices.size() > 1) text = signature_ = signature_module(program);
+    for (const compiler::HostValue& result : program.results) {
       types.push_back(buffer_type(result.declared.type));
-      const kernels::Shape shape = shards(result).shape();
+      const kernels::Shape shape = compiled_->shards(result).shape();
       sizes.insert(sizes.end(), shape.begin(), shape.end());
       ranks.push_back(shape.size());
       give(kMemoryKind, kinds.emplace_back(), kind_sizes.emplace_back());
     }
   }
 
-  [[nodiscard]] Shards shards(const compiler::HostValue& value) const { return {value, program.program().mesh}; }
+  // With the settings as they are now.
+  std::shared_ptr<Compiled> current() {
+    const std::scoped_lock lock(mutex_);
+    if (auto settings = source_.settings(); settings != compiled_->settings) {
+      auto again = std::make_shared<Compiled>(source_, std::move(settings), devices.size());
+      if (devices.size() > 1 && signature_module(again->program.program()) != signature_)
+        throw Error("the options or the board have changed, and {} is now sharded another way. Compile it again", name);
+      compiled_ = std::move(again);
+    }
+    return compiled_;
+  }
 
-  RunOptions options;
-  Simulations simulations;
-  CompiledProgram program;
+  std::string name;
   std::vector<PJRT_Device*> devices;
-  std::string text;   // Only for the clients that need something back.
-  std::mutex timing;  // For the next two, and the simulations.
-  Course timed_course;
-  std::shared_ptr<Profile> profile;
+  std::string text;  // Only for the clients that need something back.
   // Its results, as PJRT lists them.
   std::vector<PJRT_Buffer_Type> types;
   std::vector<int64_t> sizes;
   std::vector<size_t> ranks;
   std::vector<const char*> kinds;
   std::vector<size_t> kind_sizes;
+
+ private:
+  Translation source_;
+  std::string signature_;
+  std::mutex mutex_;
+  std::shared_ptr<Compiled> compiled_;
 };
 
 struct Shared {
   std::function<Translation(const Submission&)> reader;
   std::atomic<bool> stopping;
-  std::mutex mutex;  // For the rest.
-  std::shared_ptr<Compiled> last;
-  Course last_course;
-  uint64_t executions = 0;  // That have been queued. One is the last only if no later call has come from elsewhere.
-  uint64_t forgotten = 0;
 };
 
 Shared& shared() {
@@ -67,7 +80,7 @@ Shared& shared() {
 }  // namespace tensim::runtime::pjrt
 
 struct PJRT_Executable {
-  std::shared_ptr<tensim::runtime::pjrt::Compiled> compiled;
+  std::shared_ptr<tensim::runtime::pjrt::Loaded> loaded;
 };
 
 struct PJRT_LoadedExecutable : PJRT_Executable {
@@ -86,22 +99,32 @@ void compile(PJRT_Client_Compile_Args& args) {
   const std::vector<int64_t> devices = devices_in({args.compile_options, args.compile_options_size});
   if (devices.size() > 1 && given.text.find("mhlo.sharding") != std::string::npos)
     throw Error("{} has GSPMD shardings, and only Shardy's are read. Leave jax_use_shardy_partitioner on", given.name);
-  const auto compiled = std::make_shared<Compiled>(given);
-  const MeshShape mesh = compiled->program.program().mesh;
-  if (mesh.chips() > 1 && mesh.chips() != std::ssize(devices))
-    throw Error("{} has a mesh of {}, and is compiled for {} devices", given.name, to_string(mesh), devices.size());
-  for (const int64_t number : devices) compiled->devices.push_back(device_numbered(number));
-  if (devices.size() > 1) compiled->text = signature_module(compiled->program.program());
-  if (std::string_view(program.format, program.format_size) == "hlo") compiled->text = given.text;
-  args.executable = new PJRT_LoadedExecutable{{compiled}};
+  std::vector<PJRT_Device*> own;
+  std::ranges::transform(devices, std::back_inserter(own), device_numbered);
+  const auto loaded = std::make_shared<Loaded>(given, std::move(own));
+  if (std::string_view(program.format, program.format_size) == "hlo") loaded->text = given.text;
+  args.executable = new PJRT_LoadedExecutable{{loaded}};
 }
 
-PJRT_Error* give_program(const Compiled& compiled, PJRT_Program& program) {
-  if (compiled.text.empty()) return new PJRT_Error{PJRT_Error_Code_UNIMPLEMENTED, "the program is not kept"};
+PJRT_Error* give_program(const Loaded& loaded, PJRT_Program& program) {
+  if (loaded.text.empty()) return new PJRT_Error{PJRT_Error_Code_UNIMPLEMENTED, "the program is not kept"};
   give("mlir", program.format, program.format_size);
-  if (program.code != nullptr) compiled.text.copy(program.code, program.code_size);
-  program.code_size = compiled.text.size();
+  if (program.code != nullptr) loaded.text.copy(program.code, program.code_size);
+  program.code_size = loaded.text.size();
   return nullptr;
+}
+
+// A call that fails before it is queued is still the caller's latest.
+template <typename Arguments>
+void noting_failure(void (*step)(Arguments&), Arguments& args) {
+  try {
+    step(args);
+  } catch (const std::exception& error) {
+    const auto done = std::make_shared<Completion>();
+    done->finish(PJRT_Error{.message = error.what()});
+    add_call(std::make_shared<Call>(nullptr, done));
+    throw;
+  }
 }
 
 // Values come back with bfloat16 widened.
@@ -115,13 +138,12 @@ void store(const HostArray& array, kernels::HostType type, std::vector<std::byte
 }
 
 struct Execution {
-  std::shared_ptr<Compiled> compiled;
-  uint64_t number = 0;
+  std::shared_ptr<Call> call;
   std::vector<std::vector<PJRT_Buffer::Held>> inputs;  // For each value, by device.
   std::vector<std::vector<PJRT_Buffer::Held>> outputs;
-  std::shared_ptr<Completion> done = std::make_shared<Completion>();
 
   Completion::Outcome compute() const {  // NOLINT(modernize-use-nodiscard)
+    const std::shared_ptr<Compiled>& compiled = call->compiled;
     const compiler::HostProgram& program = compiled->program.program();
     std::vector<HostArray> arguments;
     for (size_t index = 0; index < inputs.size(); ++index) {
@@ -134,17 +156,13 @@ struct Execution {
           shards.is_split() ? std::make_shared<Storage>(nullptr, shards.join(inputs[index])) : inputs[index][0];
       arguments.push_back({declared.shape, declared.type, whole->bytes, whole});
     }
-    Course course;
-    const std::vector<HostArray> results = compiled->program.run(arguments, course, shared().stopping);
+    const std::vector<HostArray> results = compiled->program.run(arguments, call->course, shared().stopping);
     for (size_t index = 0; index < outputs.size(); ++index) {
       const Shards shards = compiled->shards(program.results[index]);
       std::vector<std::byte> whole;
       store(results[index], program.results[index].declared.type, shards.is_split() ? whole : outputs[index][0]->bytes);
       if (shards.is_split()) shards.split(whole, outputs[index]);
     }
-    const std::scoped_lock lock(shared().mutex);
-    if (number > shared().forgotten)
-      std::tie(shared().last, shared().last_course) = std::pair(compiled, std::move(course));
     return std::nullopt;
   }
 
@@ -155,22 +173,23 @@ struct Execution {
     } catch (const std::exception& error) {
       outcome = {.message = error.what()};
     }
-    done->finish(outcome);
+    call->done->finish(outcome);
   }
 };
 
 void take_arguments(const PJRT_LoadedExecutable_Execute_Args& args, Execution& execution) {
-  const compiler::HostProgram& program = execution.compiled->program.program();
+  const compiler::HostProgram& program = execution.call->compiled->program.program();
   const std::span lists(args.argument_lists, args.num_devices);
   for (size_t index = 0; index < args.num_args; ++index) {
     const compiler::HostValue& argument = program.arguments[index];
-    const Shards shards = execution.compiled->shards(argument);
+    const Shards shards = execution.call->compiled->shards(argument);
     std::vector<PJRT_Buffer::Held>& parts = execution.inputs.emplace_back();
     for (PJRT_Buffer* const* buffers : lists) {
       if (buffers[index]->shape != shards.shape() || buffers[index]->type != buffer_type(argument.declared.type))
         throw Error("{} of {} has another shape or type than it was compiled for", argument.name, program.name);
       parts.push_back(buffers[index]->held());
     }
+    if (argument.role == compiler::TensorRole::Parameter) boost::hash_combine(execution.call->weights, parts[0].get());
   }
   const std::span kept(args.options->non_donatable_input_indices, args.options->num_non_donatable_input_indices);
   for (size_t index = 0; index < args.num_args; ++index) {
@@ -180,96 +199,72 @@ void take_arguments(const PJRT_LoadedExecutable_Execute_Args& args, Execution& e
 }
 
 void execute(PJRT_LoadedExecutable_Execute_Args& args) {
-  Execution execution{args.executable->compiled};
-  const Compiled& compiled = *execution.compiled;
+  Loaded& loaded = *args.executable->loaded;
+  if (args.executable->deleted) throw Error("{} has been deleted", loaded.name);
+  const auto done = std::make_shared<Completion>();
+  Execution execution{std::make_shared<Call>(loaded.current(), done)};
+  const Compiled& compiled = *execution.call->compiled;
   const compiler::HostProgram& program = compiled.program.program();
-  if (args.executable->deleted) throw Error("{} has been deleted", program.name);
-  if (args.num_devices != compiled.devices.size() || args.num_args != program.arguments.size())
+  if (args.num_devices != loaded.devices.size() || args.num_args != program.arguments.size())
     throw Error("{} takes {} buffers on each of {} devices", program.name, program.arguments.size(),
-                compiled.devices.size());
+                loaded.devices.size());
   take_arguments(args, execution);
   for (size_t index = 0; index < program.results.size(); ++index) {
     const Shards shards = compiled.shards(program.results[index]);
     std::vector<PJRT_Buffer::Held>& parts = execution.outputs.emplace_back();
     for (size_t place = 0; place < args.num_devices; ++place) {
-      parts.push_back(place == 0 || shards.is_split() ? std::make_shared<Storage>(execution.done) : parts[0]);
-      PJRT_Device* const device = args.execute_device != nullptr ? args.execute_device : compiled.devices[place];
-      args.output_lists[place][index] = new PJRT_Buffer{compiled.types[index], shards.shape(), parts.back(), device};
+      parts.push_back(place == 0 || shards.is_split() ? std::make_shared<Storage>(done) : parts[0]);
+      PJRT_Device* const device = args.execute_device != nullptr ? args.execute_device : loaded.devices[place];
+      args.output_lists[place][index] = new PJRT_Buffer{loaded.types[index], shards.shape(), parts.back(), device};
     }
   }
   for (size_t place = 0; place < args.num_devices && args.device_complete_events != nullptr; ++place)
-    args.device_complete_events[place] = new PJRT_Event{execution.done};
-  {
-    const std::scoped_lock lock(shared().mutex);
-    execution.number = ++shared().executions;
-  }
+    args.device_complete_events[place] = new PJRT_Event{done};
+  add_call(execution.call);
   Queue::of_device().add(std::move(execution));
 }
 
 }  // namespace
 
 void define_executables(PJRT_Api& api) {
-  define(api.PJRT_Client_Compile, [](auto& args) { compile(args); });
-  define(api.PJRT_LoadedExecutable_Execute, [](auto& args) { execute(args); });
+  define(api.PJRT_Client_Compile, [](auto& args) { noting_failure(compile, args); });
+  define(api.PJRT_LoadedExecutable_Execute, [](auto& args) { noting_failure(execute, args); });
   define(api.PJRT_LoadedExecutable_Destroy, [](auto& args) { delete args.executable; });
   define(api.PJRT_LoadedExecutable_Delete, [](auto& args) { args.executable->deleted = true; });
   define(api.PJRT_LoadedExecutable_IsDeleted, [](auto& args) { args.is_deleted = args.executable->deleted; });
   define(api.PJRT_LoadedExecutable_GetExecutable,
-         [](auto& args) { args.executable = new PJRT_Executable{args.loaded_executable->compiled}; });
+         [](auto& args) { args.executable = new PJRT_Executable{args.loaded_executable->loaded}; });
   define(api.PJRT_LoadedExecutable_AddressableDevices, [](auto& args) {
-    const std::vector<PJRT_Device*>& devices = args.executable->compiled->devices;
+    const std::vector<PJRT_Device*>& devices = args.executable->loaded->devices;
     std::tie(args.addressable_devices, args.num_addressable_devices) = std::pair(devices.data(), devices.size());
   });
   define(api.PJRT_Executable_Destroy, [](auto& args) { delete args.executable; });
-  define(api.PJRT_Executable_Name, [](auto& args) {
-    give(args.executable->compiled->program.program().name, args.executable_name, args.executable_name_size);
-  });
+  define(api.PJRT_Executable_Name,
+         [](auto& args) { give(args.executable->loaded->name, args.executable_name, args.executable_name_size); });
   define(api.PJRT_Executable_OptimizedProgram,
-         [](auto& args) { return give_program(*args.executable->compiled, *args.program); });
+         [](auto& args) { return give_program(*args.executable->loaded, *args.program); });
   define(api.PJRT_Executable_NumReplicas, [](auto& args) { args.num_replicas = 1; });
   define(api.PJRT_Executable_NumPartitions,
-         [](auto& args) { args.num_partitions = args.executable->compiled->devices.size(); });
-  define(api.PJRT_Executable_NumOutputs,
-         [](auto& args) { args.num_outputs = args.executable->compiled->types.size(); });
+         [](auto& args) { args.num_partitions = args.executable->loaded->devices.size(); });
+  define(api.PJRT_Executable_NumOutputs, [](auto& args) { args.num_outputs = args.executable->loaded->types.size(); });
   define(api.PJRT_Executable_SizeOfGeneratedCodeInBytes, [](auto& args) { args.size_in_bytes = 0; });
   define(api.PJRT_Executable_OutputElementTypes, [](auto& args) {
-    Compiled& compiled = *args.executable->compiled;
-    std::tie(args.output_types, args.num_output_types) = std::pair(compiled.types.data(), compiled.types.size());
+    Loaded& loaded = *args.executable->loaded;
+    std::tie(args.output_types, args.num_output_types) = std::pair(loaded.types.data(), loaded.types.size());
   });
   define(api.PJRT_Executable_OutputDimensions, [](auto& args) {
-    const Compiled& compiled = *args.executable->compiled;
+    const Loaded& loaded = *args.executable->loaded;
     std::tie(args.num_outputs, args.dims, args.dim_sizes) =
-        std::tuple(compiled.ranks.size(), compiled.sizes.data(), compiled.ranks.data());
+        std::tuple(loaded.ranks.size(), loaded.sizes.data(), loaded.ranks.data());
   });
   define(api.PJRT_Executable_OutputMemoryKinds, [](auto& args) {
-    const Compiled& compiled = *args.executable->compiled;
+    const Loaded& loaded = *args.executable->loaded;
     std::tie(args.num_outputs, args.memory_kinds, args.memory_kind_sizes) =
-        std::tuple(compiled.kinds.size(), compiled.kinds.data(), compiled.kind_sizes.data());
+        std::tuple(loaded.kinds.size(), loaded.kinds.data(), loaded.kind_sizes.data());
   });
 }
 
 void set_reader(std::function<Translation(const Submission&)> reader) { shared().reader = std::move(reader); }
-
-std::shared_ptr<Profile> last_profile() {
-  Queue::of_device().drain();
-  std::unique_lock lock(shared().mutex);
-  const std::shared_ptr<Compiled> last = shared().last;
-  Course course = shared().last_course;
-  lock.unlock();
-  if (!last) return nullptr;
-  const std::scoped_lock timing(last->timing);
-  if (!last->profile || course != last->timed_course) {
-    last->profile = std::make_shared<Profile>(run(last->program.along(&course), last->simulations, last->options));
-    last->timed_course = std::move(course);
-  }
-  return last->profile;
-}
-
-void forget_last_profile() {
-  const std::scoped_lock lock(shared().mutex);
-  shared().last.reset();
-  shared().forgotten = shared().executions;
-}
 
 void shut_down() {
   shared().stopping = true;

@@ -18,20 +18,21 @@ struct Submission {
   std::vector<std::pair<std::string, std::string>> options;  // JAX's compiler_options.
 };
 
-struct Translation {
-  std::string name;
-  std::string text;  // StableHLO, in MLIR's generic form.
+struct Settings {
   sim::Board board;
   RunOptions options;
 };
 
+struct Translation {
+  std::string name;
+  std::string text;  // StableHLO, in MLIR's generic form.
+  // Asked before each execution, on any thread. A client keeps what it has compiled, and knows nothing of options and
+  // board files, so the program is compiled again whenever this gives another object.
+  std::function<std::shared_ptr<const Settings>()> settings;
+};
+
 // Reading StableHLO's bytecode takes jaxlib, so Python supplies this. It throws an Error.
 void set_reader(std::function<Translation(const Submission&)> reader);
-
-// That of the latest execution, or null. It waits for those in flight, and is simulated once for each executable and
-// each course that its loops and branches take.
-std::shared_ptr<Profile> last_profile();
-void forget_last_profile();
 
 // Before the process ends: cuts loops short, and waits until nothing is in flight.
 void shut_down();

@@ -14,6 +14,7 @@
 #include "runtime/values/evaluator.h"
 #include "runtime/values/npy.h"
 #include "sim/error.h"
+#include "sim/printable.h"
 
 namespace tensim::runtime {
 namespace {
@@ -138,31 +139,53 @@ std::vector<NamedArray> read_tensors(const std::filesystem::path& path) {
   }
 }
 
-std::vector<size_t> match_tensors(const std::vector<NamedArray>& arrays, const std::vector<std::string>& names,
-                                  const std::string& file) {
+std::vector<std::optional<size_t>> match_tensors(const std::vector<NamedArray>& arrays,
+                                                 const std::vector<std::string>& names, const std::string& file,
+                                                 const std::set<std::string>& with_default) {
   std::map<std::string, size_t> places;
   std::vector<std::string> held;
   for (const NamedArray& array : arrays) {
     places[array.name] = held.size();
     held.push_back(array.name);
   }
-  std::vector<size_t> matched;
+  // A file that has too few for every input numbers only those that need one.
+  const bool numbers_all = arrays.size() >= names.size();
+  std::vector<std::optional<size_t>> matched;
   std::vector<std::string> missing;
-  for (size_t index = 0; index < names.size(); ++index) {
-    auto found = places.find(names[index]);
-    for (const char* stem : {"arr_", "arg", "input_"}) {
-      const std::string numbered = stem + std::to_string(index);
-      // A model may call one of its other inputs just that.
-      if (found == places.end() && places.contains(numbered) && std::ranges::count(names, numbered) == 0)
-        found = places.find(numbered);
+  std::vector<std::string> defaulted;
+  std::vector<std::string> unused = held;
+  size_t number = 0;
+  for (const std::string& name : names) {
+    auto found = places.find(name);
+    if (numbers_all || !with_default.contains(name)) {
+      for (const char* stem : {"arr_", "arg", "input_"}) {
+        const std::string numbered = stem + std::to_string(number);
+        // A model may call one of its other inputs just that.
+        if (found == places.end() && places.contains(numbered) && std::ranges::count(names, numbered) == 0)
+          found = places.find(numbered);
+      }
+      ++number;
     }
-    found == places.end() ? missing.push_back(names[index]) : matched.push_back(found->second);
+    matched.push_back(found == places.end() ? std::nullopt : std::optional(found->second));
+    if (matched.back()) {
+      std::erase(unused, found->first);
+    } else {
+      (with_default.contains(name) ? defaulted : missing).push_back(name);
+    }
   }
-  if (missing.empty()) return matched;
-  throw Error(
-      "{} has no tensor for {}. It holds {}. Name each as the model does, or give them all in order, as "
-      "numpy.savez(file, a, b) does",
-      file, some_of(missing), some_of(held));
+  if (!missing.empty()) {
+    throw Error(
+        "{} has no tensor for {}. It holds {}. Name each as the model does, or give them all in order, as "
+        "numpy.savez(file, a, b) does",
+        file, some_of(missing), some_of(held));
+  }
+  if (unused.empty()) return matched;
+  const std::string fault = fmt::format("{} holds {}, and the model has no such input", file, some_of(unused));
+  if (!defaulted.empty())
+    throw Error("{}. Leave that out, or name it as one of those that keep their defaults: {}", fault,
+                some_of(defaulted));
+  std::fputs(fmt::format("note: {}, so that is not used\n", printable(fault)).c_str(), stderr);
+  return matched;
 }
 
 std::vector<HostArray> read_arguments(const std::filesystem::path& path, const compiler::Executable& executable) {
@@ -171,7 +194,8 @@ std::vector<HostArray> read_arguments(const std::filesystem::path& path, const c
   names.reserve(executable.arguments.size());
   for (const compiler::TensorId id : executable.arguments) names.push_back(executable.tensors[id].name);
   std::vector<HostArray> arguments;
-  for (const size_t place : match_tensors(arrays, names, path.string())) arguments.push_back(arrays[place].array);
+  for (const std::optional<size_t> place : match_tensors(arrays, names, path.string()))
+    arguments.push_back(arrays[place.value()].array);
   try {
     check_arguments(executable, arguments);
   } catch (const Error& error) {
@@ -181,6 +205,7 @@ std::vector<HostArray> read_arguments(const std::filesystem::path& path, const c
 }
 
 void check_output_folder(const std::filesystem::path& folder) {
+  if (folder == "-") throw Error("standard output cannot be a folder. For one named -, write ./-");
   std::filesystem::path existing = std::filesystem::absolute(folder);
   while (!exists(existing)) existing = existing.parent_path();
   if (!is_directory(existing))

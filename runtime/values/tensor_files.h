@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 
 #include "compiler/executable.h"
 
@@ -16,9 +17,12 @@ struct NamedArray {
 std::vector<NamedArray> read_tensors(const std::filesystem::path& path);
 
 // For each name, the place of its array: that of the same name, or else arr_N, argN or input_N for the Nth name.
-// Throws an Error that lists the names without an array.
-std::vector<size_t> match_tensors(const std::vector<NamedArray>& arrays, const std::vector<std::string>& names,
-                                  const std::string& file);
+// Those that have a default may have none. Throws an Error that lists the others without an array. An array that is
+// left over gets a note on standard error, or an Error if a default is used, since it may be that input under a wrong
+// name.
+std::vector<std::optional<size_t>> match_tensors(const std::vector<NamedArray>& arrays,
+                                                 const std::vector<std::string>& names, const std::string& file,
+                                                 const std::set<std::string>& with_default = {});
 
 // One array for each argument, checked against its shape.
 std::vector<kernels::HostArray> read_arguments(const std::filesystem::path& path,

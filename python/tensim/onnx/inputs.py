@@ -54,9 +54,6 @@ def _declared(info: onnx.ValueInfoProto, request: Request) -> _Declared:
     if not info.type.HasField("tensor_type"):
         raise RefusalError("the device takes tensors only, and no sequences, optionals or maps")
     tensor = info.type.tensor_type
-    # Protocol Buffers hands over text that is not UTF-8 as bytes.
-    if not all(isinstance(name, str) for name in (info.name, *(dim.dim_param for dim in tensor.shape.dim))):
-        raise ValueError(f"a name in the input {info.name!r} is not UTF-8")
     dims = [_dimension(dim, info.name, axis, request) for axis, dim in enumerate(tensor.shape.dim)]
     return _Declared(info.name, dtype_of(tensor.elem_type), dims if tensor.HasField("shape") else None)
 
@@ -131,9 +128,17 @@ def _checked(array: Array, declared: _Declared, sizes: dict[str, int], request: 
 
 def bind_inputs(graph: Graph, proto: onnx.GraphProto, request: Request) -> tuple[dict[str, Entry], list[Array]]:
     """Makes the graph's first arguments, and returns the arrays that were given for them."""
-    # Before IR version 4, every initializer was listed as an input too.
+    # An initializer is its input's default. Before IR version 4, every one was listed as an input.
     stored = {each.name for each in proto.initializer} | {each.values.name for each in proto.sparse_initializer}
-    infos = [info for info in proto.input if info.name not in stored]
+    names = [info.name for info in proto.input]
+    # Protocol Buffers hands over text that is not UTF-8 as bytes.
+    for info in proto.input:
+        if not all(
+            isinstance(name, str) for name in (info.name, *(dim.dim_param for dim in info.type.tensor_type.shape.dim))
+        ):
+            raise ValueError(f"a name in the input {info.name!r} is not UTF-8")
+    given = request.inputs_by_name(names, stored & set(names))
+    infos = [info for info in proto.input if info.name not in stored or info.name in given]
     declared = []
     for info in infos:
         try:
@@ -146,10 +151,9 @@ def bind_inputs(graph: Graph, proto: onnx.GraphProto, request: Request) -> tuple
 
     dims = [dim for each in declared for dim in each.dims or [] if isinstance(dim, _Open)]
     sizes = _sizes_from_options(dims, request)
-    given = request.read_inputs([each.name for each in declared])
-    if given is None and request.values and declared:
+    if request.inputs is None and request.values and declared:
         raise Error(f"values need --inputs FILE, with a tensor for {', '.join(repr(each.name) for each in declared)}")
-    arrays = [_checked(array, each, sizes, request) for array, each in zip(given or [], declared, strict=False)]
+    arrays = [_checked(given[each.name], each, sizes, request) for each in declared] if given else []
     shapes = [array.shape for array in arrays] or _shapes_from_options(declared, dims, sizes, request.model)
     inputs: dict[str, Entry] = {}
     for place, (each, shape) in enumerate(zip(declared, shapes, strict=True)):

@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 import onnx
-from onnx import TensorProto, helper, numpy_helper
+from onnx import TensorProto, helper
 
 from tensim.errors import Error
 from tensim.graph.core import NUMPY_TYPES, Array, Graph, RefusalError, Shape, Value
+from tensim.onnx.data_files import read_tensor
 
 if TYPE_CHECKING:
     from tensim.onnx.node import Node
@@ -125,14 +126,14 @@ class Stored(Tensor):
 
     def _read(self, proto: TensorProto) -> Array:
         try:
-            return numpy_helper.to_array(proto, str(self._model.absolute().parent))
+            return read_tensor(proto, self._model)
         except (onnx.checker.ValidationError, OSError, RuntimeError, TypeError, ValueError) as cause:
             files = [entry.value for entry in proto.external_data if entry.key == "location"]
             if not files:
                 raise Error(f"{self._model}: the tensor {self._name!r} is damaged: {cause}") from None
             raise Error(
                 f"{self._model}: cannot read the tensor {self._name!r} from its data file {files[0]!r}, which must be "
-                f"whole, in the model's folder and not a link: {cause}"
+                f"whole and in the model's folder: {cause}"
             ) from None
 
     @cached_property

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextvars import ContextVar
-from dataclasses import replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -16,20 +16,20 @@ from torch.utils._python_dispatch import _disable_current_modes
 
 from tensim.errors import Error
 from tensim.graph.core import Mark, Role, Value
-from tensim.options import current_options
+from tensim.options import Options, current_options, with_absolute_paths
 from tensim.profiles import Call, HostOp
 from tensim.program import Program
 from tensim.pytorch.dtypes import TORCH_TYPES
-from tensim.pytorch.importer import Placeholder, Traced, import_graph
+from tensim.pytorch.gradients import Gradients
+from tensim.pytorch.importer import Placeholder, Traced, import_graph, is_overwritten
 from tensim.pytorch.marks import mark_of
-from tensim.pytorch.scope import current_call, current_job, holding, model_call
+from tensim.pytorch.roles import Roles, note_write
+from tensim.pytorch.scope import Scope, current_job, current_scope, holding, model_call
 from tensim.pytorch.sources import pin_sources, plain_path
 
 aten = torch.ops.aten
 
 _MOST_CACHED = 64
-# Of the arguments of Dynamo's graph. Those of the ATen graph may be other objects.
-_marks: ContextVar[list[Mark | None]] = ContextVar("marks")
 # Tracing would take these apart, and the device has each as one op.
 _KEPT_WHOLE = [
     *(op.default for op in (aten.linear, aten.matmul, aten.scaled_dot_product_attention)),
@@ -41,6 +41,19 @@ _KEPT_WHOLE = [
         if name.lstrip("_").startswith("upsample_") and "backward" not in name
     ),
 ]
+
+
+@dataclass(frozen=True)
+class _Run:
+    """One run of Dynamo's graph, and its arguments. Those of the ATen graph may be other objects."""
+
+    scope: Scope
+    roles: list[Role]
+    marks: list[Mark | None]
+    constants: dict[int, torch.Tensor]
+
+
+_run: ContextVar[_Run] = ContextVar("run")
 
 
 def _cached(cache: dict[Any, Any], key: object, make: Callable[[], Any]) -> Any:
@@ -64,13 +77,15 @@ class _CompiledGraph:
     def __init__(
         self,
         module: fx.GraphModule,
-        placeholders: list[Placeholder],
+        names: list[str],
+        roles: Roles,
         places: list[int | None],
         breaks: list[HostOp],
         options: Mapping[str, object],
     ) -> None:
         self._module = module
-        self._placeholders = placeholders
+        self._names = names
+        self._roles = roles
         self._places = places
         self._breaks = breaks
         self._options = options
@@ -81,29 +96,27 @@ class _CompiledGraph:
         self._programs: dict[object, Program] = {}
 
     def __call__(self, args: list[Any]) -> list[Any]:
-        job = current_job.get()
-        call = current_call.get() or Call("model")
+        job, run = current_job.get(), _run.get()
+        call = run.scope.call
         options = job.options if job else current_options(self._options)
-        composites = options.tt_enable_composite_ops
-        shapes = tuple(arg.shape if isinstance(arg, torch.Tensor) else arg for arg in args)
-        marks = tuple(None if place is None else _marks.get()[place] for place in self._places)
-        key = (shapes, composites, marks)
-        traced: Traced = _cached(
-            self._traced, key, lambda: import_graph(call.name, self._module, self._marked(marks), args, composites)
-        )
+        traced = self._trace(run, run.roles, args, options)
         tensors = [arg.detach() for arg in args if isinstance(arg, torch.Tensor)]
         is_meta = any(tensor.is_meta for tensor in tensors)
         call.host_ops += self._breaks
-        if job and job.kind in ("trace", "capture"):
+        only_traces = job is not None and job.kind in ("trace", "capture")
+        if job and only_traces:
             job.captured.append((traced, tensors))
         else:
-            program: Program = _cached(self._programs, (key, options), lambda: Program(traced.graph, options))
+            program = self._compile(traced, options)
             call.programs.append(program)
+            call.weights.append(hash(tuple(map(id, run.constants.values()))))
             if options.export_path:
                 if options.export_tensors and is_meta:
                     raise Error("export_tensors needs real tensors, and these are on the meta device")
                 given = [tensor.cpu().contiguous() for tensor in tensors] if options.export_tensors else None
                 program.export(given, len(call.programs) - 1)
+        if run.constants:
+            self._revise_at_end(run, args, options, job.captured if job and only_traces else None)
         if is_meta or (job and job.kind == "capture"):
             return self._outputs(traced, None, tensors)
         if job and job.kind != "check":
@@ -117,10 +130,48 @@ class _CompiledGraph:
             args[place].copy_(result)
         return self._outputs(traced, results, tensors)
 
-    def _marked(self, marks: Sequence[Mark | None]) -> list[Placeholder]:
-        unknown = Placeholder("argument", "input")
-        kept = [unknown if place is None else self._placeholders[place] for place in self._places]
-        return [replace(placeholder, mark=mark) for placeholder, mark in zip(kept, marks, strict=True)]
+    def _trace(self, run: _Run, roles: Sequence[Role], args: Sequence[Any], options: Options) -> Traced:
+        shapes = tuple(arg.shape if isinstance(arg, torch.Tensor) else arg for arg in args)
+        composites = options.tt_enable_composite_ops
+
+        def trace() -> Traced:
+            placeholders = [
+                Placeholder("argument", "input")
+                if at is None
+                else Placeholder(self._names[at], roles[at], run.marks[at])
+                for at in self._places
+            ]
+            return import_graph(run.scope.call.name, self._module, placeholders, args, composites)
+
+        traced: Traced = _cached(self._traced, (shapes, composites, tuple(roles), tuple(run.marks)), trace)
+        return traced
+
+    def _compile(self, traced: Traced, options: Options) -> Program:
+        program: Program = _cached(self._programs, (traced.graph, options), lambda: Program(traced.graph, options))
+        return program
+
+    def _revise_at_end(
+        self, run: _Run, args: Sequence[Any], options: Options, captured: list[tuple[Traced, list[torch.Tensor]]] | None
+    ) -> None:
+        """The graph that was just added is timed with the roles that the whole call shows."""
+        programs = run.scope.call.programs
+        place = len(programs if captured is None else captured) - 1
+        # The inputs themselves need not live that long.
+        examples = [
+            torch.empty_like(arg, device="meta") if isinstance(arg, torch.Tensor) and at not in run.constants else arg
+            for arg, at in zip(args, self._places, strict=True)
+        ]
+
+        def revise() -> None:
+            if (roles := self._roles.revised(run.roles, run.constants, run.scope)) == run.roles:
+                return
+            traced = self._trace(run, roles, examples, options)
+            if captured is None:
+                programs[place] = self._compile(traced, options)
+            else:
+                captured[place] = (traced, captured[place][1])
+
+        run.scope.at_end.append(revise)
 
     def _outputs(self, traced: Traced, results: list[torch.Tensor] | None, tensors: list[torch.Tensor]) -> list[Any]:
         """Without results, they are left empty."""
@@ -136,13 +187,9 @@ class _CompiledGraph:
         return outputs
 
 
-def _placeholder(node: fx.Node) -> Placeholder:
+def _name(node: fx.Node) -> str:
     source = node.meta["grapharg"].source
-    expression = source.name if source is not None else node.name
-    is_parameter = isinstance(node.meta["example_value"], torch.nn.Parameter)
-    is_static = "_buffers" in expression or node.meta.get("tensor_dict", {}).get("_dynamo_static_input_type")
-    role: Role = "parameter" if is_parameter else "constant" if is_static else "input"
-    return Placeholder(plain_path(expression) or node.name, role)
+    return plain_path(source.name if source is not None else node.name) or node.name
 
 
 def _ending(module: fx.GraphModule) -> list[HostOp]:
@@ -159,16 +206,18 @@ def compile_graph(
 ) -> Callable[..., Any]:
     overrides = dict(options or {})
     nodes = module.graph.find_nodes(op="placeholder")
-    placeholders = [_placeholder(node) for node in nodes]
+    names, roles, gradients = [_name(node) for node in nodes], Roles(nodes), Gradients(module.graph)
+    written: list[int] = []
     breaks = _ending(module)
     pin_sources(module.graph)
 
     def compile_aten(gm: fx.GraphModule, example_inputs: Sequence[Any]) -> _CompiledGraph:
         # An argument that is passed twice, or a view of another, may have been dropped or replaced.
-        places = [getattr(node.meta.get("desc"), "idx", None) for node in gm.graph.find_nodes(op="placeholder")]
-        return _CompiledGraph(gm, placeholders, places, breaks, overrides)
+        places = {node: getattr(node.meta.get("desc"), "idx", None) for node in gm.graph.find_nodes(op="placeholder")}
+        written.extend(place for node, place in places.items() if place is not None and is_overwritten(node))
+        return _CompiledGraph(gm, names, roles, list(places.values()), breaks, overrides)
 
-    # Inference only, so nothing asks for a gradient.
+    # Only the forward pass is compiled.
     examples = [node.meta["example_value"] for node in nodes]
     examples = [example.detach() if getattr(example, "requires_grad", False) else example for example in examples]
     with _override_composite_implicit_decomp(dict.fromkeys(_KEPT_WHOLE, _special_op_to_preserve_cia)):
@@ -177,9 +226,16 @@ def compile_graph(
         )
 
     def run(*args: Any) -> Any:
+        scope = current_scope.get() or Scope(Call("model"))
+        now = roles.of(args, scope)
+        constants = {place: args[place] for place, role in enumerate(now) if role in ("parameter", "constant")}
         # The ops here only move arguments and results, so the watch on the host is off.
-        with _disable_current_modes(), holding(_marks, [mark_of(arg) for arg in args]):
-            return compiled(*args)
+        with _disable_current_modes(), holding(_run, _Run(scope, now, [mark_of(arg) for arg in args], constants)):
+            results = compiled(*args)
+            for place in written:
+                note_write(args[place], scope)
+                constants.pop(place, None)
+            return gradients.forbid(scope.call.name, args, written, results)
 
     return run
 
@@ -188,6 +244,9 @@ def _watch_calls() -> None:
     """Dynamo has a hook around each call, but torch.compile's wrapper of a backend does not pass it on."""
     wrapper = sys._getframe(1).f_locals["backend"]
     wrapper.backend_ctx_ctor = model_call
+    # This runs within torch.compile itself, so the working folder is still the one that the options were written for.
+    if "options" in (keywords := getattr(wrapper, "kwargs", {})):
+        keywords["options"] = with_absolute_paths(keywords["options"])
 
 
 compile_graph._dynamo_backend_init = _watch_calls  # type: ignore[attr-defined]

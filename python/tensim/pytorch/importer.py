@@ -192,14 +192,17 @@ def import_graph(
     return Traced(graph, outputs, [nodes.index(node) for node in importer.updates])
 
 
+def is_overwritten(placeholder: fx.Node) -> bool:
+    return any(user.target is aten.copy_.default and user.args[0] is placeholder for user in placeholder.users)
+
+
 def _argument(graph: Graph, node: fx.Node, placeholder: Placeholder, given: Any) -> Any:
     if not isinstance(given, torch.Tensor):
         return given
-    overwritten = any(user.target is aten.copy_.default and user.args[0] is node for user in node.users)
     try:
         if given.layout != torch.strided or given.is_nested:
             raise RefusalError("the device has only dense tensors")
-        role = "state" if overwritten else placeholder.role
+        role = "state" if is_overwritten(node) else placeholder.role
         value = graph.argument(placeholder.name, given.shape, name_of(given.dtype), role)
         if placeholder.mark:
             graph.shardings[value.name] = graph.place(placeholder.mark)

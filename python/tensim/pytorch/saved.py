@@ -117,8 +117,9 @@ def _inputs(request: Request, program: ExportedProgram, examples: dict[str, torc
 def _mark_updates(program: ExportedProgram) -> None:
     """A saved program returns what it overwrites. The importer takes that as a copy to the argument."""
     graph, signature = program.graph, program.graph_signature
+    # An input may have a buffer's name.
     nodes = {
-        spec.target or spec.arg.name: node
+        (spec.kind == InputKind.USER_INPUT, spec.target or spec.arg.name): node
         for spec, node in zip(signature.input_specs, graph.find_nodes(op="placeholder"), strict=True)
     }
     output = graph.output_node()
@@ -126,9 +127,9 @@ def _mark_updates(program: ExportedProgram) -> None:
     for spec, value in zip(signature.output_specs, pytree.tree_leaves(output.args[0]), strict=True):
         if spec.kind == OutputKind.USER_OUTPUT:
             returned.append(value)
-        elif spec.target in nodes:
+        elif (key := (spec.kind == OutputKind.USER_INPUT_MUTATION, spec.target)) in nodes:
             with graph.inserting_before(output):
-                graph.call_function(torch.ops.aten.copy_.default, (nodes[spec.target], value))
+                graph.call_function(torch.ops.aten.copy_.default, (nodes[key], value))
     output.args = (tuple(returned),)
 
 

@@ -3,21 +3,26 @@
 import sys
 import traceback
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
+from types import ModuleType
 from typing import Any, Literal
 
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils._pytree import tree_leaves
 
 from tensim import _native
+from tensim.graph.core import Role
 from tensim.options import Options
-from tensim.profiles import Call, HostOp, set_last_call
+from tensim.profiles import Call, HostOp
 from tensim.pytorch.importer import Traced
 from tensim.pytorch.sources import is_library
+from tensim.records import add_call, describe
 
 
 @dataclass
@@ -31,8 +36,45 @@ class Job:
     captured: list[tuple[Traced, list[torch.Tensor]]] = field(default_factory=list)
 
 
+@dataclass
+class Scope:
+    """What is known of a call while it runs."""
+
+    call: Call
+    arguments: object = ()
+    at_end: list[Callable[[], None]] = field(default_factory=list)
+    _written: dict[int, Role] = field(default_factory=dict)
+
+    @cached_property
+    def _given(self) -> dict[int, object]:
+        """All that the arguments hold, in containers and in objects' attributes, but not in modules."""
+        found: dict[int, object] = {}
+        pending: list[Any] = [self.arguments]
+        while pending:
+            if id(each := pending.pop()) in found:
+                continue
+            found[id(each)] = each
+            if isinstance(each, Mapping | list | tuple):
+                pending += each.values() if isinstance(each, Mapping) else each
+            elif not isinstance(each, torch.nn.Module | torch.Tensor | type | ModuleType):
+                pending += getattr(each, "__dict__", {}).values()
+                pending += [getattr(each, name, None) for name in getattr(each, "__slots__", ())]
+        return found
+
+    def was_given(self, tensor: torch.Tensor) -> bool:
+        return id(tensor) in self._given
+
+    def note_write(self, tensor: torch.Tensor, role: Role) -> None:
+        """What the device writes is state, and what the host writes is an input."""
+        if torch._C._has_storage(tensor):
+            self._written[tensor.untyped_storage()._cdata] = role
+
+    def role_if_written(self, tensor: torch.Tensor) -> Role | None:
+        return self._written.get(tensor.untyped_storage()._cdata) if self._written else None
+
+
 current_job: ContextVar[Job | None] = ContextVar("current_job", default=None)
-current_call: ContextVar[Call | None] = ContextVar("current_call", default=None)
+current_scope: ContextVar[Scope | None] = ContextVar("current_scope", default=None)
 
 
 @contextmanager
@@ -47,9 +89,9 @@ def holding(variable: ContextVar[Any], value: object) -> Iterator[None]:
 class _HostWatch(TorchDispatchMode):
     supports_higher_order_operators = True
 
-    def __init__(self, call: Call) -> None:
+    def __init__(self, scope: Scope) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
-        self._call = call
+        self._scope = scope
 
     @classmethod
     def ignore_compile_internals(cls) -> bool:
@@ -63,15 +105,25 @@ class _HostWatch(TorchDispatchMode):
             frame, line = next(frames, (sys._getframe(), 0))
             code = frame.f_code
             name = code.co_name.removeprefix("torch_dynamo_resume_in_")
-            self._call.host_ops.append(
+            self._scope.call.host_ops.append(
                 HostOp(str(func).removesuffix(".default"), name, f"{Path(code.co_filename).name}:{line}")
             )
+        if isinstance(func, torch._ops.OpOverload) and func._schema.is_mutable:
+            for place, formal in enumerate(func._schema.arguments):
+                given = args[place] if place < len(args) else (kwargs or {}).get(formal.name)
+                for tensor in tree_leaves(given) if formal.is_write else ():
+                    if isinstance(tensor, torch.Tensor):
+                        self._scope.note_write(tensor, "input")
         return func(*args, **(kwargs or {}))
 
 
-def _model_name() -> str:
+def _wrapper_locals() -> dict[str, Any]:
+    """Of Dynamo's function around the model: `fn`, `args` and `kwargs`."""
     frames = (frame for frame, _ in traceback.walk_stack(sys._getframe()) if frame.f_code.co_name == "compile_wrapper")
-    model = next(frames, sys._getframe()).f_locals.get("fn")
+    return dict(next(frames, sys._getframe()).f_locals)
+
+
+def _name_of(model: object) -> str:
     model = getattr(model, "__wrapped__", model)
     owner = getattr(model, "__self__", model)
     name = type(owner).__name__ if isinstance(owner, torch.nn.Module) else getattr(model, "__qualname__", "model")
@@ -81,23 +133,32 @@ def _model_name() -> str:
 @contextmanager
 def model_call() -> Iterator[None]:
     """Dynamo enters this around each call of a compiled model."""
-    if current_call.get() is not None:
+    if current_scope.get() is not None:
         yield
         return
     job = current_job.get()
-    call = job.call if job else Call(_model_name())
+    wrapper = _wrapper_locals()
+    call = job.call if job else Call(_name_of(wrapper.get("fn")))
+    scope = Scope(call, (wrapper.get("args"), wrapper.get("kwargs")))
     config = torch._dynamo.config
     # Dynamo would leave recurrent layers, and any function after its eighth recompilation, to the host.
     limit = max(config.recompile_limit, config.accumulated_recompile_limit)
     # A float that changes is compiled anew, since the device takes it as part of an op.
     settings = config.patch(allow_rnn=True, recompile_limit=limit, specialize_float=True)
     if not job or job.kind in ("time", "check"):
-        set_last_call(call)
-    with holding(current_call, call), settings, _HostWatch(call):
+        add_call(call)
+    handled = sys.exception()
+    with holding(current_scope, scope), settings, _HostWatch(scope):
         yield
         # Dynamo saved the dispatcher's state with the watch on, and is about to restore that. So it is saved anew.
         torch._C._dynamo_restore_local_dispatch_key_set()
     torch._C._dynamo_save_local_dispatch_key_set()
+    # Dynamo leaves this block in a `finally`, and does not pass the exception in.
+    if (failure := sys.exception()) is not None and failure is not handled:
+        call.failure = describe(failure)
+        return
+    for finish in scope.at_end:
+        finish()
     if call.host_ops and (not job or job.kind == "trace"):
         places = ", ".join(list(dict.fromkeys(op.location for op in call.host_ops))[:3])
         message = f"part of {call.name} runs on the host, at {places}. tensim.last_profile().host_ops lists it"

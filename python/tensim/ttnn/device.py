@@ -33,7 +33,8 @@ class MeshDevice:
 
     def __init__(self, shape: MeshShape, l1_small_size: int, dispatch: DispatchCoreConfig | None = None) -> None:
         self._dispatch = dispatch
-        self.native = _native.ScriptDevice(current_options({}), dispatch.cores if dispatch else "")
+        self.options = current_options({})
+        self.native = _native.ScriptDevice(self.options, dispatch.cores if dispatch else "")
         self._facts = facts = self.native.facts()
         self.shape = shape
         self.rings = self.native.rings(*shape)
@@ -137,10 +138,10 @@ def open_device(
     trace_region_size: int = 0,
     dispatch_core_config: DispatchCoreConfig | None = None,
 ) -> MeshDevice:
-    """A trace's size is not modelled."""
+    """A trace's size is not modelled. A device that is still open is given again, unless its board has changed."""
     if not 0 <= device_id < GetNumAvailableDevices():
         raise Error(f"device_id must be below {GetNumAvailableDevices()}, the board's number of chips, not {device_id}")
-    if not session.devices or not session.devices[-1].is_open:
+    if not session.devices or not session.devices[-1].is_open or session.devices[-1].options != current_options({}):
         session.devices = [MeshDevice(MeshShape(1, 1), l1_small_size, dispatch_core_config)]
     return session.devices[-1]
 

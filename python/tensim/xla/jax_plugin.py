@@ -1,7 +1,7 @@
 """JAX finds this module through its jax_plugins entry point, and calls `initialize` before it first uses a device."""
 
 import jax
-from jax._src import xla_bridge
+from jax._src import compiler, xla_bridge
 from jax._src.interpreters import mlir
 
 from tensim import _native, options
@@ -30,3 +30,5 @@ def initialize() -> None:
     mlir._platforms_with_donation.append("tt")
     xla_bridge.register_plugin("tt", priority=_BELOW_THE_CPU, library_path=library_path(), options=_client_options)
     options.on_change.append(_follow_options)
+    # JAX compiles on a worker thread, and calls this on the user's if that fails.
+    compiler.register_xla_runtime_error_handler(lambda _error: _native.claim_plugin_calls())

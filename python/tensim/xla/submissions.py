@@ -6,8 +6,8 @@ from tensim.errors import Error
 from tensim.options import Options, current_options
 
 
-def translate(code: bytes, form: str, options: Sequence[tuple[str, str]]) -> tuple[str, str, Options]:
-    """The program's name, its StableHLO in generic form, and the options to compile it with."""
+def translate(code: bytes, form: str, options: Sequence[tuple[str, str]]) -> tuple[str, str, Options | None]:
+    """The program's name, its StableHLO in generic form, and its options, unless they are just the global ones."""
     try:
         from jaxlib import _jax
 
@@ -16,4 +16,5 @@ def translate(code: bytes, form: str, options: Sequence[tuple[str, str]]) -> tup
         raise Error(f"reading StableHLO needs {missing.name}. Install tensim with its jax extra") from None
     name, text = read_code(_jax.mlir.hlo_to_stablehlo(code) if form == "hlo" else code)
     # Options for XLA's own back ends may be set for a whole program.
-    return name, text, current_options({key: value for key, value in options if not key.startswith("xla_")})
+    own = {key: value for key, value in options if not key.startswith("xla_")}
+    return name, text, current_options(own) if own else None
