@@ -1,26 +1,21 @@
 """Turns a call into an OpSpec, checks it as TTNN would, and runs it."""
 
 import functools
-import linecache
-import re
-import sys
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
-from pathlib import Path
-from types import FrameType
 from typing import ParamSpec, TypeVar
 
 from tensim.errors import Error
 from tensim.ttnn.configs import Compute
 from tensim.ttnn.memory import Json, Spec
 from tensim.ttnn.recording import Step, View, to_json
+from tensim.ttnn.sources import script_source
 from tensim.ttnn.tensor import Tensor
 from tensim.ttnn.types import MathFidelity
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
 
-_FOLDER = str(Path(__file__).parents[1])
 _operation: ContextVar[str | None] = ContextVar("operation", default=None)
 _NO_DETAILS: Json = {
     **dict.fromkeys(
@@ -65,16 +60,6 @@ def op_spec(params: Json, inputs: Sequence[Spec], outputs: Sequence[Spec], confi
     }
 
 
-def _source() -> Json:
-    """The script's line, and the name that it assigns to."""
-    frame: FrameType = sys._getframe()
-    while frame.f_back and frame.f_code.co_filename.startswith(_FOLDER):
-        frame = frame.f_back
-    file, line = frame.f_code.co_filename, frame.f_lineno
-    target = re.match(r"\s*([\w.]+)(, *\w+)* *=[^=]", linecache.getline(file, line))
-    return {"name": target[1] if target else frame.f_code.co_name, "location": f"{Path(file).name}:{line}"}
-
-
 def alias(tensor: Tensor, spec: Spec, view: View | None = None) -> Tensor:
     """Another tensor in the same memory."""
     if view is None and tensor.view.shape != tensor.view.stored:
@@ -115,7 +100,7 @@ def launch_all(
         "outputs": [tensor.view.contents.number for tensor in results],
     }
     details = _NO_DETAILS | (details or {})
-    entry = {"ttnn_op": _operation.get(), "call": call, **_source(), **numbers}
+    entry = {"ttnn_op": _operation.get(), "call": call, **script_source(), **numbers}
     entry |= {"details": details, "approximation": approximation}
     written = [tensor.view.contents for tensor in results]
     device.submit(Step(entry, text, to_json(details), [each.view for each in inputs], written))
