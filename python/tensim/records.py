@@ -1,6 +1,7 @@
 """The calls that each thread has made: its latest, and all of those within a block."""
 
 import threading
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -72,9 +73,10 @@ class _Thread(threading.local):
     def __init__(self) -> None:
         self.last: Call | _PluginCall | None = None
         self.records: list[Record] = []
+        self.compiled_since: str | None = None
 
     def add(self, call: Call | _PluginCall) -> None:
-        self.last = call
+        self.last, self.compiled_since = call, None
         for each in self.records:
             each._add(call)
 
@@ -90,6 +92,12 @@ def _take_plugin_calls(*, will_record: bool = False) -> None:
 def add_call(call: Call) -> None:
     _take_plugin_calls()
     _thread.add(call)
+
+
+def note_compilation(name: str) -> None:
+    """Of a JAX function, for any device. If no call follows, it ran elsewhere or not at all."""
+    _take_plugin_calls()
+    _thread.compiled_since = name
 
 
 def describe(failure: BaseException) -> str:
@@ -111,6 +119,13 @@ def last_profile() -> Profile:
     _take_plugin_calls()
     if _thread.last is None:
         raise Error(f"nothing has run on the simulator yet in this thread. First call {_ADVICE}")
+    # It is no error, since a reference may rightly be computed on the CPU between a call and this.
+    if _thread.compiled_since:
+        warnings.warn(
+            f"{_thread.compiled_since} did not run on the device, so this profile is of the call before it. "
+            'For it to run there, put its arguments on jax.devices("tt")[0]',
+            stacklevel=2,
+        )
     return _thread.last.profile()
 
 

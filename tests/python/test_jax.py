@@ -143,6 +143,7 @@ def test_many_calls_from_several_threads_neither_leak_nor_simulate_again():
     def memory_after(calls):
         with ThreadPoolExecutor(4) as pool:
             assert list(pool.map(call, range(calls))) == [2 + step for step in range(calls)]
+        call(0)  # The last profile is each thread's own.
         gc.collect()
         return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize()
 

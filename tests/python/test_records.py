@@ -37,7 +37,7 @@ def details(profile):
 @pytest.mark.parametrize("second", [in_torch, in_jax])
 def test_each_thread_has_its_own_last_profile(first, second):
     def other():
-        with pytest.raises(tensim.Error, match="nothing has run .* in this thread"):
+        with pytest.raises(tensim.Error, match=r"nothing has run .* in this thread"):
             tensim.last_profile()
         second("cos")
         return details(tensim.last_profile())
@@ -108,6 +108,21 @@ def test_a_call_that_pytorch_runs_itself_has_no_profile():
         compiled(torch.ones(4))
     with pytest.raises(tensim.Error, match="no part of ReLU ran"):
         tensim.last_profile()
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_jax_function_that_ran_on_the_cpu_is_not_taken_for_the_one_before():
+    def forgotten(x):
+        return x + x
+
+    in_jax("sin")
+    assert jnp.allclose(jnp.arange(7.0) * 2, jax.random.normal(jax.random.key(0), (7,)), atol=99)
+    assert details(tensim.last_profile()) == ["sin"]
+    jax.jit(forgotten)(np.ones(4, np.float32))
+    with pytest.warns(UserWarning, match=r"forgotten\) did not run on the device"):
+        tensim.last_profile()
+    jax.jit(forgotten)(on_device(np.ones(4, np.float32)))
+    assert details(tensim.last_profile()) == ["add"]
 
 
 def test_blocks_add_up_to_the_whole_model():

@@ -23,13 +23,13 @@ class _NoBackward(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, *_gradients: Any) -> Any:
         raise Error(
-            f'backward() reached {ctx.name_of_model}, which is compiled with backend="tt", and training on the device is not '
-            "supported. To train only what follows it, call it under torch.no_grad() or detach its result"
+            f'backward() reached {ctx.name_of_model}, which is compiled with backend="tt", and training on the '
+            "device is not supported. To train only what follows it, call it under torch.no_grad() or detach its result"
         )
 
 
-def _has_history(node: object) -> bool:
-    example = node.meta.get("example_value") if isinstance(node, fx.Node) else None
+def _has_history(node: fx.Node) -> bool:
+    example = node.meta.get("example_value")
     return isinstance(example, torch.Tensor) and example.grad_fn is not None
 
 
@@ -39,7 +39,9 @@ class Gradients:
     def __init__(self, graph: fx.Graph) -> None:
         returned = graph.output_node().args[0]
         assert isinstance(returned, Sequence)
-        self._results = [_has_history(node) and node.op != "placeholder" for node in returned]
+        self._results = [
+            isinstance(node, fx.Node) and node.op != "placeholder" and _has_history(node) for node in returned
+        ]
         self._arguments = [_has_history(node) for node in graph.find_nodes(op="placeholder")]
 
     def forbid(self, name: str, args: Sequence[Any], written: Sequence[int], results: Sequence[Any]) -> Sequence[Any]:
