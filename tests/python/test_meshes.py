@@ -133,7 +133,12 @@ def test_marks_survive_on_meta_tensors():
         ((64, 64), (2,), ("x",), "an entry for each dimension"),
         ((64, 64), (2,), ("x", "x"), "each axis once"),
         ((63, 64), (2,), ("x", None), "63 elements, which 2 chips cannot share evenly. 64 would fit"),
-        ((64, 64), (4,), ("x", None), "1x4 does not fit n300.*It would fit galaxy, p150x8, quietbox2, t3000"),
+        (
+            (64, 64),
+            (4,),
+            ("x", None),
+            "1x4 does not fit n300.*It would fit bh_galaxy, galaxy, p150x4, p150x8, quietbox2, t3000",
+        ),
     ],
 )
 def test_a_bad_sharding_says_what_would_fit(shape, mesh, spec, words):

@@ -18,7 +18,7 @@ SPECIAL = [
 names = set()
 for call in [*ACCEPTED, *SPECIAL]:
     with ttnn.manage_device(0) as device:
-        ttnn._ttnn.graph.begin_graph_capture(ttnn.graph.RunMode.NO_DISPATCH)
+        ttnn._ttnn.graph.begin_graph_capture(ttnn.graph.RunMode.NORMAL)
         eval(call, maker(ttnn, device))
         nodes = ttnn._ttnn.graph.end_graph_capture()
     names |= {node["params"]["name"] for node in nodes if node["node_type"] == "function_start"}
