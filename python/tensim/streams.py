@@ -2,7 +2,6 @@
 
 import os
 import sys
-from contextlib import suppress
 from pathlib import Path
 
 from tensim import _native
@@ -12,9 +11,12 @@ _STDOUT, _STDERR = 1, 2
 
 
 def complain(message: str) -> None:
-    """Past Python's buffer, whose failure to flush would change the exit status."""
-    with suppress(OSError):
-        os.write(_STDERR, f"tensim: {message}\n".encode(errors="replace"))
+    """It does not fail, so that the exit status still tells of the error."""
+    try:
+        if sys.stderr is not None:
+            print(f"tensim: {message}", file=sys.stderr, flush=True)
+    except OSError:
+        sys.stderr = None  # Python would flush it again as it exits, and then give another status.
 
 
 class Output:

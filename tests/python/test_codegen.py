@@ -85,7 +85,7 @@ def test_convolutions_with_folded_norms_keep_their_values(options, tmp_path, sim
         torch.randn(2, 32, 8, 8).bfloat16()
     )
     (output,), profile = simulate(tmp_path)
-    np.testing.assert_array_equal(output, expected.float())
+    np.testing.assert_array_equal(output, expected.detach().float())
     assert profile.kernel_ns == pytest.approx(tensim.last_profile().kernel_ns)
 
 
