@@ -52,7 +52,7 @@ std::vector<std::string> sfpu_functions(const OpSpec& op) {
 }  // namespace
 
 std::string approximation_of_call(const DeviceWork& work) {
-  const auto& [call, details] = work;
+  const auto& [call, details, has_64_bits] = work;
   std::string text;
   if (is_any_of<Sdpa, SdpaDecode>(call)) add_attention(text, call, details);
   if (is_any_of<Scatter>(call) && details.combine)

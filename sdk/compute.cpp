@@ -43,8 +43,8 @@ void add_product(const Tile& a, const Tile& b, Tile& sum) {
 
 std::optional<kernels::UnaryFunction> function_named(const std::string& name) {
   using enum kernels::UnaryFunction;
-  constexpr std::array kWithParameters = {Power,         LeakyRelu,        Elu,          Softplus, Clamp, BitwiseNot,
-                                          CompareScalar, ArithmeticScalar, WhereScalars, Fill};
+  constexpr std::array kWithParameters = {
+      Power, LeakyRelu, Elu, Celu, Softplus, Clamp, BitwiseNot, CompareScalar, ArithmeticScalar, WhereScalars, Fill};
   for (int index = 0; index <= static_cast<int>(Fill); ++index) {
     const auto function = static_cast<kernels::UnaryFunction>(index);
     if (to_string(function) == name && std::ranges::count(kWithParameters, function) == 0) return function;

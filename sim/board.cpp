@@ -150,7 +150,13 @@ CostTable read_costs(JsonFields& file, const std::string& table) {
   static const nlohmann::json kReference = read_config(board_names().front());
   JsonFields fields = file.object(table);
   CostTable costs;
-  for (const auto& entry : kReference.at(table).items()) costs[entry.key()] = fields.cycles(entry.key());
+  // Without one of these, the kernels borrow a similar function's cost, and say so.
+  static const std::set<std::string_view> kOptional = {"sinh",        "cosh",  "asinh",  "acosh",   "atanh",
+                                                       "log2",        "log10", "erfinv", "celu",    "softsign",
+                                                       "log_sigmoid", "trunc", "frac",   "signbit", "binary_fmod"};
+  for (const auto& entry : kReference.at(table).items()) {
+    if (fields.has(entry.key()) || !kOptional.contains(entry.key())) costs[entry.key()] = fields.cycles(entry.key());
+  }
   fields.finish();
   return costs;
 }

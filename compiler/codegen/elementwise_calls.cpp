@@ -29,11 +29,12 @@ Code unary(const Unary& params, const Site& site) {
     case Clamp: own = {argument(0), argument(1)}; break;
     case Power: own = {argument(0)}; break;
     case LeakyRelu: own = {real(step.arguments.at(0))}; break;
-    case Elu: own = {keyword("alpha", real(step.arguments.at(0)))}; break;
+    case Elu: case Celu: own = {keyword("alpha", real(step.arguments.at(0)))}; break;
     case Softplus: own = {only_cpp("1.0F, 20.0F")}; break;
     case Round: own = {only_cpp("0")}; break;
     case Sigmoid: own = {only_cpp("4, ttnn::operations::unary::SigmoidMode::ACCURATE")}; break;
-    case Gelu: case Exp: case Log: case Log1p: case Sqrt: case Rsqrt: case Erf: case Mish: own = {only_cpp("false")}; break;
+    case Log: case Log1p: case Log2: case Log10:
+    case Gelu: case Exp: case Sqrt: case Rsqrt: case Erf: case Mish: own = {only_cpp("false")}; break;
     default: break;
   }
   // clang-format on
@@ -47,7 +48,7 @@ Code binary(const Binary& params, const Site& site) {
   const DataType type = site.op.inputs[0].dtype;
   const Code& a = site.inputs[0];
   const Code b = params.scalar ? number(*params.scalar, type) : site.inputs[1];
-  if (params.function == Atan2) return call(site.function(), {a, b, site.memory()});
+  if (params.function == Atan2 || params.function == Fmod) return call(site.function(), {a, b, site.memory()});
   if (params.function == Divide && is_integer(type)) {
     return call(name("ttnn.div"),
                 {a, b, only_cpp("false"), keyword("rounding_mode", quoted("trunc")), site.format(), site.memory()});

@@ -95,7 +95,7 @@ Code spell(const TopK& params, const Site& site) {
   const Code sorted =
       site.ttnn_op == "ttnn.sort"
           ? call(site.function(), {site.inputs[0], dim(params.dim), keyword("descending", flag(params.largest)),
-                                   only_cpp("false"), site.memory()})
+                                   keyword("stable", flag(true)), site.memory()})
           : call(site.function(), {site.inputs[0], keyword("k", integer(params.k)), dim(params.dim),
                                    keyword("largest", flag(params.largest)), only_cpp("true"), site.memory()});
   return {sorted.python, "first_two(" + sorted.cpp + ")"};

@@ -12,27 +12,37 @@ multiclass Unary<string ttir, string ttnn = ttir, dag attributes = (ins), string
 
 defm Abs : Unary<"abs">;
 defm Acos : Unary<"acos">;
+defm Acosh : Unary<"acosh">;
 defm Asin : Unary<"asin">;
+defm Asinh : Unary<"asinh">;
 defm Atan : Unary<"atan">;
+defm Atanh : Unary<"atanh">;
 defm BitwiseNot : Unary<"bitwise_not">;
 defm Cbrt : Unary<"cbrt">;
 defm Ceil : Unary<"ceil">;
+defm Celu : Unary<"celu", "celu", (ins RealOr<"1.0">:$alpha), "getAlpha()">;
 defm Clamp : Unary<"clamp_scalar", "clamp", (ins Real:$min, Real:$max), "getMin(), getMax()">;
 defm Cos : Unary<"cos">;
+defm Cosh : Unary<"cosh">;
 defm Elu : Unary<"elu", "elu", (ins RealOr<"1.0">:$parameter), "getParameter()">;
 defm Erf : Unary<"erf">;
 defm Erfc : Unary<"erfc">;
+defm Erfinv : Unary<"erfinv">;
 defm Exp : Unary<"exp">;
 defm Exp2 : Unary<"exp2">;
 defm Expm1 : Unary<"expm1">;
 defm Floor : Unary<"floor">;
+defm Frac : Unary<"frac">;
 defm Gelu : Unary<"gelu", "gelu", (ins OptionalAttr<StrAttr>:$approximate), "", "gelu_function(getApproximate())">;
 defm Hardsigmoid : Unary<"hardsigmoid">;
 defm Hardswish : Unary<"hardswish">;
 defm IsFinite : Unary<"isfinite">;
 defm LeakyRelu : Unary<"leaky_relu", "leaky_relu", (ins RealOr<"0.01">:$parameter), "getParameter()">;
 defm Log : Unary<"log">;
+defm Log10 : Unary<"log10">;
 defm Log1p : Unary<"log1p">;
+defm Log2 : Unary<"log2">;
+defm LogSigmoid : Unary<"log_sigmoid">;
 defm LogicalNot : Unary<"logical_not">;
 defm Mish : Unary<"mish">;
 defm Neg : Unary<"neg">;
@@ -43,13 +53,17 @@ defm Round : Unary<"round">;
 defm Rsqrt : Unary<"rsqrt">;
 defm Sigmoid : Unary<"sigmoid">;
 defm Sign : Unary<"sign">;
+defm Signbit : Unary<"signbit">;
 defm Silu : Unary<"silu">;
 defm Sin : Unary<"sin">;
+defm Sinh : Unary<"sinh">;
 defm Softplus : Unary<"softplus">;
+defm Softsign : Unary<"softsign">;
 defm Sqrt : Unary<"sqrt">;
 defm Square : Unary<"square">;
 defm Tan : Unary<"tan">;
 defm Tanh : Unary<"tanh">;
+defm Trunc : Unary<"trunc">;
 defm Typecast : Unary<"typecast">;
 
 // In TTNN the second operand may be a number.
@@ -67,6 +81,7 @@ defm BitwiseOr : Binary<"bitwise_or">;
 defm BitwiseXor : Binary<"bitwise_xor">;
 defm Divide : Binary<"div", "divide">;
 defm Equal : Binary<"eq">;
+defm Fmod : Binary<"fmod">;
 defm Greater : Binary<"gt">;
 defm GreaterEqual : Binary<"ge">;
 defm Less : Binary<"lt">;
@@ -84,6 +99,13 @@ defm Remainder : Binary<"remainder">;
 defm ShiftLeft : Binary<"logical_left_shift">;
 defm ShiftRight : Binary<"right_shift", "bitwise_right_shift">;
 defm Subtract : Binary<"subtract">;
+
+// decompose-functions spells these out.
+def TTIR_SeluOp : TTIROp<"selu",
+    (ins Tensor:$input, RealOr<"1.0507009873554805">:$scale, RealOr<"1.6732632423543772">:$alpha),
+    "verify_same_shape(op)", Pointwise>;
+def TTIR_FloorDivideOp : TTIROp<"floor_divide", (ins Tensor:$lhs, Tensor:$rhs), "verify_elementwise(op, 2)", Pointwise>;
+def TTIR_HypotOp : TTIROp<"hypot", (ins Tensor:$lhs, Tensor:$rhs), "verify_elementwise(op, 2)", Pointwise>;
 
 def TTIR_ClampTensorOp : TTIROp<"clamp_tensor", (ins Tensor:$input, Tensor:$min, Tensor:$max),
                                 "verify_elementwise(op, 3)", Pointwise>;

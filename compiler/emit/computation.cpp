@@ -5,6 +5,7 @@
 
 #include "compiler/dialects/calls.h"
 #include "compiler/emit/emit.h"
+#include "compiler/passes/arithmetic.h"
 
 namespace tensim::compiler {
 namespace {
@@ -30,6 +31,7 @@ std::optional<ReduceFunction> scatter_function(std::optional<StringRef> name) {
 CallDetails details_of(Operation* call) {
   return llvm::TypeSwitch<Operation*, CallDetails>(call)
       .Case([](ttnn::ScatterOp op) { return CallDetails{.combine = scatter_function(op.getReduce())}; })
+      .Case([](ttnn::CumProdOp) { return CallDetails{.combine = ReduceFunction::Product}; })
       .Case([](ttnn::BitcastOp) { return CallDetails{.keeps_bits = true}; })
       .Case([](ttnn::LogicalShiftRightOp) { return CallDetails{.logical_shift = true}; })
       .Case([](ttnn::ConvTranspose2dOp op) { return CallDetails{.spacing = op.getStride().vec()}; })
@@ -59,6 +61,11 @@ CallDetails details_of(Operation* call) {
         return CallDetails{.page_table = 2, .users = place_of(op.getUsersMutable())};
       })
       .Default(CallDetails{});
+}
+
+std::optional<bool> has_64_bits(Operation* op) {
+  const auto mark = op->getAttrOfType<mlir::BoolAttr>(kHas64Bits);
+  return mark ? std::optional(mark.getValue()) : std::nullopt;
 }
 
 kernels::Constant constant_of(mlir::ElementsAttr value) {
@@ -99,7 +106,7 @@ kernels::Computation computation_of(Operation* op) {
   for (const Value result : op->getResults()) computation.outputs.push_back(spec_of(result));
   auto& work = computation.work;
   llvm::TypeSwitch<Operation*>(op)
-      .Case([&](DeviceCall call) { work = kernels::DeviceWork{call.call(), details_of(op)}; })
+      .Case([&](DeviceCall call) { work = kernels::DeviceWork{call.call(), details_of(op), has_64_bits(op)}; })
       .Case([&](ttnn::ConstantOp constant) { work = constant_of(constant.getValue()); })
       .Case([&](ttnn::FullOp full) { work = kernels::Sequence{full.getFillValue()}; })
       .Case([&](ttnn::ArangeOp arange) {

@@ -1,5 +1,6 @@
 // Rewrites StableHLO's gather and scatter, and reverse, as reads or writes of the rows of a matrix.
 #include "compiler/dialects/geometry.h"
+#include "compiler/passes/arithmetic.h"
 #include "compiler/passes/passes.h"
 #include "compiler/passes/rewriting.h"
 
@@ -8,11 +9,11 @@ namespace {
 
 Type index_type(GraphBuilder& graph) { return graph.builder().getIntegerType(32, /*isSigned=*/false); }
 
-// The rows of `table` at `indices`, as a matrix. ttnn.embedding takes only bf16, which would spoil integers.
-Value take_rows(GraphBuilder& graph, Value table, Value indices) {
+// The rows of `table` at `indices`, as a matrix. ttnn.embedding is much the faster, but takes only bf16.
+Value take_rows(Operation* op, GraphBuilder& graph, Value table, Value indices) {
   const int64_t count = volume(shape_of(indices));
   const Dims rows = {count, shape_of(table)[1]};
-  if (!element_of(table).isInteger()) {
+  if (!must_be_exact(op)) {
     const Value list = graph.reshape(indices, {1, count});
     return graph.reshape(graph.make<ttir::EmbeddingOp>(type_of(table).clone(join({1, rows})), list, table), rows);
   }
@@ -94,7 +95,7 @@ RowView view_as_rows(GraphBuilder& graph, const IndexedSlices& slices, DimsRef o
 Value lower_gather(ttir::GatherOp op, GraphBuilder& graph) {
   const RowView view = view_as_rows(graph, *describe_slices(op), shape_of(op.getInput()), op.getIndices());
   const Value table = graph.reshape(graph.permute(op.getInput(), view.order), view.matrix);
-  const Value slices = graph.reshape(take_rows(graph, table, view.row_indices), view.slices_shape);
+  const Value slices = graph.reshape(take_rows(op, graph, table, view.row_indices), view.slices_shape);
   return graph.typecast(graph.permute(slices, inverse(view.slices_order)), element_of(op));
 }
 
@@ -116,7 +117,7 @@ Value lower_reverse(ttir::ReverseOp op, GraphBuilder& graph) {
   if (rows == 1) return op.getInput();
   const Dims order = join({reversed, other_axes(rank_of(op), reversed)});
   const Value table = graph.reshape(graph.permute(op.getInput(), order), {rows, volume(shape_of(op)) / rows});
-  const Value taken = take_rows(graph, table, graph.arange({rows - 1, rows, -1}, graph.builder().getI32Type()));
+  const Value taken = take_rows(op, graph, table, graph.arange({rows - 1, rows, -1}, graph.builder().getI32Type()));
   return graph.permute(graph.reshape(taken, pick(shape_of(op), order)), inverse(order));
 }
 
@@ -131,10 +132,9 @@ Value cast_embedding(ttir::EmbeddingOp op, GraphBuilder& graph) {
   const Value indices =
       graph.typecast(graph.reshape(op.getIndices(), with_rank(shape_of(op.getIndices()), 1)), index_type(graph));
   const Type bf16 = graph.builder().getBF16Type();
-  const Value rows = element_of(table).isInteger()
-                         ? take_rows(graph, table, indices)
-                         : graph.make<ttir::EmbeddingOp>(RankedTensorType::get(with_rank(shape, 2), bf16), indices,
-                                                         graph.typecast(table, bf16));
+  const Value rows = must_be_exact(op) ? take_rows(op, graph, table, indices)
+                                       : graph.make<ttir::EmbeddingOp>(RankedTensorType::get(with_rank(shape, 2), bf16),
+                                                                       indices, graph.typecast(table, bf16));
   return graph.typecast(graph.reshape(rows, shape_of(op)), element_of(op));
 }
 

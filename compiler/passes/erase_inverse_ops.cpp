@@ -1,4 +1,5 @@
 // Merges neighbouring reshapes, permutes and casts, and erases those that undo each other or do nothing.
+#include "compiler/passes/arithmetic.h"
 #include "compiler/passes/passes.h"
 #include "compiler/passes/rewriting.h"
 
@@ -87,9 +88,13 @@ Value merge_casts(ttir::TypecastOp op, GraphBuilder& graph) {
   auto first = op.getInput().getDefiningOp<ttir::TypecastOp>();
   if (!first) return nullptr;
   const Type start = element_of(first.getInput());
-  const bool lossless =
-      (start.isBF16() && middle.isF32()) || (start.isInteger() && middle.isInteger(32) && element_of(op).isInteger());
-  return lossless ? graph.typecast(first.getInput(), element_of(op)) : nullptr;
+  const bool widens = (start.isBF16() && middle.isF32()) ||
+                      (start.isInteger() && start.getIntOrFloatBitWidth() < 32 && middle.isInteger(32));
+  const bool keeps_bits =
+      start.isInteger() && middle.isInteger(32) && element_of(op).isInteger() && !op->hasAttr(kHas64Bits);
+  if (!widens && !keeps_bits) return nullptr;
+  if (start == element_of(op)) return first.getInput();
+  return overflowing_as(op, graph.typecast(first.getInput(), element_of(op)));
 }
 
 template <typename Op>

@@ -45,6 +45,16 @@ Value absorb(Op op, GraphBuilder& graph) {
   return full ? fill(graph, op, full.getFillValue()) : nullptr;
 }
 
+// A number that the integer cannot hold wraps or is refused, which is left to the cast.
+Value absorb_cast(ttir::TypecastOp op, GraphBuilder& graph) {
+  auto full = op.getInput().getDefiningOp<ttir::FullOp>();
+  if (!full) return nullptr;
+  const double value = representable(full.getFillValue(), element_of(full));
+  const bool fits =
+      !element_of(op).isInteger() || !std::isfinite(value) || representable(value, element_of(op)) == std::trunc(value);
+  return fits ? fill(graph, op, value) : nullptr;
+}
+
 }  // namespace
 
 LogicalResult fold_splats(FuncOp function, const Target& /*target*/) {
@@ -56,7 +66,7 @@ LogicalResult fold_splats(FuncOp function, const Target& /*target*/) {
       .add(absorb<ttir::RepeatOp>)
       .add(absorb<ttir::ReshapeOp>)
       .add(absorb<ttir::SliceOp>)
-      .add(absorb<ttir::TypecastOp>)
+      .add(absorb_cast)
       .apply();
 }
 

@@ -55,14 +55,14 @@ Value shape_bilinear(ttir::UpsampleOp op, GraphBuilder& graph) {
   return graph.typecast(graph.slice(result, 3, {0, channels}), element_of(op));
 }
 
-// These take no integers. A float has an integer's sign, and the others leave one as it is.
-Value spare_integers(ElementwiseOp op, GraphBuilder& graph) {
-  const Value input = op->getOperand(0);
-  if (!element_of(input).isInteger() || !isa<ttir::SignOp, ttir::FloorOp, ttir::CeilOp, ttir::RoundOp>(*op))
+// An earlier pass may have moved one of these to the narrow side of a cast.
+Value rearrange_words(Operation* op, GraphBuilder& graph) {
+  if (!isa<ttir::ReshapeOp, ttir::PermuteOp, ttir::BroadcastOp, ttir::RepeatOp, ttir::SliceOp, ttir::PadOp>(op))
     return nullptr;
-  const Type f32 = graph.builder().getF32Type();
-  return isa<ttir::SignOp>(*op) ? returning(op, graph, graph.typecast(input, f32), f32)
-                                : graph.typecast(input, element_of(op->getResult(0)));
+  const Type element = element_of(op->getOperand(0));
+  if (!element.isUnsignedInteger(8) && !element.isUnsignedInteger(16)) return nullptr;
+  const Type i32 = graph.builder().getI32Type();
+  return returning(op, graph, graph.typecast(op->getOperand(0), i32), i32);
 }
 
 Value give_unsigned(ttir::ArgMaxOp op, GraphBuilder& graph) {
@@ -93,7 +93,8 @@ Value keep_format(ElementwiseOp op, GraphBuilder& graph) {
     return graph.remake(op, operands, shape_of(op->getResult(0)));
   }
   if (operands.size() > 1) return nullptr;
-  if (isa<ttir::IsFiniteOp, ttir::LogicalNotOp>(*op)) return returning(op, graph, operands, element_of(operands[0]));
+  if (isa<ttir::IsFiniteOp, ttir::LogicalNotOp, ttir::SignbitOp>(*op))
+    return returning(op, graph, operands, element_of(operands[0]));
   return graph.remake(op, graph.typecast(operands[0], result), shape_of(op->getResult(0)));
 }
 
@@ -172,10 +173,10 @@ LogicalResult meet_type_rules(FuncOp function, const Target& target) {
     return update ? update_by_tensor(update, graph, target) : nullptr;
   });
   return rules.add(look_up_rows)
+      .add_untyped(rearrange_words)
       .add(give_unsigned)
       .add(gather_in_a_matrix)
       .add(shape_bilinear)
-      .add(spare_integers)
       .add(square_causal)
       .add(keep_format)
       .add(pad_heads)

@@ -1,4 +1,5 @@
-// The device has no 64-bit types, no f16 and no booleans. Truth values become bf16 zeros and ones.
+// The device has no 64-bit types, no f16 and no booleans. Truth values become bf16 zeros and ones. TTNN stores uint8
+// and uint16 but can do little with them, so only the graph's arguments and results keep those.
 #include <fmt/format.h>
 #include <llvm/Support/Endian.h>
 #include <mlir/IR/DialectResourceBlobManager.h>
@@ -16,7 +17,21 @@ Type narrowed(Type element) {
   if (element.isF64()) return builder.getF32Type();
   if (element.isF16() || element.isInteger(1)) return builder.getBF16Type();
   if (element.isUnsignedInteger(64)) return builder.getIntegerType(32, /*isSigned=*/false);
-  return element.isInteger() && !element.isUnsignedInteger() ? builder.getI32Type() : element;
+  return element.isInteger() && !element.isUnsignedInteger(32) ? builder.getI32Type() : element;
+}
+
+bool is_only_stored(Type element) { return element.isUnsignedInteger(8) || element.isUnsignedInteger(16); }
+
+void narrow(Value value) { value.setType(type_of(value).clone(narrowed(element_of(value)))); }
+
+void narrow_argument(BlockArgument argument) {
+  if (!is_only_stored(element_of(argument))) {
+    narrow(argument);
+  } else if (!argument.use_empty()) {
+    auto builder = mlir::OpBuilder::atBlockBegin(argument.getOwner());
+    const Value wide = GraphBuilder(builder, argument.user_begin()->getLoc()).typecast(argument, builder.getI32Type());
+    argument.replaceAllUsesExcept(wide, wide.getDefiningOp());
+  }
 }
 
 // A cast to bf16 would keep a value such as 2, where a truth value must be 1.
@@ -83,13 +98,18 @@ LogicalResult narrow_types(FuncOp function, const Target& /*target*/) {
                              .add(use_logic<ttir::BitwiseXorOp, ttir::LogicalXorOp>)
                              .add(use_logic<ttir::AddOp, ttir::LogicalOrOp>)
                              .apply());
-  const auto narrow = [](ValueRange values) {
-    for (Value value : values) value.setType(type_of(value).clone(narrowed(element_of(value))));
-  };
-  narrow(function.getArguments());
+  Operation& end = function.front().back();
+  const SmallVector<Type> declared(end.getOperandTypes());
+  llvm::for_each(function.getArguments(), narrow_argument);
   for (Operation& op : function.front()) {
     valid &= succeeded(check_integers_fit(&op));
-    narrow(op.getResults());
+    llvm::for_each(op.getResults(), narrow);
+  }
+  mlir::OpBuilder builder(&end);
+  for (auto [result, type] : llvm::zip_equal(end.getOpOperands(), declared)) {
+    const Type element = cast<RankedTensorType>(type).getElementType();
+    if (is_only_stored(element))
+      result.set(GraphBuilder(builder, result.get().getLoc()).typecast(result.get(), element));
   }
   update_signature(function);
   return success(valid);

@@ -27,6 +27,7 @@ constexpr std::array kScalarForms = {
     ScalarForm{"ttnn.divide"},
     ScalarForm{"ttnn.pow"},
     ScalarForm{"ttnn.remainder"},
+    ScalarForm{"ttnn.fmod"},
 };
 
 // Only if the op's result would keep its shape without this operand.
@@ -45,9 +46,9 @@ Value scalar_binary(ElementwiseOp op, GraphBuilder& graph) {
   const StringRef name = swap ? form->swapped : form->name;
   if (!number || name.empty()) return nullptr;
   mlir::OpBuilder& builder = graph.builder();
-  return builder
-      .create(op.getLoc(), builder.getStringAttr(name), tensor, op->getResultTypes(),
-              builder.getNamedAttr("scalar", number))
+  mlir::NamedAttrList attributes(op->getDiscardableAttrDictionary());
+  attributes.set("scalar", number);
+  return builder.create(op.getLoc(), builder.getStringAttr(name), tensor, op->getResultTypes(), attributes)
       ->getResult(0);
 }
 

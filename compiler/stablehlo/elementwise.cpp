@@ -32,10 +32,16 @@ constexpr std::array kSameOps = {Twin{"atan2"},
                                  Twin{"tan"},
                                  Twin{"tanh"},
                                  Twin{"chlo.acos", "acos"},
+                                 Twin{"chlo.acosh", "acosh"},
                                  Twin{"chlo.asin", "asin"},
+                                 Twin{"chlo.asinh", "asinh"},
                                  Twin{"chlo.atan", "atan"},
+                                 Twin{"chlo.atanh", "atanh"},
+                                 Twin{"chlo.cosh", "cosh"},
                                  Twin{"chlo.erf", "erf"},
+                                 Twin{"chlo.erf_inv", "erfinv"},
                                  Twin{"chlo.erfc", "erfc"},
+                                 Twin{"chlo.sinh", "sinh"},
                                  Twin{"chlo.tan", "tan"}};
 
 constexpr std::array kOverflowingOps = {Twin{"abs"},
@@ -73,21 +79,15 @@ Value unless_by_zero(Lowering& op, const std::function<Value(Value)>& divided_by
 }
 
 Value divide(Lowering& op) {
-  const auto quotient = [&](Value divisor) { return op.wrapped(op.apply("div", {op.in[0], divisor})); };
+  const auto quotient = [&](Value divisor) { return op.apply("div", {op.in[0], divisor}); };
   if (const Value number = folded(op, [](double a, double b) { return a / b; })) return number;
   if (is_float(op.element())) return quotient(op.in[1]);
   return unless_by_zero(op, quotient, op.scalar(op.in[0], *identity_of("and", op.element())));
 }
 
-// It has the sign of the dividend, where TTNN's has that of the divisor.
 Value remainder(Lowering& op) {
-  const Value a = op.in[0];
-  if (is_float(op.element())) {
-    const Value size = op.apply("remainder", {op.apply("abs", a), op.apply("abs", op.in[1])});
-    return op.where(op.test("lt", a, 0), op.apply("neg", size), size);
-  }
-  return unless_by_zero(
-      op, [&](Value b) { return op.apply("subtract", {a, op.apply("multiply", {op.apply("div", {a, b}), b})}); }, a);
+  const auto rest = [&](Value divisor) { return op.apply("fmod", {op.in[0], divisor}); };
+  return is_float(op.element()) ? rest(op.in[1]) : unless_by_zero(op, rest, op.in[0]);
 }
 
 Value round_away_from_zero(Lowering& op) {
@@ -128,7 +128,7 @@ void add_elementwise(RuleTable& rules) {
       const bool keeps_first = op.in.size() == 2 && shape_of(op.in[0]) == shape_of(op.in[1]) &&
                                ((twin.name == "subtract" && number_in(op.in[1]) == 0) ||
                                 (twin.name == "multiply" && number_in(op.in[1]) == 1));
-      return keeps_first ? op.in[0] : op.wrapped(op.apply(twin.ttir, op.in));
+      return keeps_first ? op.in[0] : op.apply(twin.ttir, op.in);
     });
   }
   rules.add("clamp", clamp);

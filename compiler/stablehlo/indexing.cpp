@@ -61,16 +61,8 @@ Value gather(Lowering& op) {
   Dims sizes = integers(op.op, "slice_sizes");
   for (int64_t& size : sizes) size = std::max<int64_t>(size, 1);
   const Value indices = clamped(op, indices_of(op, numbers), numbers, sizes);
-  const auto read = [&](Value from) -> Value {
-    return op.make<ttir::GatherOp>(op.result().clone(element_of(from)), from, indices, sizes, numbers.offsets,
-                                   numbers.collapsed, numbers.batching, numbers.index_batching, numbers.indexed,
-                                   numbers.vector_dim);
-  };
-  // An embedding table is rounded, as it is from PyTorch.
-  const bool is_stored = isa<BlockArgument>(op.in[0]) || op.in[0].getDefiningOp<ttir::ConstantOp>();
-  const bool is_table =
-      is_stored && rank_of(op.in[0]) == 2 && sizes == Dims{1, shape_of(op.in[0])[1]} && sizes[1] >= kernels::kTileSide;
-  return is_table ? read(op.in[0]) : op.moved_exactly(op.in[0], read);
+  return op.make<ttir::GatherOp>(op.result(), op.in[0], indices, sizes, numbers.offsets, numbers.collapsed,
+                                 numbers.batching, numbers.index_batching, numbers.indexed, numbers.vector_dim);
 }
 
 Value write_slices(Lowering& op, Value into, Value indices, Value updates, const Numbers& numbers, StringRef reduce) {
@@ -101,7 +93,7 @@ Value scatter(Lowering& op) {
   const StringRef function = scatter_function(op);
   const Value operand = op.in[0];
   if (rank_of(operand) == 0 && rank_of(op.in[2]) == 0)
-    return function.empty() ? op.in[2] : op.wrapped(op.apply(function, {operand, op.in[2]}));
+    return function.empty() ? op.in[2] : op.apply(function, {operand, op.in[2]});
   Numbers numbers = numbers_of(op.op, "scatter_dimension_numbers",
                                {"update_window_dims", "inserted_window_dims", "input_batching_dims",
                                 "scatter_indices_batching_dims", "scatter_dims_to_operand_dims"});
@@ -115,7 +107,7 @@ Value scatter(Lowering& op) {
                                .Case("add", "sum")
                                .Case("multiply", "prod")
                                .Default(function.take_front(3));
-  if (indices == given) return op.wrapped(write_slices(op, operand, indices, op.in[2], numbers, reduce));
+  if (indices == given) return write_slices(op, operand, indices, op.in[2], numbers, reduce);
 
   Dims shape(shape_of(indices));
   shape[numbers.vector_dim] = 1;
@@ -125,7 +117,7 @@ Value scatter(Lowering& op) {
     Dims spread(shape_of(op.in[2]));
     for (const int64_t dim : numbers.offsets) spread[dim] = 1;
     const Value updates = op.where(op.reshape(fits, spread), op.in[2], *identity_of(function, op.element()));
-    return op.wrapped(write_slices(op, operand, indices, updates, numbers, reduce));
+    return write_slices(op, operand, indices, updates, numbers, reduce);
   }
   // An update that is out of range goes to a margin, which is then cut off.
   const int64_t dim = numbers.indexed[0];

@@ -2,12 +2,9 @@
 
 #include <cmath>
 
+#include "compiler/passes/arithmetic.h"
+
 namespace tensim::compiler::stablehlo {
-namespace {
-
-bool is_narrow_signed(Type element) { return element.isSignlessInteger(8) || element.isSignlessInteger(16); }
-
-}  // namespace
 
 Value Lowering::apply(StringRef name, ValueRange operands, Type element) {
   Dims shape;
@@ -36,17 +33,9 @@ Value Lowering::transpose(Value value, DimsRef order) {
   return reshape(permute(reshape(value, pick(shape_of(value), kept)), fewer), shape);
 }
 
-Value Lowering::moved_exactly(Value value, llvm::function_ref<Value(Value)> move) {
-  const Type element = element_of(value);
-  if (!element.isF32() && !element.isF64()) return move(value);
-  const Value floats = typecast(value, builder().getF32Type());
-  const Value bits = move(make<ttir::BitcastOp>(type_of(value).clone(u32()), floats));
-  return typecast(make<ttir::BitcastOp>(type_of(bits).clone(element_of(floats)), bits), element);
-}
-
 Value Lowering::reverse(Value value, DimsRef dims) {
   if (volume(pick(shape_of(value), dims)) == 1) return value;
-  return moved_exactly(value, [&](Value from) { return make<ttir::ReverseOp>(from.getType(), from, dims); });
+  return make<ttir::ReverseOp>(value.getType(), value, dims);
 }
 
 Value Lowering::positions(int64_t count, int64_t dim, int64_t rank, Type element) {
@@ -55,29 +44,12 @@ Value Lowering::positions(int64_t count, int64_t dim, int64_t rank, Type element
   return reshape(arange({0, count}, element), shape);
 }
 
-Value Lowering::wrapped(Value value) {
-  if (!is_narrow_signed(element_of(value))) return value;
-  const double half = std::ldexp(1, static_cast<int>(element_of(value).getIntOrFloatBitWidth()) - 1);
-  const Value wide = typecast(value, i32());
-  const Value low = apply("bitwise_and", wide, 2 * half - 1);
-  return typecast(apply("subtract", apply("bitwise_xor", low, half), half), element_of(value));
-}
+Value Lowering::wrapped(Value value) { return value; }
 
 Value Lowering::convert(Value value, Type element) {
-  const Type from = element_of(value);
-  if (from == element) return value;
-  if (is_float(from) && is_narrow_signed(element)) {
-    const double half = std::ldexp(1, static_cast<int>(element.getIntOrFloatBitWidth()) - 1);
-    return typecast(clamp(typecast(value, i32()), -half, half - 1), element);
-  }
-  if (from.isUnsignedInteger() && from.getIntOrFloatBitWidth() >= 32 && element.isSignlessInteger(64)) {
-    // In two halves, so that a value which 32 signed bits cannot hold is refused as an overflow, and does not wrap.
-    const Value high = typecast(apply("logical_right_shift", value, 16), element);
-    return apply("add", {apply("multiply", high, 0x1p16), typecast(apply("bitwise_and", value, 0xFFFF), element)});
-  }
-  const bool fits =
-      from.isInteger() && element.isInteger() && from.getIntOrFloatBitWidth() < element.getIntOrFloatBitWidth();
-  return fits ? typecast(value, element) : wrapped(typecast(value, element));
+  if (!is_float(element_of(value)) || !(element.isInteger(8) || element.isInteger(16))) return typecast(value, element);
+  const Value whole = typecast(value, i32());
+  return typecast(clamp(whole, *identity_of("maximum", element), *identity_of("minimum", element)), element);
 }
 
 Value Lowering::pad_edges(Value value, double fill, DimsRef before, DimsRef after) {
@@ -115,17 +87,7 @@ Value Lowering::pad(Value value, Value fill, DimsRef before, DimsRef after, Dims
   return where(pad_with(full(shape_of(value), truth(), 1), 0, before, after, between), padded, fill);
 }
 
-std::optional<double> number_in(Value value) {
-  while (llvm::isa_and_present<ttir::BroadcastOp, ttir::ReshapeOp>(value.getDefiningOp()))
-    value = value.getDefiningOp()->getOperand(0);
-  if (auto full = value.getDefiningOp<ttir::FullOp>()) return full.getFillValue();
-  auto constant = value.getDefiningOp<ttir::ConstantOp>();
-  const auto dense = constant ? dyn_cast<mlir::DenseElementsAttr>(constant.getValue()) : nullptr;
-  if (!dense || !dense.isSplat()) return std::nullopt;
-  const Type element = dense.getElementType();
-  if (is_float(element)) return dense.getSplatValue<mlir::FloatAttr>().getValueAsDouble();
-  return dense.getSplatValue<llvm::APInt>().roundToDouble(!element.isUnsignedInteger() && !element.isInteger(1));
-}
+std::optional<double> number_in(Value value) { return stated_number(value); }
 
 std::optional<double> identity_of(StringRef combiner, Type element) {
   const double range = is_float(element) ? INFINITY : std::ldexp(1, static_cast<int>(element.getIntOrFloatBitWidth()));

@@ -14,8 +14,6 @@ bool is_among(Value value, std::initializer_list<Value> values) {
 
 // Each gives the rule that is broken, or null.
 const char* broken(const Matmul& params, const OpSpec& call) {
-  if (std::ranges::any_of(call.inputs, [](const TensorSpec& x) { return is_integer(x.dtype); }))
-    return "a matmul takes no integers";
   if (!std::ranges::all_of(call.inputs, &TensorSpec::tiled)) return "a matmul's inputs must be tilized";
   using enum UnaryFunction;
   return !params.activation || is_among(params.activation->function,
@@ -26,43 +24,41 @@ const char* broken(const Matmul& params, const OpSpec& call) {
 
 const char* broken(const Conv2d& params, const OpSpec& /*call*/) {
   using enum UnaryFunction;
-  return params.activation && is_among(params.activation->function, {Neg, Square, Floor, Ceil, LogicalNot, Clamp})
+  return params.activation && is_among(params.activation->function,
+                                       {Neg, Square, Floor, Ceil, Trunc, Frac, Signbit, LogSigmoid, LogicalNot, Clamp})
              ? "a convolution cannot fuse this function"
              : nullptr;
 }
 
-const char* broken(const Unary& params, const OpSpec& call) {
+const char* broken(const Unary& params, const OpSpec& /*call*/) {
   using enum UnaryFunction;
-  const DataType type = call.inputs[0].dtype;
-  for (const Activation& step : params.chain) {
-    if (params.chain.size() > 1 && is_among(step.function, {Identity, Hardswish}))
-      return "a chain cannot hold this function";
-    if (!is_integer(type) || is_among(step.function, {Identity, Typecast, Abs, Relu, Relu6})) continue;
-    const bool is_known = (type == Int32 && is_among(step.function, {Neg, Clamp})) ||
-                          (type != UInt8 && is_among(step.function, {Square, Power, LogicalNot})) ||
-                          (is_among(type, {Int32, UInt32}) && step.function == BitwiseNot);
-    if (!is_known) return "this function takes no such integers";
-  }
-  return nullptr;
+  const auto stands_alone = [](const Activation& step) {
+    return is_among(step.function, {Identity, Hardswish, LogSigmoid});
+  };
+  return params.chain.size() > 1 && std::ranges::any_of(params.chain, stands_alone)
+             ? "a chain cannot hold this function"
+             : nullptr;
 }
 
 const char* broken(const Binary& params, const OpSpec& call) {
   using enum BinaryFunction;
-  const DataType type = call.inputs.front().dtype;
-  if (type != call.inputs.back().dtype && (is_integer(type) || is_integer(call.inputs.back().dtype)))
-    return "integers mix with no other format";
-  const bool is_known = !is_integer(type) || (params.function >= Equal && params.function <= GreaterEqual) ||
-                        (type != UInt8 && params.function != Power && (type == Int32 || params.function != Divide) &&
-                         (type != UInt16 || !is_among(params.function, {Maximum, Minimum, Remainder})));
-  return is_known ? nullptr : "this function takes no such integers";
+  if (params.function >= BitwiseAnd && params.function <= ShiftRight && !is_integer(call.inputs[0].dtype))
+    return "bitwise functions take only integers";
+  std::vector<Activation> steps = params.on_output;
+  for (const std::vector<Activation>* chain : {&params.on_a, &params.on_b})
+    steps.insert(steps.end(), chain->begin(), chain->end());
+  if (std::ranges::count(steps, UnaryFunction::LogSigmoid, &Activation::function) > 0)
+    return "log_sigmoid is a kernel of its own";
+  const bool does_more = !steps.empty() || call.outputs[0].dtype != call.inputs[0].dtype;
+  return params.function == Fmod && does_more ? "fmod takes no activations, and keeps its input's format" : nullptr;
 }
 
-const char* broken(const Reduce& params, const OpSpec& call) {
-  const DataType type = call.inputs[0].dtype;
-  const bool is_known =
-      !is_integer(type) ||
-      (is_among(type, {Int32, UInt32}) && !is_among(params.function, {ReduceFunction::Mean, ReduceFunction::Product}));
-  return is_known ? nullptr : "this reduction takes no such integers";
+const char* broken(const Pool2d& /*params*/, const OpSpec& call) {
+  return call.inputs[0].dtype == Float32 ? "a pool has no float32 form" : nullptr;
+}
+
+const char* broken(const BatchNorm& /*params*/, const OpSpec& call) {
+  return is_block_float(call.inputs[0].dtype) ? "a batch norm takes no block formats" : nullptr;
 }
 
 const char* broken(const Where& params, const OpSpec& call) {
@@ -94,11 +90,8 @@ const char* broken(const Scatter& /*params*/, const OpSpec& call) {
 }
 
 const char* broken(const ArgMax& /*params*/, const OpSpec& call) {
+  if (is_block_float(call.inputs[0].dtype)) return "argmax takes no block formats";
   return is_integer(call.inputs[0].dtype) && call.inputs[0].tiled() ? "integers must be row-major" : nullptr;
-}
-
-const char* broken(const TopK& /*params*/, const OpSpec& call) {
-  return is_integer(call.inputs[0].dtype) ? "TTNN sorts only floats" : nullptr;
 }
 
 const char* broken(const Pad& params, const OpSpec& call) {
@@ -133,6 +126,7 @@ const char* broken(const Params& /*params*/, const OpSpec& /*call*/) {
 }  // namespace
 
 std::optional<std::string> broken_operand_rule(const OpSpec& call) {
+  if (std::optional<std::string> rule = broken_integer_rule(call)) return rule;
   const char* const rule = std::visit([&](const auto& params) { return broken(params, call); }, call.params);
   return rule == nullptr ? std::nullopt : std::optional<std::string>(rule);
 }

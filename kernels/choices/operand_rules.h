@@ -9,6 +9,9 @@ namespace tensim::kernels {
 // Why TTNN would refuse the call, or would give a result of another form.
 std::optional<std::string> broken_operand_rule(const OpSpec& call);
 
+// The part of that which says what takes no integers, in whatever layout.
+std::optional<std::string> broken_integer_rule(const OpSpec& call);
+
 // Of the indices that a sort or a top-k gives.
 DataType sort_index_type(const TensorSpec& input, int dim);
 

@@ -14,6 +14,7 @@ std::string_view sfpu_name(BinaryFunction function) {
     case Divide: return "binary_divide";
     case Power: return "binary_power";
     case Remainder: return "binary_remainder";
+    case Fmod: return "binary_fmod";
     case Maximum: return "binary_maximum";
     case Minimum: return "binary_minimum";
     case Atan2: return "binary_atan2";

@@ -49,6 +49,7 @@ void combine_floats(BinaryFunction function, const float* a, const float* b, std
     case Divide: each(std::divides()); break;
     case Power: each([](float x, float y) { return std::pow(x, y); }); break;
     case Remainder: each([](float x, float y) { return floored(std::fmod(x, y), y); }); break;
+    case Fmod: each([](float x, float y) { return std::fmod(x, y); }); break;
     case Maximum: each([](float x, float y) { return x > y || std::isnan(x) ? x : y; }); break;
     case Minimum: each([](float x, float y) { return x < y || std::isnan(x) ? x : y; }); break;
     case Atan2: each([](float x, float y) { return std::atan2(x, y); }); break;
@@ -81,7 +82,8 @@ int64_t power(int64_t base, int64_t exponent) {
 
 int64_t combine_integers(BinaryFunction function, int64_t a, int64_t b, bool logical_shift) {
   using enum BinaryFunction;
-  if (b == 0 && (function == Divide || function == Remainder)) throw Error("an integer is divided by zero");
+  if (b == 0 && (function == Divide || function == Remainder || function == Fmod))
+    throw Error("an integer is divided by zero");
   const int64_t places = b < 0 ? 32 : std::min<int64_t>(b, 32);
   // clang-format off
   switch (function) {
@@ -91,6 +93,7 @@ int64_t combine_integers(BinaryFunction function, int64_t a, int64_t b, bool log
     case Divide: return a / b;
     case Power: return power(a, b);
     case Remainder: return floored(a % b, b);
+    case Fmod: return a % b;
     case Maximum: return std::max(a, b);
     case Minimum: return std::min(a, b);
     case Equal: return a == b;

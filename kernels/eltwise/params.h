@@ -1,19 +1,34 @@
 // Parameters of the elementwise ops.
 #pragma once
 
+#include <boost/preprocessor/seq/enum.hpp>
+#include <boost/preprocessor/seq/for_each.hpp>
+
 #include "kernels/tensor_spec.h"
 
 namespace tensim::kernels {
 
 // clang-format off
-BOOST_DEFINE_FIXED_ENUM_CLASS(UnaryFunction, uint8_t,
-    Identity, Typecast, Abs, Neg, Sign, Square, Reciprocal, Sqrt, Rsqrt, Cbrt, Power,
-    Exp, Exp2, Expm1, Log, Log1p, Sin, Cos, Tan, Asin, Acos, Atan, Tanh, Erf, Erfc,
-    Relu, Relu6, LeakyRelu, Elu, Gelu, GeluTanh, Sigmoid, Silu, Mish, Softplus, Hardsigmoid, Hardswish, Clamp,
-    Floor, Ceil, Round, IsFinite, LogicalNot, BitwiseNot, CompareScalar, ArithmeticScalar, WhereScalars, Fill)
+// A sequence, since BOOST_DEFINE_FIXED_ENUM_CLASS takes at most 52 names.
+#define TENSIM_UNARY_FUNCTIONS \
+    (Identity)(Typecast)(Abs)(Neg)(Sign)(Signbit)(Square)(Reciprocal)(Sqrt)(Rsqrt)(Cbrt)(Power) \
+    (Exp)(Exp2)(Expm1)(Log)(Log2)(Log10)(Log1p)(Sin)(Cos)(Tan)(Asin)(Acos)(Atan) \
+    (Sinh)(Cosh)(Tanh)(Asinh)(Acosh)(Atanh)(Erf)(Erfc)(Erfinv) \
+    (Relu)(Relu6)(LeakyRelu)(Elu)(Celu)(Gelu)(GeluTanh)(Sigmoid)(LogSigmoid)(Silu)(Mish)(Softplus)(Softsign) \
+    (Hardsigmoid)(Hardswish)(Clamp)(Floor)(Ceil)(Round)(Trunc)(Frac) \
+    (IsFinite)(LogicalNot)(BitwiseNot)(CompareScalar)(ArithmeticScalar)(WhereScalars)(Fill)
+#define TENSIM_DESCRIBE_ENUMERATOR(r, Enum, name) BOOST_DESCRIBE_ENUM_ENTRY(Enum, name)
+
+enum class UnaryFunction : uint8_t { BOOST_PP_SEQ_ENUM(TENSIM_UNARY_FUNCTIONS) };
+BOOST_DESCRIBE_ENUM_BEGIN(UnaryFunction)
+BOOST_PP_SEQ_FOR_EACH(TENSIM_DESCRIBE_ENUMERATOR, UnaryFunction, TENSIM_UNARY_FUNCTIONS)
+BOOST_DESCRIBE_ENUM_END(UnaryFunction)
+
+#undef TENSIM_DESCRIBE_ENUMERATOR
+#undef TENSIM_UNARY_FUNCTIONS
 
 BOOST_DEFINE_FIXED_ENUM_CLASS(BinaryFunction, uint8_t,
-    Add, Subtract, Multiply, Divide, Power, Remainder, Maximum, Minimum, Atan2,
+    Add, Subtract, Multiply, Divide, Power, Remainder, Fmod, Maximum, Minimum, Atan2,
     Equal, NotEqual, Less, LessEqual, Greater, GreaterEqual, LogicalAnd, LogicalOr, LogicalXor,
     BitwiseAnd, BitwiseOr, BitwiseXor, ShiftLeft, ShiftRight, WhereScalar)
 // clang-format on

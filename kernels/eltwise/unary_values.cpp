@@ -1,5 +1,6 @@
 // The values of the unary functions. The SFPU approximates them with polynomials; here they are correctly rounded.
 #include <algorithm>
+#include <boost/math/special_functions/erf.hpp>
 #include <cmath>
 #include <numbers>
 
@@ -18,6 +19,11 @@ float hardsigmoid(float x) { return std::clamp(x / 6 + 0.5F, 0.0F, 1.0F); }
 float gelu_tanh(float x) {
   constexpr float kScale = 2 * std::numbers::sqrt2_v<float> * std::numbers::inv_sqrtpi_v<float>;
   return x * sigmoid(kScale * (x + 0.044715F * x * x * x));
+}
+
+double erfinv(double x) {
+  if (std::abs(x) < 1) return boost::math::erf_inv(x);
+  return std::abs(x) == 1 ? x * INFINITY : NAN;
 }
 
 // Unset for a function that integers go through as floats.
@@ -45,6 +51,18 @@ std::optional<int64_t> of_integer(const Activation& activation, int64_t x) {
 
 bool keeps_integers(const Unary& params) {
   return std::ranges::all_of(params.chain, [](const Activation& step) { return of_integer(step, 0).has_value(); });
+}
+
+// An infinity or a NaN has no integer, and models discard what they make of one. It stays at the type's limit.
+void check_cast(const Values& x, const Evaluation& call) {
+  const DataType dtype = call.op.outputs[0].dtype;
+  if (!call.refuses_overflow(dtype) || (x.holds_integers() && !call.arithmetic.has_64_bits)) return;
+  for (int64_t index = 0; index < x.size(); ++index) {
+    const double whole = std::trunc(x.number(index));
+    if (std::isfinite(whole) && static_cast<double>(word_integer(number_word(whole, dtype), dtype)) != whole) {
+      throw Error("the result {:.0f} does not fit the device's integers, which have 32 bits", whole);
+    }
+  }
 }
 
 }  // namespace
@@ -95,6 +113,20 @@ void activate(const Activation& activation, std::span<float> values) {
     case Hardsigmoid: each(hardsigmoid); break;
     case Hardswish: each([](float x) { return x * hardsigmoid(x); }); break;
     case Clamp: each([p, q](float x) { return std::min(std::max(x, p), q); }); break;
+    case Sinh: each([](float x) { return std::sinh(x); }); break;
+    case Cosh: each([](float x) { return std::cosh(x); }); break;
+    case Asinh: each([](float x) { return std::asinh(x); }); break;
+    case Acosh: each([](float x) { return std::acosh(x); }); break;
+    case Atanh: each([](float x) { return std::atanh(x); }); break;
+    case Log2: each([](float x) { return std::log2(x); }); break;
+    case Log10: each([](float x) { return std::log10(x); }); break;
+    case Erfinv: each(erfinv); break;
+    case Celu: each([p](float x) { return x < 0 ? p * std::expm1(x / p) : x; }); break;
+    case Softsign: each([](float x) { return x / (1 + std::abs(x)); }); break;
+    case LogSigmoid: each([](float x) { return -softplus(-x); }); break;
+    case Trunc: each([](float x) { return std::trunc(x); }); break;
+    case Frac: each([](float x) { return x - std::trunc(x); }); break;
+    case Signbit: each([](float x) { return std::signbit(x); }); break;
     case Floor: each([](float x) { return std::floor(x); }); break;
     case Ceil: each([](float x) { return std::ceil(x); }); break;
     case Round: each([](float x) { return std::nearbyint(x); }); break;
@@ -115,7 +147,10 @@ void activate(const std::optional<Activation>& activation, Values& values) {
 Values compute(const Unary& params, const Evaluation& call) {
   const Values& x = call.input(0);
   if (call.details.keeps_bits) return x.relabelled(call.op.outputs[0].dtype);
-  if (params.chain.size() == 1 && params.chain[0].function == UnaryFunction::Typecast) return x;
+  if (params.chain.size() == 1 && params.chain[0].function == UnaryFunction::Typecast) {
+    check_cast(x, call);
+    return x;
+  }
   if (x.holds_integers() && params.chain.size() == 1 && params.chain[0].function == UnaryFunction::Power) {
     return compute(Binary{BinaryFunction::Power, params.chain[0].arguments.at(0)}, call);
   }

@@ -33,6 +33,8 @@ BOOST_DESCRIBE_STRUCT(CallDetails, (),
 struct DeviceWork {
   OpSpec call;
   CallDetails details;
+  // Whether the graph declares the result with 64 bits, where the graph as a whole would not tell.
+  std::optional<bool> has_64_bits;
 };
 
 // The rest is made on the host.
@@ -61,6 +63,7 @@ struct Computation {
 struct Arithmetic {
   bool exact = false;            // Float32 throughout, as on a CPU, in place of the device's formats and fidelity.
   bool refuse_overflow = false;  // For a graph whose integers had 64 bits. Otherwise int32 wraps.
+  bool has_64_bits = false;      // Known of this result. An unsigned one and a cast of integers then refuse too.
 };
 
 // Throws an Error for an index out of range, a division of integers by zero or a refused overflow.

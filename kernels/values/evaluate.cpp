@@ -64,8 +64,12 @@ Values Evaluation::converted(size_t index) const {
   return convert(input(index), op.outputs[0].dtype, unless_exact(Rounding::Packer, arithmetic));
 }
 
+bool Evaluation::refuses_overflow(DataType dtype) const {
+  return dtype == DataType::Int32 ? arithmetic.refuse_overflow : dtype == DataType::UInt32 && arithmetic.has_64_bits;
+}
+
 float Evaluation::integer_result(int64_t value, DataType dtype) const {
-  if (arithmetic.refuse_overflow && dtype == DataType::Int32 && !std::in_range<int32_t>(value)) {
+  if (refuses_overflow(dtype) && word_integer(integer_word(value, dtype), dtype) != value) {
     throw Error("the result {} does not fit the device's integers, which have 32 bits", value);
   }
   return integer_word(value, dtype);
@@ -82,6 +86,7 @@ std::vector<Values> evaluate(const Computation& computation, std::span<const Val
   Rounding rounding = unless_exact(Rounding::Host, arithmetic);
   std::vector<Values> results;
   if (const auto* work = std::get_if<DeviceWork>(&computation.work)) {
+    if (work->has_64_bits) arithmetic.refuse_overflow = arithmetic.has_64_bits = *work->has_64_bits;
     results = run_on_device({work->call, work->details, inputs, arithmetic});
     rounding = unless_exact(Rounding::Packer, arithmetic);
   } else if (const auto* constant = std::get_if<Constant>(&computation.work)) {
@@ -108,7 +113,8 @@ uint64_t fingerprint(const Computation& computation) {
   size_t seed = boost::hash_value(computation.outputs);
   const auto add = [&](const auto&... parts) { (boost::hash_combine(seed, parts), ...); };
   add(computation.work.index());
-  if (const auto* work = std::get_if<DeviceWork>(&computation.work)) add(OpSpecHash()(work->call), work->details);
+  if (const auto* work = std::get_if<DeviceWork>(&computation.work))
+    add(OpSpecHash()(work->call), work->details, work->has_64_bits);
   if (const auto* constant = std::get_if<Constant>(&computation.work)) add(fingerprint(constant->array));
   if (const auto* sequence = std::get_if<Sequence>(&computation.work)) add(sequence->start, sequence->step);
   if (const auto* prepare = std::get_if<PrepareConvWeights>(&computation.work)) {

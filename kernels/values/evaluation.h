@@ -20,6 +20,7 @@ struct Evaluation {
   [[nodiscard]] Multiplier multiplier() const;
   // An input in the first output's format.
   [[nodiscard]] Values converted(size_t index) const;
+  [[nodiscard]] bool refuses_overflow(DataType dtype) const;
   // The word for an integer result. Throws an Error if it overflows and may not.
   [[nodiscard]] float integer_result(int64_t value, DataType dtype) const;
 };

@@ -19,8 +19,8 @@ const ByName<UnaryFunction>& unary_functions() {
   static const ByName<UnaryFunction> kFunctions = {
       {"IDENTITY", Identity}, {"IDENTITY_UINT32", Identity}, {"BITCAST", Identity}, {"TYPECAST", Typecast},
       {"ABS", Abs}, {"ABS_INT32", Abs}, {"NEG", Neg}, {"SIGN", Sign}, {"SQUARE", Square}, {"RECIP", Reciprocal},
-      {"SQRT", Sqrt}, {"RSQRT", Rsqrt}, {"CBRT", Cbrt}, {"POWER", Power}, {"POWER_ITERATIVE", Power},
-      {"EXP", Exp}, {"EXP2", Exp2}, {"EXPM1", Expm1}, {"LOG", Log}, {"LOG2", Log}, {"LOG10", Log}, {"LOG1P", Log1p},
+      {"SQRT", Sqrt}, {"RSQRT", Rsqrt}, {"CBRT", Cbrt}, {"POWER", Power}, {"POWER_ITERATIVE", Power}, {"EXP", Exp},
+      {"EXP2", Exp2}, {"EXPM1", Expm1}, {"LOG", Log}, {"LOG2", Log2}, {"LOG10", Log10}, {"LOG1P", Log1p},
       {"SIN", Sin}, {"COS", Cos}, {"TAN", Tan}, {"ASIN", Asin}, {"ACOS", Acos}, {"ATAN", Atan}, {"TANH", Tanh},
       {"ERF", Erf}, {"ERFC", Erfc}, {"RELU", Relu}, {"RELU_MIN", Relu}, {"RELU6", Relu6}, {"RELU_MAX", Relu6},
       {"LEAKY_RELU", LeakyRelu}, {"PRELU_SFPU", LeakyRelu}, {"ELU", Elu}, {"GELU", Gelu}, {"GELU_TANH", GeluTanh},
@@ -32,7 +32,10 @@ const ByName<UnaryFunction>& unary_functions() {
       {"GEZ", CompareScalar}, {"LEZ", CompareScalar}, {"UNARY_EQ", CompareScalar}, {"UNARY_NE", CompareScalar},
       {"UNARY_GT", CompareScalar}, {"UNARY_LT", CompareScalar}, {"UNARY_GE", CompareScalar},
       {"UNARY_LE", CompareScalar}, {"ADD_UNARY_SFPU", ArithmeticScalar}, {"SUB_UNARY_SFPU", ArithmeticScalar},
-      {"MUL_UNARY_SFPU", ArithmeticScalar}, {"DIV_UNARY_SFPU", ArithmeticScalar}, {"RSUB", ArithmeticScalar}};
+      {"MUL_UNARY_SFPU", ArithmeticScalar}, {"DIV_UNARY_SFPU", ArithmeticScalar}, {"RSUB", ArithmeticScalar},
+      {"SINH", Sinh}, {"COSH", Cosh}, {"ASINH", Asinh}, {"ACOSH", Acosh}, {"ATANH", Atanh}, {"CELU", Celu},
+      {"LOGSIGMOID", LogSigmoid}, {"SOFTSIGN", Softsign}, {"ERFINV", Erfinv}, {"SIGNBIT", Signbit}, {"TRUNC", Trunc},
+      {"FRAC", Frac}};
   return kFunctions;
 }
 
@@ -40,11 +43,9 @@ const ByName<UnaryFunction>& unary_functions() {
 const ByName<UnaryFunction>& similar_unary_functions() {
   using enum UnaryFunction;
   static const ByName<UnaryFunction> kFunctions = {
-      {"SINH", Expm1}, {"COSH", Expm1}, {"ASINH", Log1p}, {"ACOSH", Log1p}, {"ATANH", Log1p}, {"LOGIT", Log1p},
-      {"CELU", Elu}, {"SELU", Elu}, {"XIELU", Elu}, {"LOGSIGMOID", Softplus}, {"TANHSHRINK", Tanh}, {"SOFTCAP", Tanh},
-      {"SOFTSIGN", Reciprocal}, {"RDIV", Reciprocal}, {"RPOW", Power}, {"ERFINV", Erf}, {"HARDMISH", Hardswish},
-      {"MAXIMUM", Clamp}, {"MINIMUM", Clamp}, {"THRESHOLD", Clamp}, {"SOFTSHRINK", Clamp}, {"HARDSHRINK", Clamp},
-      {"HEAVISIDE", Sign}, {"SIGNBIT", Sign}, {"TRUNC", Floor}, {"FRAC", Floor}, {"REMAINDER", Floor}, {"FMOD", Floor},
+      {"LOGIT", Log1p}, {"SELU", Elu}, {"XIELU", Elu}, {"TANHSHRINK", Tanh}, {"SOFTCAP", Tanh}, {"RDIV", Reciprocal},
+      {"RPOW", Power}, {"HARDMISH", Hardswish}, {"MAXIMUM", Clamp}, {"MINIMUM", Clamp}, {"THRESHOLD", Clamp},
+      {"SOFTSHRINK", Clamp}, {"HARDSHRINK", Clamp}, {"HEAVISIDE", Sign}, {"REMAINDER", Floor}, {"FMOD", Floor},
       {"ISINF", IsFinite}, {"ISPOSINF", IsFinite}, {"ISNEGINF", IsFinite}, {"ISNAN", IsFinite},
       {"BITWISE_AND", BitwiseNot}, {"BITWISE_OR", BitwiseNot}, {"BITWISE_XOR", BitwiseNot},
       {"LEFT_SHIFT", BitwiseNot}, {"RIGHT_SHIFT", BitwiseNot}, {"MAC_TSS", ArithmeticScalar}};
@@ -64,8 +65,8 @@ const ByName<BinaryRecipe>& binary_recipes() {
   using Step = UnaryFunction;
   static const ByName<BinaryRecipe> kRecipes = {
       {"ADD", {Add}}, {"SUB", {Subtract}}, {"RSUB", {Subtract}}, {"MUL", {Multiply}}, {"DIV", {Divide}},
-      {"DIV_FAST", {Divide}}, {"DIV_FLOOR", {Divide, Step::Floor}}, {"DIV_TRUNC", {Divide, Step::Floor}},
-      {"POWER", {Power}}, {"REMAINDER", {Remainder}}, {"FMOD", {Remainder}}, {"MAXIMUM", {Maximum}},
+      {"DIV_FAST", {Divide}}, {"DIV_FLOOR", {Divide, Step::Floor}}, {"DIV_TRUNC", {Divide, Step::Trunc}},
+      {"POWER", {Power}}, {"REMAINDER", {Remainder}}, {"FMOD", {Fmod}}, {"MAXIMUM", {Maximum}},
       {"MINIMUM", {Minimum}}, {"ATAN2", {Atan2}}, {"EQ", {Equal}}, {"NE", {NotEqual}}, {"LT", {Less}},
       {"LE", {LessEqual}}, {"LTE", {LessEqual}}, {"GT", {Greater}}, {"GE", {GreaterEqual}}, {"GTE", {GreaterEqual}},
       {"LOGICAL_AND", {LogicalAnd}}, {"LOGICAL_OR", {LogicalOr}}, {"LOGICAL_XOR", {LogicalXor}},

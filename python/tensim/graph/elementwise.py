@@ -22,6 +22,7 @@ _GIVE_TRUTH = {
     "logical_xor",
     "logical_not",
     "isfinite",
+    "signbit",
 }
 
 
@@ -86,20 +87,6 @@ def clamp(x: Value, low: Operand | None, high: Operand | None) -> Value:
         return unary("relu6", x) if (low, high) == (0, 6) else unary("clamp_scalar", x, min=float(low), max=float(high))
     x = x if low is None else binary("maximum", x, low)
     return x if high is None else binary("minimum", x, high)
-
-
-def trunc(x: Value) -> Value:
-    return where(binary("lt", x, 0), unary("ceil", x), unary("floor", x)) if x.is_float else x
-
-
-def floor_divide(a: Value, b: Operand) -> Value:
-    return unary("floor", divide(a, b)) if a.is_float else divide(subtract(a, binary("remainder", a, b)), b)
-
-
-def fmod(a: Value, b: Operand) -> Value:
-    """The remainder with the sign of `a`. TTIR's has the sign of `b`."""
-    size = binary("remainder", unary("abs", a), unary("abs", b) if isinstance(b, Value) else abs(b))
-    return multiply(size, unary("sign", a))
 
 
 def is_nan(x: Value) -> Value:

@@ -19,11 +19,12 @@ def wrapped(indices: Value, size: int) -> Value:
         return indices.graph.constant(np.where(indices.known < 0, indices.known + size, indices.known), "i32")
     if indices.dtype.startswith("u"):
         return indices
+    if indices.dtype in ("i8", "i16"):
+        indices = elementwise.cast(indices, "i32")
     return elementwise.where(elementwise.binary("lt", indices, 0), elementwise.add(indices, size), indices)
 
 
 def embedding(table: Value, indices: Value) -> Value:
-    """The device holds a table of floats in bf16."""
     return table.graph.op("embedding", [indices, table], (*indices.shape, table.shape[1]), table.dtype)
 
 
@@ -43,14 +44,6 @@ def scatter(x: Value, dim: int, indices: Value, source: Value, reduction: Reduct
     return x.graph.op("scatter", [x, indices, source], x.shape, x.dtype, dim=x.axis(dim), reduce=reduction)
 
 
-def _take_rows(table: Value, indices: Value) -> Value:
-    # An embedding is much the faster, but would round an activation of float32.
-    if table.dtype in ("bf16", "f16", "i1") or table.role == "parameter":
-        return embedding(table, indices)
-    rows = shapes.broadcast(shapes.reshape(indices, (indices.size, 1)), (indices.size, table.shape[1]))
-    return gather(table, 0, rows)
-
-
 def take(x: Value, dim: int, indices: Value) -> Value:
     """As numpy.take."""
     dim = x.axis(dim)
@@ -66,8 +59,8 @@ def take(x: Value, dim: int, indices: Value) -> Value:
             return shapes.reshape(shapes.slice_along(x, dim, int(places[0]), int(places[-1]) + 1, int(steps[0])), shape)
     table = shapes.reshape(shapes.move_axis(x, dim, 0), (x.shape[dim], -1))
     if dim == 0:
-        return shapes.reshape(_take_rows(table, indices), shape)
-    rows = shapes.reshape(_take_rows(table, indices), (indices.size, *x.resized(dim)))
+        return shapes.reshape(embedding(table, indices), shape)
+    rows = shapes.reshape(embedding(table, indices), (indices.size, *x.resized(dim)))
     return shapes.reshape(shapes.move_axis(rows, 0, dim), shape)
 
 

@@ -8,17 +8,19 @@ import torch
 
 from tensim.graph import elementwise, shapes
 from tensim.graph.core import Value
-from tensim.graph.elementwise import add, binary, divide, multiply, scale, subtract, unary, where
+from tensim.graph.elementwise import add, binary, divide, scale, subtract, unary, where
 from tensim.pytorch.dtypes import TORCH_TYPES, name_of
 from tensim.pytorch.registry import LOWERINGS, Op, lowers
 
 _UNARY = (
     *("abs", "acos", "asin", "atan", "bitwise_not", "ceil", "cos", "erf", "erfc", "exp", "exp2", "expm1", "floor"),
     *("hardsigmoid", "hardswish", "log", "log1p", "mish", "neg", "reciprocal", "relu", "relu6", "rsqrt", "sigmoid"),
-    *("sign", "silu", "sin", "sqrt", "square", "tan", "tanh"),
+    *("sign", "silu", "sin", "sqrt", "square", "tan", "tanh", "sinh", "cosh", "asinh", "acosh", "atanh"),
+    *("log2", "log10", "erfinv", "trunc", "frac"),
 )
 _BINARY = {
     **{name: name for name in ("atan2", "bitwise_and", "bitwise_or", "bitwise_xor", "maximum", "minimum", "remainder")},
+    **{name: name for name in ("floor_divide", "fmod", "hypot")},
     "mul": "multiply",
     "true_divide": "div",
     "max.other": "maximum",
@@ -45,9 +47,6 @@ def _compare(name: str, op: Op) -> Value:
         return torch.empty([1] * min(given.rank, 1), dtype=TORCH_TYPES[given.dtype], device="meta")
 
     common = name_of(torch.result_type(example(op[0]), example(op[1])))
-    # A number such as 256 is beyond a narrow integer type, and would be clamped.
-    if not isinstance(op[1], Value) and common in ("ui8", "ui16"):
-        common = "i32"
     return binary(name, elementwise.cast(op.x, common), op[1])
 
 
@@ -72,13 +71,13 @@ def _add(op: Op) -> Value:
     return (add if name == "add" else subtract)(a, scale(b, op.get("alpha", 1)))
 
 
-@lowers("div", "prims.div", "floor_divide")
+@lowers("div", "prims.div")
 def _divide(op: Op) -> Value:
     a, b = op.operand(0), op.operand(1)
-    mode = "floor" if op.target.overloadpacket.__name__ == "floor_divide" else op.get("rounding_mode")
+    mode = op.get("rounding_mode")
     if mode == "floor":
-        return elementwise.floor_divide(a, b)
-    return elementwise.trunc(divide(a, b)) if mode == "trunc" else divide(a, b)
+        return binary("floor_divide", a, b)
+    return unary("trunc", divide(a, b)) if mode == "trunc" else divide(a, b)
 
 
 @lowers("pow", "prims.pow")
@@ -91,22 +90,10 @@ def _power(op: Op) -> Value:
 
 @lowers("elu")
 def _elu(op: Op) -> Value | None:
-    return scale(unary("elu", op.x, parameter=float(op["alpha"])), op["scale"]) if op["input_scale"] == 1 else None
-
-
-def _hyperbolic(op: Op, sign: int) -> Value:
-    x = op.operand(0)
-    if sign < 0:
-        return multiply(subtract(unary("expm1", x), unary("expm1", unary("neg", x))), 0.5)
-    return multiply(add(unary("exp", x), unary("exp", unary("neg", x))), 0.5)
-
-
-def _inverse_hyperbolic(x: Value, offset: int) -> Value:
-    return unary("log", add(x, unary("sqrt", add(multiply(x, x), offset))))
-
-
-def _atanh(x: Value) -> Value:
-    return multiply(subtract(unary("log1p", x), unary("log1p", unary("neg", x))), 0.5)
+    alpha, factor = float(op["alpha"]), float(op["scale"])
+    if op["input_scale"] != 1:
+        return None
+    return unary("elu", op.x, parameter=alpha) if factor == 1 else unary("selu", op.x, scale=factor, alpha=alpha)
 
 
 def _ignoring_nan(name: str, a: Value, b: Value) -> Value:
@@ -149,20 +136,13 @@ LOWERINGS.update(
         "copy": lambda op: shapes.broadcast(op.operand(1), op.x.shape),
         "round.default": lambda op: unary("round", op.x),
         "prims.round": lambda op: unary("round", op.x),
-        "trunc": lambda op: elementwise.trunc(op.x),
-        "signbit": lambda op: binary("lt", add(op.x, unary("reciprocal", op.x)) if op.x.is_float else op.x, 0),
+        "signbit": lambda op: unary("signbit", op.x),
         "fmax": lambda op: _ignoring_nan("maximum", op.operand(0), op.operand(1)),
         "fmin": lambda op: _ignoring_nan("minimum", op.operand(0), op.operand(1)),
-        "hypot": lambda op: unary("sqrt", add(unary("square", op.operand(0)), unary("square", op.operand(1)))),
         "sgn": lambda op: unary("sign", op.x),
-        "fmod": lambda op: elementwise.fmod(op.operand(0), op.operand(1)),
-        "log2": lambda op: multiply(unary("log", op.operand(0)), 1 / math.log(2)),
-        "log10": lambda op: multiply(unary("log", op.operand(0)), 1 / math.log(10)),
-        "sinh": lambda op: _hyperbolic(op, -1),
-        "cosh": lambda op: _hyperbolic(op, 1),
-        "asinh": lambda op: multiply(unary("sign", op.operand(0)), _inverse_hyperbolic(unary("abs", op.operand(0)), 1)),
-        "acosh": lambda op: _inverse_hyperbolic(op.operand(0), -1),
-        "atanh": lambda op: _atanh(op.operand(0)),
+        "celu": lambda op: unary("celu", op.x, alpha=float(op["alpha"])),
+        "log_sigmoid": lambda op: unary("log_sigmoid", op.x),
+        "log_sigmoid_forward": lambda op: [unary("log_sigmoid", op.x), None] if op.uses_only_first_result() else None,
         "gelu": lambda op: unary("gelu", op.x, approximate="tanh" if op["approximate"] == "tanh" else None),
         "leaky_relu": lambda op: unary("leaky_relu", op.x, parameter=float(op["negative_slope"])),
         "softplus": lambda op: unary("softplus", op.x) if (op["beta"], op["threshold"]) == (1, 20) else None,

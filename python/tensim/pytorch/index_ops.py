@@ -98,7 +98,7 @@ def _scatter(op: Op) -> Value:
     result = spread(x, source)
     if name == "mean":
         counts = spread(op.graph.full(x.shape, 1, x.dtype), op.graph.full(indices.shape, 1, x.dtype))
-        result = elementwise.divide(result, counts) if x.is_float else elementwise.floor_divide(result, counts)
+        result = elementwise.binary("div" if x.is_float else "floor_divide", result, counts)
     return shapes.reshape(result, op.x.shape)
 
 

@@ -50,7 +50,8 @@ def init_device_compute_kernel_config(
 
 _REGULAR = (
     "Identity Abs Neg Sign Square Sqrt Rsqrt Cbrt Power Exp Exp2 Expm1 Log Log1p Sin Cos Tan Asin Acos Atan Tanh "
-    "Erf Erfc Relu Relu6 Elu Gelu Sigmoid Silu Mish Softplus Hardsigmoid Hardswish Floor Ceil Round IsFinite"
+    "Erf Erfc Relu Relu6 Elu Gelu Sigmoid Silu Mish Softplus Hardsigmoid Hardswish Floor Ceil Round IsFinite "
+    "Sinh Cosh Asinh Acosh Atanh Log2 Log10 Erfinv Celu Softsign LogSigmoid Trunc Frac Signbit"
 )
 UnaryOpType = Enum(  # type: ignore[misc]
     "UnaryOpType",
@@ -70,7 +71,7 @@ class UnaryWithParam:
         function = self.op_type.value
         if function in _FIXED and self.params not in ((), _FIXED[function]):
             raise Error(f"{self.op_type.name} is modelled only with its default parameters")
-        takes_numbers = function in ("Clamp", "Power", "LeakyRelu", "Elu")
+        takes_numbers = function in ("Clamp", "Power", "LeakyRelu", "Elu", "Celu")
         if takes_numbers and not self.params:
             raise Error(f"{self.op_type.name} needs a parameter")
         return {

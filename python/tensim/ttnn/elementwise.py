@@ -37,10 +37,12 @@ def _unary(name: str, op_type: str = "") -> Callable[..., Tensor]:
 
 _PLAIN = (
     "abs acos asin atan bitwise_not cbrt ceil cos erf erfc exp exp2 expm1 floor hardsigmoid hardswish identity "
-    "isfinite log log1p mish neg relu relu6 round rsqrt sigmoid sign silu sin softplus sqrt square tan tanh"
+    "isfinite log log1p mish neg relu relu6 round rsqrt sigmoid sign silu sin softplus sqrt square tan tanh "
+    "sinh cosh asinh acosh atanh log2 log10 erfinv softsign trunc frac signbit"
 )
 UNARY = {name: _unary(name) for name in _PLAIN.split()}
 UNARY |= {"reciprocal": _unary("reciprocal", "RECIP"), "logical_not": _unary("logical_not", "LOGICAL_NOT_UNARY")}
+UNARY |= {"log_sigmoid": _unary("log_sigmoid", "LOGSIGMOID")}
 
 
 @operation
@@ -58,6 +60,14 @@ def gelu(
 @operation
 def elu(input_tensor: Tensor, *, alpha: float = 1.0, memory_config: Memory = None) -> Tensor:
     return _apply(input_tensor, "ELU", memory_config, alpha)
+
+
+@operation
+def celu(input_tensor: Tensor, *, alpha: float = 1.0, memory_config: Memory = None) -> Tensor:
+    return _apply(input_tensor, "CELU", memory_config, alpha)
+
+
+UNARY |= {"celu": celu}
 
 
 @operation
@@ -134,6 +144,7 @@ def _binary(name: str, kind: str) -> Callable[..., Tensor]:
             "legacy": False,
         }
         details = {"logical_shift": name == "logical_right_shift"}
+        require(name != "logical_right_shift" or a.dtype != DataType.UINT16, "it takes no uint16")
         return launch({"Binary": params}, tensors, _broadcast(tensors, dtype, memory_config), details=details)
 
     return operation(function, name)
@@ -141,7 +152,7 @@ def _binary(name: str, kind: str) -> Callable[..., Tensor]:
 
 _KINDS = {
     **{name: name.title().replace("_", "") for name in ("add", "subtract", "multiply", "divide", "remainder", "atan2")},
-    **{name: name.title() for name in ("maximum", "minimum")},
+    **{name: name.title() for name in ("maximum", "minimum", "fmod")},
     **{f"{kind}_{op}": kind.title() + op.title() for kind in ("logical", "bitwise") for op in ("and", "or", "xor")},
     **{"sub": "Subtract", "mul": "Multiply", "div": "Divide", "pow": "Power"},
     **{"eq": "Equal", "ne": "NotEqual", "lt": "Less", "le": "LessEqual", "gt": "Greater", "ge": "GreaterEqual"},

@@ -76,6 +76,7 @@ def topk(
 
 @operation
 def sort(
-    input_tensor: Tensor, dim: int = -1, descending: bool = False, *, memory_config: Memory = None
+    input_tensor: Tensor, dim: int = -1, descending: bool = False, stable: bool = False, *, memory_config: Memory = None
 ) -> list[Tensor]:
+    require(input_tensor.dtype not in (DataType.BFLOAT8_B, DataType.BFLOAT4_B), "it takes no block formats")
     return topk(input_tensor, input_tensor.shape[axis(input_tensor, dim)], dim, descending, memory_config=memory_config)

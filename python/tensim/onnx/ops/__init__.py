@@ -23,7 +23,7 @@ def _names(text: str) -> set[str]:
 
 # The device has no op for these, and ONNX defines each by simpler ones.
 INLINED = _names("""
-    AffineGrid BlackmanWindow CausalConvWithState Celu CenterCropPad DynamicQuantizeLinear GeGLU
+    AffineGrid BlackmanWindow CausalConvWithState CenterCropPad DynamicQuantizeLinear GeGLU
     GroupedMatMul HammingWindow HannWindow LinearAttention LogCumSumExp MeanVarianceNormalization
     NegativeLogLikelihoodLoss RotaryEmbedding SequenceMap Shrink SoftmaxCrossEntropyLoss SwiGLU
 """)

@@ -8,7 +8,7 @@ from onnx import TensorProto, helper
 
 from tensim.graph import elementwise, shapes
 from tensim.graph.core import RefusalError, Value
-from tensim.graph.elementwise import add, binary, cast, clamp, divide, multiply, scale, subtract, unary, where
+from tensim.graph.elementwise import add, binary, cast, clamp, multiply, scale, unary, where
 from tensim.onnx.node import Node, Result, converts
 from tensim.onnx.tensors import Folded, dtype_of
 
@@ -16,6 +16,7 @@ _UNARY = {
     **{name: name.lower() for name in ("Abs", "Acos", "Asin", "Atan", "Ceil", "Cos", "Erf", "Exp", "Expm1", "Floor")},
     **{name: name.lower() for name in ("Log", "Log1p", "Mish", "Neg", "Reciprocal", "Relu", "Round", "Sigmoid")},
     **{name: name.lower() for name in ("HardSwish", "Sign", "Sin", "Softplus", "Sqrt", "Tan", "Tanh")},
+    **{name: name.lower() for name in ("Acosh", "Asinh", "Atanh", "Cosh", "Sinh", "Softsign")},
     "BitwiseNot": "bitwise_not",
     "Not": "logical_not",
 }
@@ -39,31 +40,6 @@ _BINARY = {
 _VARIADIC = {"Max": "maximum", "Mean": "add", "Min": "minimum", "Sum": "add"}
 
 
-def _asinh(x: Value) -> Value:
-    size, square = unary("abs", x), multiply(x, x)
-    excess = divide(square, add(unary("sqrt", add(square, 1)), 1))
-    return multiply(unary("log1p", add(size, excess)), unary("sign", x))
-
-
-_FORMULAS: dict[str, Callable[[Value], Value]] = {
-    "Acosh": lambda x: unary("log", add(x, unary("sqrt", multiply(subtract(x, 1), add(x, 1))))),
-    "Asinh": _asinh,
-    "Atanh": lambda x: scale(subtract(unary("log1p", x), unary("log1p", unary("neg", x))), 0.5),
-    "Cosh": lambda x: scale(add(unary("exp", x), unary("exp", unary("neg", x))), 0.5),
-    "IsNaN": elementwise.is_nan,
-    "Sinh": lambda x: scale(subtract(unary("expm1", x), unary("expm1", unary("neg", x))), 0.5),
-    "Softsign": lambda x: divide(x, add(unary("abs", x), 1)),
-}
-
-
-def _wrapped(x: Value) -> Value:
-    """The device holds int8 and int16 in 32 bits, where they would not overflow."""
-    half = {"i8": 2**7, "i16": 2**15}.get(x.dtype)
-    if half is None:
-        return x
-    return cast(subtract(binary("bitwise_and", add(cast(x, "i32"), half), 2 * half - 1), half), x.dtype)
-
-
 def _operands(node: Node) -> tuple[Value, Value]:
     """Before opset 7, the second could be lined up with any axis of the first."""
     a, b = node[0], node[1]
@@ -77,15 +53,14 @@ def _unary(node: Node) -> Value:
     return unary(_UNARY[node.op], node[0])
 
 
-@converts(*_FORMULAS)
-def _formula(node: Node) -> Value:
-    return _FORMULAS[node.op](node[0])
+@converts("IsNaN")
+def _is_nan(node: Node) -> Value:
+    return elementwise.is_nan(node[0])
 
 
 @converts(*_BINARY)
 def _binary(node: Node) -> Value:
-    result = binary(_BINARY[node.op], *_operands(node))
-    return _wrapped(result) if node.op in ("Add", "Mul", "Sub") else result
+    return binary(_BINARY[node.op], *_operands(node))
 
 
 @converts(*_VARIADIC)
@@ -106,17 +81,14 @@ def _power(node: Node) -> Value:
 
 @converts("Mod")
 def _modulo(node: Node) -> Value:
-    a, b = node[0], node[1]
-    if not node.attribute("fmod") or a.dtype.startswith("u"):
-        return binary("remainder", a, b)
-    return elementwise.fmod(a, b)
+    return binary("fmod" if node.attribute("fmod") else "remainder", node[0], node[1])
 
 
 @converts("BitShift")
 def _shift(node: Node) -> Value:
     x, places = node[0], node[1]
     if node.choice("direction", "LEFT", "RIGHT") == "LEFT":
-        return _wrapped(binary("logical_left_shift", x, places))
+        return binary("logical_left_shift", x, places)
     return binary("logical_right_shift" if x.dtype.startswith("u") else "right_shift", x, places)
 
 
@@ -148,8 +120,7 @@ def _cast(node: Node) -> Result:
     element = TensorProto.DataType.Value(to) if isinstance(to, str) else to
     if (known := node.tensor(0).known) is not None:
         return Folded(node.graph, known.astype(helper.tensor_dtype_to_np_dtype(element)))
-    x, dtype = node[0], dtype_of(element)
-    return cast(x, dtype) if x.dtype in (dtype, "i1", "i8") else _wrapped(cast(x, dtype))
+    return cast(node[0], dtype_of(element))
 
 
 @converts("Dropout")
@@ -175,11 +146,12 @@ def _gelu(x: Value, approximate: str) -> Value:
 
 
 _ACTIVATIONS: dict[str, Callable[[Value, Node], Value]] = {
+    "Celu": lambda x, node: unary("celu", x, alpha=node.attribute("alpha")),
     "Elu": lambda x, node: unary("elu", x, parameter=node.attribute("alpha")),
     "Gelu": lambda x, node: _gelu(x, node.choice("approximate", "none", "tanh")),
     "HardSigmoid": lambda x, node: hard_sigmoid(x, node.attribute("alpha"), node.attribute("beta")),
     "LeakyRelu": lambda x, node: unary("leaky_relu", x, parameter=node.attribute("alpha")),
-    "Selu": lambda x, node: scale(unary("elu", x, parameter=node.attribute("alpha")), node.attribute("gamma")),
+    "Selu": lambda x, node: unary("selu", x, scale=node.attribute("gamma"), alpha=node.attribute("alpha")),
     "Swish": lambda x, node: _swish(x, node.attribute("alpha")),
     "ThresholdedRelu": lambda x, node: where(binary("gt", x, node.attribute("alpha")), x, 0),
     "com.microsoft.BiasGelu": lambda x, node: _gelu(add(x, node[1]), "none"),

@@ -47,7 +47,7 @@ def _scattered(node: Node, write: Callable[[Value, Value, indexing.Reduction], V
     if x.is_float:
         return elementwise.divide(write(x, updates, "sum"), counts)
     wide = x if x.dtype.endswith(("32", "64")) else cast(x, "i32")
-    return cast(elementwise.floor_divide(write(wide, updates, "sum"), counts), x.dtype)
+    return cast(binary("floor_divide", write(wide, updates, "sum"), counts), x.dtype)
 
 
 @converts("Scatter", "ScatterElements")
