@@ -25,7 +25,7 @@ func.func @main(
       : (tensor<64x512xbf16>) -> tensor<64x512xbf16> loc("fc2.relu")
   %logits = "ttir.linear"(%active2, %logits_weight, %logits_bias) <{transpose_b = true}>
       : (tensor<64x512xbf16>, tensor<10x512xbf16>, tensor<10xbf16>) -> tensor<64x10xbf16> loc("classifier")
-  %scores = "ttir.softmax"(%logits) <{dimension = 1 : si32}>
+  %scores = "ttir.softmax"(%logits) <{dimension = 1 : si32, numericStable = true}>
       : (tensor<64x10xbf16>) -> tensor<64x10xbf16> loc("classifier.softmax")
   return %scores : tensor<64x10xbf16>
 }

@@ -63,7 +63,7 @@ func.func @main(
       : () -> tensor<4x12x256x256xbf16> loc("attention.scale")
   %scaled = "ttir.multiply"(%scores, %scale)
       : (tensor<4x12x256x256xbf16>, tensor<4x12x256x256xbf16>) -> tensor<4x12x256x256xbf16> loc("attention.scale")
-  %weights = "ttir.softmax"(%scaled) <{dimension = -1 : si32}>
+  %weights = "ttir.softmax"(%scaled) <{dimension = -1 : si32, numericStable = true}>
       : (tensor<4x12x256x256xbf16>) -> tensor<4x12x256x256xbf16> loc("attention.softmax")
   %context = "ttir.matmul"(%weights, %v_heads)
       : (tensor<4x12x256x256xbf16>, tensor<4x12x256x64xbf16>) -> tensor<4x12x256x64xbf16> loc("attention.context")

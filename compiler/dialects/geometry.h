@@ -6,7 +6,10 @@
 
 namespace tensim::compiler {
 
-// Over one spatial dimension or two. With one, the window's height is 1.
+// Marks a convolution or a pool whose result is [1, 1, N*H*W, C]. Only the importer meets one.
+inline constexpr llvm::StringLiteral kFlatResult = "ttir.flat_result";
+
+// Over one, two or three spatial dimensions. With one, the window's height is 1.
 struct Convolution {
   Dims input_order;  // The places of N, the spatial dimensions and C.
   Dims output_order;
@@ -14,10 +17,12 @@ struct Convolution {
   int64_t groups = 1;
   Dims spacing;            // For each spatial dimension, the distance between input pixels once zero-stuffed.
   kernels::Window window;  // Over the zero-stuffed input.
+  kernels::WindowAxis depth;
 };
 
 FailureOr<Convolution> describe_convolution(ttir::Conv1dOp op);
 FailureOr<Convolution> describe_convolution(ttir::Conv2dOp op);
+FailureOr<Convolution> describe_convolution(ttir::Conv3dOp op);
 FailureOr<Convolution> describe_convolution(ttir::ConvTranspose2dOp op);
 FailureOr<Convolution> describe_convolution(ttir::ConvolutionOp op);
 

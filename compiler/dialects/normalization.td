@@ -1,14 +1,14 @@
 // Softmax and the norms.
 
-defm Softmax : Twins<"softmax", "softmax", (ins Tensor:$input, Int:$dimension, BoolOr<"true">:$numericStable),
+defm Softmax : Twins<"softmax", "softmax", (ins Tensor:$input, Int:$dimension, BoolOr<"false">:$numericStable),
                      "verify_along(op, getDimension())",
                      "call_of(op, kernels::Softmax{input_axis(op, getDimension()), getNumericStable()})", Computes>;
 
-defvar Normed = (ins Tensor:$input, Optional<Tensor>:$weight, Optional<Tensor>:$bias, RealOr<"1e-5">:$epsilon);
+defvar Normed = (ins Tensor:$input, Optional<Tensor>:$weight, Optional<Tensor>:$bias);
 defvar Segmented = [Pure, AttrSizedOperandSegments];
 
 multiclass RowNorm<string mnemonic, string rms> {
-  defvar inputs = !con(Normed, (ins Ints:$normalized_shape));
+  defvar inputs = !con(Normed, (ins RealOr<"1e-5">:$epsilon, Ints:$normalized_shape));
   defvar check = "verify_row_norm(op, getNormalizedShape())";
   def TTIR_#NAME#Op : TTIRTwinOp<mnemonic, mnemonic, inputs, check, Segmented>;
   def TTNN_#NAME#Op : TTNNOp<mnemonic, !con(inputs, Computes), check,
@@ -19,7 +19,8 @@ multiclass RowNorm<string mnemonic, string rms> {
 defm LayerNorm : RowNorm<"layer_norm", "false">;
 defm RmsNorm : RowNorm<"rms_norm", "true">;
 
-defm GroupNorm : Twins<"group_norm", "group_norm", !con(Normed, (ins Int:$num_groups, IntOr<-1>:$channel_dim)),
+defm GroupNorm : Twins<"group_norm", "group_norm",
+                       !con(Normed, (ins RealOr<"1e-12">:$epsilon, Int:$num_groups, IntOr<3>:$channel_dim)),
                        "verify_group_norm(op, getNumGroups(), getChannelDim())",
                        "call_of(op, kernels::GroupNorm{getNumGroups(), getEpsilon()})", Computes, Segmented>;
 

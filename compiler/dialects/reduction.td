@@ -20,8 +20,15 @@ def TTIR_ReduceAndOp : TTIROp<"reduce_and", Reduced, ReduceCheck>;
 def TTIR_ReduceOrOp : TTIROp<"reduce_or", Reduced, ReduceCheck>;
 
 defm ArgMax : Twins<"argmax", "argmax", Reduced, ReduceCheck, "argmax_call(op)">;
-defm CumSum : Twins<"cumsum", "cumsum", (ins Tensor:$input, Int:$dim), "verify_along(op, getDim())",
-                    "call_of(op, kernels::CumSum{input_axis(op, getDim())})">;
+
+// Both launch the same device op.
+multiclass Scan<string mnemonic> {
+  defm "" : Twins<mnemonic, mnemonic, (ins Tensor:$input, Int:$dim), "verify_along(op, getDim())",
+                  "call_of(op, kernels::CumSum{input_axis(op, getDim())})">;
+}
+
+defm CumSum : Scan<"cumsum">;
+defm CumProd : Scan<"cumprod">;
 
 defvar ValuesAndIndices = (outs Tensor:$values, Tensor:$indices);
 defm TopK : Twins<"topk", "topk", (ins Tensor:$input, Int:$k, IntOr<-1>:$dim, BoolOr<"true">:$largest),

@@ -14,6 +14,8 @@ defm Pad : Twins<"pad", "pad", (ins Tensor:$input, Ints:$padding, RealOr<"0.0">:
 // Between float32 and a 32-bit integer, with the bits kept.
 defm Bitcast : Twins<"bitcast", "bitcast", (ins Tensor:$input), "verify_bitcast(op)",
                      "unary_call(op, kernels::UnaryFunction::Typecast, {})">;
+// The same between any types of one width. The importer writes it in terms of the one above.
+def TTIR_BitcastConvertOp : TTIROp<"bitcast_convert", (ins Tensor:$input), "verify_bitcast_convert(op)">;
 
 def TTIR_BroadcastOp : TTIRTwinOp<"broadcast", "repeat", (ins Tensor:$input), "verify_broadcast(op)">;
 

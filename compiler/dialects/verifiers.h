@@ -18,6 +18,7 @@ LogicalResult verify_elementwise(Operation* op, unsigned operands);
 LogicalResult verify_constant(Operation* op, mlir::ElementsAttr value);
 LogicalResult verify_arange(Operation* op, int64_t start, int64_t end, int64_t step, int64_t dim);
 LogicalResult verify_bitcast(Operation* op);
+LogicalResult verify_bitcast_convert(Operation* op);
 LogicalResult verify_reshape(Operation* op);
 LogicalResult verify_permute(Operation* op, DimsRef permutation);
 LogicalResult verify_concat(Operation* op, int64_t dim);

@@ -24,6 +24,12 @@ LogicalResult refuse_update(Operation* op) {
                            << shape_text(shape_of(op->getOperand(0)));
 }
 
+LogicalResult expect_users(Operation* op, int64_t first, int64_t count) {
+  const int64_t held = shape_of(op->getOperand(0))[0];
+  if (first >= 0 && first <= held - count) return success();
+  return op->emitOpError() << "has batch_offset " << first << ", but the cache holds " << held << " users";
+}
+
 }  // namespace
 
 LogicalResult verify_embedding(Operation* op) {
@@ -66,7 +72,9 @@ LogicalResult verify_update_cache(Operation* op) {
   const DimsRef update = shape_of(op->getOperand(1));
   // The users are the third dimension, or in older files the first.
   const bool one_position = std::min(update[0], update[2]) == 1 && update[0] * update[2] <= cache[0];
-  return one_position && update[1] == cache[1] ? success() : refuse_update(op);
+  if (!one_position || update[1] != cache[1]) return refuse_update(op);
+  const auto offset = op->getAttrOfType<mlir::IntegerAttr>("batch_offset");
+  return expect_users(op, offset ? offset.getInt() : 0, update[0] * update[2]);
 }
 
 LogicalResult verify_fill_cache(Operation* op, int64_t first_user) {
@@ -79,8 +87,7 @@ LogicalResult verify_fill_cache(Operation* op, int64_t first_user) {
   constexpr int64_t kMostUsers = 4096;
   if (update[0] > kMostUsers)
     return op->emitOpError() << "fills " << update[0] << " users; the limit is " << kMostUsers;
-  if (first_user >= 0 && first_user <= cache[0] - update[0]) return success();
-  return op->emitOpError() << "has batch_offset " << first_user << ", but the cache holds " << cache[0] << " users";
+  return expect_users(op, first_user, update[0]);
 }
 
 LogicalResult verify_attention(Operation* op, AttentionForm form, Value mask) {
@@ -113,6 +120,10 @@ LogicalResult verify_split_heads(Operation* op) {
   const Dims value = {query[0], key[1], query[2], query[3]};
   // The key may be transposed.
   if (key != DimsRef(pick(value, {0, 1, 3, 2})) && failed(expect_shape(op, "a key", op->getResult(1), value))) {
+    return failure();
+  }
+  if (op->getAttr("transpose_key") == mlir::BoolAttr::get(op->getContext(), true) &&
+      failed(expect_shape(op, "a transposed key", op->getResult(1), pick(value, {0, 1, 3, 2})))) {
     return failure();
   }
   if (failed(expect_shape(op, "a value", op->getResult(2), value))) return failure();

@@ -92,6 +92,15 @@ LogicalResult verify_bitcast(Operation* op) {
   return op->emitOpError() << "needs an input and a result of 32 bits";
 }
 
+LogicalResult verify_bitcast_convert(Operation* op) {
+  const Type from = element_of(op->getOperand(0));
+  const Type to = element_of(op->getResult(0));
+  const unsigned width = to.getIntOrFloatBitWidth();
+  if (from == to || (from.getIntOrFloatBitWidth() == width && width <= 32 && !from.isF16() && !to.isF16()))
+    return verify_same_shape(op);
+  return op->emitOpError() << "is modelled only between types of one width, up to 32 bits and other than f16";
+}
+
 LogicalResult verify_reshape(Operation* op) {
   if (volume(input_shape(op)) == volume(result_shape(op))) return expect_moved(op, result_shape(op));
   return op->emitOpError() << "cannot make " << shape_text(result_shape(op)) << " from " << shape_text(input_shape(op))

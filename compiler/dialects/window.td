@@ -11,6 +11,10 @@ class TTIRConvOp<string mnemonic, dag attributes>
 def TTIR_Conv1dOp : TTIRConvOp<"conv1d",
     !con(Sliding, (ins IntOr<1>:$groups, IntOr<0>:$batch_dim, IntOr<1>:$length_dim, IntOr<2>:$channel_dim))>;
 def TTIR_Conv2dOp : TTIRConvOp<"conv2d", !con(Sliding, ImageDims, (ins IntOr<1>:$groups))>;
+// The importer writes it as a sum of convolutions over two dimensions. The padding_mode is zeros or replicate.
+def TTIR_Conv3dOp : TTIRConvOp<"conv3d",
+    !con(Sliding, (ins IntOr<1>:$groups, IntOr<0>:$batch_dim, IntOr<1>:$depth_dim, IntOr<2>:$height_dim,
+                       IntOr<3>:$width_dim, IntOr<4>:$channel_dim, DefaultValuedStrAttr<StrAttr, "zeros">:$padding_mode))>;
 def TTIR_ConvTranspose2dOp : TTIRConvOp<"conv_transpose2d",
     !con(Sliding, ImageDims, (ins IntOr<1>:$groups, OptionalAttr<Ints>:$output_padding))>;
 // StableHLO's convolution. The orders give the places of N, spatial..., C, and of a weight's O, I, spatial...

@@ -58,6 +58,11 @@ LogicalResult expect_order(Operation* op, StringRef what, Value value, DimsRef o
   return op->emitOpError() << "must name each dimension of " << what << " once";
 }
 
+WindowAxis axis_of(DimsRef image, DimsRef kernel, const Sliding& sliding, size_t dim) {
+  return {image[dim + 1],        kernel[dim],         sliding.stride[dim],
+          sliding.dilation[dim], sliding.before[dim], sliding.after[dim]};
+}
+
 // `image` is N, the spatial dimensions and C. Checks the result, whose dimensions lie as `order` says.
 FailureOr<kernels::Window> slide(Operation* op, DimsRef image, DimsRef kernel, const Sliding& sliding, DimsRef order,
                                  int64_t channels) {
@@ -65,14 +70,14 @@ FailureOr<kernels::Window> slide(Operation* op, DimsRef image, DimsRef kernel, c
   Dims expected = {window.batch};
   for (size_t dim = 0; dim < kernel.size(); ++dim) {
     WindowAxis& along = dim + 1 == kernel.size() ? window.width : window.height;
-    along = {image[dim + 1],        kernel[dim],         sliding.stride[dim],
-             sliding.dilation[dim], sliding.before[dim], sliding.after[dim]};
+    along = axis_of(image, kernel, sliding, dim);
     if (along.span() > along.padded_input()) {
       return op->emitOpError() << "has a window of " << along.span() << " over only " << along.padded_input()
                                << " padded pixels";
     }
     expected.push_back(along.output());
   }
+  if (op->hasAttr(kFlatResult)) expected = {1, 1, volume(expected)};
   expected.push_back(channels);
   if (failed(expect_result(op, pick(expected, inverse(order))))) return failure();
   return window;
@@ -104,6 +109,7 @@ FailureOr<Convolution> complete(Operation* op, Convolution convolution, const Sl
   const auto window = slide(op, image, DimsRef(weight).drop_front(2), sliding, convolution.output_order, channels);
   if (failed(window)) return failure();
   convolution.window = *window;
+  if (axes == 3) convolution.depth = axis_of(image, DimsRef(weight).drop_front(2), sliding, 0);
   return convolution;
 }
 
@@ -129,12 +135,7 @@ FailureOr<Pool> describe_pool2d(Op op) {
   }
   Dims overhang(op.getCeilMode() ? 2 : 0);
   for (size_t dim = 0; op.getCeilMode() && dim < 2; ++dim) {
-    const WindowAxis along{shape_of(op.getInput())[dim + 1],
-                           kernel[dim],
-                           sliding.stride[dim],
-                           sliding.dilation[dim],
-                           sliding.before[dim],
-                           sliding.after[dim]};
+    const WindowAxis along = axis_of(shape_of(op.getInput()), kernel, sliding, dim);
     const int64_t last_start = round_up(std::max<int64_t>(along.padded_input() - along.span(), 0), along.stride);
     // As in PyTorch, a window that would start in the far padding is dropped.
     if (last_start < along.pad_before + along.input) {
@@ -157,6 +158,17 @@ FailureOr<Convolution> describe_convolution(ttir::Conv1dOp op) {
 FailureOr<Convolution> describe_convolution(ttir::Conv2dOp op) {
   const Dims order = image_order(op);
   return complete(op, {order, order, {0, 1, 2, 3}, op.getGroups(), {1, 1}}, sliding_of(op, 2), false);
+}
+
+FailureOr<Convolution> describe_convolution(ttir::Conv3dOp op) {
+  // Each becomes a convolution of its own.
+  constexpr int64_t kDeepestKernel = 4096;
+  const Dims order = {op.getBatchDim(), op.getDepthDim(), op.getHeightDim(), op.getWidthDim(), op.getChannelDim()};
+  FailureOr<Convolution> convolution =
+      complete(op, {order, order, {0, 1, 2, 3, 4}, op.getGroups(), {1, 1, 1}}, sliding_of(op, 3), false);
+  if (failed(convolution) || convolution->depth.kernel <= kDeepestKernel) return convolution;
+  return op.emitOpError() << "has a kernel of " << convolution->depth.kernel << " planes; the limit is "
+                          << kDeepestKernel;
 }
 
 FailureOr<Convolution> describe_convolution(ttir::ConvTranspose2dOp op) {

@@ -5,6 +5,7 @@
 #include <mlir/AsmParser/AsmParserState.h>
 #include <mlir/IR/Verifier.h>
 
+#include "compiler/dialects/attribute_text.h"
 #include "compiler/dialects/dialects.h"
 #include "compiler/import/stages.h"
 
@@ -32,20 +33,33 @@ mlir::OwningOpRef<ModuleOp> parse(const std::string& text, const std::string& na
   return file;
 }
 
-// Older files spell the attribute with the dialect's first name, tt.
-void upgrade_argument_types(FuncOp function) {
-  for (unsigned index = 0; index < function.getNumArguments(); ++index) {
-    const auto old = function.getArgAttrOfType<mlir::OpaqueAttr>(index, "tt.argument_type");
-    if (!old) continue;
-    const std::string name = old.getAttrData().split('<').second.split('>').first.str();
-    ttcore::ArgumentType type{};
-    if (boost::describe::enum_from_string(name.c_str(), type)) {
-      function.setArgAttr(index, "ttcore.argument_type", ttcore::ArgumentTypeAttr::get(function.getContext(), type));
-    }
-  }
+}  // namespace
+
+std::optional<ttcore::ArgumentType> argument_type_in(Attribute mark) {
+  if (const auto known = dyn_cast<ttcore::ArgumentTypeAttr>(mark)) return known.getValue();
+  const std::optional<Term> parsed = parse_named(mark);
+  const auto string = dyn_cast<mlir::StringAttr>(mark);
+  const StringRef name = string ? string.strref() : parsed ? parsed->enumerator() : "";
+  ttcore::ArgumentType type{};
+  return boost::describe::enum_from_string(name.str().c_str(), type) ? std::optional(type) : std::nullopt;
 }
 
-}  // namespace
+// Older files spell the attribute with the dialect's first name, tt.
+LogicalResult upgrade_argument_types(FuncOp function) {
+  for (unsigned index = 0; index < function.getNumArguments(); ++index) {
+    for (const StringRef name : {"tt.argument_type", "ttcore.argument_type"}) {
+      const Attribute mark = function.getArgAttr(index, name);
+      if (!mark) continue;
+      const std::optional<ttcore::ArgumentType> type = argument_type_in(mark);
+      if (!type) {
+        return mlir::emitError(function.getLoc())
+               << "the " << name << " of argument " << index << " must be input, parameter or constant";
+      }
+      function.setArgAttr(index, "ttcore.argument_type", ttcore::ArgumentTypeAttr::get(function.getContext(), *type));
+    }
+  }
+  return success();
+}
 
 mlir::OwningOpRef<ModuleOp> import_graph(const GraphText& graph, MLIRContext& context, ImportMode mode) {
   context.loadDialect<mlir::func::FuncDialect, ttcore::TTCoreDialect, ttir::TTIRDialect, ttnn::TTNNDialect>();
@@ -57,9 +71,10 @@ mlir::OwningOpRef<ModuleOp> import_graph(const GraphText& graph, MLIRContext& co
 
   bool valid = true;
   for (const FuncOp function : module->getOps<FuncOp>()) {
-    upgrade_argument_types(function);
+    valid &= succeeded(upgrade_argument_types(function));
     valid &= succeeded(check_types(function, mode));
     valid &= succeeded(upgrade_ops(function, mode));
+    valid = valid && succeeded(expand_ops(function));
   }
   if (!valid) return nullptr;
   return module;

@@ -1,6 +1,7 @@
 // The stages of import_graph, in order.
 #pragma once
 
+#include "compiler/dialects/dialects.h"
 #include "compiler/import/import.h"
 
 namespace tensim::compiler {
@@ -15,6 +16,11 @@ std::string prepare_text(StringRef rest, const std::string& name);
 // Copies the functions that `mode` asks for out of their wrappers, and inlines their calls.
 mlir::OwningOpRef<ModuleOp> extract_functions(ModuleOp file, ImportMode mode);
 
+// From the attribute in any version's spelling, or from its enumerator as a string. Unset for anything else.
+std::optional<ttcore::ArgumentType> argument_type_in(Attribute mark);
+// Gives each argument's mark our spelling.
+LogicalResult upgrade_argument_types(FuncOp function);
+
 // Reports the tensors that the device cannot hold, and drops other compilers' encodings.
 LogicalResult check_types(FuncOp function, ImportMode mode);
 bool is_supported_type(Type type);
@@ -23,16 +29,7 @@ std::optional<std::string> fault_of(Type type);
 // Replaces each raw op by a registered one, and reports every op that is unsupported or invalid.
 LogicalResult upgrade_ops(FuncOp function, ImportMode mode);
 
-// An op on its way from one version's spelling to ours.
-struct Draft {
-  Operation* raw = nullptr;
-  std::string name;  // Without the dialect.
-  SmallVector<Value> operands;
-  SmallVector<Type> results;
-  mlir::NamedAttrList attributes;
-};
-
-// The part of upgrade_ops that knows the versions. Fails after reporting a fault.
-LogicalResult respell(Draft& draft);
+// Replaces the ops that no pass knows, such as conv3d, by those that they do.
+LogicalResult expand_ops(FuncOp function);
 
 }  // namespace tensim::compiler

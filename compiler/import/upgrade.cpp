@@ -5,13 +5,14 @@
 #include <array>
 
 #include "compiler/dialects/dialects.h"
+#include "compiler/import/draft.h"
 #include "compiler/import/stages.h"
 
 namespace tensim::compiler {
 namespace {
 
-// These do nothing when the type stays the same, as it does on one chip.
-constexpr std::array<StringRef, 3> kPassThrough = {"identity", "mesh_shard", "mesh_partition"};
+// These do nothing when the types stay the same, as they do on one chip.
+constexpr std::array<StringRef, 4> kPassThrough = {"identity", "mesh_shard", "mesh_partition", "optimization_barrier"};
 
 std::string types_text(mlir::TypeRange types) {
   std::string text;
@@ -53,12 +54,12 @@ void drop_surplus_destination(Draft& draft, mlir::RegisteredOperationName name) 
   }
 }
 
-// Attributes that the op does not declare are dropped, so that they do not keep equal ops apart.
-Operation* create(const Draft& draft, mlir::RegisteredOperationName name, mlir::OpBuilder& builder) {
-  mlir::OperationState state(draft.raw->getLoc(), name, draft.operands, draft.results);
-  for (const mlir::NamedAttribute attribute : draft.attributes) {
-    if (llvm::is_contained(name.getAttributeNames(), attribute.getName())) state.attributes.push_back(attribute);
-  }
+Operation* create(Draft draft, mlir::RegisteredOperationName name, mlir::OpBuilder& builder) {
+  // The shape of the image makes no difference to such an op.
+  if (name.hasInterface<ElementwiseOp>()) draft.attributes.erase("flattened_compat_info");
+  if (failed(check_attributes(draft, name.getAttributeNames()))) return nullptr;
+  mlir::OperationState state(draft.raw->getLoc(), name, draft.operands, draft.results, draft.attributes);
+  state.addAttributes(draft.marks);
   const auto error = [&] { return mlir::emitError(state.location) << "'" << name << "' op "; };
   if (failed(name.verifyInherentAttrs(state.attributes, error))) return nullptr;
   Operation* op = builder.create(state);
@@ -66,15 +67,23 @@ Operation* create(const Draft& draft, mlir::RegisteredOperationName name, mlir::
 }
 
 // Newer matmuls may name an activation. At level 0 that is an op of its own.
-Operation* append_activation(Operation* op, const Draft& draft, mlir::OpBuilder& builder) {
-  const auto activation = llvm::dyn_cast_if_present<mlir::StringAttr>(draft.attributes.get("activation"));
-  if (!activation || activation.empty()) return op;
-  const auto name = registered(activation.strref(), op->getContext());
+Operation* append_activation(Operation* op, Attribute given, Operation* raw, mlir::OpBuilder& builder) {
+  const auto activation = dyn_cast<mlir::StringAttr>(given);
+  if (activation && activation.empty()) return op;
+  const auto name = activation ? registered(activation.strref(), op->getContext()) : std::nullopt;
   if (name && name->hasInterface<ElementwiseOp>()) {
-    return create({draft.raw, "", op->getResults(), draft.results}, *name, builder);
+    return create({raw, "", op->getResults(), llvm::to_vector(op->getResultTypes())}, *name, builder);
   }
-  op->emitOpError() << "has the activation " << activation << ", which is not supported";
+  op->emitOpError() << "has the activation " << given << ", which is not supported";
   return nullptr;
+}
+
+// Null after a fault.
+Operation* create_with_activation(Draft& draft, mlir::RegisteredOperationName name) {
+  const Attribute activation = draft.is({"matmul", "linear"}) ? draft.take("activation") : nullptr;
+  mlir::OpBuilder builder(draft.raw);
+  Operation* op = create(draft, name, builder);
+  return op != nullptr && activation ? append_activation(op, activation, draft.raw, builder) : op;
 }
 
 LogicalResult upgrade(Operation* raw, StringRef raw_name) {
@@ -85,17 +94,20 @@ LogicalResult upgrade(Operation* raw, StringRef raw_name) {
   if (failed(respell(draft))) return failure();
 
   ValueRange replacements = draft.operands;
-  if (!llvm::is_contained(kPassThrough, draft.name) || replacements.getTypes() != raw->getResultTypes()) {
-    const auto name = registered(draft.name, raw->getContext());
-    if (!name) return refuse(raw);
-    // check_types has said why.
-    if (!llvm::all_of(raw->getOperandTypes(), is_supported_type) || !llvm::all_of(draft.results, is_supported_type)) {
+  const bool passes = llvm::is_contained(kPassThrough, draft.name) && replacements.getTypes() == raw->getResultTypes();
+  const auto name = registered(draft.name, raw->getContext());
+  if (!passes && !name) return refuse(raw);
+  // check_types has said why.
+  if (!llvm::all_of(raw->getOperandTypes(), is_supported_type) || !llvm::all_of(draft.results, is_supported_type)) {
+    return failure();
+  }
+  if (raw->getNumRegions() > 0 && !draft.is({"scatter", "scatter_slices"})) return draft.fault() << "takes no region";
+  if (passes) {
+    if (failed(check_attributes(draft, name ? name->getAttributeNames() : ArrayRef<mlir::StringAttr>())))
       return failure();
-    }
+  } else {
     drop_surplus_destination(draft, *name);
-    mlir::OpBuilder builder(raw);
-    Operation* op = create(draft, *name, builder);
-    if (op != nullptr) op = append_activation(op, draft, builder);
+    Operation* op = create_with_activation(draft, *name);
     if (op == nullptr) return failure();
     replacements = op->getResults();
   }
@@ -104,29 +116,19 @@ LogicalResult upgrade(Operation* raw, StringRef raw_name) {
   return success();
 }
 
-// One that is not just a destination still needs its memory, so it counts as zeros.
-void remove_empty(ttir::EmptyOp op) {
-  mlir::OpBuilder builder(op);
-  if (!op->use_empty())
-    op.replaceAllUsesWith(ttir::FullOp::create(builder, op.getLoc(), op.getType(), 0.0).getResult());
-  op.erase();
-}
-
 }  // namespace
 
 LogicalResult upgrade_ops(FuncOp function, ImportMode mode) {
   bool valid = true;
   for (Operation& op : llvm::make_early_inc_range(function.front().without_terminator())) {
-    StringRef name = op.getName().getStringRef();
-    if (name == "tensor.empty" || name.consume_front(kRawPrefix)) {
-      valid &= succeeded(upgrade(&op, name == "tensor.empty" ? "empty" : name));
+    const StringRef name = op.getName().getStringRef();
+    if (name == "tensor.empty" || name == "ttcore.optimization_barrier" || name.starts_with(kRawPrefix)) {
+      valid &= succeeded(upgrade(&op, op.getName().stripDialect()));
     } else if (!isa<ttir::EmptyOp>(op) && (mode == ImportMode::Model || !name.starts_with("ttnn."))) {
       valid &= succeeded(refuse(&op));
     }
   }
-  if (!valid) return failure();
-  for (const ttir::EmptyOp op : llvm::make_early_inc_range(function.getOps<ttir::EmptyOp>())) remove_empty(op);
-  return success();
+  return success(valid);
 }
 
 }  // namespace tensim::compiler

@@ -175,8 +175,8 @@ Factors factors_of(Operation* op) {
       .Case<ElementwiseOp, BitcastOp, BroadcastOp, RepeatOp, FullOp>([&](auto) { rule.aligned({}, true); })
       .Case([&](ArangeOp range) { rule.aligned(range.getArangeDimension()); })
       .Case([&](SoftmaxOp softmax) { rule.aligned(softmax.getDimension()); })
-      .Case<ConcatOp, CumSumOp, GatherDimOp, IndexOp, IndexSelectOp, RepeatInterleaveOp, ScatterOp, SortOp, TopKOp>(
-          [&](auto along) { rule.aligned(along.getDim()); })
+      .Case<ConcatOp, CumProdOp, CumSumOp, GatherDimOp, IndexOp, IndexSelectOp, RepeatInterleaveOp, ScatterOp, SortOp,
+            TopKOp>([&](auto along) { rule.aligned(along.getDim()); })
       .Case([&](ReverseOp reverse) { rule.aligned(reverse.getDimensions()); })
       .Case([&](SliceOp slice) { rule.aligned(changed(slice.getStep(), 1)); })
       .Case([&](PadOp pad) { rule.aligned(changed(pad.getPadding(), 0, 2)); })

@@ -1,7 +1,7 @@
 // Logic, shifts and counts of bits. The device keeps every signed integer in 32 bits, whatever its own width.
 #include <cmath>
 
-#include "compiler/stablehlo/lowering.h"
+#include "compiler/stablehlo/settings.h"
 
 namespace tensim::compiler::stablehlo {
 namespace {
@@ -72,22 +72,7 @@ Value count_leading_zeros(Lowering& op) {
   return op.apply("subtract", {op.scalar(op.in[0], width_of(op.element())), count_ones(op, smeared)});
 }
 
-// bfloat16 is the upper half of a float32.
-Value bitcast(Lowering& op) {
-  const Type from = element_of(op.in[0]);
-  const Type to = op.element();
-  if (from == to) return op.in[0];
-  if (width_of(from) != width_of(to) || width_of(to) == 64 || from.isF16() || to.isF16())
-    throw Refusal("it is modelled only between types of one width, up to 32 bits and other than f16");
-  const auto reinterpret = [&](Value value, Type element) -> Value {
-    return op.make<ttir::BitcastOp>(type_of(value).clone(element), value);
-  };
-  const Type f32 = op.builder().getF32Type();
-  if (from.isBF16())
-    return op.convert(op.apply("logical_right_shift", reinterpret(op.typecast(op.in[0], f32), op.u32()), 16), to);
-  if (to.isBF16()) return op.typecast(reinterpret(op.apply("logical_left_shift", own_bits(op, op.in[0]), 16), f32), to);
-  return from.isInteger() && to.isInteger() ? op.convert(op.in[0], to) : reinterpret(op.in[0], to);
-}
+Value bitcast(Lowering& op) { return checked(op.make<ttir::BitcastConvertOp>(op.result(), op.in[0])); }
 
 }  // namespace
 

@@ -10,7 +10,10 @@ namespace {
 Dims listed(Sharding sharding) { return {sharding[0], sharding[1]}; }
 
 Value constrain(Lowering& op) {
-  const SmallVector<Layout> layouts = layouts_in(op.op, attribute(op.op, "sharding"));
+  if (op.in.size() != 1 || op.op->getOperandTypes() != op.op->getResultTypes())
+    throw Refusal("it needs one operand, and a result of the same type");
+  const SmallVector<Layout> layouts = layouts_in(
+      op.op, is(op.op, "custom_call") ? frontend_attribute(op.op, "xla.sdy.sharding") : attribute(op.op, "sharding"));
   if (layouts.empty() || op.is_nested || file_mesh(op.op).chips() == 1) return op.in[0];
   return op.make<ttir::ShardingConstraintOp>(op.in[0].getType(), op.in[0], listed(layouts[0].sharding));
 }
@@ -134,6 +137,7 @@ void add_collectives(RuleTable& rules) {
   rules.add("sdy.manual_computation", shard_map);
   rules.add("sdy.reshard", constrain);
   rules.add("sdy.sharding_constraint", constrain);
+  rules.add("tt.sharding_constraint", constrain);
 }
 
 }  // namespace tensim::compiler::stablehlo

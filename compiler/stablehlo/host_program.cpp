@@ -6,6 +6,7 @@
 #include "compiler/diagnostics.h"
 #include "compiler/emit/emit.h"
 #include "compiler/import/stages.h"
+#include "compiler/stablehlo/marks.h"
 #include "compiler/stablehlo/parameters.h"
 #include "compiler/stablehlo/shardings.h"
 #include "compiler/stablehlo/walker.h"
@@ -101,7 +102,10 @@ void give_result(FuncOp entry, unsigned index, Value value, Segments& segments, 
 HostProgram convert(FuncOp entry, const std::string& name, const Diagnostics& diagnostics) {
   HostProgram program{.name = name, .mesh = file_mesh(entry)};
   Segments segments(*entry.getContext(), program);
-  const Values results = Walker(segments).call(entry, take_arguments(entry, segments, program), {});
+  const StringRef approximation =
+      has_unread_shardings(entry) ? "it is timed on one chip, since only Shardy's shardings are read, and not GSPMD's"
+                                  : "";
+  const Values results = Walker(segments, approximation).call(entry, take_arguments(entry, segments, program), {});
   diagnostics.throw_if_any();
   for (auto [index, value] : llvm::enumerate(results)) give_result(entry, index, value, segments, program);
   diagnostics.throw_if_any();
@@ -126,6 +130,7 @@ HostProgram import_stablehlo(const std::string& name, const std::string& text) {
   diagnostics.throw_if_any();
   remove_unused(*file);
   FuncOp entry = entry_of(*file, name);
+  read_marks(entry);
 
   try {
     return convert(entry, name, diagnostics);

@@ -1,6 +1,4 @@
 // dot_general and convolution.
-#include <llvm/ADT/StringExtras.h>
-
 #include "compiler/stablehlo/lowering.h"
 
 namespace tensim::compiler::stablehlo {
@@ -58,10 +56,11 @@ Value dot(Lowering& op) {
 }
 
 // From the nth list of "[b, 0, 1, f]x[0, 1, i, o]->[b, 0, 1, f]", the places of `first`, 0, 1 and so on, and `last`.
-Dims order_in(StringRef layout, int nth, StringRef first, StringRef last) {
-  for (int skipped = 0; skipped <= nth; ++skipped) layout = layout.split('[').second;
+Dims order_in(const std::optional<Term>& layout, size_t nth, StringRef first, StringRef last) {
   SmallVector<StringRef> words;
-  layout.split(']').first.split(words, ", ");
+  if (layout && layout->entries.size() == 1 && layout->entries[0].size() > 2 * nth) {
+    for (const Term::Entry& entry : layout->entries[0][2 * nth].entries) words.push_back(entry[0].text);
+  }
   const auto place = [&](StringRef word) { return llvm::find(words, word) - words.begin(); };
   Dims order = {place(first)};
   for (size_t dim = 0; dim + 2 < words.size(); ++dim) order.push_back(place(std::to_string(dim)));
@@ -73,7 +72,7 @@ Dims order_in(StringRef layout, int nth, StringRef first, StringRef last) {
 // With the image as N, its dimensions and C, and the weights as O, their dimensions and I.
 struct Convolution {
   explicit Convolution(Lowering& op) {
-    const StringRef layout = opaque_text(op.op, "dimension_numbers");
+    const std::optional<Term> layout = parse_named(attribute(op.op, "dimension_numbers"));
     output_order = order_in(layout, 2, "b", "f");
     output = pick(op.result().getShape(), output_order);
     axes = output.size() - 2;
@@ -126,6 +125,18 @@ Value by_convolution_op(Lowering& op, Convolution& conv) {
                                       int64_t{1});
 }
 
+Value by_conv3d(Lowering& op, Convolution& conv) {
+  if (std::ranges::min(conv.padding) < 0 || volume(conv.spacing) > 1) conv.pad_image(op);
+  mlir::Builder& builder = op.builder();
+  mlir::NamedAttrList attributes;
+  attributes.set("stride", builder.getDenseI64ArrayAttr(conv.strides));
+  attributes.set("dilation", builder.getDenseI64ArrayAttr(conv.dilation));
+  attributes.set("padding", builder.getDenseI64ArrayAttr(join({of_pairs(conv.padding, 0), of_pairs(conv.padding, 1)})));
+  attributes.set("groups", builder.getI64IntegerAttr(conv.groups));
+  const Values operands = {conv.image, op.permute(conv.weights, {0, 4, 1, 2, 3})};
+  return op.make<ttir::Conv3dOp>(op.result().clone(conv.output), operands, attributes.getAttrs());
+}
+
 // A product with the image's patches. They are cut out one tap at a time, or one pixel if there are fewer of those.
 Value by_patches(Lowering& op, Convolution& conv) {
   constexpr int64_t kMostSlices = 4096;
@@ -168,8 +179,9 @@ Value convolution(Lowering& op) {
   const bool is_huge =
       volume(conv.strides) == 1 && volume(conv.kernel) > std::max(kUsualTaps, 4 * volume(conv.pixels()));
   const bool is_native =
-      is_float(element_of(conv.image)) && is_float(op.element()) && (conv.axes == 1 || conv.axes == 2) && !is_huge;
-  return op.permute(is_native ? by_convolution_op(op, conv) : by_patches(op, conv), inverse(conv.output_order));
+      is_float(element_of(conv.image)) && is_float(op.element()) && conv.axes >= 1 && conv.axes <= 3 && !is_huge;
+  const auto lower = !is_native ? by_patches : conv.axes == 3 ? by_conv3d : by_convolution_op;
+  return op.permute(lower(op, conv), inverse(conv.output_order));
 }
 
 }  // namespace

@@ -2,70 +2,105 @@
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/Regex.h>
 
 #include "sim/mesh.h"
 
 namespace tensim::compiler::stablehlo {
 namespace {
 
-using Axes = SmallVector<std::pair<StringRef, int>>;
+struct Axis {
+  StringRef name;
+  int size = 1;
+};
 
-// Calls `visit` with the groups of each match.
-void for_each_match(const llvm::Regex& pattern, StringRef text, llvm::function_ref<void(ArrayRef<StringRef>)> visit) {
-  for (SmallVector<StringRef> groups; pattern.match(text, &groups);) {
-    visit(groups);
-    text = text.substr(groups[0].end() - text.begin());
+struct Mesh {
+  StringRef name;
+  SmallVector<Axis> all;
+  SmallVector<Axis> axes;  // Those of several devices.
+
+  [[nodiscard]] MeshShape shape() const {
+    return {axes.size() == 2 ? axes[0].size : 1, axes.empty() ? 1 : axes.back().size};
   }
-}
+};
 
-Axes axes_of(Operation* mesh) {
-  static const llvm::Regex kAxis(R"re("([^"]*)"=([0-9]+))re");
-  const StringRef text = opaque_text(mesh, "mesh");
-  Axes axes;
+[[noreturn]] void refuse_text() { throw Refusal("a mesh or a sharding in it cannot be read"); }
+
+// From <["x"=2, "y"=4], device_ids=[...]>.
+Mesh read_mesh(StringRef name, const std::optional<Term>& body) {
+  if (!body || body->entries.empty()) refuse_text();
+  Mesh mesh{name};
   int64_t chips = 1;
-  for_each_match(kAxis, text, [&](ArrayRef<StringRef> groups) {
-    int size = 0;
-    if (!llvm::to_integer(groups[2], size, 10) || chips * size > sim::kMostChips)
+  for (const Term::Entry& entry : body->entries[0][0].entries) {
+    int64_t size = 0;
+    if (entry.size() != 3 || !llvm::to_integer(entry[2].text, size, 10) || size < 1) refuse_text();
+    if (size > sim::kMostChips / chips)
       throw Refusal(fmt::format("its mesh has more than {} devices", sim::kMostChips));
     chips *= size;
-    if (size > 1) axes.emplace_back(groups[1], size);
-  });
-  if (axes.size() > 2)
-    throw Refusal(fmt::format("its mesh has {} axes of several devices, and a board has 2", axes.size()));
-  if (!axes.empty() && text.contains("device_ids")) throw Refusal("its meshes have their devices in different orders");
-  return axes;
+    mesh.all.push_back({entry[0].text, static_cast<int>(size)});
+    if (size > 1) mesh.axes.push_back(mesh.all.back());
+  }
+  if (mesh.axes.size() > 2)
+    throw Refusal(fmt::format("its mesh has {} axes of several devices, and a board has 2", mesh.axes.size()));
+  if (!mesh.axes.empty() && !body->field("device_ids").empty())
+    throw Refusal("its meshes have their devices in different orders");
+  return mesh;
 }
 
-SmallVector<Operation*> meshes_around(Operation* op) {
-  SmallVector<Operation*> meshes;
-  for (Operation& other : op->getParentOfType<ModuleOp>().getOps()) {
-    if (name_of(&other) == "sdy.mesh") meshes.push_back(&other);
+// JAX writes an op for each. torch_xla writes one string: {mesh = #sdy.mesh<...>, ...}.
+SmallVector<Mesh> meshes_around(Operation* op) {
+  SmallVector<Mesh> meshes;
+  auto file = op->getParentOfType<ModuleOp>();
+  for (Operation& other : file.getOps()) {
+    if (name_of(&other) == "sdy.mesh")
+      meshes.push_back(read_mesh(text(&other, "sym_name"), parse_named(attribute(&other, "mesh"))));
   }
+  const auto string = llvm::dyn_cast_if_present<mlir::StringAttr>(frontend_attribute(file, "xla.sdy.meshes"));
+  if (!meshes.empty() || !string) return meshes;
+  const std::optional<Term> listed = parse_entries(string);
+  if (!listed || listed->entries.size() != 1) refuse_text();
+  for (const Term::Entry& entry : listed->entries[0][0].entries)
+    meshes.push_back(read_mesh(entry[0].text, entry.back()));
   return meshes;
 }
 
-MeshShape shape_of(const Axes& axes) {
-  return {axes.size() == 2 ? axes[0].second : 1, axes.empty() ? 1 : axes.back().second};
+// Null for an axis of one device. TT-XLA's constraints name an axis by its place, and only one of several devices.
+const Axis* find_axis(const Mesh& mesh, StringRef name) {
+  const auto is_named = [&](const Axis& axis) { return axis.name == name; };
+  if (size_t place = 0; llvm::none_of(mesh.all, is_named)) {
+    if (!name.consume_front("mesh_idx_") || !llvm::to_integer(name, place, 10) ||
+        place >= std::max<size_t>(mesh.all.size(), 2))
+      throw Refusal("its sharding names an axis that the mesh lacks");
+    name = mesh.all[std::min(place, mesh.all.size() - 1)].name;
+  }
+  const Axis* found = llvm::find_if(mesh.axes, is_named);
+  return found == mesh.axes.end() ? nullptr : found;
 }
 
-Layout read_layout(const Axes& axes, MeshShape mesh, StringRef dimensions) {
-  static const llvm::Regex kDimension(R"re(\{[^}]*\})re");
-  static const llvm::Regex kName(R"re("([^"]*)"(:?))re");
+// From <@mesh, [{"x"}, {}], unreduced={"y"}>, where the mesh may also be written out.
+Layout read_layout(Operation* op, const Term& sharding) {
+  if (sharding.entries.size() < 2) refuse_text();
+  const Term& named = sharding.entries[0].back();
+  Mesh mesh = named.is("<") ? read_mesh("", named) : Mesh();
+  for (const Mesh& other : meshes_around(op)) {
+    if (other.name == named.text.ltrim('@')) mesh = other;
+  }
   Layout layout;
-  int dim = 0;
-  for_each_match(kDimension, dimensions, [&](ArrayRef<StringRef> entry) {
-    for_each_match(kName, entry[0], [&](ArrayRef<StringRef> name) {
-      const auto* found = llvm::find_if(axes, [&](const auto& axis) { return axis.first == name[1]; });
-      if (!name[2].empty()) throw Refusal("it splits along a part of a mesh's axis");
-      if (found == axes.end()) return;
+  if (mesh.axes.empty()) return layout;
+  const MeshShape whole = file_mesh(op);
+  if (mesh.shape().chips() != whole.chips()) throw Refusal("its sharding has a mesh other than the file's");
+  if (!sharding.field("unreduced").empty()) throw Refusal("it keeps a sum unreduced");
+  for (const auto [place, dimension] : llvm::enumerate(sharding.entries[1][0].entries)) {
+    const int dim = static_cast<int>(place);
+    for (const Term::Entry& entry : dimension[0].entries) {
+      if (entry.size() > 1) throw Refusal("it splits along a part of a mesh's axis");
+      const Axis* found = entry[0].is("?") ? nullptr : find_axis(mesh, entry[0].text);
+      if (found == nullptr) continue;
       layout.swapped |= layout.sharding[1] == dim;
       // A single axis stands for both of a mesh that has two.
-      if (found == axes.begin() && mesh.rows > 1) layout.sharding[0] = dim;
-      if (found == &axes.back()) layout.sharding[1] = dim;
-    });
-    ++dim;
-  });
+      if (found == mesh.axes.begin() && whole.rows > 1) layout.sharding[0] = dim;
+      if (found == &mesh.axes.back()) layout.sharding[1] = dim;
+    }
+  }
   return layout;
 }
 
@@ -73,8 +108,8 @@ Layout read_layout(const Axes& axes, MeshShape mesh, StringRef dimensions) {
 
 MeshShape file_mesh(Operation* op) {
   MeshShape chosen;
-  for (Operation* mesh : meshes_around(op)) {
-    const MeshShape own = shape_of(axes_of(mesh));
+  for (const Mesh& mesh : meshes_around(op)) {
+    const MeshShape own = mesh.shape();
     if (own.chips() == 1) continue;
     if (chosen.chips() > 1 && own != chosen && (own.chips() != chosen.chips() || std::min(own.rows, chosen.rows) > 1))
       throw Refusal(
@@ -84,19 +119,25 @@ MeshShape file_mesh(Operation* op) {
   return chosen;
 }
 
+bool has_unread_shardings(FuncOp entry) {
+  const auto splits = [](Attribute sharding) {
+    const auto string = llvm::dyn_cast_if_present<mlir::StringAttr>(sharding);
+    return string && string.strref().starts_with("{devices=");
+  };
+  bool found = false;
+  for (unsigned index = 0; index < entry.getNumArguments(); ++index)
+    found |= splits(entry.getArgAttr(index, "mhlo.sharding"));
+  entry->getParentOp()->walk([&](Operation* op) { found |= splits(op->getAttr("mhlo.sharding")); });
+  return found && file_mesh(entry).chips() == 1;
+}
+
 SmallVector<Layout> layouts_in(Operation* op, Attribute attribute) {
-  static const llvm::Regex kEach(R"re(<@([^,]+), \[((\{[^}]*\}[p0-9, ]*)*)\]([^>]*)>)re");
-  const auto opaque = llvm::dyn_cast_if_present<mlir::OpaqueAttr>(attribute);
-  SmallVector<Layout> layouts;
-  for_each_match(kEach, opaque ? opaque.getAttrData() : "", [&](ArrayRef<StringRef> groups) {
-    if (groups[4].contains("unreduced")) throw Refusal("it keeps a sum unreduced");
-    Axes axes;
-    for (Operation* mesh : meshes_around(op)) {
-      if (text(mesh, "sym_name") == groups[1]) axes = axes_of(mesh);
-    }
-    layouts.push_back(read_layout(axes, file_mesh(op), groups[2]));
-  });
-  return layouts;
+  if (!attribute) return {};
+  const std::optional<Term> parsed = parse_named(attribute);
+  if (!parsed || parsed->entries.empty()) refuse_text();
+  if (parsed->text != "sharding_per_value") return {read_layout(op, *parsed)};
+  return llvm::map_to_vector(parsed->entries[0][0].entries,
+                             [&](const Term::Entry& each) { return read_layout(op, each[0]); });
 }
 
 }  // namespace tensim::compiler::stablehlo

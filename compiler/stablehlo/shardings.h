@@ -14,6 +14,9 @@ struct Layout {
 // That of the file which holds the op. Axes of one device are left out, and a single axis becomes a row.
 MeshShape file_mesh(Operation* op);
 
+// Whether the file splits a tensor only in the older way, with GSPMD's mhlo.sharding, which is not read.
+bool has_unread_shardings(FuncOp entry);
+
 // From a #sdy.sharding, or each of a #sdy.sharding_per_value.
 SmallVector<Layout> layouts_in(Operation* op, Attribute attribute);
 

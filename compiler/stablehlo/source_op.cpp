@@ -1,14 +1,16 @@
 #include "compiler/stablehlo/source_op.h"
 
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/Regex.h>
-
 namespace tensim::compiler::stablehlo {
 
 Attribute attribute(Operation* op, StringRef name) {
   const auto properties = llvm::dyn_cast_if_present<mlir::DictionaryAttr>(op->getPropertiesAsAttribute());
   const Attribute own = properties ? properties.get(name) : nullptr;
   return own ? own : op->getAttr(name);
+}
+
+Attribute frontend_attribute(Operation* op, StringRef name) {
+  const auto all = llvm::dyn_cast_if_present<mlir::DictionaryAttr>(attribute(op, kFrontendAttributes));
+  return all ? all.get(name) : nullptr;
 }
 
 StringRef text(Operation* op, StringRef name) {
@@ -30,6 +32,13 @@ Dims integers(Attribute given, size_t count, int64_t otherwise) {
   if (const auto dense = llvm::dyn_cast_if_present<mlir::DenseIntElementsAttr>(given)) {
     for (const llvm::APInt& value : dense) all.push_back(value.getSExtValue());
   }
+  if (const auto list = llvm::dyn_cast_if_present<mlir::ArrayAttr>(given)) {
+    for (const Attribute element : list) {
+      const auto number = dyn_cast<mlir::IntegerAttr>(element);
+      if (!number || !number.getValue().isSignedIntN(64)) throw Refusal("a list in it holds more than integers");
+      all.push_back(number.getValue().getSExtValue());
+    }
+  }
   return all.empty() ? Dims(count, otherwise) : all;
 }
 
@@ -40,23 +49,16 @@ Dims integers(Operation* op, StringRef name, size_t count, int64_t otherwise) {
   return all;
 }
 
-StringRef opaque_text(Operation* op, StringRef name) {
-  const auto found = llvm::dyn_cast_if_present<mlir::OpaqueAttr>(attribute(op, name));
-  return found ? found.getAttrData() : "";
-}
-
 Dims field(Operation* op, StringRef name, StringRef field) {
-  SmallVector<StringRef> groups;
-  Dims all;
-  if (!llvm::Regex(("[< ]" + field + R"( = (\[[^]]*\]|[0-9]+))").str()).match(opaque_text(op, name), &groups))
-    return all;
-  for (const StringRef word : llvm::split(groups[1].trim("[]"), ',')) {
-    if (int64_t value = 0; llvm::to_integer(word.trim(), value, 10)) all.push_back(value);
-  }
-  return all;
+  const std::optional<Term> parsed = parse_named(attribute(op, name));
+  const ArrayRef<Term> value = parsed ? parsed->field(field) : ArrayRef<Term>();
+  return value.empty() ? Dims() : value[0].integers().value_or(Dims());
 }
 
-StringRef direction(Operation* compare) { return opaque_text(compare, "comparison_direction").take_back(2); }
+StringRef direction(Operation* compare) {
+  const std::optional<Term> parsed = parse_named(attribute(compare, "comparison_direction"));
+  return parsed ? parsed->enumerator() : "";
+}
 
 StringRef combiner(mlir::Region& region) {
   mlir::Block& body = region.front();

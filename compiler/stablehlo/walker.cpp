@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 #include <llvm/ADT/ScopeExit.h>
 
+#include "compiler/approximations.h"
 #include "compiler/import/stages.h"
+#include "compiler/stablehlo/settings.h"
 #include "sim/error.h"
 
 namespace tensim::compiler::stablehlo {
@@ -21,10 +23,16 @@ bool is_empty(Type type) {
 std::string rule_name(Operation* op) {
   if (is(op, "composite")) return text(op, "name").str();
   const StringRef target = is(op, "custom_call") ? text(op, "call_target_name") : name_of(op);
-  if (target == "Sharding" || target == "tt.mark_argument" || target == "annotate_device_placement" ||
-      target == "xla.sdy.FuncResultSharding")
-    return "stablehlo.optimization_barrier";
+  if (target == "annotate_device_placement") return "stablehlo.optimization_barrier";
+  if (target == "Sharding" || target == "xla.sdy.FuncResultSharding") return "sdy.sharding_constraint";
   return target.starts_with("mhlo.") && target != "mhlo.topk" ? "chlo." + target.split('.').second.str() : target.str();
+}
+
+void expect_supported_types(Operation* op) {
+  for (const Type type :
+       llvm::concat<Type>(llvm::to_vector(op->getResultTypes()), llvm::to_vector(op->getOperandTypes()))) {
+    if (const std::optional<std::string> fault = type_fault(type)) throw Refusal(*fault);
+  }
 }
 
 }  // namespace
@@ -32,8 +40,9 @@ std::string rule_name(Operation* op) {
 const RuleTable& all_rules() {
   static const RuleTable kRules = [] {
     RuleTable rules;
-    for (const auto add : {add_elementwise, add_special_functions, add_bit_ops, add_shape_ops, add_products,
-                           add_reductions, add_sorts, add_windows, add_indexing, add_composites, add_collectives})
+    for (const auto add :
+         {add_elementwise, add_special_functions, add_bit_ops, add_shape_ops, add_products, add_reductions, add_sorts,
+          add_windows, add_indexing, add_composites, add_custom_calls, add_collectives})
       add(rules);
     return rules;
   }();
@@ -85,18 +94,28 @@ Values Walker::convert(Visit& visit) {
   if (isa<mlir::func::CallOp>(op)) return inline_callee(visit, "callee");
   const auto rule = all_rules().all().find(rule_name(op));
   const bool has_rule = rule != all_rules().all().end();
-  if (is(op, "composite") && !has_rule) return inline_callee(visit, "decomposition");
+  if (is(op, "composite")) return composite(visit, has_rule ? &rule->second : nullptr);
   // StableHLO's own test programs check their results in these.
   if (is(op, "custom_call") && text(op, "call_target_name").starts_with("check.") && op->getNumResults() == 0)
     return {};
   if (!has_rule && !is(op, "while") && !is(op, "case") && !is(op, "if"))
     throw Refusal("docs/jax.md lists the ops that are");
-  for (const Type type :
-       llvm::concat<Type>(llvm::to_vector(op->getResultTypes()), llvm::to_vector(op->getOperandTypes()))) {
-    if (const std::optional<std::string> fault = type_fault(type)) throw Refusal(*fault);
-  }
+  expect_supported_types(op);
   if (!has_rule) return is(op, "while") ? loop(visit) : branch(visit);
   return llvm::all_of(op->getResultTypes(), is_empty) ? Values(op->getNumResults()) : apply(rule->second, visit);
+}
+
+// Its decomposition says what it means, so that serves wherever the one op does not.
+Values Walker::composite(Visit& visit, const RuleTable::Rule* rule) {
+  if (rule != nullptr) {
+    try {
+      expect_supported_types(visit.op);
+      return apply(*rule, visit);
+    } catch (const Refusal&) {
+      return inline_callee(visit, "decomposition");
+    }
+  }
+  return inline_callee(visit, "decomposition");
 }
 
 Values Walker::apply(const RuleTable::Rule& rule, Visit& visit) {
@@ -112,7 +131,9 @@ Values Walker::apply(const RuleTable::Rule& rule, Visit& visit) {
     visit.frame.caller = outer;
     return results;
   };
-  Lowering lowering(GraphBuilder(segments_.builder(), location_of(visit.op, visit.place)), visit.op, used(visit.in),
+  Location location = location_of(visit.op, visit.place);
+  if (!approximation_.empty()) location = with_approximation(location, approximation_);
+  Lowering lowering(GraphBuilder(segments_.builder(), location), visit.op, used(visit.in),
                     {run_region, [&](Value value) { return segments_.known().of(value); }, open_rules_ > 1});
   Values results = rule(lowering);
   if (results.size() != visit.op->getNumResults()) throw Refusal("it has the wrong number of results");

@@ -14,7 +14,8 @@ std::optional<std::string> type_fault(Type type);
 
 class Walker {
  public:
-  explicit Walker(Segments& segments) : segments_(segments) {}
+  // Every op gets the note `approximation`, unless it is empty.
+  Walker(Segments& segments, StringRef approximation) : segments_(segments), approximation_(approximation) {}
 
   // Faults go to the context, and the walk goes on with zeros, to find them all.
   Values call(FuncOp function, ValueRange arguments, const Place& caller);
@@ -34,6 +35,7 @@ class Walker {
 
   Values run(mlir::Region& region, ValueRange arguments, Frame& frame);
   Values convert(Visit& visit);
+  Values composite(Visit& visit, const RuleTable::Rule* rule);
   Values apply(const RuleTable::Rule& rule, Visit& visit);
   Values inline_callee(Visit& visit, StringRef attribute_name);
   Values refuse(Visit& visit, StringRef reason);
@@ -48,6 +50,7 @@ class Walker {
   Statement host_statement(Visit& visit, Statement::Kind kind) const;
 
   Segments& segments_;
+  StringRef approximation_;
   mlir::SymbolTableCollection symbols_;
   llvm::DenseMap<mlir::Region*, int64_t> sizes_;
   int64_t ops_ = 0;

@@ -27,7 +27,8 @@ struct Window {
   Dims moving;  // The dimensions that it does not leave alone.
 };
 
-Value as_running_sum(Lowering& op, const Window& window) {
+template <typename Scan>
+Value as_scan(Lowering& op, const Window& window) {
   if (window.moving.size() != 1 || volume(window.strides) * volume(window.spacing) * volume(window.dilation) != 1)
     return nullptr;
   const int64_t dim = window.moving[0];
@@ -35,7 +36,7 @@ Value as_running_sum(Lowering& op, const Window& window) {
   const auto [least, most] = std::minmax(window.before[dim], window.after[dim]);
   if (window.sizes[dim] != size || least != 0 || most != size - 1) return nullptr;
   const Dims backwards = window.before[dim] == 0 ? window.moving : Dims();
-  return op.wrapped(op.reverse(op.make<ttir::CumSumOp>(op.result(), op.reverse(op.in[0], backwards), dim), backwards));
+  return op.wrapped(op.reverse(op.make<Scan>(op.result(), op.reverse(op.in[0], backwards), dim), backwards));
 }
 
 // TTNN pools over the two middle dimensions of four, and pads by at most half a window.
@@ -103,8 +104,9 @@ Values reduce_window(Lowering& op) {
   const StringRef function = combiner(op.op->getRegion(0));
   const bool starts_plainly =
       identity_of(function, op.element()) && identity_of(function, op.element()) == number_in(starts[0]);
-  if (starts_plainly && function == "add" && !op.element().isInteger(1)) {
-    if (const Value sums = as_running_sum(op, window)) return {sums};
+  if (starts_plainly && (function == "add" || function == "multiply") && !op.element().isInteger(1)) {
+    const auto scan = function == "add" ? as_scan<ttir::CumSumOp> : as_scan<ttir::CumProdOp>;
+    if (const Value scanned = scan(op, window)) return {scanned};
   }
   if (starts_plainly && llvm::is_contained({"add", "maximum", "minimum"}, function)) {
     if (const Value pooled = as_pool(op, window, function)) return {pooled};

@@ -98,12 +98,19 @@ Values compute(const CumSum& params, const Evaluation& call) {
   const Values rows = move_dim(call.input(0), params.dim, last);
   const DataType wanted = call.op.outputs[0].dtype;
   Values sums(rows.shape(), rows.holds_integers() && is_integer(wanted) ? wanted : DataType::Float32);
+  const bool multiplies = call.details.combine == ReduceFunction::Product;
   for_each_row(rows, [&](int64_t /*row*/, int64_t first) {
-    int64_t whole = 0;
-    double real = 0;
+    uint64_t whole = multiplies ? 1 : 0;  // Unsigned, so that it wraps.
+    double real = multiplies ? 1 : 0;
     for (int64_t index = first; index < first + rows.dim(-1); ++index) {
-      sums.words()[index] = sums.holds_integers() ? call.integer_result(whole += rows.integer(index), wanted)
-                                                  : static_cast<float>(real += rows.number(index));
+      if (sums.holds_integers()) {
+        const auto next = static_cast<uint64_t>(rows.integer(index));
+        whole = multiplies ? whole * next : whole + next;
+        sums.words()[index] = call.integer_result(static_cast<int64_t>(whole), wanted);
+      } else {
+        real = multiplies ? real * rows.number(index) : real + rows.number(index);
+        sums.words()[index] = static_cast<float>(real);
+      }
     }
   });
   return move_dim(sums, last, params.dim);

@@ -1,13 +1,10 @@
 """Convolution, pooling and resizing. Images are [N, C, spatial dimensions]."""
 
-import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
-from tensim.graph import elementwise, indexing, layers, reductions, shapes
-from tensim.graph.core import Array, Attribute, RefusalError, Value
+from tensim.graph import elementwise, reductions, shapes
+from tensim.graph.core import Attribute, RefusalError, Value
 
 
 @dataclass(frozen=True)
@@ -41,9 +38,9 @@ def _sliding(axes: Sequence[Axis]) -> dict[str, Attribute]:
 
 def _on_channels_last(name: str, operands: Sequence[Value], shape: Sequence[int], **attributes: Attribute) -> Value:
     image, *others = operands
-    operands = [shapes.move_axis(image, 1, 3), *(elementwise.like(other, image) for other in others)]
+    operands = [shapes.move_axis(image, 1, image.rank - 1), *(elementwise.like(other, image) for other in others)]
     result = image.graph.op(name, operands, (shape[0], *shape[2:], shape[1]), image.dtype, **attributes)
-    return shapes.move_axis(result, 3, 1)
+    return shapes.move_axis(result, image.rank - 1, 1)
 
 
 def _check(x: Value, axes: Sequence[Axis]) -> None:
@@ -53,34 +50,15 @@ def _check(x: Value, axes: Sequence[Axis]) -> None:
         raise RefusalError("windows slide over one, two or three dimensions of [N, C, ...]")
 
 
-def _depth_taps(x: Value, depth: Axis, count: int, fill: float) -> list[Value]:
-    """For each place in a window's depth, the planes that it meets, as a batch of [C, H, W]."""
-    after = max((count - 1) * depth.stride + depth.span - depth.before - x.shape[2], 0)
-    planes = shapes.move_axis(shapes.pad(x, [(0, 0), (0, 0), (depth.before, after), (0, 0), (0, 0)], fill), 2, 1)
-    starts = range(0, depth.span, depth.dilation)
-    taps = [shapes.slice_along(planes, 1, at, at + (count - 1) * depth.stride + 1, depth.stride) for at in starts]
-    return [shapes.reshape(tap, (-1, *planes.shape[2:])) for tap in taps]
-
-
-def _restore_depth(planes: Value, batch: int) -> Value:
-    return shapes.move_axis(shapes.reshape(planes, (batch, -1, *planes.shape[1:])), 1, 2)
-
-
 def convolution(x: Value, weight: Value, bias: Value | None, axes: Sequence[Axis], groups: int) -> Value:
-    """Weights are [O, I / groups, ...]. Over three dimensions it is a sum of convolutions over two."""
+    """Weights are [O, I / groups, ...]."""
     _check(x, axes)
     if len(axes) == 1:
         rows = convolution(shapes.unsqueeze(x, 2), shapes.unsqueeze(weight, 2), bias, [Axis(), *axes], groups)
         return shapes.reshape(rows, rows.resized(2))
-    if len(axes) == 3:
-        terms = [
-            convolution(tap, shapes.select(weight, 2, place), None if place else bias, axes[1:], groups)
-            for place, tap in enumerate(_depth_taps(x, axes[0], axes[0].outputs(x.shape[2]), 0))
-        ]
-        return _restore_depth(functools.reduce(elementwise.add, terms), x.shape[0])
     shape = (x.shape[0], weight.shape[0], *(axis.outputs(size) for axis, size in zip(axes, x.shape[2:], strict=True)))
     operands = [x, weight] if bias is None else [x, weight, bias]
-    return _on_channels_last("conv2d", operands, shape, groups=groups, **_sliding(axes))
+    return _on_channels_last(f"conv{len(axes)}d", operands, shape, groups=groups, **_sliding(axes))
 
 
 def transposed_convolution(
@@ -151,11 +129,3 @@ def upsample(x: Value, factors: Sequence[int], bilinear: bool) -> Value:
     shape = (*x.shape[:2], *(size * factor for size, factor in zip(x.shape[2:], factors, strict=True)))
     mode = "bilinear" if bilinear else "nearest"
     return _on_channels_last("upsample2d", [x], shape, scale_factor=list(factors), mode=mode)
-
-
-def mix_along(x: Value, dim: int, weights: Array) -> Value:
-    """Element j along `dim` becomes the sum over i of x[i] * weights[i, j]. Any separable resizing is one of these."""
-    if ((weights == 1).sum(axis=0) == 1).all() and np.count_nonzero(weights) == weights.shape[1]:
-        return indexing.take_known(x, dim, weights.argmax(axis=0))
-    mixed = layers.matmul(shapes.move_axis(x, dim, -1), x.graph.constant(weights, x.dtype))
-    return shapes.move_axis(mixed, -1, dim)

@@ -42,6 +42,10 @@ def cumsum(x: Value, dim: int) -> Value:
     return x.graph.op("cumsum", [x], x.shape, x.dtype, dim=x.axis(dim)) if x.rank else x
 
 
+def cumprod(x: Value, dim: int) -> Value:
+    return x.graph.op("cumprod", [x], x.shape, x.dtype, dim=x.axis(dim)) if x.rank else x
+
+
 def top_k(x: Value, k: int, dim: int, largest: bool) -> list[Value]:
     """Values and indices, in order. Equal values keep theirs."""
     shape = x.resized(dim, k)
@@ -54,7 +58,8 @@ def sort(x: Value, dim: int, descending: bool) -> list[Value]:
 
 def softmax(x: Value, dim: int) -> Value:
     rows = shapes.with_rank(x, 1)
-    return shapes.reshape(x.graph.op("softmax", [rows], rows.shape, x.dtype, dimension=x.axis(dim)), x.shape)
+    weights = x.graph.op("softmax", [rows], rows.shape, x.dtype, dimension=x.axis(dim), numericStable=True)
+    return shapes.reshape(weights, x.shape)
 
 
 def log_softmax(x: Value, dim: int) -> Value:

@@ -43,7 +43,7 @@ def _variance(op: Op) -> Value:
 
 
 def _scan(name: str, neutral: float, op: Op) -> Value:
-    """The device scans only sums. For the others, each step doubles the reach."""
+    """The device scans only sums and products. For the others, each step doubles the reach."""
     x = shapes.with_rank(op.operand(0), 1)
     dim = x.axis(op["dim"])
     for reach in (1 << step for step in range(math.ceil(math.log2(max(x.shape[dim], 1))))):
@@ -115,7 +115,7 @@ LOWERINGS.update(
         "argmin": lambda op: reductions.argmin(op.x, _dims(op), _keep(op)),
         "max.dim": lambda op: [_reduce("max", op), reductions.reduce("argmax", op.x, _dims(op), _keep(op))],
         "min.dim": lambda op: [_reduce("min", op), reductions.argmin(op.x, _dims(op), _keep(op))],
-        "cumprod": partial(_scan, "multiply", 1),
+        "cumprod": lambda op: reductions.cumprod(op.operand(0), op["dim"]),
         "cummax": partial(_scan_extremes, "maximum", -math.inf),
         "cummin": partial(_scan_extremes, "minimum", math.inf),
         "cumsum": lambda op: reductions.cumsum(op.operand(0), op["dim"]),

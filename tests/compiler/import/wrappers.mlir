@@ -10,7 +10,7 @@ module @model attributes {ttcore.meshes = #ttcore.meshes<[<"mesh" = 1x2>]>} {
     builtin.module @model {
       ttcore.device @default_device = <workerGrid = #ttcore.grid<8x8>, chipIds = [0]>
       func.func private @scale(%x: tensor<4xf32>, %w: tensor<4xf32>) -> tensor<4xf32> {
-        %y = "ttir.multiply"(%x, %w) {hint = #other.hint<"any">} : (tensor<4xf32>, tensor<4xf32>) -> tensor<4xf32>
+        %y = "ttir.multiply"(%x, %w) {xla.hint = #other.hint<"any">} : (tensor<4xf32>, tensor<4xf32>) -> tensor<4xf32>
         return %y : tensor<4xf32>
       }
       func.func @main(%x: tensor<4xf32> {ttcore.novelty = #ttcore<novelty size = tensor<4xf32>>}) -> tensor<4xf32> {

@@ -71,13 +71,6 @@ def _delayed(x: Value, axis: int, steps: int, fill: int) -> Value:
     return shapes.pad(x, [(steps, -steps) if dim == axis else (0, 0) for dim in range(x.rank)], fill)
 
 
-def _cumulative_product(x: Value, axis: int) -> Value:
-    """Each round doubles the number of factors in an element."""
-    for level in range((x.shape[axis] - 1).bit_length()):
-        x = multiply(x, _delayed(x, axis, 2**level, 1))
-    return x
-
-
 @converts("CumProd", "CumSum")
 def _cumulate(node: Node) -> Value:
     axis = node[0].axis(node.fixed(1).item())
@@ -85,7 +78,7 @@ def _cumulate(node: Node) -> Value:
     x = indexing.flip(node[0], flipped)
     if node.attribute("exclusive"):
         x = _delayed(x, axis, 1, int(node.op == "CumProd"))
-    return indexing.flip(reductions.cumsum(x, axis) if node.op == "CumSum" else _cumulative_product(x, axis), flipped)
+    return indexing.flip(reductions.cumsum(x, axis) if node.op == "CumSum" else reductions.cumprod(x, axis), flipped)
 
 
 def _hardmax(x: Value, axis: int) -> Value:

@@ -1,0 +1,47 @@
+// An op on its way from one version's spelling to ours, and the steps that it goes through.
+#pragma once
+
+#include "compiler/dialects/tensors.h"
+
+namespace tensim::compiler {
+
+inline constexpr llvm::StringLiteral kWeightDtype = "ttcore.weight_dtype";
+
+// Each step takes the attributes that it understands. What is left, the registered op must declare.
+struct Draft {
+  Operation* raw = nullptr;
+  std::string name;  // Without the dialect.
+  SmallVector<Value> operands;
+  SmallVector<Type> results;
+  mlir::NamedAttrList attributes;
+  mlir::NamedAttrList marks;       // For expand_ops.
+  SmallVector<std::string> asked;  // The names that the steps looked for, which an error may suggest.
+
+  // Null if it is absent.
+  Attribute take(StringRef attribute) {
+    asked.push_back(attribute.str());
+    return attributes.erase(attribute);
+  }
+  template <typename Kind>
+  [[nodiscard]] Kind get(StringRef attribute) const {
+    return llvm::dyn_cast_if_present<Kind>(attributes.get(attribute));
+  }
+  [[nodiscard]] bool is(std::initializer_list<StringRef> names) const { return llvm::is_contained(names, name); }
+  [[nodiscard]] mlir::Builder builder() const { return mlir::Builder(raw->getContext()); }
+  // Under the name that the file gives the op.
+  [[nodiscard]] mlir::InFlightDiagnostic fault() const {
+    return mlir::emitError(raw->getLoc()) << "'ttir." << raw->getName().stripDialect() << "' op ";
+  }
+};
+
+// Each fails after reporting a fault.
+
+// In versions.cpp. Gives it our names, widths and order of operands.
+LogicalResult respell(Draft& draft);
+
+// In attributes.cpp. Takes an attribute such as #ttcore.reduce_type<sum>, or a string. Empty if it is absent.
+FailureOr<StringRef> take_enumerator(Draft& draft, StringRef attribute, ArrayRef<StringRef> allowed);
+// Checks and takes the attributes that repeat the types or change nothing. The rest must be among `declared`.
+LogicalResult check_attributes(Draft& draft, ArrayRef<mlir::StringAttr> declared);
+
+}  // namespace tensim::compiler
