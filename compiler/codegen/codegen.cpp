@@ -125,7 +125,7 @@ GeneratedProgram generate(const Executable& executable, const sim::Board& board,
   Blanks blanks = {
       {"mark", std::string(kGeneratedMark)},
       {"signpost", std::string(kIterationSignpost)},
-      {"title", fmt::format("{} for {}", identifier(executable.name), identifier(board.name))},
+      {"title", fmt::format("{} for {}", comment_text(executable.name), comment_text(board.name))},
       {"architecture", boost::to_upper_copy(identifier(board.architecture))},
       {"columns", std::to_string(board.grid.x)},
       {"rows", std::to_string(board.grid.y)},

@@ -79,6 +79,17 @@ def differ(a, b):
     return ImageChops.difference(a, b).getbbox() is not None
 
 
+def test_a_name_in_another_script_is_drawn(command, picture, tmp_path):
+    """DejaVu Sans has Armenian, and Roboto does not. Without their glyphs, both names would be question marks."""
+    pictures = []
+    for name in ("\u0561\u0562\u0563", "\u0564\u0565\u0566"):
+        shutil.copy(ROOT / "models/mlp.mlir", tmp_path / f"{name}.mlir")
+        command("run", f"{name}.mlir", "--profile", "p.json")
+        pictures.append(picture("view", "p.json"))
+    assert differ(*pictures)
+    assert not differ(pictures[1], picture("view", "p.json"))
+
+
 def test_the_mesh_opens_any_chip(command, view):
     command("run", BLOCK, "--device", "t3000", "--mesh", "1x4", "--profile", "p.json")
     window = view("view", "p.json", "--panel", "mesh", "--op", "AllGather")

@@ -1,6 +1,8 @@
 // The viewer's fonts, greys and spacing.
 #pragma once
 
+#include <string_view>
+
 #include "viz/palette.h"
 
 struct ImFont;
@@ -16,8 +18,9 @@ inline constexpr Colour kText{0xE6E9EF};
 inline constexpr Colour kWhite{0xFFFFFF};
 inline constexpr Colour kAccent{0x264A73};
 
-// Sets up the current ImGui context. Throws an Error if there is no font.
-void apply_theme(float scale);
+// Sets up the current ImGui context, with the characters of `names` from whichever fonts have them. Throws an Error if
+// there is no font.
+void apply_theme(float scale, std::string_view names = {});
 
 ImFont* heading_font();
 ImFont* small_font();

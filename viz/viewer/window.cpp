@@ -37,9 +37,22 @@ std::string key_name(int key, int scancode, int modifiers) {
   return letter != nullptr ? "Ctrl+" + boost::to_upper_copy(std::string(letter)) : "";
 }
 
+// The user's own words that may be drawn.
+std::string names_in(const ViewRequest& request) {
+  std::string names = request.comparison ? request.comparison->file + request.comparison->model : "";
+  for (const auto& [name, profile] : request.profiles) {
+    names += name + profile.model + profile.board.name;
+    for (const runtime::Simulation& simulation : profile.simulations) names += simulation.name + simulation.detail;
+    for (const runtime::ProfiledOp& op : profile.ops) names += op.source.name + op.source.location;
+    for (const compiler::HostOp& op : profile.host_ops) names += op.ttnn_op + op.source.name + op.source.location;
+    for (const runtime::HeldTensor& tensor : profile.l1_tensors) names += tensor.name;
+  }
+  return names;
+}
+
 class Window {
  public:
-  explicit Window(const ViewOptions& options) {
+  Window(const ViewOptions& options, std::string_view names) {
     GLFWmonitor* const monitor = options.screenshot ? nullptr : glfwGetPrimaryMonitor();
     float scale = 1;
     if (monitor != nullptr) glfwGetMonitorContentScale(monitor, &scale, nullptr);
@@ -60,7 +73,7 @@ class Window {
     glfwSwapInterval(1);
     listen();
     ImGui::CreateContext();
-    apply_theme(scale);
+    apply_theme(scale, names);
     ImGui_ImplGlfw_InitForOpenGL(window_.get(), true);
     ImGui_ImplOpenGL3_Init("#version 150");
   }
@@ -178,8 +191,9 @@ void connect_to_display() {
 
 void show(ViewRequest request) {
   const ViewOptions options = request.options;
+  const std::string names = names_in(request);
   Viewer viewer(std::move(request));
-  Window window(options);
+  Window window(options, names);
   if (options.screenshot) {
     runtime::OutputFile(*options.screenshot).write(window.screenshot(viewer));
   } else {
