@@ -28,7 +28,8 @@ struct Call {
   [[nodiscard]] size_t hash() const;
 };
 
-// JAX executes on the user's thread, and torch_xla on a worker. A worker's call waits until a user's thread claims it.
+// JAX compiles on a worker thread, and torch_xla executes on one. A worker's call waits until a user's thread claims
+// it.
 void set_user_thread_test(bool (*is_users_thread)());
 void add_call(std::shared_ptr<Call> call);
 // For the thread that reads a result, which is ready when `done` is.

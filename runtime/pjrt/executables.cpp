@@ -37,14 +37,13 @@ class Loaded {
     }
   }
 
-  // With the settings as they are now.
-  std::shared_ptr<Compiled> current() {
+  // With the settings as they are now. If that fails, it sets `failure` and gives the earlier one.
+  std::shared_ptr<Compiled> current(Completion::Outcome& failure) {
     const std::scoped_lock lock(mutex_);
-    if (auto settings = source_.settings(); settings != compiled_->settings) {
-      auto again = std::make_shared<Compiled>(source_, std::move(settings), devices.size());
-      if (devices.size() > 1 && signature_module(again->program.program()) != signature_)
-        throw Error("the options or the board have changed, and {} is now sharded another way. Compile it again", name);
-      compiled_ = std::move(again);
+    try {
+      if (auto settings = source_.settings(); settings != compiled_->settings) compile_again(std::move(settings));
+    } catch (const Error& error) {
+      failure = {.message = error.what()};
     }
     return compiled_;
   }
@@ -60,6 +59,13 @@ class Loaded {
   std::vector<size_t> kind_sizes;
 
  private:
+  void compile_again(std::shared_ptr<const Settings> settings) {
+    auto again = std::make_shared<Compiled>(source_, std::move(settings), devices.size());
+    if (devices.size() > 1 && signature_module(again->program.program()) != signature_)
+      throw Error("the options or the board have changed, and {} is now sharded another way. Compile it again", name);
+    compiled_ = std::move(again);
+  }
+
   Translation source_;
   std::string signature_;
   std::mutex mutex_;
@@ -202,7 +208,10 @@ void execute(PJRT_LoadedExecutable_Execute_Args& args) {
   Loaded& loaded = *args.executable->loaded;
   if (args.executable->deleted) throw Error("{} has been deleted", loaded.name);
   const auto done = std::make_shared<Completion>();
-  Execution execution{std::make_shared<Call>(loaded.current(), done)};
+  // This goes to whoever reads the results. torch_xla would keep an exception from here, and raise it in the next call
+  // too.
+  Completion::Outcome failure;
+  Execution execution{std::make_shared<Call>(loaded.current(failure), done)};
   const Compiled& compiled = *execution.call->compiled;
   const compiler::HostProgram& program = compiled.program.program();
   if (args.num_devices != loaded.devices.size() || args.num_args != program.arguments.size())
@@ -221,7 +230,7 @@ void execute(PJRT_LoadedExecutable_Execute_Args& args) {
   for (size_t place = 0; place < args.num_devices && args.device_complete_events != nullptr; ++place)
     args.device_complete_events[place] = new PJRT_Event{done};
   add_call(execution.call);
-  Queue::of_device().add(std::move(execution));
+  failure ? done->finish(failure) : Queue::of_device().add(std::move(execution));
 }
 
 }  // namespace
