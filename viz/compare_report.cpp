@@ -117,8 +117,10 @@ template <typename Selected>
 std::string set_aside(const Comparison& comparison, std::string_view title, Selected selected, size_t most,
                       size_t width) {
   constexpr size_t kLongestRemark = 400;
-  const std::vector<Group> groups =
-      group_rows(comparison, selected, [](const ComparedRow& row) { return row.name + row.remark; });
+  const std::vector<Group> groups = group_rows(comparison, selected, [](const ComparedRow& row) {
+    // Rows with stale shapes look alike, and are not.
+    return row.status == RowStatus::StaleShapes ? std::to_string(row.row) : row.name + row.remark;
+  });
   if (groups.empty()) return "";
   std::string text = fmt::format("\n{}\n", title);
   for (size_t index = 0; index < std::min(groups.size(), most); ++index) {
@@ -204,6 +206,8 @@ std::string compare_report(const Comparison& comparison, size_t top, size_t widt
   text += coverage(comparison, width);
   text += set_aside(comparison, "Not modelled", with_status(RowStatus::NotModelled), most, width);
   text += set_aside(comparison, "Simulated approximately", approximate, most, width);
+  text +=
+      set_aside(comparison, "Stale shapes, so left out of the error", with_status(RowStatus::StaleShapes), most, width);
   text += set_aside(comparison, "Run differently on the device, so left out of the error",
                     with_status(RowStatus::Differs), most, width);
   text += set_aside(comparison, "Rows that the model does not have", with_status(RowStatus::Extra), most, width);

@@ -112,7 +112,7 @@ Json sums_json(const runtime::ErrorSums& sums) {
 }
 
 Json row_json(const runtime::ComparedRow& row) {
-  static constexpr std::array kStatuses = {"simulated", "not_modelled", "host_op", "differs", "extra"};
+  static constexpr std::array kStatuses = {"simulated", "not_modelled", "host_op", "differs", "extra", "stale_shapes"};
   return {{"row", row.row},
           {"line", row.line},
           {"chip", row.chip},

@@ -49,6 +49,7 @@ constexpr std::string_view kMain = R"text(// @mark@.
 #include "ttnn/operations/normalization/softmax/softmax.hpp"
 #include "ttnn/operations/pool/generic/generic_pools.hpp"
 #include "ttnn/operations/pool/upsample/upsample.hpp"
+#include "ttnn/operations/reduction/accumulation/cumprod/cumprod.hpp"
 #include "ttnn/operations/reduction/accumulation/cumsum/cumsum.hpp"
 #include "ttnn/operations/reduction/argmax/argmax.hpp"
 #include "ttnn/operations/reduction/generic/generic_reductions.hpp"
@@ -157,6 +158,7 @@ void run(ttnn::MeshDevice* device, const std::filesystem::path& folder) {
 int main(int argc, char** argv) try {
   if (argc != 3) throw std::runtime_error("usage: main TENSORS_FOLDER OUTPUTS_FOLDER");
   tensors_folder = argv[1];
+  const tt::tt_metal::DispatchCoreConfig dispatch{@dispatch_cores@};
 @open@  run(device.get(), argv[2]);
 @close@
 } catch (const std::exception& error) {
@@ -343,30 +345,31 @@ ttnn::Tensor joined(const ttnn::Tensor& tensor, const Sizes& dims, const Sizes& 
 )text";
 
 constexpr std::string_view kOpenMesh = R"text(  tt::tt_fabric::SetFabricConfig(tt::tt_fabric::FabricConfig::@fabric@);
-  const auto board = ttnn::distributed::open_mesh_device(ttnn::MeshShape(@board_mesh@), @l1_small@, @trace_region@, 1, {tt::tt_metal::DispatchCoreType::@dispatch@});
+  const auto board = ttnn::distributed::open_mesh_device(ttnn::MeshShape(@board_mesh@), @l1_small@, @trace_region@, 1, dispatch);
   const auto device = board->num_devices() == @chips@ ? board : board->create_submesh(ttnn::MeshShape(@mesh@));
 )text";
 
 }  // namespace
 
 Frame cpp_frame() {
-  return {{{"main.cpp", kMain}, {"CMakeLists.txt", kBuild}, {"run", kRun}},
-          {{"on_host(", kOnHost},
-           {"scaled(", kScaled},
-           {"as_matrix(", kAsMatrix},
-           {"slice_at(", kSliceAt},
-           {"first_position(", kFirstPosition},
-           {"first_two(", kFirstTwo}},
-          kPlain,
-          kTraced,
-          {{"mesh_includes", ""},
-           {"mesh_helpers", kChipHelpers},
-           {"open", "  const auto device = ttnn::device::open_mesh_device(0, @l1_small@, @trace_region@);\n"},
-           {"close", "  ttnn::device::close_device(*device);"}},
-          {{"mesh_includes", kMeshIncludes},
-           {"mesh_helpers", kMeshHelpers},
-           {"open", kOpenMesh},
-           {"close", "  device->close();\n  ttnn::distributed::close_mesh_device(board);"}}};
+  return {
+      {{"main.cpp", kMain}, {"CMakeLists.txt", kBuild}, {"run", kRun}},
+      {{"on_host(", kOnHost},
+       {"scaled(", kScaled},
+       {"as_matrix(", kAsMatrix},
+       {"slice_at(", kSliceAt},
+       {"first_position(", kFirstPosition},
+       {"first_two(", kFirstTwo}},
+      kPlain,
+      kTraced,
+      {{"mesh_includes", ""},
+       {"mesh_helpers", kChipHelpers},
+       {"open", "  const auto device = ttnn::device::open_mesh_device(0, @l1_small@, @trace_region@, 1, dispatch);\n"},
+       {"close", "  ttnn::device::close_device(*device);"}},
+      {{"mesh_includes", kMeshIncludes},
+       {"mesh_helpers", kMeshHelpers},
+       {"open", kOpenMesh},
+       {"close", "  device->close();\n  ttnn::distributed::close_mesh_device(board);"}}};
 }
 
 }  // namespace tensim::compiler::codegen

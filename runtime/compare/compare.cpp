@@ -6,9 +6,11 @@
 #include <map>
 #include <set>
 
+#include "kernels/approximations.h"
 #include "runtime/compare/alignment.h"
 #include "runtime/device_profile/choose_board.h"
 #include "runtime/device_profile/op_specs.h"
+#include "runtime/device_profile/stale_shapes.h"
 #include "runtime/op_batch.h"
 #include "runtime/op_text.h"
 #include "runtime/run.h"
@@ -59,7 +61,7 @@ struct DeviceRun {
   std::vector<RowSpec> specs;  // By ComparedRow::row.
 };
 
-ComparedRow describe_row(const OpRecord& record, const RowSpec& spec) {
+ComparedRow describe_row(const OpRecord& record, const RowSpec& spec, RowShapes shapes) {
   ComparedRow row{.chip = record.chip,
                   .name = std::string(short_op_name(record.code)),
                   .remark = spec.remark,
@@ -69,6 +71,13 @@ ComparedRow describe_row(const OpRecord& record, const RowSpec& spec) {
   } else if (spec.op) {
     row.tensors = tensors_text(*spec.op);
     row.fidelity = fidelity_text(*spec.op);
+    if (shapes == RowShapes::Unknown) {
+      row.status = RowStatus::StaleShapes;
+      row.remark = "its shapes may be those of an earlier row";
+    } else if (shapes == RowShapes::Recovered) {
+      kernels::add_approximation(
+          row.remark, "it is printed with the shapes of an earlier row, so its own are taken from the rows around it");
+    }
   } else {
     row.status = RowStatus::NotModelled;
     row.tensors = tensors_text({.inputs = record.inputs, .outputs = record.outputs});
@@ -77,7 +86,8 @@ ComparedRow describe_row(const OpRecord& record, const RowSpec& spec) {
 }
 
 DeviceRun read_device_run(const std::filesystem::path& path, const CompareOptions& options) {
-  const OpsCsv csv = read_ops_csv(path);
+  OpsCsv csv = read_ops_csv(path);
+  const std::vector<RowShapes> shapes = recover_stale_shapes(csv.records);
   try {
     const size_t first = options.first_signpost ? find_signpost(csv.records, *options.first_signpost, 0) + 1 : 0;
     const size_t end =
@@ -89,7 +99,8 @@ DeviceRun read_device_run(const std::filesystem::path& path, const CompareOption
     const std::vector<bool> absurd = find_absurd(csv);
     for (size_t index = first; index < end; ++index) {
       if (csv.records[index].kind == RowKind::Signpost) continue;
-      ComparedRow& row = run.comparison.rows.emplace_back(describe_row(csv.records[index], run.specs[index]));
+      ComparedRow& row =
+          run.comparison.rows.emplace_back(describe_row(csv.records[index], run.specs[index], shapes[index]));
       row.row = index;
       row.line = csv.lines[index];
       row.measured = csv.measurements[index];
@@ -120,7 +131,8 @@ void set_simulated(ComparedRow& row, const Simulation& simulation, const sim::Bo
   const kernels::ChipGroup* group = group_of(simulation.spec);
   const auto place = static_cast<int>(std::distance(chips.begin(), chips.find(row.chip)));
   // A file of one chip may be tensim's own, which has the slowest.
-  const bool is_placed = group != nullptr && chips.size() > 1;
+  const bool is_placed =
+      group != nullptr && chips.size() > 1 && !std::holds_alternative<kernels::PointToPoint>(simulation.spec.params);
   row.simulated_ns =
       board.to_ns(is_placed ? stats.chips.at(group->mesh.position(place, group->axis)).duration : stats.duration);
   row.simulated_cores = static_cast<int>(stats.cores.size());
@@ -148,7 +160,7 @@ Comparison compare_rows(const std::filesystem::path& ops_csv, const CompareOptio
   Profile& profile = comparison.profile = {.model = comparison.file, .board = comparison.board, .traced = true};
   std::map<size_t, size_t> simulation_of_outcome;
   for (ComparedRow& row : comparison.rows) {
-    if (row.status != RowStatus::Simulated) continue;
+    if (!outcome_of_row.contains(row.row)) continue;
     const Outcome& outcome = outcomes[outcome_of_row.at(row.row)];
     if (outcome.stats) {
       const auto [entry, is_new] =
@@ -157,6 +169,8 @@ Comparison compare_rows(const std::filesystem::path& ops_csv, const CompareOptio
       if (is_new) profile.simulations.push_back(describe(*specs[row.row].op, *outcome.stats, board));
       row.op = profile.ops.size();
       profile.ops.push_back({entry->second, "", {fmt::format("line {}", row.line), comparison.file}});
+      kernels::add_approximation(row.remark, kernels::approximation_of_launch(*specs[row.row].op, board));
+      if (!row.remark.empty()) profile.ops.back().approximation = row.remark;
       row.detail = profile.simulations[entry->second].detail;
       set_simulated(row, profile.simulations[entry->second], board, chips);
       if (const kernels::ChipGroup* group = group_of(profile.simulations[entry->second].spec))
@@ -204,7 +218,7 @@ Comparison compare_with_model(const std::filesystem::path& ops_csv, const Profil
       row.detail = profile.simulation_of(op).detail;
       row.source = op.source;
       row.remark = differences(*device_ops[index], *model_ops[*counterpart]);
-      if (!row.remark.empty()) row.status = RowStatus::Differs;
+      row.status = row.remark.empty() ? RowStatus::Simulated : RowStatus::Differs;
     } else if (row.status == RowStatus::Simulated) {
       row.status = RowStatus::Extra;
       row.remark.clear();

@@ -15,9 +15,9 @@ enum class RowStatus : uint8_t {
   Simulated,
   NotModelled,
   HostOp,
-  // Beside a model:
-  Differs,  // The model has the op, but with another fidelity, format, layout or config.
-  Extra,    // The model does not have the op.
+  Differs,      // Beside a model, which has the op with another fidelity, format, layout or config.
+  Extra,        // Beside a model, which does not have the op.
+  StaleShapes,  // It is simulated with the shapes that the profiler printed, which may be another op's.
 };
 
 struct ComparedRow {

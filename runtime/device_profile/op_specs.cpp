@@ -120,7 +120,7 @@ RowSpec read_row(Row& row, ShardHistory& history) {
     if (!row.record.spec.empty()) {
       const OpSpec op = parse_spec(row.record.spec, kSpecColumn);
       check_fits_board(op, row.board);
-      return {op};
+      return {op, row.record.approximation};
     }
     take_tensors(row);
     take_stated_shards(row);

@@ -144,6 +144,7 @@ OpRecord read_record(const Cells& cells) {
   record.program_hash = cells.text("PROGRAM HASH");
   record.board = cells.text(kBoardColumn);
   record.spec = cells.text(kSpecColumn);
+  record.approximation = cells.text(kApproximationColumn);
   for (const char* column :
        {"COMPUTE KERNEL SOURCE", "COMPUTE KERNEL PATH", "DATA MOVEMENT KERNEL SOURCE", "DATA MOVEMENT KERNEL PATH"}) {
     record.kernel_sources += cells.text(column);

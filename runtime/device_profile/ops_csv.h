@@ -16,6 +16,7 @@ inline constexpr const char* kBoardColumn = "TENSIM BOARD";
 // That column holds a built-in board's name. Any other board is written out as JSON once, and the other rows say this.
 inline constexpr const char* kBoardOfFirstRow = "as in the first row";
 inline constexpr const char* kSpecColumn = "TENSIM OP SPEC";
+inline constexpr const char* kApproximationColumn = "TENSIM APPROXIMATION";
 
 enum class RowKind : uint8_t { DeviceOp, HostOp, Signpost };
 
@@ -34,8 +35,9 @@ struct OpRecord {
   std::vector<kernels::TensorSpec> inputs;  // Of rank 4, and without shard specs.
   std::vector<kernels::TensorSpec> outputs;
   std::string fault;  // Why the tensors could not be read.
-  std::string board;  // These two are only in a file that tensim exported.
+  std::string board;  // These three are only in a file that tensim exported.
   std::string spec;
+  std::string approximation;
 };
 
 using RiscTimes = std::array<std::optional<double>, sim::kRiscCount>;  // In ns, by sim::Risc.

@@ -1,4 +1,4 @@
-// Rows of the ops that change a tensor's layout, place or shape.
+// Rows of the ops that make a tensor, or change its layout, place or shape.
 #include <algorithm>
 #include <map>
 #include <numeric>
@@ -31,6 +31,11 @@ template <typename Params>
 void read_layout_change(Row& row) {
   row.keep_inputs(1);
   row.op.params = Params{.single_core = !row["use_multicore"].flag(true)};
+}
+
+void read_creation(Row& row) {
+  row.op.inputs = {row.output()};
+  row.op.params = Unary{{{UnaryFunction::Fill}}};
 }
 
 // It takes the whole tensor and the chosen indices, and gives values and indices in tiles.
@@ -155,6 +160,7 @@ std::vector<RowReader> movement_readers() {
         "Sharded", "Reshard", "Copy", "Clone"},
        read_plain<ToMemory>},
       {{"RotateHalf", "Roll"}, read_plain<ToMemory>, "timed as a copy"},
+      {{"Rand", "Randn", "Uniform", "Full", "MorehArange"}, read_creation, "timed as a unary op that fills its input"},
       {{"Move"}, read_plain<Move>},
       {{"Reshape", "ReshapeView", "RM_RESHAPE_STRUCT", "ReshapeOnDevice"}, read_reshape},
       {{"Fold"}, read_fold, "timed as a copy"},

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernels/approximations.h"
 #include "sim/error.h"
 
 namespace tensim::runtime {
@@ -28,17 +29,14 @@ void Row::drop_index_inputs(size_t first) {
 }
 
 void Row::assume_layout(kernels::Layout layout) {
-  bool changed = false;
   for (auto* side : {&op.inputs, &op.outputs}) {
     for (kernels::TensorSpec& tensor : *side) {
       if (std::exchange(tensor.layout, layout) == layout) continue;
       tensor.memory.shard.reset();
-      changed = true;
+      kernels::add_approximation(
+          approximation, layout == kernels::Layout::Tile ? "rows are timed as tiles" : "tiles are timed as rows");
     }
   }
-  if (!changed) return;
-  if (!approximation.empty()) approximation += "; ";
-  approximation += layout == kernels::Layout::Tile ? "rows are timed as tiles" : "tiles are timed as rows";
 }
 
 kernels::Shape to_row_rank(kernels::Shape values, int64_t fill) {

@@ -61,7 +61,7 @@ class VendorGraphs : public testing::Test {
 TEST_F(VendorGraphs, EveryGraphCompilesForBothChips) {
   for (const fs::path& path : graphs_in(folder())) {
     if (path.filename().string().find("_tp_") != std::string::npos) {
-      EXPECT_THAT(error_from([&] { on_n150(path.filename()); }), testing::HasSubstr("It would fit galaxy"));
+      EXPECT_THAT(error_from([&] { on_n150(path.filename()); }), testing::HasSubstr("It would fit bh_galaxy, galaxy"));
       for (const char* board : {"t3000", "p150x8"}) expect_runnable(path, sim::load_board(board));
       continue;
     }

@@ -54,6 +54,34 @@ def test_an_export_keeps_its_board(export, compare, tmp_path, options):
     assert [op["simulated_ns"] for op in compared["ops"]] == [op["kernel_ns"] for op in report["ops"]]
 
 
+def test_an_export_keeps_its_approximations(export, compare, command, tmp_path):
+    export(MLP)
+    profile = json.loads((tmp_path / "p.json").read_text())
+    profile["ops"][0]["approximation"] = "one thing; and, another"
+    (tmp_path / "p.json").write_text(json.dumps(profile))
+    command("export", "p.json", "--ops-csv", "ops.csv")
+    assert [op["remark"] for op in compare("ops.csv")["ops"][:2]] == ["one thing; and, another", ""]
+
+
+def test_a_row_with_stale_shapes_is_listed_and_left_out(compare, command, tmp_path):
+    sides = ("INPUT_0", "OUTPUT_0")
+    columns = [f"{side}_{name}" for side in sides for name in ("W", "Z", "Y", "X", "DATATYPE", "MEMORY")]
+    lines = [",".join(["OP CODE,OP TYPE,ATTRIBUTES,CORE COUNT,DEVICE KERNEL DURATION [ns],PROGRAM HASH", *columns])]
+    for name, program in [("Unary", 1), ("Copy", 2), ("Slice", 3), ("Unary", 1)]:
+        tensors = [f"1,1,32,{width},BFLOAT16,DEV_0_DRAM" for width in ((128, 64) if name == "Slice" else (96, 96))]
+        tensors[1] = tensors[1].replace("DRAM", "L1") if name == "Copy" else tensors[1]
+        lines.append(",".join([name, "tt_dnn_device", "{'op_chain': 'RELU'}", "64", "2000", str(program), *tensors]))
+    text = "\n".join(lines) + "\n"
+    (tmp_path / "ops.csv").write_text(text)
+    compared = compare("ops.csv")
+    assert [op["status"] for op in compared["ops"]] == ["simulated"] * 3 + ["stale_shapes"]
+    assert compared["compared"]["rows"] == compared["with_unmodelled"]["rows"] == 3
+    assert "left out of the error\n  Unary, line 5" in command("compare", "ops.csv")
+    # A program of its own is printed with its own shapes.
+    (tmp_path / "ops.csv").write_text(text.replace("2000,1,", "2000,9,", 1))
+    assert compare("ops.csv")["compared"]["rows"] == 4
+
+
 def test_an_export_that_lost_its_board_says_so(export, compare, command, tmp_path):
     export(MLP, "--set", "clock_mhz=500")
     header, first, *others = (tmp_path / "ops.csv").read_text().splitlines(keepends=True)

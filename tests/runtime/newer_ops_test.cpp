@@ -30,6 +30,7 @@ TEST(NewerOps, AreTimedWithSimilarKernelsAndSaySo) {
            {"RepeatInterleaveCodegenDeviceOperation", "", {rows(x.sizes)}, {rows("2,4,192,128")}},
            {"GatherCodegenDeviceOperation", "", {x, indices("2,4,64,32")}, {{"2,4,64,32"}}},
            {"ArgMaxNCDeviceOperation", "'dim': '1'", {x}, {indices("2,1,64,128")}},
+           {"RandDeviceOperation", "", {}, {x}},
            {"PowIntDeviceOperation", "", {indices(x.sizes)}, {indices(x.sizes)}},
            {"PlusOneDeviceOperation", "", {rows("1,1,1,32", "INT32")}, {rows("1,1,1,32", "INT32")}},
            {"TopKDeviceOperation", "'k': '32'", {wide}, {{"1,1,32,32"}, indices("1,1,32,32")}, 17},

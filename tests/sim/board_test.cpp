@@ -96,7 +96,7 @@ TEST_F(BoardFile, AMeshOfOnesOwnTakesModelsEitherWayRoundOrAsOneLine) {
   EXPECT_THAT(fit_mesh(board, {1, 12}).closed, ElementsAre(false, true));
   EXPECT_THAT(fit_mesh(board, {1, 11}).closed, ElementsAre(false, false));
   EXPECT_THAT(error_of([&] { fit_mesh(board, {2, 6}); }),
-              HasSubstr("takes up to 3x4, either way round, or a line of up to 1x12. It would fit galaxy"));
+              HasSubstr("takes up to 3x4, either way round, or a line of up to 1x12. It would fit bh_galaxy, galaxy"));
   EXPECT_THAT(error_with(R"("mesh": {"shape": [2, 2], "links": 9})"), HasSubstr("mesh.links: expected"));
 }
 

@@ -127,7 +127,7 @@ std::string ops_csv(const runtime::Profile& profile) {
                                       : fmt::format("OUTPUT_{}_{}", index - inputs, column));
     }
   }
-  header.insert(header.end(), {runtime::kSpecColumn, runtime::kBoardColumn});
+  header.insert(header.end(), {runtime::kSpecColumn, runtime::kApproximationColumn, runtime::kBoardColumn});
 
   const runtime::BoardSummary& board = profile.board;
   Cells shared;  // For each simulation, the cells that all its launches have.
@@ -156,7 +156,7 @@ std::string ops_csv(const runtime::Profile& profile) {
   for (const runtime::ProfiledOp& op : profile.ops) {
     text += joined({runtime::op_code(profile.simulation_of(op).name), "tt_dnn_device", std::to_string(calls++),
                     op.source.name, op.source.location, time_cell(op.gap_ns)});
-    text += ',' + shared[op.simulation] + ',' + board_cell + '\n';
+    text += ',' + shared[op.simulation] + ',' + csv_cell(op.approximation.value_or("")) + ',' + board_cell + '\n';
     if (!is_named && !board.config.empty()) board_cell = runtime::kBoardOfFirstRow;
   }
   for (const compiler::HostOp& op : profile.host_ops) {

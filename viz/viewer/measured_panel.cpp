@@ -28,7 +28,8 @@ Colour colour_of(std::optional<double> error) {
 std::string time_text(std::optional<double> ns) { return ns ? duration_text(*ns) : "-"; }
 
 std::string note_of(const ComparedRow& row) {
-  static constexpr std::array kStatuses = {"", "Not modelled: ", "On the host ", "Differs: ", "Not in the model "};
+  static constexpr std::array kStatuses = {"",          "Not modelled: ",    "On the host ",
+                                           "Differs: ", "Not in the model ", "Stale shapes: "};
   return row.absurd ? "An absurd measurement"
                     : kStatuses.at(static_cast<size_t>(row.status)) + (row.remark.empty() ? row.tensors : row.remark);
 }

@@ -41,8 +41,10 @@ enum class TensorMemoryLayout { INTERLEAVED, HEIGHT_SHARDED, WIDTH_SHARDED, BLOC
 enum class ShardOrientation { ROW_MAJOR, COL_MAJOR };
 enum class MathFidelity { LoFi, HiFi2, HiFi3, HiFi4 };
 enum class DispatchCoreType { WORKER, ETH };
+enum class DispatchCoreAxis { ROW, COL };
 struct DispatchCoreConfig {
   DispatchCoreType type;
+  DispatchCoreAxis axis;
 };
 struct Shape {
   explicit Shape(std::initializer_list<uint32_t> = {});
