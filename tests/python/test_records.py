@@ -64,7 +64,7 @@ def test_threads_that_run_at_once_do_not_mix():
 def half_way(x):
     y = x.exp()
     torch._dynamo.graph_break()
-    return torch.erfinv(y)
+    return torch.rand_like(y)
 
 
 def overflow():
@@ -86,7 +86,7 @@ def overflow():
 def test_a_call_that_failed_has_no_profile(call):
     with tensim.record() as run:
         in_torch("sin")
-        with pytest.raises(Exception, match=r"erfinv|graph_break|32 bits|1099511627776|n999|fft"):
+        with pytest.raises(Exception, match=r"rand_like|graph_break|32 bits|1099511627776|n999|fft"):
             call()
     for ask in (tensim.last_profile, lambda: run.profile):
         with pytest.raises(tensim.Error, match="failed, so it has no profile"):
