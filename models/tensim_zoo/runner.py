@@ -9,6 +9,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 import tensim
+from tensim.convert import make_no_cache_folder
 from tensim.errors import Error
 
 from tensim_zoo.loader import Loader
@@ -56,6 +57,7 @@ def _ending(code: int | None) -> str:
 
 
 def run_model(loader: Loader, settings: Settings) -> Record:
+    make_no_cache_folder()
     # The server imports the frameworks once, and has none of the threads that would make a fork unsafe.
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(["tensim.huggingface", "transformers.modeling_utils", "tensim_zoo.stages"])

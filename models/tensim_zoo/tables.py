@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from tensim._native import text_width
+
 from tensim_zoo.loader import Loader
 from tensim_zoo.record import Record
 
@@ -15,12 +17,17 @@ def printable(text: str) -> str:
     return "".join(each if each.isprintable() or each == "\n" else "?" for each in text)
 
 
+def _width(cell: str) -> int:
+    return text_width(printable(cell))
+
+
 def _line(cells: Sequence[str], widths: Sequence[int]) -> str:
-    return printable("  ".join(cell.ljust(width) for cell, width in zip(cells, widths, strict=True)).rstrip())
+    padded = (printable(cell) + " " * (width - _width(cell)) for cell, width in zip(cells, widths, strict=True))
+    return "  ".join(padded).rstrip()
 
 
 def _table(rows: Sequence[Sequence[str]]) -> str:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
     return "\n".join(_line(row, widths) for row in rows)
 
 

@@ -64,6 +64,11 @@ def _convert(words: argparse.Namespace, import_model: Callable[[Request], Import
     return imported.graph.text()
 
 
+def make_no_cache_folder() -> None:
+    """Dynamo makes Inductor's as it is imported, and would leave it behind. Our backend writes nothing there."""
+    os.environ.setdefault("TORCHINDUCTOR_CACHE_DIR", tempfile.gettempdir())
+
+
 def main(import_model: Callable[[Request], Imported | ImportedText] = import_named) -> int:
     parser = argparse.ArgumentParser()
     for name in ("--model", "--text", "--tensors", "--inputs"):
@@ -73,8 +78,7 @@ def main(import_model: Callable[[Request], Imported | ImportedText] = import_nam
     parser.add_argument("--seq", type=int)
     parser.add_argument("--decode", action="store_true")
     words = parser.parse_args()
-    # Dynamo makes this folder as it is imported, and would leave it behind. Tracing writes nothing there.
-    os.environ.setdefault("TORCHINDUCTOR_CACHE_DIR", tempfile.gettempdir())
+    make_no_cache_folder()
     try:
         text, status = _convert(words, import_model), 0
     except Error as error:
