@@ -3,6 +3,7 @@
 #include "compiler/diagnostics.h"
 #include "compiler/dialects/mesh.h"
 #include "compiler/emit/emit.h"
+#include "compiler/fusions/fusions.h"
 #include "compiler/import/import.h"
 #include "compiler/locations.h"
 #include "compiler/optimize.h"
@@ -64,8 +65,8 @@ FailureOr<Executable> lower_model(mlir::OwningOpRef<ModuleOp> module, const Targ
 void check_names(const CompileOptions& options) {
   const std::vector<std::string> names = fusion_names();
   for (const std::string& name : options.disabled_fusions) {
-    if (!llvm::is_contained(names, name))
-      throw Error("there is no fusion '{}'. They are: {}", name, fmt::join(names, ", "));
+    if (name != kAllFusions && !llvm::is_contained(names, name))
+      throw Error("there is no fusion '{}'. They are: {}, or all", name, fmt::join(names, ", "));
   }
 }
 

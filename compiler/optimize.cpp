@@ -6,6 +6,7 @@
 
 #include "compiler/emit/emit.h"
 #include "compiler/fusions/fusions.h"
+#include "compiler/placement/allocate.h"
 #include "compiler/placement/place.h"
 
 namespace tensim::compiler {
@@ -14,19 +15,79 @@ namespace {
 // The function, lowered with some fusions off.
 struct Variant {
   std::vector<std::string> off;
+  int level = 0;
   mlir::OwningOpRef<FuncOp> function;
   std::vector<FusionDecision> fusions;
   std::optional<Executable> executable;  // Unset if it does not compile.
   bool may_win = true;  // Otherwise it is timed only to be explained, which must not change the outcome.
+  std::string lacks;    // The one kind by which it differs from the variant that it competes with, if it is so.
 };
+
+constexpr const char* kDoesNotRun = "the model does not run with it";
+
+bool is_made_in(const Variant& variant, StringRef name) {
+  return llvm::any_of(variant.fusions,
+                      [&](const FusionDecision& each) { return each.fusion == name && each.refusal.empty(); });
+}
+
+std::vector<std::string> made_in(const Variant& variant) {
+  std::vector<std::string> names = fusion_names();
+  std::erase_if(names, [&](const std::string& name) { return !is_made_in(variant, name); });
+  return names;
+}
+
+// The fusions of each kind that `before` has and `after` has not.
+std::vector<FusionDecision> records_of_dropped(const Variant& before, const Variant& after, const std::string& reason) {
+  const std::vector<std::string> kept = made_in(after);
+  std::vector<FusionDecision> dropped;
+  for (const FusionDecision& decision : before.fusions) {
+    const bool is_off = after.level < before.level || llvm::is_contained(after.off, decision.fusion) ||
+                        llvm::is_contained(after.off, kAllFusions);
+    if (decision.refusal.empty() && is_off && !llvm::is_contained(kept, decision.fusion))
+      dropped.push_back({decision.fusion, decision.source, reason});
+  }
+  return dropped;
+}
+
+// The variant's own records of those kinds would only say that they are switched off.
+void replace_records(Variant& variant, const std::vector<FusionDecision>& dropped) {
+  std::erase_if(variant.fusions, [&](const FusionDecision& decision) {
+    return llvm::any_of(dropped, [&](const FusionDecision& other) { return other.fusion == decision.fusion; });
+  });
+  llvm::append_range(variant.fusions, dropped);
+}
 
 class FusionSearch {
  public:
   FusionSearch(FuncOp function, const Target& target) : function_(function), target_(target), costs_(*target.costs) {}
 
-  // Starts with every fusion, and drops the kind that hurts most until none does. With none, it is level 0.
+  // Level 0's fusions are not timed. One is left out only if the model does not run with it.
+  Variant at_level_0() {
+    Variant whole = lowered(target_.options.disabled_fusions, 0);
+    if (runs(whole)) return whole;
+    std::vector<std::string> names = made_in(whole);
+    names.emplace_back(kAllFusions);
+    for (const std::string& name : names) {
+      Variant rest = without(whole, name);
+      if (!runs(rest)) continue;
+      replace_records(rest, records_of_dropped(whole, rest, kDoesNotRun));
+      return rest;
+    }
+    return whole;
+  }
+
+  std::vector<FusionSaving> savings_of(const Variant& variant) {
+    std::vector<FusionSaving> savings;
+    for (const std::string& name : made_in(variant)) {
+      const double saved = time_of(without(variant, name), INFINITY) - time_of(variant, INFINITY);
+      if (std::isfinite(saved)) savings.push_back({name, saved});
+    }
+    return savings;
+  }
+
+  // Starts with every fusion, and drops the kind that hurts most until none does. Level 0 competes, as does no fusion.
   Variant best(std::vector<FusionSaving>& savings) {
-    Variant best = lowered(target_.options.disabled_fusions);
+    Variant best = lowered(target_.options.disabled_fusions, 1);
     std::vector<FusionDecision> dropped;
     for (;;) {
       const double time = time_of(best, INFINITY);
@@ -39,36 +100,28 @@ class FusionSearch {
       for (Variant& rival : rivals) {
         const double rival_time = time_of(rival, time);
         if (rival.may_win && rival_time < fastest) std::tie(winner, fastest) = std::pair(&rival, rival_time);
-        if (costs_.timing().explaining && &rival != &rivals.back() && std::isfinite(rival_time)) {
-          savings.push_back({rival.off.back(), rival_time - time});
-        }
+        if (costs_.timing().explaining && !rival.lacks.empty() && std::isfinite(rival_time))
+          savings.push_back({rival.lacks, rival_time - time});
       }
       if (winner == nullptr) break;
-      for (FusionDecision decision : best.fusions) {
-        if (!decision.refusal.empty() || !llvm::is_contained(winner->off, decision.fusion)) continue;
-        decision.refusal = std::isfinite(time)
-                               ? fmt::format("the model is {:.1f} us faster without it", (time - fastest) / 1000)
-                               : "the model does not run with it";
-        dropped.push_back(std::move(decision));
-      }
+      const std::string reason = std::isfinite(time)
+                                     ? fmt::format("the model is {:.1f} us faster without it", (time - fastest) / 1000)
+                                     : kDoesNotRun;
+      llvm::append_range(dropped, records_of_dropped(best, *winner, reason));
       best = std::move(*winner);
     }
-    std::erase_if(best.fusions, [&](const FusionDecision& decision) {
-      return llvm::any_of(dropped, [&](const FusionDecision& other) { return other.fusion == decision.fusion; });
-    });
-    llvm::append_range(best.fusions, dropped);
+    replace_records(best, dropped);
     return best;
   }
 
  private:
-  Variant lowered(std::vector<std::string> off) {
-    Variant variant{std::move(off), function_.clone()};
+  Variant lowered(std::vector<std::string> off, int level) {
     Target target = target_;
-    target.options.disabled_fusions = variant.off;
-    target.options.level =
-        llvm::all_of(fusion_names(), [&](const std::string& name) { return llvm::is_contained(variant.off, name); })
-            ? 0
-            : 1;
+    target.options.disabled_fusions = off;
+    const auto is_off = [&](const FusionKind& kind) { return is_switched_off(target.options, kind.name); };
+    // Without fusions, every level gives the same graph.
+    target.options.level = llvm::all_of(fusion_kinds(), is_off) ? 0 : level;
+    Variant variant{std::move(off), target.options.level, function_.clone()};
     FusionLog log;
     target.log = &log;
     const mlir::ScopedDiagnosticHandler silence(function_.getContext(), [](mlir::Diagnostic&) {});
@@ -78,21 +131,34 @@ class FusionSearch {
     return variant;
   }
 
-  // Each lacks one more kind of fusion, and the last lacks them all.
+  Variant without(const Variant& variant, const std::string& name) {
+    std::vector<std::string> off = variant.off;
+    off.push_back(name);
+    return lowered(std::move(off), variant.level);
+  }
+
+  // Without simulating it.
+  bool runs(const Variant& variant) {
+    return variant.executable && llvm::all_of(variant.executable->steps, [&](const Step& step) {
+             return llvm::all_of(step.device_ops, [&](const kernels::OpSpec& op) {
+               return costs_.l1_buffers(op) <= costs_.board().l1_free();
+             });
+           });
+  }
+
+  // Each lacks one more kind of fusion. The first time, level 0 and the graph without fusions follow.
   std::vector<Variant> rivals_of(const Variant& variant) {
     std::vector<Variant> rivals;
     for (const FusionKind& kind : fusion_kinds()) {
-      const auto is_made = [&](const FusionDecision& decision) {
-        return decision.fusion == kind.name && decision.refusal.empty();
-      };
       const bool may_win = kind.may_hurt || !variant.executable;
-      if (llvm::none_of(variant.fusions, is_made) || !(may_win || costs_.timing().explaining)) continue;
-      std::vector<std::string> off = variant.off;
-      off.push_back(kind.name.str());
-      rivals.emplace_back(lowered(std::move(off))).may_win = may_win;
+      if (!is_made_in(variant, kind.name) || !(may_win || costs_.timing().explaining)) continue;
+      Variant& rival = rivals.emplace_back(without(variant, kind.name.str()));
+      rival.may_win = may_win;
+      rival.lacks = kind.name.str();
     }
-    rivals.push_back(plain_ ? Variant() : lowered(fusion_names()));
-    plain_ = true;
+    if (std::exchange(has_tried_level_0_, true) || variant.level == 0) return rivals;
+    rivals.push_back(at_level_0());
+    if (!made_in(rivals.back()).empty()) rivals.push_back(without(variant, kAllFusions));
     return rivals;
   }
 
@@ -111,7 +177,7 @@ class FusionSearch {
   FuncOp function_;
   const Target& target_;
   CostModel& costs_;
-  bool plain_ = false;  // Level 0 has been tried.
+  bool has_tried_level_0_ = false;
 };
 
 }  // namespace
@@ -129,13 +195,16 @@ FailureOr<Executable> lower(FuncOp function, const Target& target) {
   if (failed(run_passes(Stage::Prepare, function, target))) return failure();
   keep("ttir_decomposed");
   std::vector<FusionSaving> savings;
-  Variant chosen = target.options.level > 0 ? FusionSearch(function, target).best(savings) : Variant();
+  FusionSearch search(function, target);
+  Variant chosen = target.options.level > 0 ? search.best(savings) : search.at_level_0();
+  if (target.options.level == 0 && target.costs->timing().explaining) savings = search.savings_of(chosen);
   if (chosen.executable) {
     function = *chosen.function;
   } else {
     // This also gives the faults of a model that no fusion can save.
     Target plain = target;
     plain.options.level = 0;
+    plain.options.disabled_fusions = {kAllFusions};
     if (failed(run_passes(Stage::Lower, function, plain))) return failure();
   }
   keep("ttnn_unplaced");

@@ -5,6 +5,7 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/set.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
@@ -59,14 +60,15 @@ runtime::RunOptions options_of(nb::handle options) {
   }
   return {{.const_eval = nb::cast<bool>(options.attr("enable_const_eval")),
            .weight_dtype = named<kernels::DataType>(options.attr("weight_dtype")),
-           .fidelity = named<kernels::MathFidelity>(options.attr("math_fidelity")),
+           .fidelity = named<kernels::MathFidelity>(options.attr("fidelity")),
            .fp32_dest_acc = nb::cast<bool>(options.attr("fp32_dest_acc_en")),
            .level = nb::cast<int>(options.attr("optimization_level")),
            .dtype = named<kernels::DataType>(options.attr("all_dtype")),
            .disabled_fusions = nb::cast<std::vector<std::string>>(options.attr("fusions_off")),
            .overrides = runtime::parse_overrides(text, origin),
            .mesh = sim::parse_mesh(nb::cast<std::string>(options.attr("mesh"))),
-           .rings = nb::cast<std::string>(options.attr("topology")) == "ring"},
+           .rings = nb::cast<std::string>(options.attr("topology")) == "ring",
+           .ttnn_fidelity = nb::cast<bool>(options.attr("has_ttnn_fidelities"))},
           nb::cast<bool>(options.attr("enable_trace")),
           {},
           true,

@@ -30,9 +30,9 @@ void try_options(const Model& model, Simulations& simulations, const RunOptions&
   const compiler::CompileOptions& compile = options.compile;
   if (!options.traced)
     advise("trace", "--trace: replay the ops without the host", [](RunOptions& with) { with.traced = true; });
-  if (compile.level < 1) advise("level", "-O1: fuse ops", [](RunOptions& with) { with.compile.level = 1; });
+  if (compile.level < 1) advise("level", "-O1: fuse more ops", [](RunOptions& with) { with.compile.level = 1; });
   if (compile.level < 2)
-    advise("level", "-O2: fuse ops, and choose L1, shards and configs",
+    advise("level", "-O2: fuse more ops, and choose L1, shards and configs",
            [](RunOptions& with) { with.compile.level = 2; });
   if (!compile.weight_dtype && !compile.dtype) {
     advise("format", "--weight-dtype bfp8: halve the weights; check with --pcc",
@@ -43,8 +43,10 @@ void try_options(const Model& model, Simulations& simulations, const RunOptions&
            [](RunOptions& with) { with.compile.dtype = DataType::Bfp8; });
   }
   if (compile.fidelity.value_or(MathFidelity::HiFi4) > MathFidelity::HiFi2) {
-    advise("fidelity", "--math-fidelity HiFi2: fewer passes; check with --pcc",
-           [](RunOptions& with) { with.compile.fidelity = MathFidelity::HiFi2; });
+    advise("fidelity", "--math-fidelity HiFi2: fewer passes; check with --pcc", [](RunOptions& with) {
+      with.compile.fidelity = MathFidelity::HiFi2;
+      with.compile.ttnn_fidelity = false;
+    });
   }
 }
 

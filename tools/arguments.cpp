@@ -82,7 +82,7 @@ void add_grid_option(CLI::App& command, Arguments& arguments) {
 
 void add_compile_options(CLI::App& command, Arguments& arguments) {
   compiler::CompileOptions& options = arguments.compile;
-  command.add_option("-O", options.level, "1 fuses; 2 also chooses L1, shards and configs (default: 0)")
+  command.add_option("-O", options.level, "1 fuses more; 2 also picks L1, shards and configs (default: 0)")
       ->check(CLI::Range(0, 2))
       ->option_text("LEVEL");
   const auto set_mesh = [&](const std::string& text) {
@@ -100,18 +100,23 @@ void add_compile_options(CLI::App& command, Arguments& arguments) {
       {"none", std::nullopt}, {"bfp8", DataType::Bfp8}, {"bfp4", DataType::Bfp4}};
   add_choice(command, "--weight-dtype", options.weight_dtype, formats, "The weights' format (default: the graph's)");
   add_choice(command, "--dtype", options.dtype, formats, "The format of weights and activations alike");
-  add_choice(command, "--math-fidelity", options.fidelity,
-             std::vector<std::pair<std::string, MathFidelity>>{{"LoFi", MathFidelity::LoFi},
-                                                               {"HiFi2", MathFidelity::HiFi2},
-                                                               {"HiFi3", MathFidelity::HiFi3},
-                                                               {"HiFi4", MathFidelity::HiFi4}},
-             "Default: HiFi3 on Wormhole, HiFi4 on Blackhole");
+  const auto set_fidelity = [&](const std::string& word) {
+    MathFidelity fidelity{};
+    options.ttnn_fidelity = !boost::describe::enum_from_string(word.c_str(), fidelity);
+    options.fidelity = options.ttnn_fidelity ? std::nullopt : std::optional(fidelity);
+  };
+  const std::vector<std::string> fidelities = {"LoFi", "HiFi2", "HiFi3", "HiFi4", "ttnn_default"};
+  command
+      .add_option_function<std::string>("--math-fidelity", set_fidelity,
+                                        "Default: HiFi3 on Wormhole, HiFi4 on Blackhole")
+      ->transform(CLI::IsMember(fidelities, CLI::ignore_case))
+      ->option_text(CLI::detail::join(fidelities, "|"));
   add_choice(command, "--fp32-dest-acc", options.fp32_dest_acc,
              std::vector<std::pair<std::string, bool>>{{"on", true}, {"off", false}},
              "Accumulate in 32 bits (default: on)");
   command.add_flag_callback(
       "--no-const-eval", [&] { options.const_eval = false; }, "Time the ops on parameters and constants too");
-  command.add_option("--no-fusion", options.disabled_fusions, "Switch fusions off by name")
+  command.add_option("--no-fusion", options.disabled_fusions, "Switch fusions off by name, or all")
       ->delimiter(',')
       ->allow_extra_args(false)
       ->option_text("NAME,...");

@@ -55,11 +55,13 @@ int main(int argc, char** argv) {
   cl::opt<DataType> dtype(
       "dtype", cl::desc("The format of weights and activations"),
       cl::values(clEnumValN(DataType::Bfp8, "bfp8", "8 bits"), clEnumValN(DataType::Bfp4, "bfp4", "4 bits")));
-  cl::list<std::string> no_fusion("no-fusion", cl::CommaSeparated, cl::desc("Fusions to switch off"));
-  cl::opt<MathFidelity> fidelity(
+  cl::list<std::string> no_fusion("no-fusion", cl::CommaSeparated, cl::desc("Fusions to switch off, or all"));
+  enum class Fidelity : uint8_t { LoFi, HiFi2, HiFi3, HiFi4, TtnnDefault };
+  cl::opt<Fidelity> fidelity(
       "math-fidelity", cl::desc("Passes over the mantissas"),
-      cl::values(clEnumValN(MathFidelity::LoFi, "LoFi", "One"), clEnumValN(MathFidelity::HiFi2, "HiFi2", "Two"),
-                 clEnumValN(MathFidelity::HiFi3, "HiFi3", "Three"), clEnumValN(MathFidelity::HiFi4, "HiFi4", "Four")));
+      cl::values(clEnumValN(Fidelity::LoFi, "LoFi", "One"), clEnumValN(Fidelity::HiFi2, "HiFi2", "Two"),
+                 clEnumValN(Fidelity::HiFi3, "HiFi3", "Three"), clEnumValN(Fidelity::HiFi4, "HiFi4", "Four"),
+                 clEnumValN(Fidelity::TtnnDefault, "ttnn_default", "As TTNN chooses for each op")));
   enum class Switch : uint8_t { Off, On };
   cl::opt<Switch> fp32_dest_acc(
       "fp32-dest-acc", cl::init(Switch::On), cl::desc("Accumulate in 32 bits"),
@@ -69,12 +71,13 @@ int main(int argc, char** argv) {
 
   target.options = {.const_eval = !no_const_eval,
                     .fp32_dest_acc = fp32_dest_acc == Switch::On,
-                    .level = 2,
                     .disabled_fusions = {no_fusion.begin(), no_fusion.end()}};
   target.options.mesh = tensim::sim::parse_mesh(mesh.getValue());
   if (dtype.getNumOccurrences() > 0) target.options.dtype = dtype.getValue();
   if (weight_dtype.getNumOccurrences() > 0) target.options.weight_dtype = weight_dtype.getValue();
-  if (fidelity.getNumOccurrences() > 0) target.options.fidelity = fidelity.getValue();
+  target.options.ttnn_fidelity = fidelity == Fidelity::TtnnDefault;
+  if (fidelity.getNumOccurrences() > 0 && !target.options.ttnn_fidelity)
+    target.options.fidelity = static_cast<MathFidelity>(fidelity.getValue());
   try {
     target.board = tensim::sim::load_board(device.getValue());
     target.costs = std::make_shared<compiler::CostModel>(target.board, compiler::Timing{.traced = true});

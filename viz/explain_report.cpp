@@ -32,8 +32,7 @@ std::vector<std::pair<const Item*, int64_t>> counted(const std::vector<Item>& it
 
 std::string fusions_section(const Explanation& explanation, size_t width) {
   const compiler::Decisions& decisions = explanation.decisions;
-  if (explanation.profile.options.level == 0) return "Level 0 does not fuse.\n";
-  if (decisions.fusions.empty()) return "Nothing in the model matches a fusion.\n";
+  if (decisions.fusions.empty()) return "Nothing in the model matches a fusion of this level.\n";
   auto groups =
       counted(decisions.fusions, [](const FusionDecision& each) { return std::pair(each.fusion, each.refusal); });
   const auto saved = [&](const FusionDecision& decision) {

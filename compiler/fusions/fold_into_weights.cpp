@@ -25,6 +25,17 @@ Operation* layer_of(Value value, Value row) {
 bool is_convolution(Operation* layer) { return isa<ttnn::Conv2dOp, ttnn::ConvTranspose2dOp>(layer); }
 Value bias_of(Operation* layer) { return layer->getNumOperands() > 2 ? layer->getOperand(2) : nullptr; }
 
+// Whether the layer would round to bf16 what the graph keeps in float32. The rest of a batch norm will be folded too.
+bool would_round(Operation* layer, Value result, const Target& target) {
+  const auto is_folded = [&](Operation* user) {
+    return is_at_level(target, "batch-norm") &&
+           isa<ttir::AddOp, ttir::SubtractOp, ttir::MultiplyOp, ttir::DivideOp>(user) &&
+           llvm::any_of(user->getOperands(), is_constant);
+  };
+  return element_of(layer->getResult(0)).isBF16() && !ends_in_bf16(result, is_folded);
+}
+constexpr const char* kWouldRound = "the layer gives bfloat16, and the result is used in float32";
+
 // In float32, from before any cast that rounded it.
 Value precise_row(GraphBuilder& graph, Value row) {
   return graph.typecast(graph.reshape(bare(row), volume(shape_of(row))), graph.builder().getF32Type());
@@ -56,6 +67,7 @@ Value fold_shift(Op op, Fusion& fusion) {
     if (!is_convolution(layer) && volume(shape_of(layer->getOperand(1)).drop_back(2)) > 1) {
       return fusion.refuse("a batched matmul takes no bias");
     }
+    if (would_round(layer, op, fusion.target())) return fusion.refuse(kWouldRound);
     if (!fusion.allowed()) return nullptr;
     Value bias = combines ? precise_row(fusion, row) : row;
     if (kSubtracts) bias = fusion.make<ttir::NegOp>(bias.getType(), bias);
@@ -89,6 +101,7 @@ Value fold_scale(Op op, Fusion& fusion) {
     if (!fusion.target().options.const_eval || !is_constant(layer->getOperand(1)) || (old && !is_constant(old))) {
       return fusion.refuse("the weights are not evaluated once, so scaling them would cost more");
     }
+    if (would_round(layer, op, fusion.target())) return fusion.refuse(kWouldRound);
     if (!fusion.allowed()) return nullptr;
     Value scale = precise_row(fusion, row);
     if (kDivides) scale = fusion.make<ttir::ReciprocalOp>(scale.getType(), scale);
@@ -101,9 +114,12 @@ Value fold_scale(Op op, Fusion& fusion) {
 // TTNN runs it as a matmul anyway. As one, it can take a program config.
 Value as_product(ttnn::Conv2dOp op, Fusion& fusion) {
   if (!window_of(op).is_pointwise() || op.getGroups() != 1 ||
-      shape_of(op.getInput()).back() != shape_of(op.getWeight())[2] || !fusion.allowed()) {
+      shape_of(op.getInput()).back() != shape_of(op.getWeight())[2]) {
     return nullptr;
   }
+  if (fusion.target().options.ttnn_fidelity)
+    return fusion.refuse("TTNN's default fidelity is lower for a matmul than for a convolution");
+  if (!fusion.allowed()) return nullptr;
   if (!op.getBias()) return fusion.make<ttir::MatmulOp>(op.getType(), op.getInput(), op.getWeight());
   return fusion.make<ttir::LinearOp>(op.getType(), op.getInput(), op.getWeight(), op.getBias());
 }

@@ -35,6 +35,8 @@ Formula formula_of(Operation* op) {
 }
 
 struct Chain {
+  using Gate = double (*)(const Chain&, double);
+
   Value input;
   SmallVector<Operation*> ops;  // The last first.
 
@@ -47,15 +49,20 @@ struct Chain {
     return values[ops.front()->getResult(0)];
   }
 
-  // Constants that were rounded to bf16 move it by less than this, and the sigmoid form of GELU by more.
-  [[nodiscard]] bool computes(double (*function)(double)) const {
-    constexpr std::array kPoints = {-50.0, -6.0, -3.0, -2.2, -1.0, -0.3, 0.0, 0.4, 1.0, 2.2, 3.0, 6.0, 50.0};
-    return llvm::all_of(kPoints, [&](double x) { return std::abs(at(x) - function(x)) <= 2e-3; });
+  [[nodiscard]] bool has_erf() const { return llvm::any_of(ops, llvm::IsaPred<ttir::ErfOp, ttir::ErfcOp>); }
+
+  // Whether it is x times the gate. Constants that were rounded to bf16 move the gate by less than the first tolerance,
+  // and those written with six digits by less than the second.
+  [[nodiscard]] bool is_gated_by(Gate gate) const {
+    constexpr std::array kPoints = {1.0, 0.0, 1e-4, 0.1, 0.4, 0.7, 1.5, 2.2, 3.0, 4.0, 6.0, 12.0, 50.0, 1e4};
+    const double tolerance = ends_in_bf16(ops.front()->getResult(0)) ? 0x1p-10 : 0x1p-17;
+    const auto agrees = [&](double x) { return std::abs(at(x) - x * gate(*this, x)) <= tolerance * std::abs(x); };
+    return llvm::all_of(kPoints, [&](double x) { return agrees(x) && agrees(-x); });
   }
 };
 
 // Grows backwards from `root`, and tests the chain whenever it has narrowed to one tensor.
-std::optional<Chain> find_chain(Operation* root, double (*function)(double)) {
+std::optional<Chain> find_chain(Operation* root, Chain::Gate gate) {
   constexpr size_t kLongest = 16;
   Chain chain;
   llvm::SetVector<Value> open;
@@ -74,27 +81,37 @@ std::optional<Chain> find_chain(Operation* root, double (*function)(double)) {
     }
     if (open.size() != 1) continue;
     chain.input = open[0];
-    if (is_float(chain.input) && shape_of(chain.input) == shape_of(root->getResult(0)) && chain.computes(function))
+    if (is_float(chain.input) && shape_of(chain.input) == shape_of(root->getResult(0)) && chain.is_gated_by(gate))
       return chain;
   }
   return std::nullopt;
 }
 
+double gelu_gate(const Chain& chain, double x) {
+  using std::numbers::sqrt2;
+  if (chain.has_erf()) return std::erfc(-x / sqrt2) / 2;
+  return (1 + std::tanh(sqrt2 * std::numbers::inv_sqrtpi * (x + 0.044715 * x * x * x))) / 2;
+}
+
+// A float32 input is not rounded first, even if the result is bf16.
+template <typename Activation, typename... Attributes>
+Value activate(const Chain& chain, Fusion& fusion, Attributes... attributes) {
+  const Value result = chain.ops.front()->getResult(0);
+  const Value input = fusion.typecast(chain.input, wider_element(chain.input, result));
+  return fusion.typecast(fusion.make<Activation>(input.getType(), input, attributes...), element_of(result));
+}
+
 template <typename Op>
 Value gelu(Op op, Fusion& fusion) {
-  const std::optional<Chain> chain =
-      find_chain(op, [](double x) { return x / 2 * std::erfc(-x / std::numbers::sqrt2); });
+  const std::optional<Chain> chain = find_chain(op, gelu_gate);
   if (!chain || !fusion.allowed()) return nullptr;
-  const bool exact = llvm::any_of(chain->ops, llvm::IsaPred<ttir::ErfOp, ttir::ErfcOp>);
-  return fusion.make<ttir::GeluOp>(op.getType(), fusion.typecast(chain->input, element_of(op)),
-                                   exact ? nullptr : fusion.builder().getStringAttr("tanh"));
+  return activate<ttir::GeluOp>(*chain, fusion, chain->has_erf() ? nullptr : fusion.builder().getStringAttr("tanh"));
 }
 
 template <typename Op>
 Value silu(Op op, Fusion& fusion) {
-  const std::optional<Chain> chain = find_chain(op, [](double x) { return x / (1 + std::exp(-x)); });
-  if (!chain || !fusion.allowed()) return nullptr;
-  return fusion.make<ttir::SiluOp>(op.getType(), fusion.typecast(chain->input, element_of(op)));
+  const std::optional<Chain> chain = find_chain(op, [](const Chain&, double x) { return 1 / (1 + std::exp(-x)); });
+  return chain && fusion.allowed() ? activate<ttir::SiluOp>(*chain, fusion) : nullptr;
 }
 
 // As a unary op, it can run inside the kernel before it.

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "compiler/fusions/fuser.h"
+#include "compiler/passes/masks.h"
 
 namespace tensim::compiler {
 namespace {
@@ -76,20 +77,20 @@ class Operand {
 struct Mask {
   Value tensor;
   std::optional<double> fill;  // Unset: the tensor is added. Otherwise it is a condition, and this hides a score.
+  Type element;                // Of the scores, once it has been applied.
   bool hides_if_true = false;
 };
 
 struct Scores {
   ttir::MatmulOp product;
   double scale = 1;
-  SmallVector<Mask> masks;
-  Dims shape;  // That which the masks broadcast to.
+  SmallVector<Mask> masks;  // The last first.
+  Dims shape;               // That which the masks broadcast to.
 };
 
 // Masks come after the scale, so from this end they are met first.
 std::optional<Scores> find_scores(Value value, Scores found) {
   constexpr size_t kMostMasks = 3;
-  constexpr double kHidden = -1e4;
   value = as_matrices(value);
   Operation* op = value.getDefiningOp();
   if (op == nullptr) return std::nullopt;
@@ -107,9 +108,10 @@ std::optional<Scores> find_scores(Value value, Scores found) {
   const ValueRange pair = op->getOperands().take_back(2);
   for (const int side : {0, 1}) {
     const std::optional<double> fill = number_in(pair[1 - side]);
-    if (shape_of(pair[side]) != shape_of(value) || (isa<ttir::WhereOp>(op) && fill.value_or(0) > kHidden)) continue;
+    if (shape_of(pair[side]) != shape_of(value) || (isa<ttir::WhereOp>(op) && fill.value_or(0) > -kHiding)) continue;
     Scores further = found;
-    further.masks.push_back(isa<ttir::WhereOp>(op) ? Mask{op->getOperand(0), fill, side == 1} : Mask{pair[1 - side]});
+    further.masks.push_back(isa<ttir::WhereOp>(op) ? Mask{op->getOperand(0), fill, element_of(value), side == 1}
+                                                   : Mask{pair[1 - side], std::nullopt, element_of(value)});
     if (std::optional<Scores> whole = find_scores(pair[side], further)) return whole;
   }
   return std::nullopt;
@@ -153,21 +155,54 @@ ttir::SoftmaxOp find_softmax(Value weights) {
              : nullptr;
 }
 
-Value added_mask(GraphBuilder& graph, ArrayRef<Mask> masks) {
-  const Type bf16 = graph.builder().getBF16Type();
+// What the masks make of scores that are all zero, times `factor`.
+Value added_mask(GraphBuilder& graph, ArrayRef<Mask> masks, double factor) {
   Value sum;
-  for (const Mask& mask : masks) {
-    Value term = mask.tensor;
+  for (const Mask& mask : llvm::reverse(masks)) {
+    if (sum) sum = graph.typecast(sum, mask.element);
     if (mask.fill) {
-      const Value shown = graph.full(Dims(rank_of(term), 1), bf16, 0);
-      const Value hidden = graph.full(Dims(rank_of(term), 1), bf16, *mask.fill);
-      term = graph.make<ttir::WhereOp>(type_of(term).clone(bf16), term, mask.hides_if_true ? hidden : shown,
-                                       mask.hides_if_true ? shown : hidden);
+      const Dims single(rank_of(mask.tensor), 1);
+      const Value shown = sum ? sum : graph.full(single, mask.element, 0);
+      const Value hidden = graph.full(single, mask.element, *mask.fill * factor);
+      const Type type = RankedTensorType::get(*broadcast_shape(shape_of(mask.tensor), shape_of(shown)), mask.element);
+      sum = graph.make<ttir::WhereOp>(type, mask.tensor, mask.hides_if_true ? hidden : shown,
+                                      mask.hides_if_true ? shown : hidden);
+    } else {
+      Value term = graph.typecast(mask.tensor, mask.element);
+      if (factor != 1) term = graph.binary<ttir::MultiplyOp>(term, graph.scalar(term, factor));
+      sum = sum ? graph.binary<ttir::AddOp>(sum, term) : term;
     }
-    term = graph.typecast(term, bf16);
-    sum = sum ? graph.binary<ttir::AddOp>(sum, term) : term;
   }
   return sum;
+}
+
+// The ops are made apart from the graph, only to be looked at.
+std::optional<Numbers> numbers_added(ArrayRef<Mask> masks, Location location) {
+  mlir::Block scratch;
+  mlir::OpBuilder builder(location.getContext());
+  builder.setInsertionPointToEnd(&scratch);
+  GraphBuilder graph(builder, location);
+  return numbers_in(added_mask(graph, masks, 1));
+}
+
+// In a row that is wholly hidden, a fill leaves nothing of the scores, and nor does adding a large number in bf16. SDPA
+// adds in float32, so its mask must be larger to do the same. Unset if no factor gives the graph's weights.
+std::optional<double> mask_factor(ArrayRef<Mask> masks, const Numbers& numbers) {
+  constexpr double kSwamping = 0x1p40;
+  constexpr double kFactor = 0x1p32;
+  const auto is_slight = [](double number) { return number <= -kHiding && number > -kSwamping; };
+  const auto may_grow = [](double number) {
+    return number == 0 || number == -INFINITY || (number <= -kHiding && number > -kSwamping * kFactor);
+  };
+  const auto keeps_scores = [](const Mask& mask) {
+    if (mask.fill || mask.element.isBF16()) return false;
+    const std::optional<Numbers> own = numbers_in(mask.tensor);
+    return !own || llvm::any_of(own->listed, [](double number) { return number < 0 && number > -kSwamping; });
+  };
+  if (!numbers.any_bf16 && llvm::all_of(numbers.listed, may_grow) && llvm::none_of(masks, keeps_scores))
+    return llvm::any_of(numbers.listed, is_slight) ? kFactor : 1;
+  if (llvm::any_of(masks, [&](const Mask& mask) { return mask.fill && is_slight(*mask.fill); })) return std::nullopt;
+  return 1;
 }
 
 Value attention(ttir::MatmulOp op, Fusion& fusion) {
@@ -201,6 +236,12 @@ Value attention(ttir::MatmulOp op, Fusion& fusion) {
     return fusion.refuse("SDPA needs heads of one size, in whole tiles, and these have " + llvm::Twine(depth) +
                          " and " + llvm::Twine(shape_of(op).back()));
   }
+  if (!ends_in_bf16(op)) return fusion.refuse("SDPA gives bfloat16, and the result is used in float32");
+  std::optional<Numbers> added = scores->masks.empty() ? Numbers() : numbers_added(scores->masks, op.getLoc());
+  if (!survives_bf16(added))
+    return fusion.refuse("SDPA takes its mask in bfloat16, which may not hold this float32 one");
+  const std::optional<double> factor = mask_factor(scores->masks, *added);
+  if (!factor) return fusion.refuse("SDPA adds its mask, which would change a row that these masks wholly hide");
   if (!fusion.allowed()) return nullptr;
 
   const Value q = fusion.reshape(query.rebuild(fusion), {shape[0], shape[1], shape[2], depth});
@@ -209,7 +250,9 @@ Value attention(ttir::MatmulOp op, Fusion& fusion) {
   const Dims keys = {shape[0], shape[1], shape[3], depth};
   const Value k = fusion.reshape(fusion.permute(transposed, join({other_axes(rank - 2), rank - 1, rank - 2})), keys);
   const Value v = fusion.reshape(value.rebuild(fusion), keys);
-  Value mask = added_mask(fusion, scores->masks);
+  Value mask = added_mask(fusion, scores->masks, *factor);
+  for (double& number : added->listed) number *= *factor;
+  if (mask) mask = mask_in_bf16(fusion, mask, *added);
   if (mask && full.size() > 4) mask = fusion.reshape(mask, pick(with_rank(shape_of(mask), std::ssize(full)), dims));
   const Value attended = fusion.make<ttir::SdpaOp>(q.getType(), q, k, v, mask, nullptr, nullptr, nullptr, false,
                                                    fusion.builder().getF64FloatAttr(scale), nullptr);

@@ -13,6 +13,7 @@ Value positions_of(ttir::ScatterOp scatter, int64_t dim) {
   if (auto broadcast = indices.getDefiningOp<ttir::BroadcastOp>()) indices = broadcast.getInput();
   const int64_t count = shape_of(scatter.getIndices())[dim];
   const bool matches = !scatter.getReduce() && axis(scatter.getDim(), rank_of(scatter)) == dim &&
+                       shape_of(scatter.getIndices()) == shape_of(scatter.getSource()) &&
                        shape_of(indices)[dim] == count && volume(shape_of(indices)) == count;
   return matches ? indices : nullptr;
 }
@@ -48,9 +49,9 @@ Value from_rows(ttir::PermuteOp op, Fusion& fusion) {
   const Value positions = positions_of(scatter, 0);
   const DimsRef cache = shape_of(op);
   if (!first || !positions || first.getPermutation() != DimsRef{2, 0, 1, 3} ||
-      first.getInput().getType() != op.getType() || shape_of(scatter)[0] != cache[kPositions] ||
-      shape_of(scatter.getSource())[1] != shape_of(scatter)[1] || !is_private(scatter.getInput()) ||
-      !is_private(op.getInput()) || !may_overwrite(first.getInput(), fusion)) {
+      first.getInput().getType() != op.getType() || element_of(scatter) != element_of(op) ||
+      shape_of(scatter)[0] != cache[kPositions] || shape_of(scatter.getSource())[1] != shape_of(scatter)[1] ||
+      !is_private(scatter.getInput()) || !is_private(op.getInput()) || !may_overwrite(first.getInput(), fusion)) {
     return nullptr;
   }
   const Value rows =

@@ -1,5 +1,5 @@
 // Runs a unary op inside the kernel before it or after it, where the simulator says that is faster. It may not be: a
-// matmul on few cores has less SFPU than the whole grid.
+// matmul on few cores has less SFPU than the whole grid. Level 0 fuses the pairs that tt-mlir does, and times none.
 #include <fmt/format.h>
 
 #include "compiler/dialects/calls.h"
@@ -97,6 +97,31 @@ std::optional<Candidate> into_user(DeviceCall unary) {
   return tried({"elementwise", unary, host, result.use_begin()->getOperandNumber() == 0 ? kOnFirst : kOnSecond});
 }
 
+bool is_fused_by_tt_mlir(const Candidate& candidate) {
+  Operation* unary = candidate.unary;
+  if (candidate.fusion != "activation") return false;
+  return isa<ttnn::SigmoidOp, ttnn::SiluOp>(unary) ||
+         (isa<ttnn::MatmulOp, ttnn::LinearOp>(*candidate.host) ? isa<ttnn::GeluOp>(unary)
+                                                               : isa<ttnn::ReluOp, ttnn::Relu6Op>(unary));
+}
+
+// Within one kernel, nothing is rounded to bf16 between the two. A function that jumps would show that.
+bool needs_rounding(Candidate candidate) {
+  using enum kernels::UnaryFunction;
+  const auto is_exact = [](const kernels::Activation& step) {
+    return llvm::is_contained({Abs, Neg, Sign, Relu, Relu6, Floor, Ceil, Round, IsFinite, LogicalNot}, step.function);
+  };
+  const auto jumps = [](const kernels::Activation& step) {
+    return llvm::is_contained({Floor, Ceil, Round, Trunc, Frac}, step.function);
+  };
+  const std::vector<kernels::Activation> chain = chain_of(candidate.unary);
+  if (!element_of(candidate.unary->getResult(0)).isBF16()) return false;
+  if (candidate.attribute.empty() || candidate.attribute == kOnOutput) return llvm::any_of(chain, jumps);
+  return !llvm::all_of(chain, is_exact) &&
+         isa<ttnn::EqualOp, ttnn::NotEqualOp, ttnn::LessOp, ttnn::LessEqualOp, ttnn::GreaterOp, ttnn::GreaterEqualOp,
+             ttnn::RemainderOp, ttnn::FmodOp>(*candidate.host);
+}
+
 class Pricer {
  public:
   explicit Pricer(CostModel& costs) : costs_(&costs) {}
@@ -111,18 +136,23 @@ class Pricer {
     return true;
   }
 
+  double loss(Candidate& candidate) {
+    return time_of(candidate.fused) - time_of(candidate.host.call()) - time_of(candidate.unary.call());
+  }
+
+ private:
   double time_of(const OpSpec& call) {
     double ns = 0;
     for (const OpSpec& op : costs_->launches(call)) ns += costs_->cost(op).ns + costs_->board().dispatch.kernel_gap_ns;
     return ns;
   }
 
- private:
   CostModel* costs_;
 };
 
 // An op takes part in one fusion in each round.
 bool fuse_round(FuncOp function, std::optional<Candidate> (*find)(DeviceCall), const Target& target) {
+  const bool is_timed = target.options.level > 0;
   Pricer pricer(*target.costs);
   std::vector<Candidate> candidates;
   mlir::OpBuilder builder(function.getContext());
@@ -138,10 +168,12 @@ bool fuse_round(FuncOp function, std::optional<Candidate> (*find)(DeviceCall), c
       continue;
     }
     std::optional<Candidate> candidate = find(op);
-    if (!candidate || !fusion_of(*candidate).allowed()) continue;
+    if (!candidate || !(is_timed || is_fused_by_tt_mlir(*candidate)) || !fusion_of(*candidate).allowed()) continue;
     if (const std::optional<std::string> rule = kernels::broken_operand_rule(candidate->fused)) {
       fusion_of(*candidate).refuse("in TTNN, " + *rule);
-    } else if (pricer.request(*candidate)) {
+    } else if (needs_rounding(*candidate)) {
+      fusion_of(*candidate).refuse("the second op depends on how the first one's result is rounded");
+    } else if (is_timed ? pricer.request(*candidate) : target.costs->try_launches(candidate->fused) != nullptr) {
       candidates.push_back(std::move(*candidate));
     }
   }
@@ -150,9 +182,8 @@ bool fuse_round(FuncOp function, std::optional<Candidate> (*find)(DeviceCall), c
   llvm::DenseSet<Operation*> changed;
   for (Candidate& candidate : candidates) {
     if (changed.contains(candidate.unary) || changed.contains(candidate.host)) continue;
-    const double loss = pricer.time_of(candidate.fused) - pricer.time_of(candidate.host.call()) -
-                        pricer.time_of(candidate.unary.call());
-    if (!(loss < 0)) {
+    const double loss = is_timed ? pricer.loss(candidate) : 0;
+    if (is_timed && !(loss < 0)) {
       fusion_of(candidate).refuse(fmt::format("with {} inside, it would be {:.1f} us slower",
                                               candidate.unary->getName().stripDialect().str(), loss / 1000));
       continue;
@@ -170,6 +201,10 @@ bool fuse_round(FuncOp function, std::optional<Candidate> (*find)(DeviceCall), c
 }  // namespace
 
 LogicalResult fuse_elementwise(FuncOp function, const Target& target) {
+  if (target.options.level == 0) {
+    fuse_round(function, into_producer, target);
+    return success();
+  }
   while (fuse_round(function, into_producer, target) || fuse_round(function, into_user, target)) continue;
   return success();
 }

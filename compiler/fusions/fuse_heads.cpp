@@ -85,7 +85,7 @@ void split(Value joined, const Target& target) {
 
 Value concatenate(ttir::ReshapeOp op, Fusion& fusion) {
   Operation* permute = op.getInput().getDefiningOp();
-  if (!swaps_heads(permute) || !permute->hasOneUse() || rank_of(op) == 0) return nullptr;
+  if (!swaps_heads(permute) || !is_float(op) || !permute->hasOneUse() || rank_of(op) == 0) return nullptr;
   const DimsRef heads = shape_of(permute->getOperand(0));
   if (shape_of(op).back() != heads[1] * heads[3] || heads[1] == 1 || heads[2] == 1) return nullptr;
   if (heads[3] % kernels::kTileSide != 0)
@@ -100,7 +100,10 @@ Value concatenate(ttir::ReshapeOp op, Fusion& fusion) {
 LogicalResult fuse_heads(FuncOp function, const Target& target) {
   llvm::SetVector<Value> sliced;
   for (ttir::SliceOp slice : function.getOps<ttir::SliceOp>()) sliced.insert(slice.getInput());
-  for (const Value joined : sliced) split(joined, target);
+  // tt-mlir joins heads at every level, but splits them only with its optimizer.
+  for (const Value joined : sliced) {
+    if (target.options.level > 0 && is_float(joined)) split(joined, target);
+  }
   return Fuser(function, target).add("heads", concatenate).apply();
 }
 

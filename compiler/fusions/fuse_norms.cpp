@@ -11,8 +11,11 @@ namespace {
 Value averaged(Value value, DimsRef whole) {
   const int64_t last = std::ssize(whole) - 1;
   if (const auto scaled = scaling(bare(value).getDefiningOp())) {
-    // 1 / n may have been rounded to bf16.
-    const bool divides = std::abs(scaled->second * static_cast<double>(whole.back()) - 1) < 0x1p-8;
+    // n or 1 / n is rounded to the op's type. No more is allowed, since a variance may be over n - 1.
+    const auto count = static_cast<double>(whole.back());
+    const Type element = element_of(bare(value));
+    const bool divides =
+        scaled->second == rounded_to(element, 1 / count) || scaled->second == 1 / rounded_to(element, count);
     return divides ? reduced_along<ttir::SumOp>(scaled->first, whole, last) : nullptr;
   }
   return reduced_along<ttir::MeanOp>(value, whole, last);
@@ -62,7 +65,9 @@ bool is_quick_variance(Value value, Value x) {
 template <typename Norm>
 Value normalize(Value result, Value x, Value deviation, bool inverse, Fusion& fusion) {
   const Value radicand = rooted(deviation, inverse);
-  if (!radicand || shape_of(x) != shape_of(result) || spread_dim(deviation, x) != rank_of(x) - 1) return nullptr;
+  if (!radicand || !is_float(x) || !is_float(result) || shape_of(x) != shape_of(result) ||
+      spread_dim(deviation, x) != rank_of(x) - 1)
+    return nullptr;
   for (const auto& [mean, added] : either_way<ttir::AddOp>(radicand)) {
     const std::optional<double> epsilon = number_in(added);
     const Value squares = epsilon ? averaged(mean, shape_of(x)) : nullptr;
@@ -70,8 +75,11 @@ Value normalize(Value result, Value x, Value deviation, bool inverse, Fusion& fu
     if (!(squares && is_square_of(squares, x)) && !(epsilon && uncentred && is_quick_variance(mean, uncentred)))
       continue;
     if (static_cast<bool>(uncentred) != std::is_same_v<Norm, ttir::LayerNormOp> || !fusion.allowed()) return nullptr;
-    const Value input = fusion.typecast(uncentred ? uncentred : x, element_of(result));
-    return fusion.make<Norm>(result.getType(), input, nullptr, nullptr, *epsilon, shape_of(x).take_back());
+    const Value source = uncentred ? uncentred : x;
+    const Value input = fusion.typecast(source, wider_element(source, result));
+    return fusion.typecast(
+        fusion.make<Norm>(input.getType(), input, nullptr, nullptr, *epsilon, shape_of(x).take_back()),
+        element_of(result));
   }
   return nullptr;
 }
@@ -107,6 +115,12 @@ Value take_in(Op op, Fusion& fusion) {
       continue;
     }
     fusion.name_after(norm);
+    const auto is_bias = [&](Operation* user) {
+      return !kIsBias && isa<ttir::AddOp>(user) &&
+             llvm::any_of(user->getOperands(), [&](Value operand) { return is_row_of(operand, norm); });
+    };
+    if (element_of(norm).isBF16() && !ends_in_bf16(op, is_bias))
+      return fusion.refuse("the norm gives bfloat16, and its weight or bias is applied in float32");
     if (!fusion.allowed()) return nullptr;
     const Value vector = fusion.reshape(row, shape_of(row).back());
     const Value fused = fusion.make<Norm>(norm.getType(), norm.getInput(), kIsBias ? norm.getWeight() : vector,

@@ -1,8 +1,12 @@
 // Three products of one input, as attention's query, key and value are, become one product and three slices.
 #include <llvm/ADT/SetVector.h>
 
+#include "compiler/emit/emit.h"
 #include "compiler/fusions/fuser.h"
 #include "compiler/locations.h"
+#include "compiler/passes/constants.h"
+#include "compiler/passes/weight_formats.h"
+#include "compiler/placement/menu.h"
 
 namespace tensim::compiler {
 namespace {
@@ -33,19 +37,38 @@ void hoist(Value constant, Operation* before) {
   op->moveBefore(before);
 }
 
-void fuse(ArrayRef<Operation*> products, const Target& target) {
+// One product has one format and one fidelity.
+bool share_arithmetic(ArrayRef<Operation*> products, const WeightFormats& formats, const CompileOptions& options) {
+  const auto agree = [&](const auto& property) { return llvm::all_equal(llvm::map_to_vector(products, property)); };
+  const auto format = [&](Operation* op) {
+    const auto own = formats.find(op->getOperand(1));
+    return own != formats.end() ? own->second : options.weight_dtype ? options.weight_dtype : options.dtype;
+  };
+  return agree(format) && llvm::all_of(options.overrides, [&](const Override& pin) {
+           return !pins_arithmetic(pin) || agree([&](Operation* op) { return is_named(source_of(op), pin.match); });
+         });
+}
+
+void fuse(ArrayRef<Operation*> products, const WeightFormats& formats, const Target& target) {
   Operation* first = *llvm::min_element(products, [](Operation* a, Operation* b) { return a->isBeforeInBlock(b); });
   mlir::OpBuilder builder(first);
   Fusion fusion(GraphBuilder(builder, fused_location(products[0], products)), "qkv", products[0], target);
   const Type element = element_of(first->getResult(0));
   const auto differs = [&](Operation* op) {
-    return element_of(op->getResult(0)) != element || element_of(op->getOperand(1)) != element_of(first->getOperand(1));
+    const bool has_wider_bias =
+        op->getNumOperands() > 2 && wider_element(op->getOperand(2), op->getResult(0)) != element;
+    return has_wider_bias || element_of(op->getResult(0)) != element ||
+           element_of(op->getOperand(1)) != element_of(first->getOperand(1));
   };
   if (llvm::any_of(products, differs)) return;
   if (!target.options.const_eval ||
       llvm::any_of(products, [](Operation* op) { return width_of(op) % kernels::kTileSide != 0; })) {
     fusion.refuse(target.options.const_eval ? "the results are not whole tiles wide, so slicing them would be slow"
                                             : "the weights are not evaluated once");
+    return;
+  }
+  if (!share_arithmetic(products, formats, target.options)) {
+    fusion.refuse("the three are given different formats or fidelities");
     return;
   }
   if (!fusion.allowed()) return;
@@ -78,6 +101,8 @@ void fuse(ArrayRef<Operation*> products, const Target& target) {
 }  // namespace
 
 LogicalResult fuse_projections(FuncOp function, const Target& target) {
+  const FailureOr<WeightFormats> formats = requested_formats(function, constant_values(function));
+  if (failed(formats)) return failure();
   llvm::SetVector<Value> inputs;
   for (Operation& op : function.front()) {
     if (isa<ttir::MatmulOp, ttir::LinearOp>(op) && !is_constant(op.getOperand(0))) inputs.insert(op.getOperand(0));
@@ -85,7 +110,7 @@ LogicalResult fuse_projections(FuncOp function, const Target& target) {
   // From the last, since an input may itself be one of the products that an earlier group erases.
   for (const Value input : llvm::reverse(inputs)) {
     const SmallVector<Operation*> products = projections_of(input);
-    if (products.size() == kProjections) fuse(products, target);
+    if (products.size() == kProjections) fuse(products, *formats, target);
   }
   return success();
 }

@@ -34,11 +34,12 @@ Value fuse(ttir::AddOp op, Value x, Value cos, Value sin, Fusion& fusion) {
     return fusion.refuse("the op takes one table of cos and sin for all users and heads, and this is " +
                          shape_text(table));
   }
-  if (!element_of(x).isBF16() || !element_of(op).isBF16()) return fusion.refuse("the op has no float32 form");
+  if (!llvm::all_of(ValueRange{x, cos, sin, op}, [](Value value) { return element_of(value).isBF16(); }))
+    return fusion.refuse("the op has no float32 form");
   if (!fusion.allowed()) return nullptr;
   // For one position, the heads fill the rows of the tiles.
   const Value input = fusion.reshape(x, shape[2] == 1 ? Dims{1, shape[0], shape[1], shape[3]} : shape);
-  const auto as_table = [&](Value value) { return fusion.typecast(fusion.reshape(value, table), element_of(x)); };
+  const auto as_table = [&](Value value) { return fusion.reshape(value, table); };
   return fusion.reshape(fusion.make<ttir::RotaryEmbeddingOp>(input.getType(), input, as_table(cos), as_table(sin)),
                         shape_of(op));
 }

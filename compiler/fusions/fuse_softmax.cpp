@@ -25,7 +25,7 @@ Value softmax_of(Operation* root, Value exponentials, Value total, Fusion& fusio
   const Value result = root->getResult(0);
   auto exp = uncast(exponentials).getDefiningOp<ttir::ExpOp>();
   const std::optional<int64_t> dim = spread_dim(total, result);
-  if (!exp || !dim || shape_of(exp) != shape_of(result)) return nullptr;
+  if (!exp || !is_float(result) || !dim || shape_of(exp) != shape_of(result)) return nullptr;
   const Value summed = reduced_along<ttir::SumOp>(total, shape_of(result), *dim);
   if (!summed || uncast(summed) != exp.getResult() || !fusion.allowed()) return nullptr;
 
@@ -38,7 +38,8 @@ Value softmax_of(Operation* root, Value exponentials, Value total, Fusion& fusio
         *dim == rank_of(result) - 1 && is_maximum_of_rows(without_floor(shifted.getRhs()), shifted.getLhs());
     if (is_regrouped || (source && uncast(source) == uncast(shifted.getLhs()))) x = shifted.getLhs();
   }
-  return fusion.make<ttir::SoftmaxOp>(result.getType(), fusion.typecast(x, element_of(result)), *dim, true);
+  const Value scores = fusion.typecast(x, wider_element(x, result));
+  return fusion.typecast(fusion.make<ttir::SoftmaxOp>(scores.getType(), scores, *dim, true), element_of(result));
 }
 
 Value from_quotient(ttir::DivideOp op, Fusion& fusion) { return softmax_of(op, op.getLhs(), op.getRhs(), fusion); }

@@ -12,28 +12,28 @@ namespace tensim::compiler {
 namespace {
 
 constexpr std::array kKinds = {
-    FusionKind{"gelu"},
-    FusionKind{"silu"},
-    FusionKind{"relu"},
-    FusionKind{"softmax", true},
-    FusionKind{"rms-norm", true},
-    FusionKind{"layer-norm", true},
-    FusionKind{"casts"},
-    FusionKind{"attention", true},
-    FusionKind{"grouped-heads"},
-    FusionKind{"decode-attention", true},
-    FusionKind{"rotary", true},
-    FusionKind{"kv-cache"},
-    FusionKind{"pool-padding"},
-    FusionKind{"batch-norm"},
-    FusionKind{"bias"},
-    FusionKind{"pointwise-conv"},
-    FusionKind{"flat-rows", true},
-    FusionKind{"qkv", true},
-    FusionKind{"heads", true},
-    FusionKind{"unit-dims", true},
-    FusionKind{"activation"},
-    FusionKind{"elementwise"},
+    FusionKind{"gelu", 0},
+    FusionKind{"silu", 0},
+    FusionKind{"relu", 0},
+    FusionKind{"softmax", 0, true},
+    FusionKind{"rms-norm", 0, true},
+    FusionKind{"layer-norm", 1, true},
+    FusionKind{"casts", 1},
+    FusionKind{"attention", 0, true},
+    FusionKind{"grouped-heads", 0},
+    FusionKind{"decode-attention", 0, true},
+    FusionKind{"rotary", 1, true},
+    FusionKind{"kv-cache", 1},
+    FusionKind{"pool-padding", 1},
+    FusionKind{"batch-norm", 1},
+    FusionKind{"bias", 0},
+    FusionKind{"pointwise-conv", 1},
+    FusionKind{"flat-rows", 1, true},
+    FusionKind{"qkv", 0, true},
+    FusionKind{"heads", 0, true},
+    FusionKind{"unit-dims", 1, true},
+    FusionKind{"activation", 0},
+    FusionKind{"elementwise", 1},
 };
 
 bool is_constant_within(Value value, int& budget) {
@@ -64,8 +64,18 @@ std::vector<std::string> fusion_names() {
   return names;
 }
 
+bool is_switched_off(const CompileOptions& options, StringRef name) {
+  return llvm::is_contained(options.disabled_fusions, name) ||
+         llvm::is_contained(options.disabled_fusions, kAllFusions);
+}
+
+bool is_at_level(const Target& target, StringRef name) {
+  return llvm::find_if(kKinds, [&](const FusionKind& kind) { return kind.name == name; })->level <=
+         target.options.level;
+}
+
 bool Fusion::allowed() {
-  if (!llvm::is_contained(target_->options.disabled_fusions, name_)) return true;
+  if (!is_switched_off(target_->options, name_)) return true;
   record("it is switched off");
   return false;
 }
@@ -114,6 +124,19 @@ bool is_private(Value value) {
   Operation* op = look_through(value, true);
   return value.hasOneUse() && (op == nullptr || is_private(op->getOperand(0)));
 }
+
+bool ends_in_bf16(Value value, llvm::function_ref<bool(Operation*)> passes) {
+  return element_of(value).isBF16() || llvm::all_of(value.getUsers(), [&](Operation* user) {
+           const bool keeps = isa<ttir::TypecastOp, ttir::ReshapeOp, ttir::PermuteOp, ttir::SliceOp, ttir::ReluOp,
+                                  ttir::ConcatenateHeadsOp>(user) ||
+                              (passes && passes(user));
+           return keeps && is_float(user->getResult(0)) && ends_in_bf16(user->getResult(0), passes);
+         });
+}
+
+Type wider_element(Value a, Value b) { return element_of(a).isF32() ? element_of(a) : element_of(b); }
+
+double rounded_to(Type element, double number) { return mlir::FloatAttr::get(element, number).getValueAsDouble(); }
 
 std::optional<double> number_in(Value value) {
   auto full = bare(value).getDefiningOp<ttir::FullOp>();

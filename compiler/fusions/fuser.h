@@ -31,6 +31,9 @@ class Fusion : public GraphBuilder {
   const Target* target_;
 };
 
+// Whether the target's level makes the fusion of this name.
+bool is_at_level(const Target& target, StringRef name);
+
 class Fuser {
  public:
   Fuser(FuncOp function, const Target& target) : rules_(function), target_(&target) {}
@@ -38,6 +41,7 @@ class Fuser {
   // A rule gives the value that replaces the op's result, or null.
   template <typename Op>
   Fuser& add(StringRef name, Value (*rule)(Op, Fusion&)) {
+    if (!is_at_level(*target_, name)) return *this;
     rules_.add_untyped([name, rule, target = target_](Operation* op, GraphBuilder& graph) -> Value {
       const auto typed = dyn_cast<Op>(op);
       if (!typed || op->use_empty()) return nullptr;
@@ -67,6 +71,12 @@ Value uncast(Value value);
 Value bare(Value value);
 // Whether nothing else uses `value`, or any step between it and bare(value).
 bool is_private(Value value);
+
+// Whether the graph rounds `value` to bf16 before it computes with it, so that a fusion may round it too.
+// It may go through ops that only move elements, and through those that `passes` accepts.
+bool ends_in_bf16(Value value, llvm::function_ref<bool(Operation*)> passes = nullptr);
+Type wider_element(Value a, Value b);
+double rounded_to(Type element, double number);
 
 std::optional<double> number_in(Value value);
 // Whether it depends only on parameters and constants.

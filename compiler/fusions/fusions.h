@@ -1,4 +1,4 @@
-// Level 1's passes. Each holds a few fusions, which can be switched off by name.
+// The fusions' passes. Each holds a few fusions, which can be switched off by name.
 #pragma once
 
 #include "compiler/passes/passes.h"
@@ -7,10 +7,15 @@ namespace tensim::compiler {
 
 struct FusionKind {
   StringRef name;
+  int level = 1;  // The lowest that makes it. Level 0 makes what tt-mlir does without its optimizer.
   // Some take more ops than they leave, or fewer cores. The whole model is then timed with them and without.
   bool may_hurt = false;
 };
 ArrayRef<FusionKind> fusion_kinds();
+
+// In `disabled_fusions`, it stands for every name.
+inline constexpr const char* kAllFusions = "all";
+bool is_switched_off(const CompileOptions& options, StringRef name);
 
 // On TTIR.
 LogicalResult fuse_activations(FuncOp function, const Target& target);
@@ -28,7 +33,7 @@ LogicalResult fuse_projections(FuncOp function, const Target& target);
 LogicalResult fuse_heads(FuncOp function, const Target& target);
 LogicalResult remove_padding(FuncOp function, const Target& target);
 
-// On TTNN IR. Each of these fusions is timed where it stands.
+// On TTNN IR. Above level 0, each of these fusions is timed where it stands.
 LogicalResult fuse_elementwise(FuncOp function, const Target& target);
 
 }  // namespace tensim::compiler

@@ -6,13 +6,12 @@ namespace {
 
 Value widened_from(Value value) {
   auto cast = value.getDefiningOp<ttir::TypecastOp>();
-  return cast && element_of(cast.getInput()).isBF16() ? cast.getInput() : nullptr;
+  return cast && is_float(value) && element_of(cast.getInput()).isBF16() ? cast.getInput() : nullptr;
 }
 
 bool is_exact_in_bf16(Value value) {
   const std::optional<double> number = number_in(value);
-  return number &&
-         mlir::FloatAttr::get(mlir::BFloat16Type::get(value.getContext()), *number).getValueAsDouble() == *number;
+  return number && rounded_to(mlir::BFloat16Type::get(value.getContext()), *number) == *number;
 }
 
 Value narrow(ttir::TypecastOp cast, Fusion& fusion) {

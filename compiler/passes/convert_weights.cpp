@@ -1,4 +1,4 @@
-// Stores the weights of a matmul or a convolution in a block format, if the user or the graph asks.
+// Stores the weights of a matmul or a convolution in a block format, if the user or the graph asks. The graph wins.
 // Other users of a parameter, such as a norm or an embedding, keep its own format.
 #include <llvm/ADT/StringSwitch.h>
 
@@ -6,6 +6,7 @@
 #include "compiler/passes/constants.h"
 #include "compiler/passes/passes.h"
 #include "compiler/passes/rewriting.h"
+#include "compiler/passes/weight_formats.h"
 
 namespace tensim::compiler {
 namespace {
@@ -14,35 +15,6 @@ using kernels::DataType;
 
 bool is_weight_operand(mlir::OpOperand& use) {
   return isa<ttnn::MatmulOp, ttnn::LinearOp>(use.getOwner()) && use.getOperandNumber() == 1;
-}
-
-// For each value made from arguments that carry ttcore.weight_dtype, the format of the first.
-FailureOr<llvm::DenseMap<Value, DataType>> requested_formats(FuncOp function, const llvm::DenseSet<Value>& weights) {
-  llvm::DenseMap<Value, DataType> formats;
-  for (const BlockArgument argument : function.getArguments()) {
-    const Attribute request = function.getArgAttr(argument.getArgNumber(), "ttcore.weight_dtype");
-    if (!request) continue;
-    const auto name = dyn_cast<mlir::StringAttr>(request);
-    const auto format = llvm::StringSwitch<std::optional<DataType>>(name ? name.strref() : "")
-                            .Cases({"bfp_bf8", "bfp8"}, DataType::Bfp8)
-                            .Cases({"bfp_bf4", "bfp4"}, DataType::Bfp4)
-                            .Case("bf16", DataType::BFloat16)
-                            .Default(std::nullopt);
-    if (!format) {
-      return mlir::emitError(function.getLoc()) << "the ttcore.weight_dtype of argument " << argument.getArgNumber()
-                                                << R"( must be "bfp_bf8", "bfp_bf4" or "bf16")";
-    }
-    formats[argument] = *format;
-  }
-  for (Operation& op : function.front()) {
-    const auto marked = llvm::find_if(op.getOperands(), [&](Value operand) { return formats.contains(operand); });
-    if (marked == op.operand_end()) continue;
-    const DataType format = formats.at(*marked);
-    for (const Value result : op.getResults()) {
-      if (weights.contains(result) || op.getNumOperands() == 1) formats[result] = format;
-    }
-  }
-  return formats;
 }
 
 // In a graph without annotations, an argument that is only ever a right-hand matrix is uploaded in the format.
@@ -72,6 +44,34 @@ void set_operand_format(Operation* op, unsigned place, DataType dtype) {
 
 }  // namespace
 
+FailureOr<WeightFormats> requested_formats(FuncOp function, const llvm::DenseSet<Value>& weights) {
+  WeightFormats formats;
+  for (const BlockArgument argument : function.getArguments()) {
+    const Attribute request = function.getArgAttr(argument.getArgNumber(), "ttcore.weight_dtype");
+    if (!request) continue;
+    const auto name = dyn_cast<mlir::StringAttr>(request);
+    const auto format = llvm::StringSwitch<std::optional<DataType>>(name ? name.strref() : "")
+                            .Cases({"bfp_bf8", "bfp8"}, DataType::Bfp8)
+                            .Cases({"bfp_bf4", "bfp4"}, DataType::Bfp4)
+                            .Case("bf16", DataType::BFloat16)
+                            .Default(std::nullopt);
+    if (!format) {
+      return mlir::emitError(function.getLoc()) << "the ttcore.weight_dtype of argument " << argument.getArgNumber()
+                                                << R"( must be "bfp_bf8", "bfp_bf4" or "bf16")";
+    }
+    formats[argument] = *format;
+  }
+  for (Operation& op : function.front()) {
+    const auto marked = llvm::find_if(op.getOperands(), [&](Value operand) { return formats.contains(operand); });
+    if (marked == op.operand_end()) continue;
+    const DataType format = formats.at(*marked);
+    for (const Value result : op.getResults()) {
+      if (weights.contains(result) || op.getNumOperands() == 1) formats[result] = format;
+    }
+  }
+  return formats;
+}
+
 void set_weight_format(Operation* op, DataType dtype) {
   set_operand_format(op, 1, dtype);
   // TTNN keeps a convolution's bias in the format of its weights.
@@ -92,7 +92,7 @@ LogicalResult convert_weights(FuncOp function, const Target& target) {
     if (element_of(weight).isInteger() ||
         !(is_requested || (asked && (weights.contains(weight) || is_bare_weight(weight)))))
       continue;
-    set_weight_format(&op, asked ? *asked : request->second);
+    set_weight_format(&op, is_requested ? request->second : *asked);
   }
   update_signature(function);
   return success();

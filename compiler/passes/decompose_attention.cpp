@@ -1,4 +1,5 @@
 // Gives attention and the cache updates the operands that TTNN takes.
+#include "compiler/passes/masks.h"
 #include "compiler/passes/passes.h"
 #include "compiler/passes/rewriting.h"
 
@@ -79,6 +80,7 @@ Value fill_one_user_at_a_time(ttir::FillCacheOp op, GraphBuilder& graph) {
 }  // namespace
 
 LogicalResult decompose_attention(FuncOp function, const Target& /*target*/) {
+  if (failed(keep_float32_masks(function))) return failure();
   Rules rules(function);
   rules.patterns().add(split_odd_heads);
   return rules.add(attend_in_bf16<ttir::SdpaOp>)

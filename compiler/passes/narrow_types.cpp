@@ -6,6 +6,7 @@
 
 #include <cmath>
 
+#include "compiler/passes/masks.h"
 #include "compiler/passes/passes.h"
 #include "compiler/passes/rewriting.h"
 
@@ -100,7 +101,11 @@ LogicalResult narrow_types(FuncOp function, const Target& /*target*/) {
                              .apply());
   Operation& end = function.front().back();
   const SmallVector<Type> declared(end.getOperandTypes());
-  llvm::for_each(function.getArguments(), narrow_argument);
+  for (const BlockArgument argument : function.getArguments()) {
+    if (element_of(argument).isInteger(1))
+      function.setArgAttr(argument.getArgNumber(), kHoldsTruth, mlir::UnitAttr::get(function.getContext()));
+    narrow_argument(argument);
+  }
   for (Operation& op : function.front()) {
     valid &= succeeded(check_integers_fit(&op));
     llvm::for_each(op.getResults(), narrow);

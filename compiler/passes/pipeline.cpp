@@ -16,9 +16,7 @@ struct PassRow {
   StringRef flag;
   LogicalResult (*run)(FuncOp, const Target&);
   StringRef summary;
-  int level = 0;  // The lowest at which it runs.
-
-  [[nodiscard]] constexpr PassRow from_level_1() const { return {flag, run, summary, 1}; }
+  int level = 0;  // The lowest at which it runs. Some of its fusions may need a higher one.
 };
 
 constexpr PassRow kFoldSplats{"fold-splats", fold_splats, "Keep tensors of one value as ttir.full"};
@@ -27,8 +25,8 @@ constexpr PassRow kRemoveRedundantOps{"remove-redundant-ops", remove_redundant_o
 
 constexpr PassRow kDecomposeAttention{"decompose-attention", decompose_attention,
                                       "Give attention and caches the operands that TTNN takes"};
-constexpr PassRow kFoldIntoWeights{"fold-into-weights", fold_into_weights, "Fold biases and batch norms into products",
-                                   1};
+constexpr PassRow kFoldIntoWeights{"fold-into-weights", fold_into_weights, "Fold biases and batch norms into products"};
+constexpr PassRow kSetComputeConfigs{"set-compute-configs", set_compute_configs, "Set fidelity and accumulation"};
 constexpr PassRow kPlace{"place",
                          [](FuncOp function, const Target& target) { return LogicalResult(place(function, target)); },
                          "Choose memory, sharding and program configs", 2};
@@ -58,27 +56,27 @@ constexpr std::array kPrepare = {
 };
 
 constexpr std::array kLower = {
-    PassRow{"fuse-activations", fuse_activations, "Find GELU, SiLU and ReLU", 1},
-    PassRow{"fuse-softmax", fuse_softmax, "Find softmax", 1},
-    PassRow{"fuse-norms", fuse_norms, "Find RMSNorm and LayerNorm", 1},
-    PassRow{"fuse-attention", fuse_attention, "Find scaled dot-product attention", 1},
-    kEraseInverseOps.from_level_1(),
+    PassRow{"fuse-activations", fuse_activations, "Find GELU, SiLU and ReLU"},
+    PassRow{"fuse-softmax", fuse_softmax, "Find softmax"},
+    PassRow{"fuse-norms", fuse_norms, "Find RMSNorm and LayerNorm"},
+    PassRow{"fuse-attention", fuse_attention, "Find scaled dot-product attention"},
+    kEraseInverseOps,
     PassRow{"remove-casts", remove_casts, "Remove casts around one op", 1},
-    PassRow{"shape-attention", shape_attention, "Share key heads, and use the decode op", 1},
+    PassRow{"shape-attention", shape_attention, "Share key heads, and use the decode op"},
     PassRow{"fuse-rotary", fuse_rotary, "Find rotary embedding", 1},
     PassRow{"fuse-caches", fuse_caches, "Update KV caches in place", 1},
     PassRow{"fuse-pool-padding", fuse_pool_padding, "Let a max pool do its own padding", 1},
-    kDecomposeAttention.from_level_1(),
+    kDecomposeAttention,
     PassRow{"flatten-rows", flatten_rows, "Multiply a batch by one weight as one tall matrix", 1},
     kFoldIntoWeights,
-    kEraseInverseOps.from_level_1(),
-    kRemoveRedundantOps.from_level_1(),
-    PassRow{"fuse-projections", fuse_projections, "Join the query, key and value products", 1},
-    PassRow{"fuse-heads", fuse_heads, "Split and join heads by whole tiles", 1},
-    kEraseInverseOps.from_level_1(),
+    kEraseInverseOps,
+    kRemoveRedundantOps,
+    PassRow{"fuse-projections", fuse_projections, "Join the query, key and value products"},
+    PassRow{"fuse-heads", fuse_heads, "Split and join heads by whole tiles"},
+    kEraseInverseOps,
     PassRow{"commute-rearrangements", commute_rearrangements, "Move permutes and reshapes to where they cancel"},
     kFoldIntoWeights,
-    kEraseInverseOps.from_level_1(),
+    kEraseInverseOps,
     PassRow{"remove-padding", remove_padding, "Give rows the shape that wastes fewest tiles", 1},
     PassRow{"split-long-rows", split_long_rows, "Slice, pad, join and repeat in pieces the rows that L1 cannot hold"},
     PassRow{"meet-type-rules", meet_type_rules, "Give each op the types and shapes that its TTNN call takes"},
@@ -91,9 +89,11 @@ constexpr std::array kLower = {
     PassRow{"convert-weights", convert_weights, "Store matmul weights in the block format asked for"},
     kRemoveRedundantOps,
     PassRow{"const-eval", const_eval, "Mark what depends only on parameters and constants"},
-    PassRow{"set-compute-configs", set_compute_configs, "Set fidelity and accumulation"},
-    PassRow{"fuse-elementwise", fuse_elementwise, "Run unary ops inside their neighbours", 1},
+    kSetComputeConfigs,
+    PassRow{"fuse-elementwise", fuse_elementwise, "Run unary ops inside their neighbours"},
     PassRow{"convert-activations", convert_activations, "Keep activations in the block format asked for"},
+    // TTNN's own fidelities follow the formats.
+    kSetComputeConfigs,
     PassRow{"choose-matmul-configs", choose_matmul_configs, "Record TTNN's default program configs"},
 };
 
@@ -101,7 +101,7 @@ class RowPass : public mlir::PassWrapper<RowPass, mlir::OperationPass<FuncOp>> {
  public:
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(RowPass)
 
-  RowPass(const PassRow& row, const Target& target) : row_(&row), target_(&target) {}
+  RowPass(const PassRow& row, const Target& target, int level) : row_(&row), target_(&target), level_(level) {}
 
   [[nodiscard]] StringRef getName() const override { return row_->flag; }
   [[nodiscard]] StringRef getArgument() const override { return row_->flag; }
@@ -109,12 +109,15 @@ class RowPass : public mlir::PassWrapper<RowPass, mlir::OperationPass<FuncOp>> {
 
  protected:
   void runOnOperation() override {
-    if (failed(row_->run(getOperation(), *target_))) signalPassFailure();
+    Target target = *target_;
+    target.options.level = level_;
+    if (failed(row_->run(getOperation(), target))) signalPassFailure();
   }
 
  private:
   const PassRow* row_;
   const Target* target_;
+  int level_;
 };
 
 }  // namespace
@@ -131,15 +134,16 @@ void register_passes(const Target& target) {
   static const auto rows =
       llvm::to_vector_of<PassRow, 0>(llvm::concat<const PassRow>(kPrepare, kLower, ArrayRef(kPlace)));
   for (const PassRow& row : rows)
-    mlir::registerPass([&row, &target] { return std::make_unique<RowPass>(row, target); });
-  constexpr std::array<std::pair<StringRef, StringRef>, 3> kLevels = {{{"level-0", "From TTIR to TTNN IR"},
-                                                                       {"level-1", "With every fusion that matches"},
-                                                                       {"level-2", "And with each op placed"}}};
+    mlir::registerPass([&row, &target] { return std::make_unique<RowPass>(row, target, kPlace.level); });
+  constexpr std::array<std::pair<StringRef, StringRef>, 3> kLevels = {
+      {{"level-0", "From TTIR to TTNN IR, with tt-mlir's fusions"},
+       {"level-1", "With every fusion that matches"},
+       {"level-2", "And with each op placed"}}};
   for (const auto [level, names] : llvm::enumerate(kLevels)) {
     const mlir::PassPipelineRegistration<> pipeline(
         names.first, names.second, [&target, highest = static_cast<int>(level)](mlir::OpPassManager& passes) {
           for (const PassRow& row : rows) {
-            if (row.level <= highest) passes.addNestedPass<FuncOp>(std::make_unique<RowPass>(row, target));
+            if (row.level <= highest) passes.addNestedPass<FuncOp>(std::make_unique<RowPass>(row, target, highest));
           }
         });
   }

@@ -12,6 +12,10 @@ namespace tensim::compiler {
 // "layers.0.mlp.up_proj:matmul", with "#2" and so on for repeats.
 std::vector<std::string> step_ids(const Executable& executable);
 
+bool pins_arithmetic(const Override& pin);
+
+// By its module path or its location.
+bool is_named(const Source& source, const std::string& pattern);
 // By its id, its module path or its location. A view never is.
 bool is_named(const Step& step, const std::string& id, const std::string& pattern);
 

@@ -110,9 +110,14 @@ std::vector<std::string> step_ids(const Executable& executable) {
   return ids;
 }
 
+bool pins_arithmetic(const Override& pin) { return pin.fidelity || pin.fp32_dest_acc || pin.weight_dtype || pin.dtype; }
+
+bool is_named(const Source& source, const std::string& pattern) {
+  return matches(pattern, source.name) || matches(pattern, source.location);
+}
+
 bool is_named(const Step& step, const std::string& id, const std::string& pattern) {
-  return !is_view(step) &&
-         (matches(pattern, id) || matches(pattern, step.source.name) || matches(pattern, step.source.location));
+  return !is_view(step) && (matches(pattern, id) || is_named(step.source, pattern));
 }
 
 std::vector<Override> overrides_by_step(const Executable& executable, const std::vector<Override>& overrides,

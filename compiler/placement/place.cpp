@@ -39,17 +39,12 @@ bool takes(Operation* op, const Step& step, const Override& part, const sim::Boa
   });
 }
 
-// False if the override sets none.
-bool set_arithmetic(Operation* op, const Override& pin) {
-  if (pin.fidelity || pin.fp32_dest_acc) {
-    kernels::ComputeConfig config = op->getAttrOfType<ttnn::ComputeConfigAttr>("compute_config").value();
-    config.fidelity = pin.fidelity.value_or(config.fidelity);
-    config.fp32_dest_acc = pin.fp32_dest_acc.value_or(config.fp32_dest_acc);
-    op->setAttr("compute_config", ttnn::ComputeConfigAttr::of(op->getContext(), config));
-  }
-  if (pin.weight_dtype) set_weight_format(op, *pin.weight_dtype);
-  if (pin.dtype) set_format(op, *pin.dtype);
-  return pin.fidelity || pin.fp32_dest_acc || pin.weight_dtype || pin.dtype;
+void pin_compute_config(Operation* op, const Override& pin) {
+  if (!pin.fidelity && !pin.fp32_dest_acc) return;
+  kernels::ComputeConfig config = op->getAttrOfType<ttnn::ComputeConfigAttr>("compute_config").value();
+  config.fidelity = pin.fidelity.value_or(config.fidelity);
+  config.fp32_dest_acc = pin.fp32_dest_acc.value_or(config.fp32_dest_acc);
+  op->setAttr("compute_config", ttnn::ComputeConfigAttr::of(op->getContext(), config));
 }
 
 // A plan, written into a copy of the function.
@@ -171,14 +166,19 @@ class Placer {
       });
     };
     match();
+    if (llvm::none_of(pins_, pins_arithmetic)) return true;
     llvm::DenseMap<Operation*, Override> by_op;
-    bool changed = false;
     for (auto [op, pin] : llvm::zip_equal(trace_.steps, pins_)) {
       by_op[op] = pin;
-      changed |= set_arithmetic(op, pin);
+      if (pin.weight_dtype) set_weight_format(op, *pin.weight_dtype);
+      if (pin.dtype) set_format(op, *pin.dtype);
     }
-    if (!changed) return true;
-    for (Operation* op : trace_.steps) op->removeAttr("program_config");
+    // TTNN's own fidelities follow the formats.
+    if (failed(set_compute_configs(function_, target_))) return false;
+    for (auto [op, pin] : llvm::zip_equal(trace_.steps, pins_)) {
+      pin_compute_config(op, pin);
+      op->removeAttr("program_config");
+    }
     if (failed(const_eval(function_, target_)) || failed(choose_matmul_configs(function_, target_)) || !emit())
       return false;
     for (auto [op, pin] : llvm::zip_equal(trace_.steps, pins_)) pin = by_op.lookup(op);

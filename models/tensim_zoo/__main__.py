@@ -56,7 +56,11 @@ def _add_run_options(run: argparse.ArgumentParser) -> None:
     add("--trace", dest="enable_trace", action="store_const", const=True, help="Replay the ops from a trace")
     add("-O", dest="optimization_level", metavar="LEVEL", type=int, help="Optimization level")
     add("--weight-dtype", dest="experimental_weight_dtype", choices=["bfp8", "bfp4"], help="Default: bf16")
-    add("--math-fidelity", choices=["LoFi", "HiFi2", "HiFi3", "HiFi4"], help="Default: as in `tensim run`")
+    add(
+        "--math-fidelity",
+        choices=["LoFi", "HiFi2", "HiFi3", "HiFi4", "ttnn_default"],
+        help="Default: as in `tensim run`",
+    )
     add("--fp32-dest-acc", dest="fp32_dest_acc_en", choices=["on", "off"], help="Accumulate in 32 bits (default: on)")
     add("--no-const-eval", dest="enable_const_eval", action="store_const", const=False, help="Time constant ops too")
     add("--batch", metavar="N", type=_count, help="The batch size (default: 1)")

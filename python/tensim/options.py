@@ -54,6 +54,14 @@ class Options:
         return self.dtype or ("Bfp8" if self.enable_bfp8_conversion else None)
 
     @property
+    def has_ttnn_fidelities(self) -> bool:
+        return self.math_fidelity == "ttnn_default"
+
+    @property
+    def fidelity(self) -> str | None:
+        return None if self.has_ttnn_fidelities else self.math_fidelity
+
+    @property
     def fusions_off(self) -> list[str]:
         fx_fusions = [] if self.tt_enable_torch_fx_fusion_pass else ["gelu", "silu", "relu", "layer-norm", "rms-norm"]
         return list(dict.fromkeys([*self.disabled_fusions, *fx_fusions]))
@@ -130,8 +138,8 @@ def _path(value: object) -> str:
 
 def _fusions(value: Any) -> tuple[str, ...]:
     names = value.replace(",", " ").split() if isinstance(value, str) else value or ()
-    if not isinstance(names, Iterable) or not set(names) <= set(_native.fusion_names()):
-        raise ValueError("a list of some of " + ", ".join(_native.fusion_names()))
+    if not isinstance(names, Iterable) or not set(names) <= {*_native.fusion_names(), "all"}:
+        raise ValueError('"all", or a list of some of ' + ", ".join(_native.fusion_names()))
     return tuple(names)
 
 
@@ -171,7 +179,9 @@ _READERS: dict[str, Callable[[object], object]] = {
     "board_changes": _changes,
     "mesh": _mesh,
     "topology": _one_of({name: name for name in ("ring", "line")}),
-    "math_fidelity": _one_of({**{name: name for name in ("LoFi", "HiFi2", "HiFi3", "HiFi4")}, **_UNSET}),
+    "math_fidelity": _one_of(
+        {**{name: name for name in ("LoFi", "HiFi2", "HiFi3", "HiFi4", "ttnn_default")}, **_UNSET}
+    ),
     "backend": _one_of({name: name for name in (Options.backend, "codegen_py", "codegen_cpp")}),
     "target": _one_of({name: name for name in ("simulator", "silicon")}),
     "export_path": lambda value: None if value is None else _path(value),

@@ -40,8 +40,8 @@ def arguments_of(text):
     return arrays
 
 
-def values(text, level, exact):
-    program = _native.Program("graph", text, Options(optimization_level=level, enable_trace=True))
+def values(text, level, exact, off=()):
+    program = _native.Program("graph", text, Options(optimization_level=level, enable_trace=True, disabled_fusions=off))
     return program.run(arguments_of(text), exact)
 
 
@@ -51,9 +51,10 @@ def test_every_fusion_has_a_graph():
 
 @pytest.mark.parametrize("name", GRAPHS)
 def test_values_hold(name):
-    unfused = values(GRAPHS[name], 0, exact=True)
-    for fused, expected in zip(values(GRAPHS[name], 1, exact=True), unfused, strict=True):
-        np.testing.assert_allclose(fused, expected, rtol=2**-7, atol=1e-3)
+    unfused = values(GRAPHS[name], 0, exact=True, off=("all",))
+    for level in (0, 1):
+        for fused, expected in zip(values(GRAPHS[name], level, exact=True), unfused, strict=True):
+            np.testing.assert_allclose(fused, expected, rtol=2**-7, atol=1e-3)
     for placed, expected in zip(values(GRAPHS[name], 2, exact=False), unfused, strict=True):
         assert tensim.pcc(placed, expected) > 0.9995
 

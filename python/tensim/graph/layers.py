@@ -59,8 +59,9 @@ def attention(query: Value, key: Value, value: Value, mask: Value | None, causal
     if mask is not None:
         if mask.dtype == "i1":
             mask = elementwise.where(mask, query.graph.full((), 0, query.dtype), -math.inf)
+        # A float32 bias stays so beside bfloat16 operands.
+        mask = shapes.with_rank(mask if mask.dtype == "f32" else elementwise.like(mask, query), 4)
         # The importer tells a mask from a sink by its width.
-        mask = shapes.with_rank(elementwise.like(mask, query), 4)
         if key.shape[2] > 1:
             operands.append(shapes.broadcast(mask, mask.resized(3, key.shape[2])))
     return query.graph.op(

@@ -4,8 +4,7 @@
 
 // CHECK-LABEL: @annotated
 // CHECK: %[[TRANSPOSED:.*]] = "ttnn.permute"(%arg1)
-// GRAPH: %[[WEIGHT:.*]] = "ttnn.typecast"(%[[TRANSPOSED]]) {{.*}} -> tensor<32x32xbf16, #bfp8_tiles>
-// OPTION: %[[WEIGHT:.*]] = "ttnn.typecast"(%[[TRANSPOSED]]) {{.*}} -> tensor<32x32xbf16, #bfp4_tiles>
+// CHECK: %[[WEIGHT:.*]] = "ttnn.typecast"(%[[TRANSPOSED]]) {{.*}} -> tensor<32x32xbf16, #bfp8_tiles>
 // CHECK: "ttnn.matmul"(%arg0, %[[WEIGHT]])
 // CHECK-NEXT: "ttnn.add"(%{{.*}}, %arg1)
 // CHECK-NEXT: "ttnn.matmul"(%{{.*}}, %arg0)

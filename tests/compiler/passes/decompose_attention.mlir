@@ -4,7 +4,19 @@
 // CHECK: "ttir.broadcast"{{.*}} -> tensor<1x1x64x64x
 // CHECK: "ttir.scaled_dot_product_attention"{{.*}} tensor<1x1x64x64xbf16>) -> tensor<1x4x64x32xbf16>
 // CHECK: "ttir.typecast"{{.*}} -> tensor<1x4x64x32xf32>
-func.func @float32_with_a_row_mask(%x: tensor<1x4x64x32xf32>, %mask: tensor<1x1x1x64xf32>) -> tensor<1x4x64x32xf32> {
+func.func @float32_with_a_row_mask(%x: tensor<1x4x64x32xf32>, %mask: tensor<1x1x1x64xbf16>) -> tensor<1x4x64x32xf32> {
+  %y = "ttir.scaled_dot_product_attention"(%x, %x, %x, %mask) <{is_causal = false}>
+      : (tensor<1x4x64x32xf32>, tensor<1x4x64x32xf32>, tensor<1x4x64x32xf32>, tensor<1x1x1x64xbf16>) -> tensor<1x4x64x32xf32>
+  return %y : tensor<1x4x64x32xf32>
+}
+
+// CHECK-LABEL: @float32_mask_of_unknown_numbers
+// CHECK-NOT: bf16
+// CHECK: "ttir.add"(%{{.*}}, %arg1)
+// CHECK-NEXT: "ttir.softmax"
+// CHECK-NOT: bf16
+// CHECK: return
+func.func @float32_mask_of_unknown_numbers(%x: tensor<1x4x64x32xf32>, %mask: tensor<1x1x1x64xf32>) -> tensor<1x4x64x32xf32> {
   %y = "ttir.scaled_dot_product_attention"(%x, %x, %x, %mask) <{is_causal = false}>
       : (tensor<1x4x64x32xf32>, tensor<1x4x64x32xf32>, tensor<1x4x64x32xf32>, tensor<1x1x1x64xf32>) -> tensor<1x4x64x32xf32>
   return %y : tensor<1x4x64x32xf32>
