@@ -14,6 +14,23 @@ struct Sharding {
   GridSize cores;  // For pixels, y; for channels, x.
 };
 
+Range inputs_of(const WindowAxis& axis, Range outputs) {
+  return {outputs.first * axis.stride - axis.pad_before, (outputs.count - 1) * axis.stride + axis.span()};
+}
+
+int64_t first_input(const WindowAxis& axis, Range outputs) {
+  return std::clamp<int64_t>(inputs_of(axis, outputs).first, 0, axis.input - 1);
+}
+
+// The axis of a slice that gives these outputs.
+WindowAxis part_of(WindowAxis axis, Range outputs) {
+  const Range wanted = inputs_of(axis, outputs);
+  axis.input = std::max<int64_t>(wanted.overlap({0, axis.input}).count, 1);
+  axis.pad_before = std::clamp<int64_t>(-wanted.first, 0, wanted.count - axis.input);
+  axis.pad_after = wanted.count - axis.input - axis.pad_before;
+  return axis;
+}
+
 class WindowCall {
  public:
   // `device_params` gives the device op for a slice's window, and its sharded input and output.
@@ -38,7 +55,7 @@ class WindowCall {
     if (try_whole() || try_any_slices()) return true;
     // Width sharding keeps all pixels on every core, so it is the last resort.
     by_width_ = true;
-    return try_whole() || try_any_slices();
+    return try_whole() || try_any_slices() || try_parts_of_rows();
   }
 
   // For each sharding within `grid`, the memory in which the call reads its image and writes its result.
@@ -54,14 +71,14 @@ class WindowCall {
 
   // Gives the occupants of L1 for the smallest slice.
   [[noreturn]] void refuse() const {
-    const Window row = slice_of(1, {0, 1});
+    const Window row = slice_of(1, {0, 1}, Range{0, kTileSide}.clipped(window_.width.output()));
     const Sharding sharding = candidates(row, expansion_.board().grid).back();
     const OpSpec op = device_op(row, sharding);
     std::optional<std::string> overflow = l1_overflow(op, expansion_.board());
     if (!overflow) overflow = l1_overflow(halo_op(row, input_shards(row, sharding), op), expansion_.board());
     throw Error(
-        "the input for one row of output does not fit L1. Use a larger grid, a narrower image or a smaller window.\n{}",
-        overflow ? overflow->substr(0, overflow->rfind('\n')) : "The first row fits, but a later one does not.");
+        "the input for one tile of output does not fit L1. Use a larger grid or a smaller window.\n{}",
+        overflow ? overflow->substr(0, overflow->rfind('\n')) : "The first tile fits, but a later one does not.");
   }
 
  private:
@@ -79,11 +96,22 @@ class WindowCall {
 
   // Whole images at a time if one fits, else rows of one image.
   bool try_any_slices() {
+    const int64_t columns = window_.width.output();
     for (int64_t images = window_.batch / 2; images >= 1; images /= 2) {
-      if (try_slices(images, window_.height.output())) return true;
+      if (try_slices(images, window_.height.output(), columns)) return true;
     }
     for (int64_t slices = 2; slices < 2 * window_.height.output(); slices += std::max<int64_t>(slices / 4, 1)) {
-      if (try_slices(1, ceil_div(window_.height.output(), slices))) return true;
+      if (try_slices(1, ceil_div(window_.height.output(), slices), columns)) return true;
+    }
+    return false;
+  }
+
+  // As TTNN slices by width: in whole tiles of the output.
+  bool try_parts_of_rows() {
+    by_width_ = false;
+    const int64_t tiles = ceil_div(window_.width.output(), kTileSide);
+    for (int64_t slices = 2; slices < 2 * tiles; slices += std::max<int64_t>(slices / 4, 1)) {
+      if (try_slices(1, 1, ceil_div(tiles, slices) * kTileSide)) return true;
     }
     return false;
   }
@@ -167,19 +195,9 @@ class WindowCall {
     return op.outputs[0];
   }
 
-  [[nodiscard]] Range input_rows(Range output_rows) const {
-    const WindowAxis& axis = window_.height;
-    return {output_rows.first * axis.stride - axis.pad_before, (output_rows.count - 1) * axis.stride + axis.span()};
-  }
-
-  [[nodiscard]] Window slice_of(int64_t images, Range output_rows) const {
-    const Range wanted = input_rows(output_rows);
-    Window slice = window_;
-    slice.batch = images;
-    slice.height.input = std::max<int64_t>(wanted.overlap({0, window_.height.input}).count, 1);
-    slice.height.pad_before = std::clamp<int64_t>(-wanted.first, 0, wanted.count - slice.height.input);
-    slice.height.pad_after = wanted.count - slice.height.input - slice.height.pad_before;
-    return slice;
+  [[nodiscard]] Window slice_of(int64_t images, Range rows, Range columns) const {
+    const bool whole_rows = columns.count == window_.width.output();
+    return {images, part_of(window_.height, rows), whole_rows ? window_.width : part_of(window_.width, columns)};
   }
 
   // How many of the window's first pixels are in the image. A transposed convolution's window also counts zeros.
@@ -190,39 +208,64 @@ class WindowCall {
                : static_cast<int64_t>(static_cast<double>(pixels) / window_.input_pixels() * all);
   }
 
-  bool try_slices(int64_t images, int64_t rows) {
-    struct Piece {
-      Range images;
-      Range rows;
-      Window window;
-      Sharding sharding;
-    };
+  struct Piece {
+    Range images;
+    Range rows;  // These two are of the output.
+    Range columns;
+    Window window;
+    Sharding sharding;
+  };
+
+  // Empty if one of them does not fit.
+  [[nodiscard]] std::vector<Piece> cut(int64_t images, int64_t rows, int64_t columns) const {
     std::vector<Piece> pieces;
     for (int64_t image = 0; image < window_.batch; image += images) {
       for (int64_t row = 0; row < window_.height.output(); row += rows) {
-        Piece piece{Range{image, images}.clipped(window_.batch), Range{row, rows}.clipped(window_.height.output())};
-        piece.window = slice_of(piece.images.count, piece.rows);
-        const auto same = std::ranges::find(pieces, piece.window, &Piece::window);
-        const std::optional<Sharding> sharding =
-            same != pieces.end() ? same->sharding : smallest_that_fits(piece.window);
-        if (!sharding) return false;
-        piece.sharding = *sharding;
-        pieces.push_back(piece);
+        for (int64_t column = 0; column < window_.width.output(); column += columns) {
+          Piece piece{Range{image, images}.clipped(window_.batch), Range{row, rows}.clipped(window_.height.output()),
+                      Range{column, columns}.clipped(window_.width.output())};
+          piece.window = slice_of(piece.images.count, piece.rows, piece.columns);
+          const auto same = std::ranges::find(pieces, piece.window, &Piece::window);
+          const std::optional<Sharding> sharding =
+              same != pieces.end() ? same->sharding : smallest_that_fits(piece.window);
+          if (!sharding) return {};
+          piece.sharding = *sharding;
+          pieces.push_back(piece);
+        }
       }
     }
+    return pieces;
+  }
 
+  // The pixels that a piece reads, in image_.
+  [[nodiscard]] PaddedSlice box_of(const Piece& piece, bool flattened) const {
+    const int64_t top = first_input(window_.height, piece.rows);
+    const int64_t left = first_input(window_.width, piece.columns);
+    if (!flattened) {
+      return {{piece.images.first, top, left, 0},
+              {piece.images.end(), top + piece.window.height.input, left + piece.window.width.input, channels()}};
+    }
+    // The flattened image is one long row of pixels, so a slice of it is a range of that row.
+    const int64_t from = (piece.images.first * window_.height.input + top) * window_.width.input + left;
+    const int64_t first = stored(from);
+    return {{0, 0, first, 0}, {1, 1, std::max(stored(from + piece.window.input_pixels()), first + 1), channels()}};
+  }
+
+  bool try_slices(int64_t images, int64_t rows, int64_t columns) {
+    const std::vector<Piece> pieces = cut(images, rows, columns);
+    if (pieces.empty()) return false;
+    // Parts of several rows do not follow one another.
+    const bool flattened = columns >= window_.width.output() || window_.height.span() == 1 ||
+                           image_.volume() / channels() != window_.input_pixels();
+    if (!flattened)
+      image_ = expansion_.reshape(image_, {window_.batch, window_.height.input, window_.width.input, channels()});
     const TensorSpec output = with_layout(expansion_.output(), Layout::Tile);
     for (const Piece& piece : pieces) {
-      const int64_t top = std::clamp<int64_t>(input_rows(piece.rows).first, 0, window_.height.input - 1);
-      // The flattened image is one long row of pixels, so a slice of it is a range of that row.
-      const int64_t from = (piece.images.first * window_.height.input + top) * window_.width.input;
       const TensorSpec result = run(piece.window, piece.sharding, [&](const TensorSpec& shards) {
-        const int64_t first = stored(from);
-        const int64_t end = std::max(stored(from + piece.window.input_pixels()), first + 1);
-        const PaddedSlice box{{0, 0, first, 0}, {1, 1, end, channels()}};
-        return expansion_.launch(box, {image_}, with_layout(shards, Layout::RowMajor));
+        return expansion_.launch(box_of(piece, flattened), {image_}, with_layout(shards, Layout::RowMajor));
       });
-      const int64_t to = (piece.images.first * window_.height.output() + piece.rows.first) * window_.width.output();
+      const int64_t to = (piece.images.first * window_.height.output() + piece.rows.first) * window_.width.output() +
+                         piece.columns.first;
       expansion_.launch(SliceWrite{{0, 0, to, 0}, {1, 1, to + piece.window.output_pixels(), output.dim(-1)}}, {result},
                         output);
     }

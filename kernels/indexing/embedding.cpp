@@ -11,6 +11,7 @@ constexpr int64_t kIndicesPerRead = 16;  // A row of a face.
 
 struct LookUp {
   Program& program;
+  int64_t chunk = 0;  // Of a row, in elements. TTNN cuts a row that L1 cannot hold twice.
 
   void read_indices(DataMover& core, int64_t first, int64_t count) const {
     TensorPages& indices = program.input(0);
@@ -29,11 +30,29 @@ struct LookUp {
         read_indices(core, index, std::min(kIndicesPerRead, indices.end() - index));
         co_await core.noc_async_read_barrier();
       }
-      co_await core.cb_reserve_back(rows, 1);
-      table.read(core, scattered(index, table.spec().pages()));
-      co_await core.noc_async_read_barrier();
-      core.cb_push_back(rows, 1);
+      for (int64_t column = 0; column < table.spec().padded_width(); column += chunk) {
+        co_await core.cb_reserve_back(rows, 1);
+        table.read(core, scattered(index, table.spec().pages()), chunk_size(column), column);
+        co_await core.noc_async_read_barrier();
+        core.cb_push_back(rows, 1);
+      }
     }
+  }
+
+  Kernel write_chunks(DataMover& core, CircularBuffer& rows, Range indices) const {
+    for (int64_t index = indices.first; index < indices.end(); ++index) {
+      for (int64_t column = 0; column < program.input(1).spec().padded_width(); column += chunk) {
+        co_await core.cb_wait_front(rows, 1);
+        program.output().write(core, index, chunk_size(column), column);
+        co_await core.noc_async_write_barrier();
+        core.cb_pop_front(rows, 1);
+      }
+    }
+  }
+
+  [[nodiscard]] Bytes chunk_size(int64_t column) const {
+    const TensorSpec& table = program.input(1).spec();
+    return element_size(table.dtype) * Range{column, chunk}.clipped(table.padded_width()).count;
   }
 
   // The fused form reads 32 rows under one barrier, and tilizes them.
@@ -72,13 +91,18 @@ void build(const Embedding& /*params*/, Program& program) {
   const int64_t count = program.input(0).spec().volume();
   if (table.tiled() || count > output.spec().rows())
     throw Error("an embedding needs a row-major table, and an output row for each index");
-  const auto& plan = program.keep(LookUp{program});
+  const int64_t widest = program.board().l1_free() / (element_size(table.dtype) * 2) / kTileSide * kTileSide;
+  const auto& plan = program.keep(LookUp{program, std::min(table.padded_width(), std::max(widest, kTileSide))});
   if (!output.spec().tiled()) {
     for (const auto& [core, share] : split_work(ceil_div(count, kIndicesPerRead), program.grid())) {
       const Range indices = Range{share.first * kIndicesPerRead, share.count * kIndicesPerRead}.clipped(count);
-      CircularBuffer& rows = program.buffer(core, "rows", 2, table.page_size());
+      CircularBuffer& rows = program.buffer(core, "rows", 2, plan.chunk_size(0));
       program.reader(core, &LookUp::read_rows, plan, rows, indices);
-      program.writer(core, write_pages, Stream{output, indices, rows});
+      if (plan.chunk < table.padded_width()) {
+        program.writer(core, &LookUp::write_chunks, plan, rows, indices);
+      } else {
+        program.writer(core, write_pages, Stream{output, indices, rows});
+      }
     }
     return;
   }

@@ -95,7 +95,9 @@ void build(const Slice& params, Program& program) {
   } else if ((element * columns.first).count % program.board().l1_alignment.count != 0) {
     pick = program.step("memmove_call") + program.step("memmove_byte") * output.page_size().count;
   }
-  const int64_t batch = rows_per_barrier(output.page_size());
+  // With a step, what is read is longer than what is written.
+  const int64_t room = program.board().l1_free() / (element * (2 * columns.count));
+  const int64_t batch = std::clamp<int64_t>(room, 1, rows_per_barrier(output.page_size()));
   for (const auto& [core, rows] : split_work(output.spec().pages(), program.grid())) {
     CircularBuffer& buffer = program.buffer(core, "rows", 2 * batch, element * columns.count);
     program.reader(core, read_rows, program, Stream{input, rows, buffer, batch, page_of}, columns, pick);

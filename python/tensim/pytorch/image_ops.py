@@ -1,16 +1,21 @@
 """Lowers ATen's convolutions, pools and resizing."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 import torch
 
 from tensim.graph import elementwise, images, reductions, shapes
-from tensim.graph.core import Array, RefusalError, Value
+from tensim.graph.core import RefusalError, Value
 from tensim.graph.images import Axis
+from tensim.graph.resampling import Taps, check_size, mix
 from tensim.pytorch.registry import Op, lowers
+
+_LONGEST_LINE = 2**24  # Past this, float32 cannot number the elements.
+_WIDEST_WINDOW = 8  # Bicubic has 4 taps.
+_NEGLIGIBLE = 1e-4
 
 
 def _for_each(given: int | Sequence[int], count: int) -> list[int]:
@@ -81,35 +86,59 @@ def _adaptive_pool(op: Op, average: bool) -> Value:
     for dim, count in enumerate(counts, 2):
         windows = _windows(x.shape[dim], count)
         if average:
-            weights = [[(place in window) / len(window) for window in windows] for place in range(x.shape[dim])]
-            x = images.mix_along(x, dim, np.array(weights))
+            starts, lengths = np.array([(window.start, len(window)) for window in windows]).T[:, :, None]
+            steps = np.arange(lengths.max())
+            x = mix(x, dim, Taps(starts + np.minimum(steps, lengths - 1), (steps < lengths) / lengths))
         else:
             parts = [shapes.slice_along(x, dim, window.start, window.stop) for window in windows]
             x = shapes.concat([reductions.reduce("max", part, [dim], keep=True) for part in parts], dim)
     return _as_given(op, x)
 
 
-def _resize_weights(op: Op, dim: int) -> Array:
-    """PyTorch's own op, run on an identity matrix, gives its weights along one spatial dimension."""
+def _probe(resize: Callable[[torch.Tensor], torch.Tensor], size: int, period: int) -> Taps:
+    """Reads the taps of PyTorch's own op, which resizes each row. No window may hold `period` elements.
+
+    A comb with a tooth every `period` elements gives one tap's weight, and with numbered teeth, its place.
+    """
+    period = min(period, size)
+    check_size(size, period)
+    places, offsets = torch.arange(size), torch.arange(period)[:, None]
+    combs = (places % period == offsets).float()
+    weights, moments = resize(combs), resize(combs * (places // period))
+    teeth = torch.where(weights == 0, 0, moments / weights).round().long()
+    return Taps((teeth * period + offsets).T.numpy(), weights.T.numpy())
+
+
+def _resize_taps(op: Op, dim: int) -> Taps:
+    """Along one spatial dimension."""
     rank, size = op.x.rank - 2, op.x.shape[dim + 2]
-    identity = torch.eye(size).reshape(size, 1, *(size if axis == dim else 1 for axis in range(rank)))
+    if size > _LONGEST_LINE:
+        raise RefusalError(f"a dimension of at most {_LONGEST_LINE:,} elements can be resized")
     arguments: dict[str, Any] = {}
     scales = [name for name in op.arguments if name.startswith("scales")]
     for name, given in list(op.arguments.items())[1:]:
         if name in ("output_size", "scale_factors") and given is not None:
             given = [given[dim] if axis == dim else 2 if name == "output_size" else 1.0 for axis in range(rank)]
         arguments[name] = None if name in scales and scales.index(name) != dim else given
-    resized = op.target(identity.expand(size, 1, *(size if axis == dim else 2 for axis in range(rank))), **arguments)
-    return np.asarray(resized.movedim(dim + 2, 1).flatten(2)[:, :, 0])
+
+    def resize(rows: torch.Tensor) -> torch.Tensor:
+        lines = rows.reshape(-1, 1, *(size if axis == dim else 1 for axis in range(rank)))
+        resized = op.target(lines.expand(-1, 1, *(size if axis == dim else 2 for axis in range(rank))), **arguments)
+        return torch.as_tensor(resized).movedim(dim + 2, 1).flatten(2)[:, :, 0]
+
+    # Antialiasing stretches the window as much as the line shrinks.
+    stretch = math.ceil(size / resize(torch.zeros(1, size)).shape[1]) if "_aa" in str(op.target) else 1
+    return _probe(resize, size, _WIDEST_WINDOW * stretch)
 
 
-def _whole_factor(weights: Array, mode: str) -> int:
-    """The factor at which the device's op has these weights, or 0."""
-    size, count = weights.shape
+def _whole_factor(taps: Taps, size: int, mode: str) -> int:
+    """The factor at which the device's op has these taps, or 0."""
+    count = len(taps.places)
     if count % size != 0:
         return 0
-    own = torch.nn.functional.interpolate(torch.eye(size)[None], count, mode=mode)[0]
-    return int(count // size) if np.allclose(weights, own.numpy(), atol=1e-4) else 0
+    own = _probe(lambda rows: torch.nn.functional.interpolate(rows[None], count, mode=mode)[0], size, _WIDEST_WINDOW)
+    same_places = (own.places == taps.places)[own.weights > _NEGLIGIBLE].all()
+    return count // size if same_places and np.allclose(taps.weights, own.weights, atol=_NEGLIGIBLE) else 0
 
 
 _RESIZES = (
@@ -125,13 +154,13 @@ def _resize(op: Op) -> Value:
     x = op.x
     if not x.is_float and "nearest" not in str(op.target):
         raise RefusalError("the device interpolates floats only")
-    weights = [_resize_weights(op, dim) for dim in range(x.rank - 2)]
+    taps = [_resize_taps(op, dim) for dim in range(x.rank - 2)]
     for mode in ("nearest", "linear") if x.rank == 4 and x.is_float else ():
-        factors = [_whole_factor(each, mode) for each in weights]
+        factors = [_whole_factor(each, size, mode) for each, size in zip(taps, x.shape[2:], strict=True)]
         if all(factors):
             return x if factors == [1, 1] else images.upsample(x, factors, mode == "linear")
-    for dim, each in reversed(list(enumerate(weights, 2))):
-        x = images.mix_along(x, dim, each)
+    for dim, each in reversed(list(enumerate(taps, 2))):
+        x = mix(x, dim, each)
     return x
 
 

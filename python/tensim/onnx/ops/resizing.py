@@ -10,11 +10,10 @@ import numpy as np
 from tensim.graph import images, indexing, shapes
 from tensim.graph.core import Array, RefusalError, Value
 from tensim.graph.elementwise import add, binary, cast, clamp, multiply, scale, subtract, unary, where
+from tensim.graph.resampling import Taps, along, mix, pick
 from tensim.onnx.node import Node, converts
 
 _LONGEST_LINE = 2**22
-_LARGEST_MATRIX = 2**22
-_MOST_TAPS = 64
 _TRANSFORMS = (
     "asymmetric",  # The only one before opset 11.
     "align_corners",
@@ -94,8 +93,7 @@ def _nearest(node: Node, line: _Line, positions: Array) -> Array:
     return places
 
 
-def _interpolation(node: Node, line: _Line, positions: Array, cubic: bool) -> tuple[Array, Array]:
-    """The places that each element of the result reads, and their weights."""
+def _interpolation(node: Node, line: _Line, positions: Array, cubic: bool) -> Taps:
     stretch = max(1 / line.factor, 1) if node.attribute("antialias") else 1
     reach = math.ceil(stretch * (2 if cubic else 1))
     places = np.floor(positions).astype(np.int64)[:, None] + np.arange(1 - reach, reach + 1)
@@ -108,28 +106,7 @@ def _interpolation(node: Node, line: _Line, positions: Array, cubic: bool) -> tu
     if node.attribute("exclude_outside"):
         weights = weights * ((places >= 0) & (places < line.old))
     totals = weights.sum(axis=1, keepdims=True)
-    return places.clip(0, line.old - 1), weights / np.where(totals == 0, 1, totals)
-
-
-def _along(array: Array, x: Value, dim: int, dtype: str) -> Value:
-    return x.graph.constant(array.reshape(-1, *[1] * (x.rank - dim - 1)), dtype)
-
-
-def _pick(x: Value, dim: int, places: Array) -> Value:
-    times = len(places) // x.shape[dim]
-    if not np.array_equal(places, np.arange(x.shape[dim]).repeat(times)):
-        return indexing.take_known(x, dim, places)
-    copies = shapes.broadcast(shapes.unsqueeze(x, dim + 1), x.resized(dim, x.shape[dim], times))
-    return shapes.reshape(copies, x.resized(dim, len(places)))
-
-
-def _mix(x: Value, dim: int, places: Array, weights: Array) -> Value:
-    if x.shape[dim] * len(places) <= _LARGEST_MATRIX or places.shape[1] > _MOST_TAPS:
-        matrix = np.zeros((x.shape[dim], len(places)))
-        np.add.at(matrix, (places, np.arange(len(places))[:, None]), weights)
-        return images.mix_along(x, dim, matrix)
-    taps = zip(places.T, weights.T, strict=True)
-    return functools.reduce(add, (multiply(_pick(x, dim, at), _along(weight, x, dim, x.dtype)) for at, weight in taps))
+    return Taps(places.clip(0, line.old - 1), weights / np.where(totals == 0, 1, totals))
 
 
 def _as_upsample(node: Node, lines: list[_Line], mode: str, transform: str) -> Value | None:
@@ -163,12 +140,12 @@ def _resize(node: Node) -> Value:
     for dim, line in changed.items():
         positions = line.positions(transform)
         if mode == "nearest":
-            x = _pick(x, dim, _nearest(node, line, positions))
+            x = pick(x, dim, _nearest(node, line, positions))
         else:
-            x = _mix(x, dim, *_interpolation(node, line, positions, mode == "cubic"))
+            x = mix(x, dim, _interpolation(node, line, positions, mode == "cubic"))
     for dim, line in changed.items() if transform == "tf_crop_and_resize" else ():
         positions = line.positions(transform)
-        inside = _along((positions >= 0) & (positions <= line.old - 1), x, dim, "i1")
+        inside = along((positions >= 0) & (positions <= line.old - 1), x, dim, "i1")
         x = where(inside, x, node.attribute("extrapolation_value"))
     return x
 
