@@ -1,5 +1,6 @@
 // Rewrites every product as [..., M, K] x [..., K, N], with batches that match or are single.
 // Transposes become permutes, so that const-eval takes those of weights out of the steady state.
+#include "compiler/passes/arithmetic.h"
 #include "compiler/passes/passes.h"
 #include "compiler/passes/rewriting.h"
 
@@ -22,7 +23,8 @@ Value lower_dot_general(ttir::DotGeneralOp op, GraphBuilder& graph) {
   a = graph.reshape(a, join({batch, m, k}));
   Value b = graph.permute(op.getRhs(), join({op.getBatchDimsRhs(), op.getContractDimsRhs(), rhs_free}));
   b = graph.reshape(b, join({batch, k, n}));
-  return graph.reshape(graph.make<ttir::MatmulOp>(op.getType().clone(join({batch, m, n})), a, b), shape_of(op));
+  return graph.reshape(overflowing_as(op, graph.make<ttir::MatmulOp>(op.getType().clone(join({batch, m, n})), a, b)),
+                       shape_of(op));
 }
 
 Value as_matrices(GraphBuilder& graph, Value operand, bool transposed, bool is_column) {
@@ -62,14 +64,15 @@ Value make_plain(Op op, GraphBuilder& graph) {
   const int64_t n = shape_of(b).back();
   const Type product = op.getType().clone(join({batch, m, n}));
   if (bias && is_row(bias, n) && rank_of(op.getB()) > 1) {
-    return graph.reshape(graph.make<ttir::LinearOp>(product, a, b, graph.reshape(bias, n)), shape_of(op));
+    return graph.reshape(overflowing_as(op, graph.make<ttir::LinearOp>(product, a, b, graph.reshape(bias, n))),
+                         shape_of(op));
   }
-  Value result = graph.make<ttir::MatmulOp>(product, a, b);
+  Value result = overflowing_as(op, graph.make<ttir::MatmulOp>(product, a, b));
   if (bias) {
     Dims without_vectors = batch;
     if (rank_of(op.getA()) > 1) without_vectors.push_back(m);
     if (rank_of(op.getB()) > 1) without_vectors.push_back(n);
-    result = graph.binary<ttir::AddOp>(graph.reshape(result, without_vectors), bias);
+    result = overflowing_as(op, graph.binary<ttir::AddOp>(graph.reshape(result, without_vectors), bias));
   }
   return graph.reshape(result, shape_of(op));
 }

@@ -84,8 +84,9 @@ Value convolve_integers(Op op, GraphBuilder& graph) {
   weights = graph.reshape(weights, {groups, taps * channels, features});
   const Value product =
       graph.make<ttir::MatmulOp>(op.getType().clone({groups, pixels, features}), graph.concat(slices, 2), weights);
-  Value result = graph.reshape(graph.permute(product, {1, 0, 2}), output);
-  if (op.getBias()) result = graph.binary<ttir::AddOp>(result, graph.reshape(op.getBias(), output.back()));
+  Value result = graph.reshape(graph.permute(overflowing_as(op, product), {1, 0, 2}), output);
+  if (op.getBias())
+    result = overflowing_as(op, graph.binary<ttir::AddOp>(result, graph.reshape(op.getBias(), output.back())));
   return graph.permute(result, inverse(convolution.output_order));
 }
 

@@ -22,7 +22,7 @@ Value own_bits(Lowering& op, Value value) {
 
 Value shift_left(Lowering& op) {
   refuse_wide_unsigned(op);
-  if (width_of(op.element()) < 64) return op.wrapped(op.apply("logical_left_shift", op.in));
+  if (width_of(op.element()) < 64) return op.apply("logical_left_shift", op.in);
   // Shifting all the bits out is no overflow.
   const Value keeps_some = op.test("lt", op.typecast(op.in[1], op.u32()), 64);
   return op.apply("logical_left_shift", {op.where(keeps_some, op.in[0], 0), op.in[1]});

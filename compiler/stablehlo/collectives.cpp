@@ -76,7 +76,7 @@ Type scaled(Lowering& op, Value value, int64_t mesh_axis, int64_t dim, bool grow
 Values all_reduce(Lowering& op) {
   for (Value& value : op.in) {
     for (const int64_t axis : value ? axes_of(op) : Dims())
-      value = op.wrapped(op.make<ttir::AllReduceOp>(value.getType(), value, axis, reduction_of(op)));
+      value = op.make<ttir::AllReduceOp>(value.getType(), value, axis, reduction_of(op));
   }
   return op.in;
 }
@@ -96,7 +96,7 @@ Value reduce_scatter(Lowering& op) {
   Value value = op.in[0];
   for (const int64_t axis : axes_of(op))
     value = op.make<ttir::ReduceScatterOp>(scaled(op, value, axis, dim, false), value, axis, reduction_of(op), dim);
-  return op.wrapped(value);
+  return value;
 }
 
 Values all_to_all(Lowering& op) {

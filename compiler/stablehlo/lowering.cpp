@@ -44,8 +44,6 @@ Value Lowering::positions(int64_t count, int64_t dim, int64_t rank, Type element
   return reshape(arange({0, count}, element), shape);
 }
 
-Value Lowering::wrapped(Value value) { return value; }
-
 Value Lowering::convert(Value value, Type element) {
   if (!is_float(element_of(value)) || !(element.isInteger(8) || element.isInteger(16))) return typecast(value, element);
   const Value whole = typecast(value, i32());

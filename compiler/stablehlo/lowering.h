@@ -48,13 +48,9 @@ class Lowering : public GraphBuilder {
   Value reverse(Value value, DimsRef dims);
   // Leaves out dimensions of 1 beyond the fourth, which jax.vmap makes and which the fusions would not see through.
   Value transpose(Value value, DimsRef order);
-  // Floats are looked up with ttnn.embedding, which rounds them to bf16. So `move` gets a float32 tensor as its bits.
-  Value moved_exactly(Value value, llvm::function_ref<Value(Value)> move);
   // Positions along one dimension, in a shape of `rank` that broadcasts.
   Value positions(int64_t count, int64_t dim, int64_t rank, Type element);
 
-  // The device keeps i8 and i16 in 32 bits, so a result has to be brought back into their range.
-  Value wrapped(Value value);
   // With StableHLO's rules for what does not fit.
   Value convert(Value value, Type element);
   // Each list has an entry for each dimension. The edges may be negative. `fill` is a scalar.
@@ -100,7 +96,6 @@ class RuleTable {
 
 // A file for each.
 void add_elementwise(RuleTable& rules);
-void add_special_functions(RuleTable& rules);
 void add_bit_ops(RuleTable& rules);
 void add_shape_ops(RuleTable& rules);
 void add_products(RuleTable& rules);

@@ -35,7 +35,7 @@ Value product(Lowering& op, Factor a, Factor b) {
   const Dims batch = pick(shape_of(a.value), a.batch);
   Value made = op.make<ttir::DotGeneralOp>(RankedTensorType::get(join({batch, a.rest(), b.rest()}), element), a.value,
                                            b.value, a.batch, a.summed, b.batch, b.summed);
-  made = op.reshape(op.typecast(op.wrapped(made), op.element()), join({batch, a.free, b.free}));
+  made = op.reshape(op.typecast(made, op.element()), join({batch, a.free, b.free}));
   if (!swaps) return made;
   Dims order = other_axes(rank_of(made));
   std::rotate(order.begin() + batch.size(), order.end() - b.free.size(), order.end());

@@ -102,8 +102,7 @@ Values reduce(Lowering& op) {
   const StringRef function = combiner(op.op->getRegion(0));
   const StringRef name = reduction_for(function, op.element());
   if (!dims.empty())
-    inputs = name.empty() ? by_halving(op, inputs, dims)
-                          : Values{op.wrapped(reduced(op, name, inputs[0], dims, op.element()))};
+    inputs = name.empty() ? by_halving(op, inputs, dims) : Values{reduced(op, name, inputs[0], dims, op.element())};
   const std::optional<double> identity = identity_of(function, op.element());
   return identity && identity == number_in(starts[0]) ? inputs : combine(op, starts, inputs);
 }

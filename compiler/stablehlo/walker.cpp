@@ -40,9 +40,8 @@ void expect_supported_types(Operation* op) {
 const RuleTable& all_rules() {
   static const RuleTable kRules = [] {
     RuleTable rules;
-    for (const auto add :
-         {add_elementwise, add_special_functions, add_bit_ops, add_shape_ops, add_products, add_reductions, add_sorts,
-          add_windows, add_indexing, add_composites, add_custom_calls, add_collectives})
+    for (const auto add : {add_elementwise, add_bit_ops, add_shape_ops, add_products, add_reductions, add_sorts,
+                           add_windows, add_indexing, add_composites, add_custom_calls, add_collectives})
       add(rules);
     return rules;
   }();

@@ -36,7 +36,7 @@ Value as_scan(Lowering& op, const Window& window) {
   const auto [least, most] = std::minmax(window.before[dim], window.after[dim]);
   if (window.sizes[dim] != size || least != 0 || most != size - 1) return nullptr;
   const Dims backwards = window.before[dim] == 0 ? window.moving : Dims();
-  return op.wrapped(op.reverse(op.make<Scan>(op.result(), op.reverse(op.in[0], backwards), dim), backwards));
+  return op.reverse(op.make<Scan>(op.result(), op.reverse(op.in[0], backwards), dim), backwards);
 }
 
 // TTNN pools over the two middle dimensions of four, and pads by at most half a window.
@@ -165,7 +165,7 @@ Value select_and_scatter(Lowering& op) {
                                op.scalar(source, 0), before, after, between);
     total = total ? op.apply("add", {total, given}) : given;
   }
-  return op.wrapped(total);
+  return total;
 }
 
 }  // namespace

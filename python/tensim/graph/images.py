@@ -44,8 +44,6 @@ def _on_channels_last(name: str, operands: Sequence[Value], shape: Sequence[int]
 
 
 def _check(x: Value, axes: Sequence[Axis]) -> None:
-    if not x.is_float and x.dtype not in ("ui8", "i8"):
-        raise RefusalError("the device slides windows over floats only, which would round integers")
     if len(axes) != x.rank - 2 or not 1 <= len(axes) <= 3:
         raise RefusalError("windows slide over one, two or three dimensions of [N, C, ...]")
 
