@@ -19,7 +19,7 @@ def draw(axes: Axes, report_path: Path) -> None:
     report = json.loads(report_path.read_text())
     groups: dict[tuple[str, float], list[float]] = defaultdict(list)
     for op in report["ops"]:
-        if op["simulated_ns"] and op["measured_ns"] and not op["absurd"]:
+        if op["status"] == "simulated" and op["measured_ns"] and not op["absurd"]:
             groups[op["name"], op["simulated_ns"] / 1000].append(op["measured_ns"] / 1000)
     measured = [statistics.median(times) for times in groups.values()]
     simulated = [time for _, time in groups]
