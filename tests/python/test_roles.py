@@ -51,6 +51,13 @@ def test_an_input_is_one_whatever_its_name_mark_or_class():
     assert work(tensim.profile(net, (nn.Parameter(x),))) == expected
 
 
+def test_a_parameter_outside_a_module_is_a_weight_unless_it_is_all_that_is_fed():
+    layer, x = nn.Linear(64, 64, bias=False), torch.randn(32, 64)
+    weight, prompt = nn.Parameter(layer.weight.detach()), nn.Parameter(x)
+    assert cost(lambda x: nn.functional.linear(x, weight), x) == cost(layer, x)
+    assert cost(lambda: layer(prompt)) == cost(layer, x)
+
+
 def test_a_modules_plain_attribute_is_an_input():
     class Player(nn.Module):
         def __init__(self):

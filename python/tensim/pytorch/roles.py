@@ -1,5 +1,5 @@
-"""Which arguments of Dynamo's graph stay the same from one call to the next: a module's parameters and buffers, unless
-the model changes them. Neither a name nor a mark makes a tensor a constant."""
+"""Which arguments of Dynamo's graph stay the same from one call to the next: parameters and modules' buffers, unless the
+model changes them. Neither a name nor a mark makes a tensor a constant."""
 
 import weakref
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,7 +8,6 @@ from typing import Any
 
 import torch
 from torch import fx
-from torch._dynamo.source import LocalSource
 from torch._dynamo.symbolic_convert import InstructionTranslator
 from torch._guards import ChainedSource, Source
 from torch.utils.weak import WeakIdKeyDictionary
@@ -31,18 +30,13 @@ def _modules_above(source: Source | None) -> Iterator[torch.nn.Module]:
             yield from holder.modules()
 
 
-def _is_frames_argument(source: Source | None) -> bool:
-    root = source.get_base() if isinstance(source, ChainedSource) else source
-    return isinstance(root, LocalSource) and root.is_input and not root.is_derefed_cell_contents
-
-
 class Roles:
     """Of one graph's arguments. It is made while Dynamo compiles the graph."""
 
     def __init__(self, nodes: Sequence[fx.Node]) -> None:
         self._roles: list[Role] = ["input"] * len(nodes)
-        # Parameters that are arguments of the frame. After a graph break, a module's own arrive that way.
-        self._passed: list[int] = []
+        # Parameters that were not reached through a module. After a graph break, a module's own arrive that way.
+        self._loose: list[int] = []
         self._buffers: dict[int, tuple[weakref.ref[torch.nn.Module], str, weakref.ref[torch.Tensor]]] = {}
         for place, node in enumerate(nodes):
             if isinstance(node.meta["example_value"], torch.Tensor):
@@ -57,14 +51,16 @@ class Roles:
                 self._roles[place] = "constant"
                 self._buffers[place] = (weakref.ref(module), name, weakref.ref(tensor))
                 return
-        if isinstance(tensor, torch.nn.Parameter) and _is_frames_argument(source):
+        if isinstance(tensor, torch.nn.Parameter):
             self._roles[place] = "parameter"
-            self._passed.append(place)
+            self._loose.append(place)
 
     def of(self, args: Sequence[Any], scope: Scope) -> list[Role]:
         roles = list(self._roles)
-        for place in self._passed:
-            if scope.was_given(args[place]):
+        # Where no tensor would be left to feed the graph, a loose parameter is what feeds it.
+        is_fed = any(role == "input" and isinstance(arg, torch.Tensor) for role, arg in zip(roles, args, strict=True))
+        for place in self._loose:
+            if scope.was_given(args[place]) or not is_fed:
                 roles[place] = "input"
         for place, arg in enumerate(args):
             if roles[place] == "input" and isinstance(arg, torch.Tensor) and arg in _caches:
