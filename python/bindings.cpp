@@ -158,13 +158,13 @@ class Program {
   std::mutex mutex_;
 };
 
-// Each row is its values, an error, total_ns, kernel_ns, the batch and the DRAM peak.
-using Row = std::tuple<std::vector<std::string>, std::string, double, double, int64_t, int64_t>;
+// Each row is its values, an error, total_ns, kernel_ns, the batch, the DRAM peak and approximate_ns.
+using Row = std::tuple<std::vector<std::string>, std::string, double, double, int64_t, int64_t, double>;
 void make_sweep(runtime::Sweep* sweep, const std::string& model, const std::vector<std::string>& axes,
                 const std::vector<Row>& rows) {
   new (sweep) runtime::Sweep{model, axes};
-  for (const auto& [values, error, total_ns, kernel_ns, batch, dram] : rows)
-    sweep->rows.push_back({values, error, total_ns, kernel_ns, batch, Bytes(dram)});
+  for (const auto& [values, error, total_ns, kernel_ns, batch, dram, approximate_ns] : rows)
+    sweep->rows.push_back({values, error, total_ns, kernel_ns, batch, Bytes(dram), approximate_ns});
 }
 
 // The arrays for `names`, in their order. One that is left to its default is None.

@@ -163,7 +163,8 @@ void add_report_options(CLI::App& command, Arguments& arguments) {
   command.add_option("--top", arguments.top, "How many ops to list (default: 10)")
       ->check(CLI::Range(0, 1'000'000))
       ->option_text("N");
-  command.add_option("--json", arguments.json, "Write the result for scripts")->option_text("FILE");
+  command.add_option("--json", arguments.json, "Write the result for scripts; - is standard output")
+      ->option_text("FILE");
   command.add_option("-j,--jobs", arguments.jobs, "Processes (default: one for each processor)")
       ->check(CLI::Range(1, 256))
       ->option_text("N");

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "viz/text.h"
 
 namespace tensim::viz {
@@ -62,6 +64,14 @@ std::string approximate_share(const runtime::Profile& profile) {
   if (ops == 0) return "";
   return fmt::format("Timed approximately: {}, {} of the kernel time", count_text(ops, "op"),
                      share_text(profile.approximate_ns() / profile.kernel_ns));
+}
+
+// The profile's time may have skipped ahead in a long loop, or be another chip's or another release's.
+std::string recording_note(const sim::Timeline& timeline, const runtime::Simulation& simulation) {
+  const double change = timeline.duration / simulation.stats.duration - 1;
+  if (std::abs(change) <= 0.001) return "";
+  return fmt::format("Simulated step by step for this picture, the op takes {:.1f}% {} than in the profile.",
+                     100 * std::abs(change), change > 0 ? "more" : "less");
 }
 
 std::string wait_text(const sim::Lane& lane, const sim::Wait& wait) {

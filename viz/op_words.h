@@ -14,6 +14,9 @@ std::string diagnosis(const runtime::Profile& profile, const runtime::ProfiledOp
 // "Timed approximately: 3 ops, 41% of the kernel time", or nothing.
 std::string approximate_share(const runtime::Profile& profile);
 
+// How a recording's length differs from the op's time in the profile, or nothing if it hardly does.
+std::string recording_note(const sim::Timeline& timeline, const runtime::Simulation& simulation);
+
 // By sim::Risc.
 inline constexpr std::array kProcessorNames = {"Writer (BRISC)", "Reader (NCRISC)", "Unpack", "Math", "Pack"};
 // As data flows.

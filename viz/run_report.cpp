@@ -174,7 +174,7 @@ std::string approximations(const Profile& profile, size_t width) {
                group.first->ttnn_op, source_text(group.first->source)},
               *group.first->approximation);
   }
-  return "~ " + approximate_share(profile) + '\n' + table.render(width);
+  return paragraph("~ " + approximate_share(profile), width) + table.render(width);
 }
 
 std::string host_ops(const Profile& profile, size_t width) {
@@ -232,7 +232,7 @@ std::string run_report(const Profile& profile, size_t top, size_t width) {
 
   std::string notes;
   if (!std::ranges::all_of(profile.simulations, &Simulation::checked_against_silicon))
-    notes += "* Has kernels that were never checked against a measurement on silicon of this chip.\n";
+    notes += paragraph("* Has kernels that were never checked against a measurement on this chip.", width);
   if (profile.mesh.chips() == 1 && profile.board.chips > 1)
     notes +=
         fmt::format("It uses one of the board's {0} chips. --mesh 1x{0} splits its weights, and {0}x1 its batch.\n",

@@ -31,6 +31,8 @@ class Op:
     cores: int
     bound: str
     fidelity: str | None
+    approximation: str | None
+    """In what way it is timed as something else."""
 
 
 @dataclass(frozen=True)

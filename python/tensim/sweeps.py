@@ -30,6 +30,8 @@ class SweepRow:
     kernel_ns: float = math.nan
     batch: int = 0
     dram_peak_bytes: int = 0
+    approximate_ns: float = 0
+    """The kernels that are timed as something else."""
 
     @property
     def samples_per_s(self) -> float:
@@ -66,6 +68,7 @@ class Sweep:
                 row.kernel_ns,
                 row.batch,
                 row.dram_peak_bytes,
+                row.approximate_ns,
             )
             for row in self.rows
         ]
@@ -83,7 +86,8 @@ def _time(name: str, graphs: Sequence[str], options: Options) -> tuple[Any, ...]
             raise Error("no op runs on the device")
     except Error as error:
         return (str(error),)
-    return None, profile.total_ns, profile.kernel_ns, profile.to_dict()["batch"], profile.dram_peak_bytes
+    fields = profile.to_dict()
+    return None, *(fields[key] for key in ("total_ns", "kernel_ns", "batch", "dram_peak_bytes", "approximate_ns"))
 
 
 def graph_text(model: str, sizes: Mapping[str, int]) -> str:

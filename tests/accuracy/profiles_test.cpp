@@ -15,6 +15,8 @@ void expect_errors(const std::string& file, const std::string& board_name, doubl
              100 * *sums.total_error());
   EXPECT_LE(*sums.per_op_error(), most_per_op);
   EXPECT_LE(std::abs(*sums.total_error()), 0.05);
+  for (const runtime::Simulation& simulation : comparison.profile.simulations)
+    EXPECT_TRUE(simulation.checked_against_silicon) << simulation.name << ' ' << simulation.detail;
 }
 
 using Profiles = PublishedData;

@@ -85,6 +85,16 @@ def test_a_ttlang_add_is_within_a_tenth_of_the_built_in_one(timed, tmp_path):
     assert own["kernel_ns"] == pytest.approx(timed("run", "add.mlir")["kernel_ns"], rel=0.1)
 
 
+def test_a_function_with_a_borrowed_cost_is_named(timed, tmp_path):
+    report = timed(
+        "kernel", changed_add(tmp_path, ("a_block + b_block", "ttl.math.selu(a_block + b_block)")), "--no-values"
+    )
+    note = "selu has no cost on this board, and is timed as elu"
+    assert [op["approximation"] for op in report["ops"]] == [note]
+    assert note in report["text"]
+    assert timed("kernel", EXAMPLES / "vector_add.py")["ops"][0]["approximation"] is None
+
+
 def test_two_deep_buffers_gain_what_the_advice_says(timed):
     shallow, deep = (timed("kernel", EXAMPLES / "vector_add.py", "--no-values", "--", depth, 4, 2) for depth in (1, 2))
     assert deep["kernel_ns"] < 0.85 * shallow["kernel_ns"]

@@ -5,6 +5,7 @@
 
 #include "viz/board_report.h"
 #include "viz/compare_report.h"
+#include "viz/op_words.h"
 #include "viz/run_report.h"
 #include "viz/table.h"
 
@@ -69,6 +70,13 @@ TEST(RunReport, GivesThroughputAndAddsUpIdenticalCalls) {
   EXPECT_THAT(report, HasSubstr("never checked"));
   EXPECT_THAT(report, HasSubstr("ttnn.full"));
   EXPECT_THAT(run_report(sample_profile(), 1, 100), Not(HasSubstr("layer.1")));
+}
+
+TEST(RecordingNote, GivesTheDifferenceAndDoesNotGuessAtItsCause) {
+  const runtime::Simulation saved{.stats = {.duration = Cycles(1000)}};
+  EXPECT_EQ(recording_note({.duration = Cycles(1000)}, saved), "");
+  EXPECT_THAT(recording_note({.duration = Cycles(997)}, saved), HasSubstr("0.3% less than in the profile"));
+  EXPECT_THAT(recording_note({.duration = Cycles(1100)}, saved), Not(HasSubstr("version")));
 }
 
 TEST(RunReport, SaysSoIfNothingRuns) { EXPECT_THAT(run_report({}, 10, 80), HasSubstr("No op runs on the device")); }

@@ -89,11 +89,7 @@ void CorePanel::draw(Session& session) {
     return;
   }
   if (timeline_ != session.timeline.result) index(session, *core);
-  // The profile's time may have skipped ahead in a long loop, or be another chip's or another release's.
-  if (const double change = timeline_->duration / session.simulation().stats.duration - 1; std::abs(change) > 0.001)
-    say(fmt::format("Simulated step by step for this picture, the op takes {:.1f}% {} than in the profile.",
-                    100 * std::abs(change), change > 0 ? "more" : "less"),
-        std::abs(change) > 0.01 ? kOrange : kMuted);
+  if (const std::string note = recording_note(*timeline_, session.simulation()); !note.empty()) say(note, kOrange);
 
   Box chart = remaining();
   Box names = chart.cut_left(names_width);

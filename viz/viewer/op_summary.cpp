@@ -19,7 +19,7 @@ void draw_op_summary(const Session& session) {
   Box title = box.cut_top(1.4 * em());
   std::string figures = count_text(std::ssize(simulation.stats.cores), "core");
   if (const auto fidelity = runtime::fidelity_text(simulation.spec)) figures += ", " + *fidelity;
-  if (!simulation.checked_against_silicon) figures += ", never checked against silicon";
+  if (!simulation.checked_against_silicon) figures += ", never checked on this chip";
   title.cut_right(label(title, figures, {kMuted, Align::Right}) + em());
   ImGui::PushFont(heading_font());
   title.cut_left(label(title, fmt::format("{}: {}", op_title(simulation), duration_text(simulation.kernel_ns))) +

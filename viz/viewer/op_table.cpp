@@ -17,7 +17,7 @@ void OpTable::list(const ImGuiTableColumnSortSpecs& order) {
   titles.reserve(profile.simulations.size());
   for (const runtime::Simulation& simulation : profile.simulations) titles.push_back(op_title(simulation));
 
-  std::map<size_t, Row> rows;
+  std::map<std::pair<size_t, std::optional<std::string>>, Row> rows;
   std::vector<const Row*> row_of(profile.ops.size());
   for (size_t op = 0; op < profile.ops.size(); ++op) {
     const runtime::ProfiledOp& launch = profile.ops[op];
@@ -26,9 +26,8 @@ void OpTable::list(const ImGuiTableColumnSortSpecs& order) {
                          to_string(launch.bound));
     };
     if (!wanted.empty() && boost::to_lower_copy(text()).find(wanted) == std::string::npos) continue;
-    Row& row = rows.try_emplace(added_up_ ? launch.simulation : op, Row{op}).first->second;
+    Row& row = rows.try_emplace({added_up_ ? launch.simulation : op, launch.approximation}, Row{op}).first->second;
     ++row.calls;
-    row.approximate |= launch.approximation.has_value();
     row.ns += run_->simulation(op).kernel_ns;
     row_of[op] = &row;
   }
@@ -59,7 +58,7 @@ void OpTable::list(const ImGuiTableColumnSortSpecs& order) {
 void OpTable::draw_row(const Row& row) const {
   const runtime::ProfiledOp& op = run_->profile.ops[row.op];
   cell(std::to_string(row.op), {kMuted, Align::Right});
-  cell((row.approximate ? "~ " : "") + op_title(run_->simulation(row.op)));
+  cell((op.approximation ? "~ " : "") + op_title(run_->simulation(row.op)));
   cell(op.source.name, {.colour = kMuted, .cut = Cut::Start});
   cell(count_text(row.calls), kNumber);
   Box time = next_cell();

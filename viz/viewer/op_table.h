@@ -17,7 +17,6 @@ class OpTable {
     size_t op = 0;  // The first of its calls.
     int64_t calls = 0;
     double ns = 0;
-    bool approximate = false;
   };
   void list(const ImGuiTableColumnSortSpecs& order);
   void draw_row(const Row& row) const;

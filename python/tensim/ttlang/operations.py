@@ -116,7 +116,7 @@ def _launch(record: Record, originals: Mapping[int, Any], config: Any, location:
     numbers = {
         name: [each.view.contents.number for each in side] for name, side in (("inputs", inputs), ("outputs", outputs))
     }
-    entry = {"ttnn_op": "ttnn.generic_op", "call": call, "name": record.name, "location": location, **numbers}
+    entry: Json = {"ttnn_op": "ttnn.generic_op", "call": call, "name": record.name, "location": location, **numbers}
     entry |= {"details": None, "approximation": ""}
     device.recording.add(Step(entry, "", "", [], []), traced=False)
     device.recording.sections[-1].uploaded.difference_update(numbers["outputs"])
