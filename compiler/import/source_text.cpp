@@ -45,6 +45,10 @@ StringRef next_token(StringRef rest) {
   return is_word_character(rest[0]) ? rest.take_while(is_word_character) : rest.take_front(1);
 }
 
+bool is_ttir_op(StringRef token, StringRef rest) {
+  return token.starts_with("\"ttir.") && rest.ltrim().starts_with("(");
+}
+
 // Measures the text as if each alias were written out, since a few lines of them can stand for a type of any size.
 class Nesting {
  public:
@@ -80,6 +84,15 @@ class Nesting {
 
 }  // namespace
 
+bool has_ttir_ops(StringRef text) {
+  while (!text.empty()) {
+    const StringRef token = next_token(text);
+    text = text.drop_front(token.size());
+    if (token == "ttir.empty" || is_ttir_op(token, text)) return true;
+  }
+  return false;
+}
+
 std::string prepare_text(StringRef rest, const std::string& name) {
   std::string text;
   text.reserve(rest.size());
@@ -102,7 +115,7 @@ std::string prepare_text(StringRef rest, const std::string& name) {
       rest = rest.substr(rest.find('\n'));
       continue;
     }
-    if (token.starts_with("\"ttir.") && rest.ltrim().starts_with("(")) {
+    if (is_ttir_op(token, rest)) {
       text += '"' + kRawPrefix.str();
       token = token.split('.').second;
     }

@@ -10,6 +10,9 @@ namespace tensim::compiler {
 // ops are parsed under this unregistered prefix, and become registered ops once upgraded.
 inline constexpr llvm::StringLiteral kRawPrefix = "TTIR.";
 
+// Whether it has an op of TTIR, and not just the dialect's name in a comment or a string.
+bool has_ttir_ops(StringRef text);
+
 // The text, within the limits and ready for the parser. Lines keep their numbers. Throws an Error.
 std::string prepare_text(StringRef rest, const std::string& name);
 

@@ -146,8 +146,7 @@ bool holds_stablehlo(const std::filesystem::path& path) {
   const StringRef text = buffer ? (*buffer)->getBuffer() : "";
   if (text.starts_with("ML\xEFR")) return true;
   const auto has = [&](StringRef part) { return text.contains(part); };
-  return !has("\"ttir.") && !has("ttir.empty") &&
-         llvm::any_of(std::array{"stablehlo.", "vhlo.", "chlo.", "mhlo."}, has);
+  return llvm::any_of(std::array{"stablehlo.", "vhlo.", "chlo.", "mhlo."}, has) && !has_ttir_ops(text);
 }
 
 std::vector<std::string> stablehlo_ops() {

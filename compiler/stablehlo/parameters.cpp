@@ -14,11 +14,6 @@ using ttcore::ArgumentType;
 std::optional<ArgumentType> marked_type(FuncOp entry, unsigned index) {
   if (const auto marked = entry.getArgAttrOfType<ttcore::ArgumentTypeAttr>(index, "ttcore.argument_type"))
     return marked.getValue();
-  for (Operation* user : entry.getArgument(index).getUsers()) {
-    const auto notes = llvm::dyn_cast_if_present<mlir::DictionaryAttr>(attribute(user, "mhlo.frontend_attributes"));
-    const auto name = notes ? notes.getAs<mlir::StringAttr>("ttcore.argument_type") : nullptr;
-    if (ArgumentType type{}; name && boost::describe::enum_from_string(name.str().c_str(), type)) return type;
-  }
   return std::nullopt;
 }
 

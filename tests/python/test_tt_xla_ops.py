@@ -10,6 +10,9 @@ import tensim
 import torch
 from jax import lax
 from jax.experimental.xla_metadata import set_xla_metadata
+from jax.interpreters import mlir
+from jaxlib.mlir import ir, passmanager
+from jaxlib.mlir.dialects import stablehlo
 from torch.nn import functional
 
 RANDOM = np.random.default_rng(0)
@@ -167,7 +170,18 @@ def report(command, tmp_path, text, *options):
     return json.loads((tmp_path / "out.json").read_text())
 
 
-def test_marks_reach_their_arguments_through_reshapes_and_calls(command, tmp_path):
+def as_vhlo(text):
+    """It spells each attribute's name as a string, as in "ttir.name"."""
+    stablehlo.register_stablehlo_passes()
+    with mlir.make_ir_context():
+        module = ir.Module.parse(text)
+        passmanager.PassManager.parse("builtin.module(stablehlo-legalize-to-vhlo)").run(module.operation)
+        assert '"ttir.name"' in str(module)
+        return str(module)
+
+
+@pytest.mark.parametrize("form", [str, as_vhlo])
+def test_marks_reach_their_arguments_through_reshapes_and_calls(command, tmp_path, form):
     text = """!m = tensor<64x64xbf16>
     !b = tensor<1x64x64xbf16>
     func.func private @tt.mark_1(%w: !m) -> !m { return %w : !m }
@@ -184,7 +198,7 @@ def test_marks_reach_their_arguments_through_reshapes_and_calls(command, tmp_pat
       %7 = stablehlo.maximum %4, %6 : !m
       return %7 : !m
     }"""
-    product, larger = report(command, tmp_path, text)["ops"]
+    product, larger = report(command, tmp_path, form(text))["ops"]
     assert (product["name"], product["source"], product["inputs"][1]["dtype"]) == ("Matmul", "fc", "bfp4")
     assert larger["ttnn_op"] == "ttnn.maximum"
 
