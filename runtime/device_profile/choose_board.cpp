@@ -178,6 +178,9 @@ BoardChoice choose_board(std::span<const OpRecord> records, const std::optional<
                                        board.name, board.largest_grid.x, board.largest_grid.y, grid->x, grid->y));
   }
   choice.board = sim::with_room_for(board, *grid);
+  // An n300 that showed 8x7 cores dispatched on Tensix. A board that was written out says so itself.
+  if (!evidence.board.starts_with('{'))
+    choice.board = sim::with_dispatch_cores(board, sim::dispatch_cores_for_grid(board));
   return choice;
 }
 

@@ -36,6 +36,7 @@ def compare(command, tmp_path):
     [
         ["--set", "dram.bank_gb_per_s=7.5"],
         ["--device", "p100a", "--set", "clock_mhz=900", "--grid", "4x6"],
+        ["--device", "n300", "--grid", "8x7"],
         ["--device", "mine.json"],
         ["--device", "mine.json", "--grid", "3x8"],
         ["--device", "mine.json", "--mesh", "1x4"],
@@ -52,6 +53,16 @@ def test_an_export_keeps_its_board(export, compare, tmp_path, options):
     compared = compare("ops.csv")
     assert (compared["board"], compared["notes"]) == (report["board"], [])
     assert [op["simulated_ns"] for op in compared["ops"]] == [op["kernel_ns"] for op in report["ops"]]
+
+
+def test_a_file_that_names_an_n300_with_56_cores_is_of_one_that_dispatched_on_a_row(export, compare, tmp_path):
+    (tmp_path / "row.json").write_text('{"extends": "n300", "dispatch_cores": "row"}')
+    report = export(MLP, "--device", "row.json")
+    with (tmp_path / "ops.csv").open(newline="") as file:
+        rows = [row | {"TENSIM BOARD": "n300"} for row in csv.DictReader(file)]
+    with (tmp_path / "ops.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([rows[0].keys(), *(row.values() for row in rows)])
+    assert [op["simulated_ns"] for op in compare("ops.csv")["ops"]] == [op["kernel_ns"] for op in report["ops"]]
 
 
 def test_an_export_keeps_its_approximations(export, compare, command, tmp_path):

@@ -10,7 +10,7 @@ import torch
     [
         ("ex", ["explain", "export"]),
         ("run m.mlir --dev", ["--device"]),
-        ("run m.mlir --device p15", ["p150", "p150x8"]),
+        ("run m.mlir --device p15", ["p150", "p150_130", "p150x4", "p150x8"]),
         ("run m.mlir --math-fidelity Hi", ["HiFi2", "HiFi3", "HiFi4"]),
         ("run --trace --weight", ["--weight-dtype"]),
         ("devices gal", ["galaxy"]),

@@ -86,8 +86,9 @@ std::string attributes(const OpSpec& op, GridSize grid) {
 }
 
 bool is_built_in(const runtime::BoardSummary& board) {
-  return std::ranges::count(sim::board_names(), board.name) > 0 &&
-         (board.config.empty() || board.config == sim::load_board(board.name).config);
+  if (std::ranges::count(sim::board_names(), board.name) == 0) return false;
+  const sim::Board stock = sim::load_board(board.name);
+  return board.config.empty() || (board.config == stock.config && board.grid == stock.grid);
 }
 
 std::string joined(Cells cells) {
