@@ -236,12 +236,12 @@ Value attention(ttir::MatmulOp op, Fusion& fusion) {
     return fusion.refuse("SDPA needs heads of one size, in whole tiles, and these have " + llvm::Twine(depth) +
                          " and " + llvm::Twine(shape_of(op).back()));
   }
-  if (!ends_in_bf16(op)) return fusion.refuse("SDPA gives bfloat16, and the result is used in float32");
   std::optional<Numbers> added = scores->masks.empty() ? Numbers() : numbers_added(scores->masks, op.getLoc());
   if (!survives_bf16(added))
     return fusion.refuse("SDPA takes its mask in bfloat16, which may not hold this float32 one");
   const std::optional<double> factor = mask_factor(scores->masks, *added);
   if (!factor) return fusion.refuse("SDPA adds its mask, which would change a row that these masks wholly hide");
+  if (!ends_in_bf16(op)) return fusion.refuse("SDPA gives bfloat16, and the result is used in float32");
   if (!fusion.allowed()) return nullptr;
 
   const Value q = fusion.reshape(query.rebuild(fusion), {shape[0], shape[1], shape[2], depth});

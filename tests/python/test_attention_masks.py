@@ -124,6 +124,11 @@ def test_explicit_attention_keeps_a_float32_mask(name, dtype, queries, key_heads
     assert attends_in_one_op(attention, arguments, level) == is_known
 
 
+def test_a_single_key_that_is_hidden_gives_zeros():
+    q, k, v = heads(torch.float32)
+    assert attends_in_one_op(lambda *operands: sdpa(*operands), [q, k[:, :, :1], v[:, :, :1], TOKENS[..., :1]])
+
+
 @pytest.mark.parametrize("has_bias", [False, True])
 def test_jax_attention(has_bias):
     q, k, v = (jax.numpy.asarray(x.transpose(1, 2).numpy(), "bfloat16") for x in heads(torch.float32))

@@ -58,6 +58,7 @@ def test_each_op_has_its_module_and_line():
 def test_composite_ops_stay_whole_unless_asked():
     model, x = Block(), torch.randn(2, 9, 64)
     whole = {"ttnn.gelu", "ttnn.layer_norm", "ttnn.rms_norm", "ttnn.transformer.scaled_dot_product_attention"}
+    tensim.set_compile_options({"disabled_fusions": "all"})
     torch.compile(model, backend="tt")(x)
     assert whole <= calls(tensim.last_profile())
     computed = torch.compile(model, backend="tt", options={"tt_enable_composite_ops": "false"})(x)

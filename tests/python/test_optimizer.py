@@ -106,7 +106,8 @@ def test_an_illegal_override_is_refused(result, pin, words):
 
 
 def test_diff_matches_ops_across_fusions(command, result):
-    for name, options in {"a": [], "b": ["-O1"], "c": ["--set", "clock_mhz=1010"]}.items():
+    raw = ["--no-fusion", "all"]
+    for name, options in {"a": raw, "b": ["-O1"], "c": [*raw, "--set", "clock_mhz=1010"]}.items():
         command("run", BLOCK, "--profile", name, *options)
     fused = result("diff", "a", "b")
     for side in "ab":

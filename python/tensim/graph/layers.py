@@ -64,7 +64,7 @@ def attention(query: Value, key: Value, value: Value, mask: Value | None, causal
         # The importer tells a mask from a sink by its width.
         if key.shape[2] > 1:
             operands.append(shapes.broadcast(mask, mask.resized(3, key.shape[2])))
-    return query.graph.op(
+    attended = query.graph.op(
         "scaled_dot_product_attention",
         operands,
         query.resized(3, value.shape[3]),
@@ -72,3 +72,7 @@ def attention(query: Value, key: Value, value: Value, mask: Value | None, causal
         is_causal=causal,
         scale=None if scale is None else float(scale),
     )
+    if mask is None or key.shape[2] > 1:
+        return attended
+    # The op is given no mask for a single key, but a row that attends to nothing is zero.
+    return elementwise.where(elementwise.binary("eq", mask, -math.inf), 0, attended)

@@ -3,7 +3,7 @@
 // RUN: not tensim-opt --narrow-types %t/too_large.mlir 2>&1 | FileCheck %s --check-prefix=ERROR
 
 //--- fits.mlir
-// CHECK: @types(%arg0: tensor<4xf32>, %arg1: tensor<4xi32>, %arg2: tensor<4xui32>, %arg3: tensor<4xbf16>, %arg4: tensor<4xbf16>)
+// CHECK: @types(%arg0: tensor<4xf32>, %arg1: tensor<4xi32>, %arg2: tensor<4xui32>, %arg3: tensor<4xbf16> {ttir.holds_truth}, %arg4: tensor<4xbf16>)
 func.func @types(
     %a: tensor<4xf64>, %b: tensor<4xi64>, %c: tensor<4xui64>, %d: tensor<4xi1>, %e: tensor<4xf16>
 ) -> tensor<4xf64> {

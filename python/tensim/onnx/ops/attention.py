@@ -2,7 +2,7 @@
 
 import math
 
-from tensim.graph import layers, reductions, shapes
+from tensim.graph import layers, shapes
 from tensim.graph.core import Value
 from tensim.graph.elementwise import add, binary, where
 from tensim.onnx.node import Node, converts
@@ -40,9 +40,6 @@ def _attention(node: Node) -> list[Value] | None:
     square = causal and not node.has(3) and query.shape[2] == key.shape[2] and not past
     mask = _mask(node, query, key.shape[2], past if causal and not square else None)
     y = layers.attention(query, key, value, mask, square, node.attribute("scale"))
-    if mask and key.shape[2] == 1:
-        # The device's op is given no mask for a single key, but a row that attends to nothing is zero.
-        y = where(binary("eq", reductions.reduce("max", mask, [-1], keep=True), -math.inf), 0, y)
     if node[0].rank == 3:
         y = shapes.reshape(shapes.transpose(y, 1, 2), (y.shape[0], y.shape[2], y.shape[1] * y.shape[3]))
     return [y, key, value]
