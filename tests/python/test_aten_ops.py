@@ -34,6 +34,11 @@ def overwrite(x, y):
 
 
 CASES = {
+    "integers by other calls": (
+        lambda x: [x @ x.T, *x.sort(stable=True), x[:, :3].prod(1), x.argmax(0), x ** (x % 3), x.byte() * 9 + 1],
+        INTS,
+    ),
+    "single calls": (lambda x: [x.log2().nan_to_num(), x.frac(), x.tanh().erfinv(), x.signbit(), f.celu(x, 2)], X),
     "more queries than keys": (lambda q, k: f.scaled_dot_product_attention(k, q, q, is_causal=True), QUERY[:, :2], KEY),
     "activations": (
         lambda x: [g(x) for g in (f.elu, f.selu, f.mish, f.hardswish, f.softplus, f.relu6, f.logsigmoid)],

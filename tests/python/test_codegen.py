@@ -170,10 +170,15 @@ def test_a_trace_cannot_hold_the_hosts_work(command):
     assert "ttnn.slice (slice): the host reads a position from the device in each iteration" in error
 
 
-def test_what_ttnn_lacks_is_listed(tmp_path):
-    options = {"backend": "codegen_py", "export_path": tmp_path}
-    with pytest.raises(tensim.Error, match=r"(?s)takes no integers.*sorts only floats"):
-        torch.compile(lambda x: (x @ x).sort()[0], backend="tt", options=options)(torch.ones(2, 2, dtype=torch.int32))
+def test_what_a_trace_cannot_hold_is_listed(tmp_path):
+    options = {"backend": "codegen_py", "export_path": tmp_path, "enable_trace": True, "enable_const_eval": False}
+
+    def model(x):
+        x = x * torch.arange(2)
+        return x + torch.arange(3, 5)
+
+    with pytest.raises(tensim.Error, match=r"(?s)a trace cannot hold.*a trace cannot hold"):
+        torch.compile(model, backend="tt", options=options)(torch.ones(2, 2))
     assert not list(tmp_path.iterdir())
 
 

@@ -55,7 +55,7 @@ def refusal_rule(case):
     if "training" in case.name and "zero_ratio" not in case.name:
         return "training mode"
     if case.name == "test_unpack_uint32_axis_expanded":  # It holds 2^31 in an int64.
-        return "does not fit the device's i32"
+        return "does not fit the device's (i32|integers)"
     return None
 
 

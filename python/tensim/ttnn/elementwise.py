@@ -130,6 +130,9 @@ def _binary(name: str, kind: str) -> Callable[..., Tensor]:
         a, b = input_tensor_a, input_tensor_b
         if kind == "Power" and not isinstance(b, Tensor):
             return _apply(a, "POWER", memory_config, b)
+        require(kind != "Atan2" or isinstance(b, Tensor), "it takes two tensors")
+        # Only comparisons take uint8.
+        dtype = dtype or (DataType.UINT16 if a.dtype == DataType.UINT8 else None)
         divides_integers = kind == "Divide" and a.dtype.is_integer
         is_modelled = rounding_mode == ("trunc" if divides_integers else None)
         require(is_modelled, 'only rounding_mode="trunc" is modelled for integers, and none for floats')

@@ -24,6 +24,7 @@ def paged_update_cache(
 ) -> Tensor:
     check_update(cache_tensor, input_tensor)
     check_positions(update_idxs_tensor, page_table)
+    require(input_tensor.dtype.name in ("FLOAT32", "BFLOAT16"), "the update must be float32 or bfloat16")
     require(input_tensor.is_sharded(), "the update must be sharded, a user to a core")
     positions = numbers(list(update_idxs), cache_tensor) if update_idxs_tensor is None else update_idxs_tensor
     require(positions.shape[-1] == input_tensor.shape[1], "it needs a position for each user")

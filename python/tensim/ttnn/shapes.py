@@ -122,6 +122,8 @@ def slice(
         len(lengths) == 1 and min(steps, default=1) > 0,
         "it needs a start, an end and a positive step for each dimension",
     )
+    is_block = input_tensor.dtype in (DataType.BFLOAT8_B, DataType.BFLOAT4_B)
+    require(not is_block or max(steps, default=1) == 1, "a block format cannot be sliced with a step")
     bounds = zip(input_tensor.shape, slice_start, slice_end, steps, strict=True)
     runs = [range(size)[builtins.slice(*each)] for size, *each in bounds]
     params = {"begins": [run.start for run in runs], "steps": steps}
@@ -163,6 +165,7 @@ def scatter(
     require(
         src.shape == index.shape and src.dtype == input.dtype, "src must have the index's shape and the input's dtype"
     )
+    require(index.dtype.is_integer, "the index must hold integers")
     _check_index(input, axis(input, dim), index)
     params, output = {"Scatter": {"dim": axis(input, dim)}}, input.spec.but(memory=memory_config)
     return launch(params, [input, index, src], output, details={"combine": functions[reduce]})
