@@ -126,6 +126,18 @@ def _checked(array: Array, declared: _Declared, sizes: dict[str, int], request: 
     return converted
 
 
+def _all_declared(graph: Graph, infos: list[onnx.ValueInfoProto], request: Request) -> list[_Declared] | None:
+    """None, with a refusal in the graph for each, if the device cannot take some."""
+    declared = []
+    for info in infos:
+        try:
+            declared.append(_declared(info, request))
+        except RefusalError as refusal:
+            graph.source = Source(f"input {info.name!r}")
+            graph.refuse(f"an input: {refusal}")
+    return declared if len(declared) == len(infos) else None
+
+
 def bind_inputs(graph: Graph, proto: onnx.GraphProto, request: Request) -> tuple[dict[str, Entry], list[Array]]:
     """Makes the graph's first arguments, and returns the arrays that were given for them."""
     # An initializer is its input's default. Before IR version 4, every one was listed as an input.
@@ -137,16 +149,13 @@ def bind_inputs(graph: Graph, proto: onnx.GraphProto, request: Request) -> tuple
             isinstance(name, str) for name in (info.name, *(dim.dim_param for dim in info.type.tensor_type.shape.dim))
         ):
             raise ValueError(f"a name in the input {info.name!r} is not UTF-8")
-    given = request.inputs_by_name(names, stored & set(names))
-    infos = [info for info in proto.input if info.name not in stored or info.name in given]
-    declared = []
-    for info in infos:
-        try:
-            declared.append(_declared(info, request))
-        except RefusalError as refusal:
-            graph.source = Source(f"input {info.name!r}")
-            graph.refuse(f"an input: {refusal}")
-    if len(declared) < len(infos):
+    # What the model itself lacks is said before any fault of the file of inputs.
+    infos = [info for info in proto.input if info.name not in stored]
+    if (declared := _all_declared(graph, infos, request)) is not None:
+        given = request.inputs_by_name(names, stored & set(names))
+        infos = [info for info in proto.input if info.name not in stored or info.name in given]
+        declared = _all_declared(graph, infos, request)
+    if declared is None:
         return {info.name: Unknown() for info in infos}, []
 
     dims = [dim for each in declared for dim in each.dims or [] if isinstance(dim, _Open)]
