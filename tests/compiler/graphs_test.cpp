@@ -85,8 +85,8 @@ TEST_F(VendorGraphs, LlamaDecodeHasItsWeightsInBfp8AndTwoCaches) {
   const auto has_bfp8_weights = [](const Step& step) {
     return step.ttnn_op == "ttnn.matmul" && step.call.inputs[1].dtype == kernels::DataType::Bfp8;
   };
-  // Four for attention, three for the MLP and the head.
-  EXPECT_EQ(std::ranges::count_if(llama.steps, has_bfp8_weights), 8);
+  // Two for attention, whose query, key and value are one product, three for the MLP and the head.
+  EXPECT_EQ(std::ranges::count_if(llama.steps, has_bfp8_weights), 6);
   EXPECT_EQ(std::ranges::count(llama.tensors, TensorRole::State, &Tensor::role), 2);
   EXPECT_EQ(llama.batch, 32);
   EXPECT_TRUE(llama.host_ops.empty());
