@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from tensim.graph import layers, shapes
 from tensim.graph.core import RefusalError, Value
-from tensim.graph.elementwise import add, binary, clamp, divide, multiply, scale, subtract, unary, where
+from tensim.graph.elementwise import add, binary, clamp, multiply, scale, subtract, unary, where
 from tensim.onnx.node import Node, converts
 from tensim.onnx.ops.elementwise import hard_sigmoid
 
@@ -19,7 +19,7 @@ _ACTIVATIONS: dict[str, tuple[Callable[..., Value], tuple[float, ...]]] = {
     "hardsigmoid": (hard_sigmoid, (0.2, 0.5)),
     "leakyrelu": (lambda x, alpha: unary("leaky_relu", x, parameter=alpha), (0.01,)),
     "scaledtanh": (lambda x, alpha, beta: scale(unary("tanh", scale(x, beta)), alpha), (1.0, 1.0)),
-    "softsign": (lambda x: divide(x, add(unary("abs", x), 1)), ()),
+    "softsign": (lambda x: unary("softsign", x), ()),
     "thresholdedrelu": (lambda x, alpha: where(binary("gt", x, alpha), x, 0), (1.0,)),
 }
 
