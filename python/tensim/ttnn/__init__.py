@@ -64,7 +64,7 @@ from tensim.ttnn.meshes import (
 )
 from tensim.ttnn.norms import batch_norm, group_norm, layer_norm, rms_norm, softmax
 from tensim.ttnn.products import linear, matmul
-from tensim.ttnn.reductions import REDUCTIONS, argmax, cumsum, sort, topk
+from tensim.ttnn.reductions import REDUCTIONS, argmax, cumprod, cumsum, sort, topk
 from tensim.ttnn.shapes import (
     concat,
     embedding,

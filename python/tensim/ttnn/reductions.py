@@ -56,6 +56,15 @@ def cumsum(input: Tensor, dim: int, *, dtype: DataType | None = None, memory_con
 
 
 @operation
+def cumprod(input_tensor: Tensor, dim: int, *, dtype: DataType | None = None, memory_config: Memory = None) -> Tensor:
+    params, output = (
+        {"CumSum": {"dim": axis(input_tensor, dim)}},
+        input_tensor.spec.but(dtype=dtype, memory=memory_config),
+    )
+    return launch(params, [input_tensor], output, details={"combine": "Product"})
+
+
+@operation
 def topk(
     input_tensor: Tensor,
     k: int = 32,
