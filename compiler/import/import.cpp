@@ -61,6 +61,22 @@ LogicalResult upgrade_argument_types(FuncOp function) {
   return success();
 }
 
+// Other tools leave attributes of their own on arguments, so only a near miss of one that counts here is an error.
+LogicalResult check_argument_attributes(FuncOp function) {
+  constexpr unsigned kMostSlips = 2;
+  for (unsigned index = 0; index < function.getNumArguments(); ++index) {
+    for (const mlir::NamedAttribute given : mlir::function_interface_impl::getArgAttrs(function, index)) {
+      const StringRef name = given.getName();
+      for (const StringRef known : {"ttcore.argument_type", "ttcore.weight_dtype"}) {
+        if (name == known || name.edit_distance_insensitive(known, true, kMostSlips) > kMostSlips) continue;
+        return mlir::emitError(function.getLoc()) << "argument " << index << " has the unknown attribute '" << name
+                                                  << "'; did you mean '" << known << "'?";
+      }
+    }
+  }
+  return success();
+}
+
 mlir::OwningOpRef<ModuleOp> import_graph(const GraphText& graph, MLIRContext& context, ImportMode mode) {
   context.loadDialect<mlir::func::FuncDialect, ttcore::TTCoreDialect, ttir::TTIRDialect, ttnn::TTNNDialect>();
   context.allowUnregisteredDialects();
@@ -71,6 +87,7 @@ mlir::OwningOpRef<ModuleOp> import_graph(const GraphText& graph, MLIRContext& co
 
   bool valid = true;
   for (const FuncOp function : module->getOps<FuncOp>()) {
+    valid &= succeeded(check_argument_attributes(function));
     valid &= succeeded(upgrade_argument_types(function));
     valid &= succeeded(check_types(function, mode));
     valid &= succeeded(upgrade_ops(function, mode));

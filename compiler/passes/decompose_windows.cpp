@@ -1,5 +1,7 @@
 // TTNN's pools and convolutions round what they read. Those that must not are made from slices of the padded image, one
-// for each place in the window.
+// for each place in the window. A convolution whose window L1 cannot hold is a sum over parts of that window.
+#include <llvm/ADT/TypeSwitch.h>
+
 #include <cmath>
 
 #include "compiler/dialects/geometry.h"
@@ -90,9 +92,49 @@ Value convolve_integers(Op op, GraphBuilder& graph) {
   return graph.permute(result, inverse(convolution.output_order));
 }
 
+// With few channels every core holds the weights of a whole row of the window, beside two blocks of the image.
+template <typename Op>
+Value convolve_by_parts(Op op, GraphBuilder& graph, const sim::Board& board) {
+  using kernels::kTileSide;
+  constexpr int64_t kMostParts = 1024;
+  if (element_of(op.getInput()).isInteger() || rank_of(op) > 4) return nullptr;
+  const Convolution convolution = *describe_convolution(op);
+  const auto& [batch, height, width] = convolution.window;
+  const Dims output = pick(shape_of(op), convolution.output_order);
+  const int64_t channels = shape_of(op.getInput())[convolution.input_order.back()];
+  const int64_t tap_bytes = round_up(channels, kernels::kChannelAlignment) * (element_of(op).isBF16() ? 2 : 4) *
+                            (round_up(output.back(), kTileSide) + 2 * kTileSide);
+  const int64_t room = board.l1_free().count / tap_bytes;
+  const auto reversal = op->template getAttrOfType<mlir::DenseBoolArrayAttr>("window_reversal");
+  if (channels >= kTileSide || width.kernel <= room * 3 / 4 || room < 2 || width.kernel > kMostParts * (room / 2) ||
+      volume(convolution.spacing) > 1 || (reversal && llvm::is_contained(reversal.asArrayRef(), true))) {
+    return nullptr;
+  }
+  const Value image = padded_image(graph, op.getInput(), convolution.input_order, convolution.window, 0);
+  Value weights = graph.permute(op.getWeight(), convolution.weight_order);
+  weights = graph.reshape(weights, join({shape_of(weights).take_front(2), height.kernel, width.kernel}));
+  mlir::NamedAttrList attributes;
+  attributes.set("stride", graph.builder().getDenseI64ArrayAttr({height.stride, width.stride}));
+  attributes.set("dilation", graph.builder().getDenseI64ArrayAttr({height.dilation, width.dilation}));
+  attributes.set("groups", graph.builder().getI64IntegerAttr(convolution.groups));
+  const Type type = op.getType().clone({batch, height.output(), width.output(), output.back()});
+  const int64_t most = ceil_div(width.kernel, ceil_div(width.kernel, room / 2));
+  Value sum;
+  for (int64_t first = 0; first < width.kernel; first += most) {
+    const int64_t taps = std::min(most, width.kernel - first);
+    const int64_t pixels = (width.output() - 1) * width.stride + (taps - 1) * width.dilation + 1;
+    SmallVector<Value> operands = {graph.slice(image, 2, {first * width.dilation, pixels}),
+                                   graph.slice(weights, 3, {first, taps})};
+    if (first == 0 && op.getBias()) operands.push_back(graph.reshape(op.getBias(), {1, 1, 1, output.back()}));
+    const Value term = graph.make<ttir::Conv2dOp>(type, operands, attributes.getAttrs());
+    sum = sum ? graph.binary<ttir::AddOp>(sum, term) : term;
+  }
+  return graph.permute(graph.reshape(sum, output), inverse(convolution.output_order));
+}
+
 }  // namespace
 
-LogicalResult decompose_windows(FuncOp function, const Target& /*target*/) {
+LogicalResult decompose_windows(FuncOp function, const Target& target) {
   for (Operation& op : function.front()) {
     if (isa<ttir::AvgPool2dOp, ttir::PoolingOp>(op) && !is_max_pool(&op) && must_be_exact(&op))
       return op.emitOpError() << "sums integers, which TTNN's pools would round to bf16. Cast them to floats first";
@@ -103,6 +145,12 @@ LogicalResult decompose_windows(FuncOp function, const Target& /*target*/) {
       .add(convolve_integers<ttir::Conv1dOp>)
       .add(convolve_integers<ttir::Conv2dOp>)
       .add(convolve_integers<ttir::ConvolutionOp>)
+      .add_untyped([&](Operation* op, GraphBuilder& graph) {
+        return llvm::TypeSwitch<Operation*, Value>(op)
+            .Case<ttir::Conv1dOp, ttir::Conv2dOp, ttir::ConvolutionOp>(
+                [&](auto typed) { return convolve_by_parts(typed, graph, target.board); })
+            .Default(Value());
+      })
       .apply();
 }
 

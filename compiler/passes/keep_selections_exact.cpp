@@ -1,6 +1,8 @@
 // TTNN's max pool and embedding take only bf16. They may round float32 where all that follows is a product, which
 // rounds its operands anyway. Everywhere else they are marked, so that later passes use slower calls that keep every
 // bit.
+#include <cmath>
+
 #include "compiler/passes/arithmetic.h"
 #include "compiler/passes/constants.h"
 #include "compiler/passes/passes.h"
@@ -13,6 +15,7 @@ using namespace ttir;
 // How a value's rounding would show, from least to most.
 enum class Shows : uint8_t {
   Nowhere,
+  IfOffset,   // In a sum or a norm, should the values lie far from zero beside their spread, as raw data may.
   InResult,   // As a small error in a result of the graph.
   Magnified,  // In a comparison, a difference, an integer or the like.
 };
@@ -51,7 +54,12 @@ class Rounding {
 
   [[nodiscard]] bool is_constant(Value value) const { return constants_.contains(value); }
   [[nodiscard]] bool loses_nothing(Value value) const { return !element_of(value).isF32() || widened_.contains(value); }
-  [[nodiscard]] bool shows(Value value) const { return shows_.lookup(value) != Shows::Nowhere; }
+  // A table's rows are centred, and what follows a product has been rounded about as much already.
+  [[nodiscard]] bool shows(Operation* selection) const {
+    const Value result = selection->getResult(0);
+    const bool is_raw = is_max_pool(selection) && !after_product_.contains(result);
+    return shows_.lookup(result) > (is_raw ? Shows::Nowhere : Shows::IfOffset);
+  }
 
  private:
   [[nodiscard]] bool holds_bf16(Operation* op) const {
@@ -61,7 +69,8 @@ class Rounding {
     return llvm::all_of(op->getOperands(), [&](Value operand) { return loses_nothing(operand); });
   }
 
-  [[nodiscard]] bool magnifies(Operation* op) const {
+  [[nodiscard]] bool magnifies(Operation* op, Value operand) const {
+    constexpr double kSteepPower = 4;
     // Rounding keeps the sign.
     if (is_comparison(op)) return stated_number(op->getOperand(1)) != 0;
     // A norm that is spelt out subtracts a mean, which it has computed or stored.
@@ -69,6 +78,13 @@ class Rounding {
       const Value taken = subtract.getRhs();
       return stated_number(taken) || !(is_statistic(taken) || is_constant(taken));
     }
+    // A difference by another name. A norm adds its epsilon to a statistic.
+    if (isa<AddOp>(op)) {
+      return llvm::any_of(op->getOperands(), [&](Value term) {
+        return term.getDefiningOp<NegOp>() || (stated_number(term).value_or(0) != 0 && !is_statistic(operand));
+      });
+    }
+    if (isa<PowerOp>(op)) return std::abs(stated_number(op->getOperand(1)).value_or(INFINITY)) > kSteepPower;
     if (isa<TypecastOp>(op)) return element_of(op->getResult(0)).isInteger();
     return isa<FloorOp, CeilOp, RoundOp, TruncOp, FracOp, RemainderOp, FmodOp, SinOp, CosOp, TanOp, ExpOp, Exp2Op,
                SoftmaxOp, ArgMaxOp, SortOp, TopKOp, BitcastOp, InPlaceOp>(op);
@@ -80,12 +96,14 @@ class Rounding {
     // Attention's mask is added to the scores.
     if (is_product(op)) return use.getOperandNumber() > 2 ? Shows::Magnified : Shows::Nowhere;
     if (isa<TypecastOp>(op) && element_of(op->getResult(0)).isBF16()) return Shows::Nowhere;
-    if (magnifies(op)) return Shows::Magnified;
+    if (magnifies(op, use.get())) return Shows::Magnified;
     Shows most = Shows::Nowhere;
     for (const Value result : op->getResults()) most = std::max(most, shows_.lookup(result));
     // A residual connection adds it to what a product has rounded already.
     const bool is_residual = isa<AddOp>(op) && after_product_.contains(op->getOperand(1 - use.getOperandNumber()));
-    return is_residual && most == Shows::InResult ? Shows::Nowhere : most;
+    if (is_residual) return most == Shows::InResult ? Shows::Nowhere : most;
+    const bool may_cancel = isa<AddOp, SubtractOp>(op) || op->getName().stripDialect().contains("_norm");
+    return may_cancel ? std::max(most, Shows::IfOffset) : most;
   }
 
   llvm::DenseSet<Value> constants_;
@@ -131,7 +149,7 @@ LogicalResult keep_selections_exact(FuncOp function, const Target& target) {
     const bool is_table = rounding.is_constant(from) ||
                           (isa<BlockArgument>(from) && rank_of(from) == 2 && shape_of(from)[1] >= kernels::kTileSide);
     const bool is_free = evaluates_once && rounding.is_constant(result);
-    if (!is_free && !rounding.shows(result) && (is_table || !looks_up)) continue;
+    if (!is_free && !rounding.shows(&op) && (is_table || !looks_up)) continue;
     const bool is_large = volume(shape_of(from)) > std::max(kLargeTable, volume(shape_of(result)));
     if (looks_up && is_large && !is_free && evaluates_once && rounding.is_constant(from)) {
       large_lookups.emplace_back(&op, place);

@@ -77,7 +77,7 @@ class WindowCall {
     std::optional<std::string> overflow = l1_overflow(op, expansion_.board());
     if (!overflow) overflow = l1_overflow(halo_op(row, input_shards(row, sharding), op), expansion_.board());
     throw Error(
-        "the input for one tile of output does not fit L1. Use a larger grid or a smaller window.\n{}",
+        "what one tile of output needs does not fit L1. Use a larger grid or a smaller window.\n{}",
         overflow ? overflow->substr(0, overflow->rfind('\n')) : "The first tile fits, but a later one does not.");
   }
 

@@ -62,7 +62,7 @@ TEST(Mechanisms, AWindowThatCannotFitIsRefusedWithItsOccupants) {
   const OpSpec call{Pool2d{window}, {tiles({1, 1, window.input_pixels(), 32})}, {tiles({1, 1, 4, 32})}};
   EXPECT_THAT(
       [&] { device_ops(call, board("n150")); },
-      ::testing::ThrowsMessage<Error>(::testing::ContainsRegex("one row of output.*larger grid.*tensor input 0")));
+      ::testing::ThrowsMessage<Error>(::testing::ContainsRegex("one tile of output.*larger grid.*tensor input 0")));
 }
 
 TEST(Mechanisms, ALargeMatmulFollowsItsFidelityAndNotDram) {

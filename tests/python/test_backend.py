@@ -163,12 +163,12 @@ def test_a_function_that_dynamo_gives_up_on_has_no_profile():
 def test_unsupported_ops_are_listed_at_once():
     class Odd(nn.Module):
         def forward(self, x):
-            return torch.rand_like(torch.erfinv(x).exp()) + torch.linalg.inv(x)
+            return torch.rand_like(torch.special.airy_ai(x).exp()) + torch.linalg.inv(x)
 
     with pytest.raises(tensim.UnsupportedError) as caught:
         torch.compile(nn.Sequential(nn.ReLU(), Odd()), backend="tt")(torch.eye(4))
     message = str(caught.value)
-    assert all(name in message for name in ("erfinv", "rand_like", "linalg_inv"))
+    assert all(name in message for name in ("airy_ai", "rand_like", "linalg_inv"))
     assert f"in 1 at {__file__}:{Odd.forward.__code__.co_firstlineno + 1}" in message
 
 

@@ -153,3 +153,9 @@ def test_what_cannot_be_rewritten_is_refused():
         from_ttir("avg_pool2d", image, shape=(1, 1, 3, 4), kernel=[2, 2], stride=[1, 1])
     with pytest.raises(Error, match=r"conv_transpose2d .* takes no such integers"):
         from_pytorch(functional.conv_transpose2d, image.long(), torch.ones(2, 2, 3, 3, dtype=torch.int64))
+
+
+def test_pytorch_reads_a_floats_bits_and_its_sign():
+    x = torch.tensor([-1.5, -0.0, 0.0, 257.25])
+    for function in (lambda x: x.view(torch.int32), lambda x: torch.copysign(x.abs() + 1, x)):
+        np.testing.assert_array_equal(from_pytorch(function, x), function(x))

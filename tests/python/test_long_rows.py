@@ -75,12 +75,21 @@ def test_a_convolution_of_long_audio_costs_in_step_with_its_length():
     layer = nn.Conv1d(1, 512, 10, 5).bfloat16()
     short, long = (
         tensim.profile(layer, (torch.empty(1, 1, 16_000 * seconds, dtype=torch.bfloat16, device="meta"),))
-        for seconds in (30, 60)
+        for seconds in (15, 30)
     )
     assert long.kernel_ns / short.kernel_ns == pytest.approx(2, rel=0.1)
-    written = [op["inputs"][0]["shape"][2] for op in short.to_dict()["ops"] if op["name"] == "SliceWrite"]
+    written = [op["inputs"][0]["shape"][2] for op in long.to_dict()["ops"] if op["name"] == "SliceWrite"]
     assert len(written) > 1
     assert sum(written) == (480_000 - 10) // 5 + 1
+
+
+@pytest.mark.parametrize(
+    "layer", [nn.Conv1d(1, 402, 400, 160, 200), nn.Conv1d(2, 66, 1500, 300, dilation=2, groups=2, bias=False)]
+)
+def test_a_window_too_wide_for_l1_is_convolved_in_parts(layer):
+    torch.manual_seed(0)
+    torch.testing.assert_close(*compiled(layer, torch.randn(1, layer.in_channels, 4000)), atol=0.01, rtol=0.01)
+    assert [op.name for op in tensim.last_profile().ops].count("Conv2d") > 1
 
 
 @pytest.mark.parametrize(

@@ -90,6 +90,26 @@ def test_a_difference_tells_though_a_product_follows():
     np.testing.assert_allclose(result, (table[ROWS] - 1000) @ TABLE.T, atol=0.1)
 
 
+@pytest.mark.parametrize(
+    "between",
+    [
+        lambda pooled, x: pooled + (-300.0),
+        lambda pooled, x: pooled - torch.full((2, 1, 1), 300.0),
+        lambda pooled, x: functional.batch_norm(pooled, torch.full((2,), 300.0), torch.ones(2)),
+        lambda pooled, x: functional.group_norm(pooled, 1),
+        lambda pooled, x: (pooled + (-x)).sign(),
+        lambda pooled, x: (x / pooled) ** 300,
+    ],
+)
+def test_raw_data_far_from_zero_is_pooled_exactly_though_a_product_follows(between):
+    weight = frozen(torch.ones(1, 2, 1, 1))
+
+    def model(x):
+        return functional.conv2d(between(functional.max_pool2d(x, 3, 1, 1), x), weight)
+
+    np.testing.assert_allclose(from_pytorch(model, HEAT + 300), model(HEAT + 300), atol=0.05, rtol=0.02)
+
+
 def test_a_cache_keeps_float32():
     def write(cache, place, update):
         return cache.index_copy_(2, place, update) + 0

@@ -129,6 +129,13 @@ def test_what_is_not_understood_is_an_error(name, attributes, operands, message)
         program(graph(name, f"<{{{attributes}}}>", operands, operands[0]))
 
 
+@pytest.mark.parametrize("name", ["ttcore.weight_dtpe", "ttcore.weightDtype"])
+def test_a_misspelt_attribute_of_an_argument_is_an_error(name):
+    text = f'func.func @main(%x: tensor<4xf32> {{{name} = "bfp_bf4"}}) -> tensor<4xf32> {{ return %x : tensor<4xf32> }}'
+    with pytest.raises(Error, match=r"did you mean 'ttcore\.weight_dtype'"):
+        program(text)
+
+
 def test_harmless_attributes_change_nothing():
     x = normal(4, 4)
     notes = '{conservative_folding = false, dtype = "Float32", ttir.should_hoist, mhlo.sharding = "{replicated}"}'

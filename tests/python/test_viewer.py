@@ -110,9 +110,9 @@ def test_select_an_op_and_a_core_and_scrub(command, view):
     costliest = window.until(r"op (?!1 )")
     window.send("key", "Down")
     window.until("op (?!" + re.search(r"op (\d+ )", costliest)[1] + ")")
-    window.send("key", "slash", "sleep", 1, "type", "softmax")
+    window.send("key", "slash", "sleep", 1, "type", "layernorm")
     window.send("sleep", 1, "key", "Return")
-    window.until(r"op \d+ Softmax")
+    window.until(r"op \d+ LayerNorm")
 
     window.click(872, 433)
     window.until(r"core \(2,3\)")
@@ -194,7 +194,7 @@ def test_names_stay_text(command, picture, tmp_path, panel):
     [
         (lambda text: text[: len(text) // 2], "It is damaged"),
         (lambda text: '{"traceEvents": []}', "is not a tensim profile"),
-        (lambda text: text.replace('"version":2', '"version":3'), "Update tensim"),
+        (lambda text: text.replace('"version":3', '"version":99'), "Update tensim"),
     ],
 )
 def test_a_bad_profile_is_refused(command, display, tmp_path, damage, message):

@@ -136,7 +136,7 @@ LOWERINGS.update(
         "copy": lambda op: shapes.broadcast(op.operand(1), op.x.shape),
         "round.default": lambda op: unary("round", op.x),
         "prims.round": lambda op: unary("round", op.x),
-        "signbit": lambda op: unary("signbit", op.x),
+        **dict.fromkeys(["signbit", "prims.signbit"], lambda op: unary("signbit", op.x)),
         "fmax": lambda op: _ignoring_nan("maximum", op.operand(0), op.operand(1)),
         "fmin": lambda op: _ignoring_nan("minimum", op.operand(0), op.operand(1)),
         "sgn": lambda op: unary("sign", op.x),

@@ -12,6 +12,9 @@ from tensim.graph.core import Array, RefusalError, Value
 from tensim.pytorch.registry import LOWERINGS, Op, lowers
 
 
+_SAME_WIDTH = ({"f32", "i32", "ui32"}, {"bf16", "i16", "ui16"}, {"i8", "ui8"})
+
+
 @lowers("view.default", "view_copy.default", "_unsafe_view", "reshape", "_reshape_alias", "prims.reshape")
 def _reshape(op: Op) -> Value:
     return shapes.reshape(op.x, op[1])
@@ -19,9 +22,13 @@ def _reshape(op: Op) -> Value:
 
 @lowers("view.dtype", "view_copy.dtype")
 def _reinterpret(op: Op) -> Value:
-    if op.dtype != op.x.dtype:
-        raise RefusalError("the device cannot read one type's bits as another's")
-    return op.x
+    if op.dtype == op.x.dtype:
+        return op.x
+    if not any({op.dtype, op.x.dtype} <= alike for alike in _SAME_WIDTH):
+        raise RefusalError(
+            "bits are read as another type's only at the same width, of up to 32 bits, and not as float16"
+        )
+    return op.graph.op("bitcast_convert", [op.x], op.x.shape, op.dtype)
 
 
 @lowers("squeeze", "squeeze_copy", "prims.squeeze")
