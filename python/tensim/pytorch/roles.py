@@ -1,5 +1,5 @@
-"""Which arguments of Dynamo's graph stay the same from one call to the next: parameters and modules' buffers, unless the
-model changes them. Neither a name nor a mark makes a tensor a constant."""
+"""Which arguments of Dynamo's graph stay the same from one call to the next: parameters and modules' buffers, unless
+the model changes them. Neither a name nor a mark makes a tensor a constant."""
 
 import weakref
 from collections.abc import Iterator, Mapping, Sequence

@@ -11,7 +11,6 @@ from tensim.graph import elementwise, indexing, shapes
 from tensim.graph.core import Array, RefusalError, Value
 from tensim.pytorch.registry import LOWERINGS, Op, lowers
 
-
 _SAME_WIDTH = ({"f32", "i32", "ui32"}, {"bf16", "i16", "ui16"}, {"i8", "ui8"})
 
 
