@@ -3,11 +3,16 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <set>
 
 #include "compiler/emit/emit.h"
 #include "compiler/fusions/fusions.h"
+#include "compiler/fusions/pinned.h"
 #include "compiler/placement/allocate.h"
+#include "compiler/placement/menu.h"
 #include "compiler/placement/place.h"
+#include "compiler/placement/stand_ins.h"
+#include "sim/error.h"
 
 namespace tensim::compiler {
 namespace {
@@ -57,13 +62,57 @@ void replace_records(Variant& variant, const std::vector<FusionDecision>& droppe
   llvm::append_range(variant.fusions, dropped);
 }
 
+// The steps that an override names, among those with these ids.
+std::vector<const Step*> named_by(const Override& pin, const Executable& executable, ArrayRef<std::string> ids) {
+  std::vector<const Step*> named;
+  for (const auto [step, id] : llvm::zip_equal(executable.steps, ids)) {
+    if (is_named(step, id, pin.match)) named.push_back(&step);
+  }
+  return named;
+}
+
+// The origins of the steps of `fused` that have taken in an op of `apart`, and so left an override without a match.
+std::set<std::string> places_of_lost_ops(const Executable& apart, const Executable& fused, ArrayRef<Override> pins) {
+  const std::vector<std::string> apart_ids = step_ids(apart);
+  const std::vector<std::string> fused_ids = step_ids(fused);
+  std::set<std::string> lost;
+  for (const Override& pin : pins) {
+    if (!named_by(pin, fused, fused_ids).empty()) continue;
+    for (const Step* step : named_by(pin, apart, apart_ids))
+      lost.insert(step->source.origins.begin(), step->source.origins.end());
+  }
+  std::set<std::string> places;
+  for (const Step& step : fused.steps) {
+    if (llvm::any_of(step.source.origins, [&](const std::string& origin) { return lost.contains(origin); }))
+      places.insert(step.source.origins.begin(), step.source.origins.end());
+  }
+  return places;
+}
+
 class FusionSearch {
  public:
-  FusionSearch(FuncOp function, const Target& target) : function_(function), target_(target), costs_(*target.costs) {}
+  FusionSearch(FuncOp function, const Target& target)
+      : function_(function), target_(target), costs_(*target.costs), off_(target.options.disabled_fusions) {}
+
+  // Overrides that suit the fused graph change no fusion. Otherwise the fusions that are in their way are held back.
+  Variant chosen(std::vector<FusionSaving>& savings) {
+    const auto search = [&] { return target_.options.level > 0 ? best(savings) : at_level_0(); };
+    Variant free = search();
+    const size_t faults = target_.options.overrides.empty() || !free.executable ? 0 : override_faults(free);
+    if (faults == 0) return free;
+    auto [held, fewest] = around_overrides();
+    if (fewest >= faults) return free;
+    off_ = held.off;
+    has_tried_level_0_ = false;
+    Variant again = search();
+    if (override_faults(again) <= fewest) return again;
+    savings.clear();
+    return std::move(held);
+  }
 
   // Level 0's fusions are not timed. One is left out only if the model does not run with it.
   Variant at_level_0() {
-    Variant whole = lowered(target_.options.disabled_fusions, 0);
+    Variant whole = lowered(off_, 0);
     if (runs(whole)) return whole;
     std::vector<std::string> names = made_in(whole);
     names.emplace_back(kAllFusions);
@@ -87,7 +136,7 @@ class FusionSearch {
 
   // Starts with every fusion, and drops the kind that hurts most until none does. Level 0 competes, as does no fusion.
   Variant best(std::vector<FusionSaving>& savings) {
-    Variant best = lowered(target_.options.disabled_fusions, 1);
+    Variant best = lowered(off_, 1);
     std::vector<FusionDecision> dropped;
     for (;;) {
       const double time = time_of(best, INFINITY);
@@ -137,6 +186,59 @@ class FusionSearch {
     return lowered(std::move(off), variant.level);
   }
 
+  // 0 if the overrides can be met. Otherwise 1, and one more for each that matches no op.
+  size_t override_faults(const Variant& variant) {
+    if (!variant.executable) return SIZE_MAX;
+    const std::vector<Override>& pins = target_.options.overrides;
+    const std::vector<std::string> ids = step_ids(*variant.executable);
+    const size_t unmatched =
+        llvm::count_if(pins, [&](const Override& pin) { return named_by(pin, *variant.executable, ids).empty(); });
+    if (unmatched > 0) return unmatched + 1;
+    const mlir::ScopedDiagnosticHandler silence(function_.getContext(), [](mlir::Diagnostic&) {});
+    const mlir::OwningOpRef<FuncOp> copy = variant.function.get().clone();
+    FailureOr<Executable> placed = place(*copy, target_);
+    if (failed(placed)) return 1;
+    try {
+      stand_in(*placed, pins, costs_);
+    } catch (const Error&) {
+      return 1;
+    }
+    return 0;
+  }
+
+  // From the raw graph, lets in each kind of fusion wherever the overrides fare no worse with it. Gives their faults
+  // too.
+  std::pair<Variant, size_t> around_overrides() {
+    const int level = std::min(target_.options.level, 1);
+    std::vector<std::string> names;
+    std::vector<std::string> off = off_;
+    for (const FusionKind& kind : fusion_kinds()) {
+      if (kind.level <= level) off.push_back(held_back(names.emplace_back(kind.name)));
+    }
+    Variant kept = lowered(off, level);
+    size_t fewest = override_faults(kept);
+    const auto keep_if_no_worse = [&](Variant& trial, const std::string& name) {
+      const size_t faults = is_made_in(trial, name) ? override_faults(trial) : fewest;
+      if (faults > fewest) return false;
+      fewest = faults;
+      kept = std::move(trial);
+      return true;
+    };
+    for (const std::string& name : names) {
+      off = kept.off;
+      std::erase(off, held_back(name));
+      Variant everywhere = lowered(off, level);
+      if (keep_if_no_worse(everywhere, name) || !everywhere.executable) continue;
+      for (const std::string& origin :
+           places_of_lost_ops(*kept.executable, *everywhere.executable, target_.options.overrides)) {
+        off.push_back(held_back(name, origin));
+      }
+      Variant elsewhere = lowered(off, level);
+      keep_if_no_worse(elsewhere, name);
+    }
+    return {std::move(kept), fewest};
+  }
+
   // Without simulating it.
   bool runs(const Variant& variant) {
     return variant.executable && llvm::all_of(variant.executable->steps, [&](const Step& step) {
@@ -177,6 +279,7 @@ class FusionSearch {
   FuncOp function_;
   const Target& target_;
   CostModel& costs_;
+  std::vector<std::string> off_;  // In every variant.
   bool has_tried_level_0_ = false;
 };
 
@@ -196,7 +299,7 @@ FailureOr<Executable> lower(FuncOp function, const Target& target) {
   keep("ttir_decomposed");
   std::vector<FusionSaving> savings;
   FusionSearch search(function, target);
-  Variant chosen = target.options.level > 0 ? search.best(savings) : search.at_level_0();
+  Variant chosen = search.chosen(savings);
   if (target.options.level == 0 && target.costs->timing().explaining) savings = search.savings_of(chosen);
   if (chosen.executable) {
     function = *chosen.function;

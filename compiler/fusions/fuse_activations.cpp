@@ -1,5 +1,5 @@
-// GELU, SiLU and ReLU from their decomposed forms. Frameworks spell them in many orders, so a chain of elementwise ops
-// on one tensor is known by the function that it computes.
+// Activations from their decomposed forms. Frameworks spell GELU and SiLU in many orders, so a chain of elementwise ops
+// on one tensor is known by the function that it computes. Samples could miss a corner, so the others go by their ops.
 #include <llvm/ADT/SetVector.h>
 
 #include <array>
@@ -95,9 +95,8 @@ double gelu_gate(const Chain& chain, double x) {
 
 // A float32 input is not rounded first, even if the result is bf16.
 template <typename Activation, typename... Attributes>
-Value activate(const Chain& chain, Fusion& fusion, Attributes... attributes) {
-  const Value result = chain.ops.front()->getResult(0);
-  const Value input = fusion.typecast(chain.input, wider_element(chain.input, result));
+Value activate(Value x, Value result, Fusion& fusion, Attributes... attributes) {
+  const Value input = fusion.typecast(x, wider_element(x, result));
   return fusion.typecast(fusion.make<Activation>(input.getType(), input, attributes...), element_of(result));
 }
 
@@ -105,13 +104,14 @@ template <typename Op>
 Value gelu(Op op, Fusion& fusion) {
   const std::optional<Chain> chain = find_chain(op, gelu_gate);
   if (!chain || !fusion.allowed()) return nullptr;
-  return activate<ttir::GeluOp>(*chain, fusion, chain->has_erf() ? nullptr : fusion.builder().getStringAttr("tanh"));
+  return activate<ttir::GeluOp>(chain->input, op, fusion,
+                                chain->has_erf() ? nullptr : fusion.builder().getStringAttr("tanh"));
 }
 
 template <typename Op>
 Value silu(Op op, Fusion& fusion) {
   const std::optional<Chain> chain = find_chain(op, [](const Chain&, double x) { return 1 / (1 + std::exp(-x)); });
-  return chain && fusion.allowed() ? activate<ttir::SiluOp>(*chain, fusion) : nullptr;
+  return chain && fusion.allowed() ? activate<ttir::SiluOp>(chain->input, op, fusion) : nullptr;
 }
 
 // As a unary op, it can run inside the kernel before it.
@@ -119,6 +119,67 @@ Value relu(ttir::MaximumOp op, Fusion& fusion) {
   for (const auto& [x, floor] : either_way<ttir::MaximumOp>(op)) {
     if (number_in(floor) == 0 && is_float(x) && x.getType() == op.getType() && fusion.allowed())
       return fusion.make<ttir::ReluOp>(op.getType(), x);
+  }
+  return nullptr;
+}
+
+// These two give null for null, and if another op makes the value.
+template <typename Op>
+Value input_of(Value value) {
+  auto op = value ? uncast(value).getDefiningOp<Op>() : nullptr;
+  return op ? op->getOperand(0) : Value();
+}
+
+template <typename Op>
+Value beside(double number, Value value) {
+  auto op = value ? uncast(value).getDefiningOp<Op>() : nullptr;
+  if (!op) return nullptr;
+  return number_in(op.getRhs()) == number ? op.getLhs() : number_in(op.getLhs()) == number ? op.getRhs() : Value();
+}
+
+template <typename Activation>
+Value activate_if_found(Value x, Value result, Fusion& fusion) {
+  return x && is_float(x) && is_float(result) && shape_of(x) == shape_of(result) && fusion.allowed()
+             ? activate<Activation>(x, result, fusion)
+             : nullptr;
+}
+
+template <typename Op>
+Value relu6(Op op, Fusion& fusion) {
+  const Value capped_last = input_of<ttir::ReluOp>(beside<ttir::MinimumOp>(6, op));
+  const Value x = capped_last ? capped_last : beside<ttir::MinimumOp>(6, input_of<ttir::ReluOp>(op));
+  return activate_if_found<ttir::Relu6Op>(x, op, fusion);
+}
+
+template <typename Op>
+Value hardsigmoid(Op op, Fusion& fusion) {
+  const auto scaled = scaling(op);
+  if (!scaled || rounded_to(element_of(op), scaled->second) != rounded_to(element_of(op), 1.0 / 6)) return nullptr;
+  auto clamp = uncast(scaled->first).template getDefiningOp<ttir::ClampOp>();
+  const Value shifted = clamp && clamp.getMin() == 0 && clamp.getMax() == 6 ? Value(clamp.getInput())
+                                                                            : input_of<ttir::Relu6Op>(scaled->first);
+  return activate_if_found<ttir::HardsigmoidOp>(beside<ttir::AddOp>(3, shifted), op, fusion);
+}
+
+bool is_softplus_of(Value value, Value x) {
+  // From here on, tanh gives 1 in float32 for both x and its softplus.
+  constexpr double kLinearFrom = 10;
+  const auto is_x = [&](Value other) { return other && uncast(other) == uncast(x); };
+  if (auto where = uncast(value).getDefiningOp<ttir::WhereOp>()) {
+    Value condition = where.getCondition();
+    while (auto cast = condition.getDefiningOp<ttir::TypecastOp>()) condition = cast.getInput();
+    auto test = condition.getDefiningOp<ttir::GreaterOp>();
+    return test && is_x(test.getLhs()) && number_in(test.getRhs()).value_or(0) >= kLinearFrom &&
+           is_x(where.getIfTrue()) && is_softplus_of(where.getIfFalse(), x);
+  }
+  return is_x(input_of<ttir::SoftplusOp>(value)) || is_x(input_of<ttir::ExpOp>(input_of<ttir::Log1pOp>(value))) ||
+         is_x(input_of<ttir::ExpOp>(beside<ttir::AddOp>(1, input_of<ttir::LogOp>(value))));
+}
+
+Value mish(ttir::MultiplyOp op, Fusion& fusion) {
+  for (const auto& [x, gate] : either_way<ttir::MultiplyOp>(op)) {
+    const Value softplus = input_of<ttir::TanhOp>(gate);
+    if (softplus && is_softplus_of(softplus, x)) return activate_if_found<ttir::MishOp>(x, op, fusion);
   }
   return nullptr;
 }
@@ -132,6 +193,11 @@ LogicalResult fuse_activations(FuncOp function, const Target& target) {
       .add("silu", silu<ttir::MultiplyOp>)
       .add("silu", silu<ttir::DivideOp>)
       .add("relu", relu)
+      .add("relu6", relu6<ttir::MinimumOp>)
+      .add("relu6", relu6<ttir::ReluOp>)
+      .add("hardsigmoid", hardsigmoid<ttir::DivideOp>)
+      .add("hardsigmoid", hardsigmoid<ttir::MultiplyOp>)
+      .add("mish", mish)
       .apply();
 }
 

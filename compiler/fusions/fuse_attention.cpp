@@ -185,12 +185,14 @@ std::optional<Numbers> numbers_added(ArrayRef<Mask> masks, Location location) {
   return numbers_in(added_mask(graph, masks, 1));
 }
 
+constexpr double kSwamping = 0x1p40;
+constexpr double kFactor = 0x1p32;
+
+bool is_slight(double number) { return number <= -kHiding && number > -kSwamping; }
+
 // In a row that is wholly hidden, a fill leaves nothing of the scores, and nor does adding a large number in bf16. SDPA
 // adds in float32, so its mask must be larger to do the same. Unset if no factor gives the graph's weights.
 std::optional<double> mask_factor(ArrayRef<Mask> masks, const Numbers& numbers) {
-  constexpr double kSwamping = 0x1p40;
-  constexpr double kFactor = 0x1p32;
-  const auto is_slight = [](double number) { return number <= -kHiding && number > -kSwamping; };
   const auto may_grow = [](double number) {
     return number == 0 || number == -INFINITY || (number <= -kHiding && number > -kSwamping * kFactor);
   };
@@ -203,6 +205,24 @@ std::optional<double> mask_factor(ArrayRef<Mask> masks, const Numbers& numbers) 
     return llvm::any_of(numbers.listed, is_slight) ? kFactor : 1;
   if (llvm::any_of(masks, [&](const Mask& mask) { return mask.fill && is_slight(*mask.fill); })) return std::nullopt;
   return 1;
+}
+
+// The same for a bf16 mask that may hold other numbers too: only those that hide grow. The lowest stays finite.
+Value with_hiding_grown(GraphBuilder& graph, Value mask) {
+  constexpr double kLastKept = -kHiding * (1 - 0x1p-8);
+  const Value hiding = graph.make<ttir::ClampOp>(mask.getType(), mask, -kSwamping * kSwamping, kLastKept);
+  const Value excess = graph.binary<ttir::AddOp>(hiding, graph.scalar(mask, -kLastKept));
+  return graph.binary<ttir::AddOp>(mask, graph.binary<ttir::MultiplyOp>(excess, graph.scalar(mask, kFactor)));
+}
+
+// A plain softmax gives NaN for a row of minus infinity, where SDPA would give zeros.
+Value with_nan_in_hidden_rows(GraphBuilder& graph, Value mask) {
+  Value largest = mask;
+  if (rank_of(mask) > 0 && shape_of(mask).back() > 1) {
+    largest = graph.make<ttir::MaxOp>(type_of(mask).clone(join({shape_of(mask).drop_back(), 1})), mask,
+                                      graph.builder().getDenseI64ArrayAttr(rank_of(mask) - 1), true);
+  }
+  return graph.binary<ttir::AddOp>(mask, graph.binary<ttir::SubtractOp>(largest, largest));
 }
 
 Value attention(ttir::MatmulOp op, Fusion& fusion) {
@@ -253,6 +273,12 @@ Value attention(ttir::MatmulOp op, Fusion& fusion) {
   Value mask = added_mask(fusion, scores->masks, *factor);
   for (double& number : added->listed) number *= *factor;
   if (mask) mask = mask_in_bf16(fusion, mask, *added);
+  const auto loses_scores = [](const Mask& each) { return each.fill || each.element.isBF16(); };
+  if (llvm::all_of(scores->masks, loses_scores) && (added->any_bf16 || llvm::any_of(added->listed, is_slight)))
+    mask = with_hiding_grown(fusion, mask);
+  const bool is_guarded = as_matrices(op.getA()) != softmax.getResult();
+  if (!is_guarded && (added->any_bf16 || llvm::is_contained(added->listed, -INFINITY)))
+    mask = with_nan_in_hidden_rows(fusion, mask);
   if (mask && full.size() > 4) mask = fusion.reshape(mask, pick(with_rank(shape_of(mask), std::ssize(full)), dims));
   const Value attended = fusion.make<ttir::SdpaOp>(q.getType(), q, k, v, mask, nullptr, nullptr, nullptr, false,
                                                    fusion.builder().getF64FloatAttr(scale), nullptr);

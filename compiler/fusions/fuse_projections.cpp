@@ -1,4 +1,4 @@
-// Three products of one input, as attention's query, key and value are, become one product and three slices.
+// Three or more products of one input, as attention's query, key and value are, become one product and its slices.
 #include <llvm/ADT/SetVector.h>
 
 #include "compiler/emit/emit.h"
@@ -11,7 +11,9 @@
 namespace tensim::compiler {
 namespace {
 
-constexpr size_t kProjections = 3;
+// As in tt-mlir. The width keeps a row of the joined bias within L1.
+constexpr size_t kFewestProjections = 3;
+constexpr int64_t kWidestJoined = 262144;
 
 int64_t width_of(Operation* product) { return shape_of(product->getResult(0)).back(); }
 
@@ -67,8 +69,14 @@ void fuse(ArrayRef<Operation*> products, const WeightFormats& formats, const Tar
                                             : "the weights are not evaluated once");
     return;
   }
+  int64_t width = 0;
+  for (Operation* op : products) width += width_of(op);
+  if (width > kWidestJoined) {
+    fusion.refuse("the joined product would be more than " + llvm::Twine(kWidestJoined) + " wide");
+    return;
+  }
   if (!share_arithmetic(products, formats, target.options)) {
-    fusion.refuse("the three are given different formats or fidelities");
+    fusion.refuse("the products are given different formats or fidelities");
     return;
   }
   if (!fusion.allowed()) return;
@@ -110,7 +118,7 @@ LogicalResult fuse_projections(FuncOp function, const Target& target) {
   // From the last, since an input may itself be one of the products that an earlier group erases.
   for (const Value input : llvm::reverse(inputs)) {
     const SmallVector<Operation*> products = projections_of(input);
-    if (products.size() == kProjections) fuse(products, *formats, target);
+    if (products.size() >= kFewestProjections) fuse(products, *formats, target);
   }
   return success();
 }

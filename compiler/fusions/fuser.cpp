@@ -5,6 +5,7 @@
 #include <array>
 
 #include "compiler/emit/emit.h"
+#include "compiler/fusions/pinned.h"
 #include "compiler/locations.h"
 #include "compiler/passes/constants.h"
 
@@ -15,6 +16,9 @@ constexpr std::array kKinds = {
     FusionKind{"gelu", 0},
     FusionKind{"silu", 0},
     FusionKind{"relu", 0},
+    FusionKind{"relu6", 0},
+    FusionKind{"hardsigmoid", 0},
+    FusionKind{"mish", 0},
     FusionKind{"softmax", 0, true},
     FusionKind{"rms-norm", 0, true},
     FusionKind{"layer-norm", 1, true},
@@ -75,8 +79,16 @@ bool is_at_level(const Target& target, StringRef name) {
 }
 
 bool Fusion::allowed() {
-  if (!is_switched_off(target_->options, name_)) return true;
-  record("it is switched off");
+  if (is_switched_off(target_->options, name_)) {
+    record("it is switched off");
+    return false;
+  }
+  const std::vector<std::string>& off = target_->options.disabled_fusions;
+  if (off.empty() || (!llvm::is_contained(off, held_back(name_.str())) &&
+                      !llvm::is_contained(off, held_back(name_.str(), origins(anchor_->getLoc()).front())))) {
+    return true;
+  }
+  record("an override needs an op that it would take in");
   return false;
 }
 

@@ -56,7 +56,7 @@ constexpr std::array kPrepare = {
 };
 
 constexpr std::array kLower = {
-    PassRow{"fuse-activations", fuse_activations, "Find GELU, SiLU and ReLU"},
+    PassRow{"fuse-activations", fuse_activations, "Find GELU, SiLU and the other activations"},
     PassRow{"fuse-softmax", fuse_softmax, "Find softmax"},
     PassRow{"fuse-norms", fuse_norms, "Find RMSNorm and LayerNorm"},
     PassRow{"fuse-attention", fuse_attention, "Find scaled dot-product attention"},

@@ -47,6 +47,9 @@ void attend(const Queries& head, std::optional<double> given_scale, const Evalua
     if (head.mask.words != nullptr) {
       const float* mask = head.mask.words + row * head.mask.row_stride;
       std::ranges::transform(line, std::span(mask, line.size()), line.begin(), std::plus());
+      // With a 16-bit Dst, the scores and the mask meet in a bfloat16 buffer.
+      if (!call.arithmetic.exact && !call.op.compute.fp32_dest_acc)
+        std::ranges::transform(line, line.begin(), to_bfloat16<Rounding::Packer>);
     }
     hide_far_keys(line, head.first_position + row, call.details);
     const float sink = head.sink ? *head.sink * scale : -INFINITY;

@@ -33,7 +33,7 @@ def attends_in_one_op(function, arguments, level=0):
     """Checks each row against PyTorch first."""
     torch.compiler.reset()
     computed = torch.compile(function, backend="tt", options={"optimization_level": level}, dynamic=False)(*arguments)
-    torch.testing.assert_close(computed, function(*arguments), rtol=0, atol=0.06)
+    torch.testing.assert_close(computed, function(*arguments), rtol=0, atol=0.06, equal_nan=True)
     return any("scaled_dot_product" in op.ttnn_op for op in tensim.last_profile().ops)
 
 
@@ -58,6 +58,12 @@ FUSED = {
     "added in float32": (lambda s, m: s.float() + (1.0 - m.float()) * -1e4, [TOKENS.long()]),
     "added in bfloat16": (lambda s, m: s + (1.0 - m.to(s.dtype)) * -1e4, [TOKENS.long()]),
     "inverted and filled": (lambda s, m: s.float() + inverted(m), [TOKENS.float()]),
+    "given -10000": (torch.add, [torch.where(CAUSAL & TOKENS, 0.0, -1e4).bfloat16()]),
+    "given lowest": (torch.add, [torch.where(CAUSAL & TOKENS, 0.0, LOWEST_BF16).bfloat16()]),
+    "given infinite": (torch.add, [torch.where(CAUSAL & TOKENS, 0.0, -math.inf).bfloat16()]),
+    "given with a bias": (torch.add, [torch.where(CAUSAL & TOKENS, (3000 - BIAS) / 64, -3e4).bfloat16()]),
+    "given, added in float32": (lambda s, m: s.float() + m, [torch.where(CAUSAL & TOKENS, 0.0, -1e4).bfloat16()]),
+    "infinite fill": (lambda s, m: s.masked_fill(~m, -math.inf), [CAUSAL & TOKENS]),
     "widened bias": (lambda s, bias: s.float() + bias, [(BIAS - 3000).bfloat16()]),
 }
 KEPT = {
@@ -85,6 +91,13 @@ def test_attention_is_fused_only_if_every_row_keeps_its_values(name, queries):
         return hide(q @ k.transpose(-1, -2) / 8, *masks).softmax(-1).to(v.dtype) @ v
 
     assert attends_in_one_op(attention, [*heads(torch.bfloat16, queries), *masks]) == (name in FUSED)
+
+
+def test_with_16_bit_sums_a_large_mask_leaves_nothing_of_the_scores():
+    q, k, v = heads(torch.bfloat16)
+    mask = torch.full((KEYS, KEYS), -1e4, dtype=torch.bfloat16)
+    attention = torch.compile(lambda *operands: sdpa(*operands), backend="tt", options={"fp32_dest_acc_en": False})
+    torch.testing.assert_close(attention(q, k, v, mask), v.mean(2, keepdim=True).expand_as(q), rtol=0, atol=0.02)
 
 
 def test_a_float32_result_is_not_rounded():

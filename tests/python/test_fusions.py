@@ -23,7 +23,7 @@ GRAPHS = dict(read_graphs())
 
 
 def fusion_of(name):
-    return next((each for each in _native.fusion_names() if name.startswith(each.replace("-", "_"))), None)
+    return next((each for each in _native.fusion_names() if f"{name}_".startswith(each.replace("-", "_") + "_")), None)
 
 
 def arguments_of(text):

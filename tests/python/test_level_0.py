@@ -15,7 +15,7 @@ BLOCK = Path(__file__).parents[2] / "models/transformer_block.mlir"
 PUBLISHED = Path(__file__).parents[3] / "shared/data/ttir"
 # From tt-mlir's TTIRFusing.cpp, TTNNFusing.cpp and TTIRToTTNN.cpp, without the patterns that need its optimizer.
 AT_EVERY_LEVEL = {"gelu", "silu", "relu", "softmax", "rms-norm", "attention", "grouped-heads", "decode-attention"}
-AT_EVERY_LEVEL |= {"bias", "qkv", "heads", "activation"}
+AT_EVERY_LEVEL |= {"bias", "qkv", "heads", "activation", "relu6", "hardsigmoid", "mish"}
 
 
 @pytest.fixture
@@ -68,6 +68,55 @@ def test_a_matmul_takes_the_activations_that_tt_mlir_gives_it(activation, is_fus
     x = torch.empty(64, 64, dtype=torch.bfloat16)
     assert ({op.ttnn_op for op in tensim.profile(model, (x,)).ops} == {"ttnn.linear"}) == is_fused
     assert len({op.ttnn_op for op in tensim.profile(model, (x,), disabled_fusions="all").ops}) == 2
+
+
+def bounded(x, top):
+    return torch.minimum(x.relu(), torch.full_like(x, top))
+
+
+def softplus_below(x, threshold):
+    return torch.where(x > threshold, x, x.exp().log1p())
+
+
+FROM_PARTS = {
+    "relu6": (lambda x: bounded(x, 6), "relu6"),
+    "relu6, capped first": (lambda x: x.clamp_max(6).clamp_min(0), "relu6"),
+    "relu5": (lambda x: bounded(x, 5), None),
+    "hardsigmoid": (lambda x: bounded(x + 3, 6) / 6, "hardsigmoid"),
+    "hardsigmoid by a product": (lambda x: nn.functional.relu6(3 + x) * (1 / 6), "hardsigmoid"),
+    "another shift": (lambda x: nn.functional.relu6(x + 2) / 6, None),
+    "mish": (lambda x: x * nn.functional.softplus(x).tanh(), "mish"),
+    "mish by a logarithm": (lambda x: (1 + x.exp()).log().tanh() * x, "mish"),
+    "mish with a threshold": (lambda x: x * softplus_below(x, 20).tanh(), "mish"),
+    "a low threshold": (lambda x: x * softplus_below(x, 0.5).tanh(), None),
+}
+
+
+@pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float32])
+@pytest.mark.parametrize("name", FROM_PARTS)
+def test_activations_from_their_parts(name, dtype):
+    function, call = FROM_PARTS[name]
+    x = torch.linspace(-30, 30, 1024).reshape(32, 32).to(dtype)
+    torch.compiler.reset()
+    computed = torch.compile(function, backend="tt")(x)
+    torch.testing.assert_close(computed.double(), function(x.double()), rtol=0.02, atol=0.01)
+    found = [op.ttnn_op for op in tensim.last_profile().ops]
+    assert found == [f"ttnn.{call}"] if call else len(found) > 1
+
+
+class Branches(nn.ModuleList):
+    def forward(self, x):
+        return torch.cat([layer(x) for layer in self], -1)
+
+
+@pytest.mark.parametrize(("widths", "products"), [([64, 64], 2), ([32, 96, 64, 64], 1), ([32] * 7, 1)])
+def test_three_or_more_products_of_one_input_are_joined(widths, products):
+    torch.manual_seed(0)
+    model = Branches(nn.Linear(64, width) for width in widths).requires_grad_(False)
+    x = torch.randn(32, 64)
+    torch.compiler.reset()
+    torch.testing.assert_close(torch.compile(model, backend="tt")(x), model(x), rtol=0, atol=0.02)
+    assert sum(op.name == "Matmul" for op in tensim.last_profile().ops) == products
 
 
 @pytest.mark.parametrize(

@@ -65,3 +65,36 @@ func.func @relu_from_maximum(%x: !x) -> !x {
   %y = "ttir.maximum"(%zero, %x) : (!x, !x) -> !x
   return %y : !x
 }
+
+// CHECK-LABEL: @relu6_from_bounds
+// CHECK-NEXT: "ttir.relu6"(%arg0)
+// CHECK-NEXT: return
+func.func @relu6_from_bounds(%x: !x) -> !x {
+  %six = "ttir.full"() {fill_value = 6.0} : () -> !x
+  %positive = "ttir.relu"(%x) : (!x) -> !x
+  %y = "ttir.minimum"(%six, %positive) : (!x, !x) -> !x
+  return %y : !x
+}
+
+// CHECK-LABEL: @hardsigmoid_from_relu6
+// CHECK-NEXT: "ttir.hardsigmoid"(%arg0)
+// CHECK-NEXT: return
+func.func @hardsigmoid_from_relu6(%x: !x) -> !x {
+  %three = "ttir.full"() {fill_value = 3.0} : () -> !x
+  %six = "ttir.full"() {fill_value = 6.0} : () -> !x
+  %shifted = "ttir.add"(%x, %three) : (!x, !x) -> !x
+  %bounded = "ttir.relu6"(%shifted) : (!x) -> !x
+  %y = "ttir.div"(%bounded, %six) : (!x, !x) -> !x
+  return %y : !x
+}
+
+// CHECK-LABEL: @mish_from_logarithm
+// CHECK-NEXT: "ttir.mish"(%arg0)
+// CHECK-NEXT: return
+func.func @mish_from_logarithm(%x: !x) -> !x {
+  %exp = "ttir.exp"(%x) : (!x) -> !x
+  %softplus = "ttir.log1p"(%exp) : (!x) -> !x
+  %gate = "ttir.tanh"(%softplus) : (!x) -> !x
+  %y = "ttir.multiply"(%gate, %x) : (!x, !x) -> !x
+  return %y : !x
+}
