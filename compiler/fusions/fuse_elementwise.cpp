@@ -106,7 +106,7 @@ bool is_fused_by_tt_mlir(const Candidate& candidate) {
 }
 
 // Within one kernel, nothing is rounded to bf16 between the two. A function that jumps would show that.
-bool needs_rounding(Candidate candidate) {
+bool needs_rounding(const Candidate& candidate) {
   using enum kernels::UnaryFunction;
   const auto is_exact = [](const kernels::Activation& step) {
     return llvm::is_contained({Abs, Neg, Sign, Relu, Relu6, Floor, Ceil, Round, IsFinite, LogicalNot}, step.function);

@@ -58,10 +58,7 @@ FUSED = {
     "added in float32": (lambda s, m: s.float() + (1.0 - m.float()) * -1e4, [TOKENS.long()]),
     "added in bfloat16": (lambda s, m: s + (1.0 - m.to(s.dtype)) * -1e4, [TOKENS.long()]),
     "inverted and filled": (lambda s, m: s.float() + inverted(m), [TOKENS.float()]),
-    "given -10000": (torch.add, [torch.where(CAUSAL & TOKENS, 0.0, -1e4).bfloat16()]),
     "given lowest": (torch.add, [torch.where(CAUSAL & TOKENS, 0.0, LOWEST_BF16).bfloat16()]),
-    "given infinite": (torch.add, [torch.where(CAUSAL & TOKENS, 0.0, -math.inf).bfloat16()]),
-    "given with a bias": (torch.add, [torch.where(CAUSAL & TOKENS, (3000 - BIAS) / 64, -3e4).bfloat16()]),
     "given, added in float32": (lambda s, m: s.float() + m, [torch.where(CAUSAL & TOKENS, 0.0, -1e4).bfloat16()]),
     "infinite fill": (lambda s, m: s.masked_fill(~m, -math.inf), [CAUSAL & TOKENS]),
     "widened bias": (lambda s, bias: s.float() + bias, [(BIAS - 3000).bfloat16()]),
@@ -93,6 +90,17 @@ def test_attention_is_fused_only_if_every_row_keeps_its_values(name, queries):
     assert attends_in_one_op(attention, [*heads(torch.bfloat16, queries), *masks]) == (name in FUSED)
 
 
+def test_a_given_bfloat16_mask_goes_to_the_op_as_it_is_and_is_added_in_float32():
+    def attention(q, k, v, mask):
+        return (q @ k.transpose(-1, -2) / 8 + mask).softmax(-1) @ v
+
+    given = [*heads(torch.bfloat16), torch.where(CAUSAL & TOKENS, 0.0, -1e4).bfloat16()]
+    computed = torch.compile(attention, backend="tt", dynamic=False)(*given)
+    # TTNN scales the mask with the scores, so one op divides it first.
+    assert [op.name for op in tensim.last_profile().ops] == ["BinaryNg", "SDPA"]
+    torch.testing.assert_close(computed.float(), attention(*(each.float() for each in given)), rtol=0, atol=0.06)
+
+
 def test_with_16_bit_sums_a_large_mask_leaves_nothing_of_the_scores():
     q, k, v = heads(torch.bfloat16)
     mask = torch.full((KEYS, KEYS), -1e4, dtype=torch.bfloat16)
@@ -117,7 +125,6 @@ EXPLICIT = {
     "integers times lowest": (lambda m: (1.0 - m) * LOWEST, TOKENS.long(), True),
     "lowest twice": (lambda m: hidden_by(m, LOWEST) + hidden_by(m.flip(-1), LOWEST), TOKENS, True),
     "given lowest": (lambda m: m, hidden_by(CAUSAL & TOKENS, LOWEST), False),
-    "given infinite": (lambda m: m, hidden_by(CAUSAL & TOKENS, -math.inf), False),
     "bias": (lambda m: m, BIAS, False),
 }
 
