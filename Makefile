@@ -7,7 +7,7 @@ MODELS := $(wildcard models/*.mlir)
 # The package's Python alone: CMake builds its module, beside the sources.
 INSTALL := $(VENV)/bin/pip install --quiet --config-settings wheel.cmake=false --editable
 
-.PHONY: all setup python demo wheel test test-sanitized fuzz test-torch-xla test-ttnn benchmark lint format clean
+.PHONY: all setup python demo wheel test test-sanitized fuzz test-torch-xla test-ttnn golden benchmark lint format clean
 
 all: $(BUILD)/build.ninja
 	cmake --build --preset release --target tensim tensim-opt tensim_kernel _native
@@ -42,6 +42,10 @@ test: $(BUILD)/build.ninja $(VENV)/installed
 	cmake --build --preset release
 	ctest --preset release --parallel $$(nproc)
 	OMP_WAIT_POLICY=passive $(VENV)/bin/pytest --quiet --numprocesses auto --maxprocesses 4 --dist loadfile
+
+golden: all
+	$(VENV)/bin/python scripts/record_times.py $(MODELS) > $(BUILD)/times.txt
+	mv $(BUILD)/times.txt tests/golden/times.txt
 
 # Not in CI: each builds everything again, and runs several times slower.
 # MLIR and SystemC are not instrumented, so what their headers would tell ASan is left out.
