@@ -9,8 +9,8 @@
 #include <deque>
 #include <systemc>
 
-#include "runtime/run.h"
-#include "sim/error.h"
+#include "base/error.h"
+#include "runtime/simulate/run.h"
 
 namespace tensim {
 namespace {

@@ -7,8 +7,8 @@
 
 #include <chrono>
 
-#include "runtime/profile_file.h"
-#include "runtime/run.h"
+#include "runtime/profile/profile_file.h"
+#include "runtime/simulate/run.h"
 
 namespace tensim {
 namespace {

@@ -9,7 +9,7 @@ foreach(kind IN ITEMS boards chips)
     string(APPEND entries "    {\"${name}\", ${is_board} != 0, R\"json(${text})json\"},\n")
   endforeach()
 endforeach()
-file(WRITE ${OUTPUT} "#include \"sim/config_files.h\"
+file(WRITE ${OUTPUT} "#include \"sim/board/config_files.h\"
 
 std::span<const tensim::sim::BuiltInConfig> tensim::sim::built_in_configs() {
   static constexpr BuiltInConfig kConfigs[] = {

@@ -1,14 +1,14 @@
 #include "compiler/compile.h"
 
+#include "base/error.h"
 #include "compiler/diagnostics.h"
 #include "compiler/dialects/mesh.h"
 #include "compiler/emit/emit.h"
 #include "compiler/fusions/fusions.h"
-#include "compiler/import/import.h"
+#include "compiler/import/ttir/import.h"
 #include "compiler/locations.h"
 #include "compiler/optimize.h"
 #include "compiler/placement/stand_ins.h"
-#include "sim/error.h"
 
 namespace tensim::compiler {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "compiler/cost_model.h"
 #include "compiler/options.h"
-#include "sim/board.h"
+#include "sim/board/board.h"
 
 namespace tensim::compiler {
 

@@ -2,11 +2,11 @@
 
 #include <cmath>
 
+#include "base/error.h"
+#include "base/interrupts.h"
 #include "kernels/choices/choices.h"
 #include "kernels/ops.h"
-#include "sim/dispatch.h"
-#include "sim/error.h"
-#include "sim/interrupts.h"
+#include "sim/board/dispatch.h"
 
 namespace tensim::compiler {
 

@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "compiler/executable.h"
-#include "sim/board.h"
+#include "sim/board/board.h"
 
 namespace tensim::compiler {
 

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "base/error.h"
 #include "compiler/locations.h"
-#include "sim/error.h"
 
 namespace tensim::compiler {
 namespace {

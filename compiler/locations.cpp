@@ -4,7 +4,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>
 
-#include "sim/printable.h"
+#include "base/printable.h"
 
 namespace tensim::compiler {
 namespace {

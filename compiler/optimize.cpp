@@ -5,6 +5,7 @@
 #include <cmath>
 #include <set>
 
+#include "base/error.h"
 #include "compiler/emit/emit.h"
 #include "compiler/fusions/fusions.h"
 #include "compiler/fusions/pinned.h"
@@ -12,7 +13,6 @@
 #include "compiler/placement/menu.h"
 #include "compiler/placement/place.h"
 #include "compiler/placement/stand_ins.h"
-#include "sim/error.h"
 
 namespace tensim::compiler {
 namespace {

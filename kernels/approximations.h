@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/values/computation.h"
-#include "sim/board.h"
+#include "sim/board/board.h"
 
 namespace tensim::kernels {
 

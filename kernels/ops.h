@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "kernels/op_spec.h"
-#include "sim/board.h"
-#include "sim/timeline.h"
+#include "sim/board/board.h"
+#include "sim/statistics/timeline.h"
 
 namespace tensim::kernels {
 

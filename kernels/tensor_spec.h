@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/units.h"
+#include "base/units.h"
 
 // BOOST_DESCRIBE lists each struct's fields once more. Hashing and JSON are derived from those lists.
 namespace tensim {

@@ -12,26 +12,26 @@
 #include <map>
 #include <mutex>
 
+#include "base/error.h"
+#include "base/files.h"
+#include "base/interrupts.h"
 #include "bindings.h"
-#include "compiler/stablehlo/host_program.h"
-#include "runtime/executor.h"
-#include "runtime/files.h"
-#include "runtime/launches.h"
-#include "runtime/overrides_file.h"
-#include "runtime/profile_file.h"
-#include "runtime/run.h"
+#include "compiler/import/stablehlo/host_program.h"
+#include "runtime/model/executor.h"
+#include "runtime/model/overrides_file.h"
+#include "runtime/profile/profile_file.h"
+#include "runtime/simulate/launches.h"
+#include "runtime/simulate/run.h"
 #include "runtime/values/tensor_files.h"
 #include "settings.h"
-#include "sim/error.h"
-#include "sim/interrupts.h"
-#include "sim/mesh.h"
-#include "viz/diff_report.h"
+#include "sim/board/mesh.h"
 #include "viz/exports/exports.h"
-#include "viz/json_report.h"
-#include "viz/run_report.h"
-#include "viz/sweep_report.h"
+#include "viz/reports/diff_report.h"
+#include "viz/reports/json_report.h"
+#include "viz/reports/run_report.h"
+#include "viz/reports/sweep_report.h"
+#include "viz/reports/values_report.h"
 #include "viz/text.h"
-#include "viz/values_report.h"
 
 namespace nb = nanobind;
 
@@ -160,9 +160,9 @@ class Program {
 
 // Each row is its values, an error, total_ns, kernel_ns, the batch, the DRAM peak and approximate_ns.
 using Row = std::tuple<std::vector<std::string>, std::string, double, double, int64_t, int64_t, double>;
-void make_sweep(runtime::Sweep* sweep, const std::string& model, const std::vector<std::string>& axes,
+void make_sweep(analysis::Sweep* sweep, const std::string& model, const std::vector<std::string>& axes,
                 const std::vector<Row>& rows) {
-  new (sweep) runtime::Sweep{model, axes};
+  new (sweep) analysis::Sweep{model, axes};
   for (const auto& [values, error, total_ns, kernel_ns, batch, dram, approximate_ns] : rows)
     sweep->rows.push_back({values, error, total_ns, kernel_ns, batch, Bytes(dram), approximate_ns});
 }
@@ -216,7 +216,7 @@ void define(nb::module_& module) {
       .def("html", &viz::notebook_html)
       .def("saved", [](const runtime::Profile& profile) { return runtime::serialize(profile); })
       .def("save", [](const Profile& profile, const std::filesystem::path& path) {
-        runtime::OutputFile(path).write(runtime::serialize(profile));
+        OutputFile(path).write(runtime::serialize(profile));
       });
   nb::class_<PccReport>(module, "PccReport")
       .def("json", [](const PccReport& report) { return viz::json_report(report); })
@@ -228,19 +228,19 @@ void define(nb::module_& module) {
       .def("run", &Program::run)
       .def("export_once", &Program::export_once)
       .def("check", &Program::check);
-  nb::class_<runtime::Sweep>(module, "Sweep")
+  nb::class_<analysis::Sweep>(module, "Sweep")
       .def("__init__", &make_sweep)
-      .def("report", [](const runtime::Sweep& sweep) { return viz::sweep_report(sweep, viz::terminal_width()); })
+      .def("report", [](const analysis::Sweep& sweep) { return viz::sweep_report(sweep, viz::terminal_width()); })
       .def("csv", &viz::sweep_csv)
       .def("svg", &viz::sweep_svg);
   module.def("simulate", &Program::simulate, "name"_a, "programs"_a, "host_ops"_a, "pcc"_a.none(),
              "weights"_a = std::vector<int64_t>());
   module.def("diff", [](const Profile& a, const Profile& b, size_t top) {
-    return viz::diff_report(runtime::diff(a, b), top, viz::terminal_width());
+    return viz::diff_report(analysis::diff(a, b), top, viz::terminal_width());
   });
   module.def("write_file",
-             [](const std::filesystem::path& path, const std::string& text) { runtime::OutputFile(path).write(text); });
-  module.def("check_writable", [](const std::filesystem::path& path) { runtime::OutputFile{path}; });
+             [](const std::filesystem::path& path, const std::string& text) { OutputFile(path).write(text); });
+  module.def("check_writable", [](const std::filesystem::path& path) { OutputFile{path}; });
   module.def("stablehlo_ops", &compiler::stablehlo_ops);
   module.def("holds_stablehlo", &compiler::holds_stablehlo);
   module.def("stablehlo_graph", [](const std::string& name, const std::string& text) {

@@ -6,9 +6,9 @@
 
 #include <boost/describe/enum_from_string.hpp>
 
-#include "runtime/run.h"
-#include "sim/board_changes.h"
-#include "sim/error.h"
+#include "base/error.h"
+#include "runtime/simulate/run.h"
+#include "sim/board/board_changes.h"
 
 namespace tensim {
 

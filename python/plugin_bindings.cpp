@@ -6,11 +6,11 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
+#include "base/error.h"
 #include "bindings.h"
 #include "runtime/pjrt/calls.h"
 #include "runtime/pjrt/plugin.h"
 #include "settings.h"
-#include "sim/error.h"
 
 namespace nb = nanobind;
 namespace pjrt = tensim::runtime::pjrt;

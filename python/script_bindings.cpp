@@ -4,9 +4,9 @@
 
 #include "bindings.h"
 #include "kernels/custom/steps.h"
-#include "runtime/script_device.h"
-#include "sim/compute_grid.h"
-#include "sim/mesh.h"
+#include "runtime/simulate/script_device.h"
+#include "sim/board/compute_grid.h"
+#include "sim/board/mesh.h"
 
 namespace nb = nanobind;
 

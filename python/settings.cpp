@@ -5,8 +5,8 @@
 
 #include <boost/container_hash/hash.hpp>
 
-#include "runtime/overrides_file.h"
-#include "sim/read_file.h"
+#include "base/read_file.h"
+#include "runtime/model/overrides_file.h"
 
 namespace nb = nanobind;
 

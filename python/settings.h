@@ -5,7 +5,7 @@
 
 #include "bindings.h"
 #include "runtime/pjrt/plugin.h"
-#include "sim/board_changes.h"
+#include "sim/board/board_changes.h"
 
 namespace tensim {
 

@@ -3,7 +3,8 @@ find_library(ZIP_LIBRARY zip REQUIRED)
 find_library(Z_LIBRARY z REQUIRED)
 
 # Any change to what a cached time depends on makes another version.
-file(GLOB_RECURSE timed CONFIGURE_DEPENDS ../sim/*.h ../sim/*.cpp ../kernels/*.h ../kernels/*.cpp timing_cache.cpp)
+file(GLOB_RECURSE timed CONFIGURE_DEPENDS ../base/*.h ../base/*.cpp ../sim/*.h ../sim/*.cpp ../kernels/*.h
+     ../kernels/*.cpp simulate/timing_cache.cpp)
 list(JOIN timed "\n" lines)
 file(CONFIGURE OUTPUT timed_sources.txt CONTENT "${lines}\n")
 add_custom_command(
@@ -14,10 +15,8 @@ add_custom_command(
   DEPENDS ${timed} ${CMAKE_CURRENT_BINARY_DIR}/timed_sources.txt)
 
 tensim_folder(runtime USES compiler kernels sim EXCEPT pjrt SOURCES ${CMAKE_CURRENT_BINARY_DIR}/simulator_version.cpp)
-target_link_libraries(tensim_runtime PUBLIC nlohmann_json::nlohmann_json
-                      PRIVATE ${CSV_LIBRARY} ${ZIP_LIBRARY} ${Z_LIBRARY})
+target_link_libraries(tensim_runtime PRIVATE ${CSV_LIBRARY} ${ZIP_LIBRARY} ${Z_LIBRARY})
 tensim_precompile(tensim_runtime <nlohmann/json.hpp>)
-set_property(SOURCE python.cpp PROPERTY COMPILE_DEFINITIONS TENSIM_BUILT_WITH_PYTHON="${Python_EXECUTABLE}")
 
 include(${PROJECT_SOURCE_DIR}/cmake/PjrtHeader.cmake)
 if(PJRT_INCLUDE_DIR)

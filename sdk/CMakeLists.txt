@@ -7,6 +7,7 @@ target_link_libraries(tensim_kernel PRIVATE tensim_viz)
 target_compile_features(tensim_kernel PUBLIC cxx_std_20)
 target_include_directories(
   tensim_kernel PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}> $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include/sim>
+                       $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include/base>
                        $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/tensim>)
 set_target_properties(tensim_kernel PROPERTIES EXPORT_NAME kernel INSTALL_RPATH_USE_LINK_PATH ON)
 
@@ -16,4 +17,5 @@ install(TARGETS tensim_kernel EXPORT tensim)
 install(EXPORT tensim NAMESPACE tensim:: FILE tensimConfig.cmake DESTINATION ${package_dir})
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/tensimConfigVersion.cmake DESTINATION ${package_dir})
 install(FILES tensim/kernel.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tensim)
-install(FILES ../sim/kernel.h ../sim/units.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tensim/sim)
+install(FILES ../sim/core/kernel.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tensim/sim/core)
+install(FILES ../base/units.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tensim/base)

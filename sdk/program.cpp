@@ -1,11 +1,11 @@
 // Sets a program up, runs it, and gives what came of it.
+#include "analysis/kernel_advice.h"
+#include "base/files.h"
 #include "kernels/common/workload.h"
-#include "runtime/files.h"
-#include "runtime/kernel_advice.h"
-#include "runtime/profile_file.h"
+#include "runtime/profile/profile_file.h"
 #include "runtime/values/npy.h"
 #include "state.h"
-#include "viz/kernel_report.h"
+#include "viz/reports/kernel_report.h"
 #include "viz/text.h"
 
 namespace tensim::kernel {
@@ -173,16 +173,16 @@ std::vector<float> Program::values(Tensor tensor) const {
 
 std::string Program::report() const {
   const runtime::Profile& profile = profile_of(*state_);
-  return viz::kernel_report(profile, runtime::kernel_advice(profile, {}), 1, viz::terminal_width());
+  return viz::kernel_report(profile, analysis::kernel_advice(profile, {}), 1, viz::terminal_width());
 }
 
 void Program::save_profile(const std::filesystem::path& path) const {
-  runtime::OutputFile(path).write(runtime::serialize(profile_of(*state_)));
+  OutputFile(path).write(runtime::serialize(profile_of(*state_)));
 }
 
 void Program::save_npy(Tensor tensor, const std::filesystem::path& path) const {
   const std::vector<float> all = values(tensor);
-  runtime::OutputFile(path).write(runtime::npy_contents(
+  OutputFile(path).write(runtime::npy_contents(
       {state_->tensors[tensor.index].spec.shape, kernels::HostType::Float32, std::as_bytes(std::span(all))}));
 }
 

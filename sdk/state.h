@@ -6,7 +6,7 @@
 
 #include "kernels/custom/player.h"
 #include "kernels/custom/steps.h"
-#include "runtime/profile.h"
+#include "runtime/profile/profile.h"
 #include "tensim/kernel.h"
 
 namespace tensim::kernel {

@@ -11,5 +11,5 @@ add_custom_command(
   COMMAND ${CMAKE_COMMAND} -DCONFIGS=${PROJECT_SOURCE_DIR}/configs -DOUTPUT=${embedded} -P ${embed_script}
   DEPENDS ${configs} ${embed_script})
 
-tensim_folder(sim SOURCES ${embedded})
-target_link_libraries(tensim_sim PUBLIC fmt::fmt PRIVATE nlohmann_json::nlohmann_json PkgConfig::SystemC)
+tensim_folder(sim USES base SOURCES ${embedded})
+target_link_libraries(tensim_sim PRIVATE PkgConfig::SystemC)

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <limits>
 
-#include "sim/error.h"
+#include "base/error.h"
 
 namespace tensim::sim {
 namespace {

@@ -4,11 +4,11 @@
 #include <deque>
 #include <memory>
 
-#include "sim/compute_engine.h"
-#include "sim/data_mover.h"
+#include "base/error.h"
+#include "sim/core/compute_engine.h"
+#include "sim/core/data_mover.h"
 #include "sim/engine.h"
-#include "sim/error.h"
-#include "sim/l1_map.h"
+#include "sim/memory/l1_map.h"
 
 namespace tensim::sim {
 

@@ -1,7 +1,7 @@
 // Keeps time for the chips that run together: their threads, and the events of their NoCs.
 #pragma once
 
-#include "sim/noc.h"
+#include "sim/noc/noc.h"
 #include "sim/skip_ahead.h"
 
 namespace tensim::sim {

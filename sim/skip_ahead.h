@@ -8,7 +8,7 @@
 #include <tuple>
 #include <vector>
 
-#include "sim/units.h"
+#include "base/units.h"
 
 namespace tensim::sim {
 

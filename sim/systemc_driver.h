@@ -4,7 +4,7 @@
 #include <functional>
 #include <optional>
 
-#include "sim/units.h"
+#include "base/units.h"
 
 namespace tensim::sim {
 

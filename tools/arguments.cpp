@@ -4,8 +4,8 @@
 
 #include <CLI/CLI.hpp>
 
-#include "runtime/overrides_file.h"
-#include "sim/mesh.h"
+#include "runtime/model/overrides_file.h"
+#include "sim/board/mesh.h"
 
 namespace tensim {
 namespace {

@@ -1,9 +1,9 @@
 // What the tensim program's command line can say, and the options that several commands share.
 #pragma once
 
-#include "runtime/compare/compare.h"
-#include "runtime/sweep.h"
-#include "sim/board_changes.h"
+#include "analysis/compare/compare.h"
+#include "analysis/sweep.h"
+#include "sim/board/board_changes.h"
 #include "viz/view_options.h"
 
 namespace CLI {
@@ -20,7 +20,7 @@ struct Arguments {
   std::vector<sim::BoardChange> board_changes;
   bool trace = false;
   compiler::CompileOptions compile;
-  runtime::CompareOptions compare;
+  analysis::CompareOptions compare;
   int jobs = 0;
   int top = 10;
   std::optional<std::string> json;
@@ -35,7 +35,7 @@ struct Arguments {
   std::optional<std::string> perfetto;
   std::optional<std::string> noc_timeline;
   char** command_line = nullptr;
-  std::vector<runtime::SweepAxis> axes;
+  std::vector<analysis::SweepAxis> axes;
   std::optional<std::string> csv;
   std::optional<std::string> plot;
   bool on_silicon = false;

@@ -2,40 +2,40 @@
 
 #include <boost/algorithm/string/predicate.hpp>
 
+#include "analysis/compare/compare.h"
+#include "base/error.h"
+#include "base/files.h"
 #include "common.h"
-#include "runtime/compare/compare.h"
-#include "runtime/files.h"
-#include "runtime/profile_file.h"
-#include "runtime/run.h"
+#include "runtime/profile/profile_file.h"
+#include "runtime/simulate/run.h"
 #include "runtime/values/evaluator.h"
 #include "runtime/values/tensor_files.h"
-#include "sim/error.h"
-#include "viz/board_report.h"
-#include "viz/diff_report.h"
-#include "viz/explain_report.h"
 #include "viz/exports/exports.h"
-#include "viz/json_report.h"
 #include "viz/op_words.h"
 #include "viz/progress_line.h"
-#include "viz/run_report.h"
-#include "viz/sweep_report.h"
+#include "viz/reports/board_report.h"
+#include "viz/reports/diff_report.h"
+#include "viz/reports/explain_report.h"
+#include "viz/reports/json_report.h"
+#include "viz/reports/run_report.h"
+#include "viz/reports/sweep_report.h"
+#include "viz/reports/trace_report.h"
+#include "viz/reports/values_report.h"
 #include "viz/text.h"
-#include "viz/trace_report.h"
-#include "viz/values_report.h"
 #include "window.h"
 
 namespace tensim {
 namespace {
 
 void replay(const Arguments& arguments) {
-  const runtime::CompareOptions& options = arguments.compare;
+  const analysis::CompareOptions& options = arguments.compare;
   if (!arguments.model.name.empty() || arguments.grid || options.first_signpost || options.last_signpost ||
       options.decode_position || arguments.view) {
     throw Error("{} is a NoC trace, which takes no MODEL, grid, signpost, decode position or --view",
                 arguments.measured);
   }
   const auto json = open_output(arguments.json, {arguments.measured, arguments.device});
-  const runtime::TraceReplay replay = runtime::replay_noc_trace(arguments.measured, load_board(arguments));
+  const analysis::TraceReplay replay = analysis::replay_noc_trace(arguments.measured, load_board(arguments));
   if (json) json->write(viz::json_report(replay));
   print(viz::trace_report(replay, viz::terminal_width()));
 }
@@ -102,7 +102,7 @@ void compare(const Arguments& arguments) {
     return;
   }
   if (arguments.view) prepare_view(arguments);
-  runtime::CompareOptions options = arguments.compare;
+  analysis::CompareOptions options = arguments.compare;
   if (arguments.device) options.board = sim::load_board(*arguments.device);
   options.grid = arguments.grid;
   options.parallelism = {arguments.jobs, viz::ProgressLine()};
@@ -114,8 +114,8 @@ void compare(const Arguments& arguments) {
     runtime::Simulations simulations(board, own.parallelism);
     return runtime::run(runtime::Model(arguments.model).compile(simulations, own), simulations, own);
   };
-  report(arguments.model.name.empty() ? runtime::compare_rows(csv, options)
-                                      : runtime::compare_with_model(csv, profile_on, options),
+  report(arguments.model.name.empty() ? analysis::compare_rows(csv, options)
+                                      : analysis::compare_with_model(csv, profile_on, options),
          json, arguments);
 }
 
@@ -123,7 +123,7 @@ void explain(const Arguments& arguments) {
   const runtime::RunOptions options = run_options(arguments);
   runtime::Simulations simulations(load_board(arguments), options.parallelism);
   const auto json = open_output(arguments.json, {arguments.model.name, arguments.overrides, arguments.device});
-  const runtime::Explanation explanation = runtime::explain(runtime::Model(arguments.model), simulations, options);
+  const analysis::Explanation explanation = analysis::explain(runtime::Model(arguments.model), simulations, options);
   if (json) json->write(viz::explain_json(explanation));
   print(viz::explain_report(explanation, arguments.top, viz::terminal_width()));
 }
@@ -132,7 +132,7 @@ void diff(const Arguments& arguments) {
   const auto& [first, second] = arguments.profiles;
   const auto json = open_output(arguments.json, {first, second});
   const std::array profiles = {runtime::load_profile(first), runtime::load_profile(second)};
-  const runtime::Diff difference = runtime::diff(profiles[0], profiles[1]);
+  const analysis::Diff difference = analysis::diff(profiles[0], profiles[1]);
   if (json) json->write(viz::diff_json(difference));
   print(viz::diff_report(difference, arguments.top, viz::terminal_width()));
 }
@@ -171,11 +171,11 @@ void export_profile(const Arguments& arguments) {
 }
 
 void sweep(const Arguments& arguments) {
-  const std::vector<std::vector<std::string>> points = runtime::sweep_points(arguments.axes);
+  const std::vector<std::vector<std::string>> points = analysis::sweep_points(arguments.axes);
   if (arguments.plot && !boost::iends_with(*arguments.plot, ".svg"))
     throw Error("the plot is an SVG file, so name it *.svg, not {}", *arguments.plot);
   // A mistake at any point shows before the work starts.
-  std::array<std::optional<runtime::OutputFile>, 3> files;
+  std::array<std::optional<OutputFile>, 3> files;
   for (const std::vector<std::string>& values : points) {
     const Arguments point = at_point(arguments, values);
     load_board(point);
@@ -185,15 +185,15 @@ void sweep(const Arguments& arguments) {
              open_output(point.plot, {point.model.name, point.overrides, point.device})};
   }
 
-  runtime::Sweep result{arguments.model.name};
-  for (const runtime::SweepAxis& axis : arguments.axes) result.axes.push_back(axis.name);
+  analysis::Sweep result{arguments.model.name};
+  for (const analysis::SweepAxis& axis : arguments.axes) result.axes.push_back(axis.name);
   // Points with the same shapes share an import, and those with the same board their simulations.
   std::map<std::tuple<std::optional<int64_t>, std::optional<int64_t>, std::vector<std::string>>, runtime::Model> models;
   std::map<std::tuple<std::optional<std::string>, std::optional<GridSize>, std::vector<double>>, runtime::Simulations>
       boards;
   for (const std::vector<std::string>& values : points) {
     const Arguments point = at_point(arguments, values);
-    result.rows.push_back(runtime::sweep_row(values, [&] {
+    result.rows.push_back(analysis::sweep_row(values, [&] {
       runtime::RunOptions options = run_options(point);
       options.first_iteration = false;
       std::vector<double> changes;
@@ -206,7 +206,7 @@ void sweep(const Arguments& arguments) {
       return runtime::run(model.compile(simulations, options), simulations, options);
     }));
   }
-  if (std::ranges::none_of(result.rows, &std::string::empty, &runtime::SweepRow::error))
+  if (std::ranges::none_of(result.rows, &std::string::empty, &analysis::SweepRow::error))
     throw Error("{}", result.rows.at(0).error);
   if (files[0]) files[0]->write(viz::sweep_csv(result));
   if (files[1]) files[1]->write(viz::sweep_json(result));

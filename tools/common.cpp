@@ -3,11 +3,11 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <cstring>
 
-#include "runtime/overrides_file.h"
-#include "sim/error.h"
-#include "viz/compare_report.h"
-#include "viz/json_report.h"
+#include "base/error.h"
+#include "runtime/model/overrides_file.h"
 #include "viz/progress_line.h"
+#include "viz/reports/compare_report.h"
+#include "viz/reports/json_report.h"
 #include "viz/text.h"
 #include "window.h"
 
@@ -20,21 +20,21 @@ bool is_standard_output(const std::optional<std::string>& path) { return path ==
 
 }  // namespace
 
-std::optional<runtime::OutputFile> open_output(const std::optional<std::string>& path,
-                                               std::initializer_list<std::optional<std::string>> others) {
+std::optional<OutputFile> open_output(const std::optional<std::string>& path,
+                                      std::initializer_list<std::optional<std::string>> others) {
   if (!path) return std::nullopt;
   if (is_standard_output(path)) {
     if (std::ranges::any_of(others, is_standard_output))
       throw Error("only one of a command's files can be standard output");
     output_is_taken = true;
-    return runtime::OutputFile::standard_output();
+    return OutputFile::standard_output();
   }
   for (const std::optional<std::string>& other : others) {
     std::error_code unknown;
     if (other == path || (other && std::filesystem::equivalent(*path, *other, unknown)))
       throw Error("cannot write {}: this command already uses that file", *path);
   }
-  return runtime::OutputFile(*path);
+  return OutputFile(*path);
 }
 
 void print(const std::string& report) {
@@ -65,8 +65,7 @@ void prepare_view(const Arguments& arguments) {
   prepare_window(arguments.command_line);
 }
 
-void report(runtime::Comparison comparison, const std::optional<runtime::OutputFile>& json,
-            const Arguments& arguments) {
+void report(analysis::Comparison comparison, const std::optional<OutputFile>& json, const Arguments& arguments) {
   if (json) json->write(viz::json_report(comparison));
   print(viz::compare_report(comparison, arguments.top, viz::terminal_width()));
   if (!arguments.view) return;

@@ -2,19 +2,19 @@
 #pragma once
 
 #include "arguments.h"
-#include "runtime/files.h"
+#include "base/files.h"
 
 namespace tensim {
 
 // Refuses a path that cannot be written, or that would overwrite one of `others`. "-" is standard output.
-std::optional<runtime::OutputFile> open_output(const std::optional<std::string>& path,
-                                               std::initializer_list<std::optional<std::string>> others);
+std::optional<OutputFile> open_output(const std::optional<std::string>& path,
+                                      std::initializer_list<std::optional<std::string>> others);
 // To standard output or, once `open_output` has given that to a file, to standard error.
 void print(const std::string& report);
 sim::Board load_board(const Arguments& arguments);
 runtime::RunOptions run_options(const Arguments& arguments);
 void prepare_view(const Arguments& arguments);
 // Writes it, prints it and shows it, as the arguments ask.
-void report(runtime::Comparison comparison, const std::optional<runtime::OutputFile>& json, const Arguments& arguments);
+void report(analysis::Comparison comparison, const std::optional<OutputFile>& json, const Arguments& arguments);
 
 }  // namespace tensim

@@ -1,12 +1,12 @@
 // tensim kernel. tensim/ttlang/__main__.py is the other side of this.
+#include "analysis/kernel_advice.h"
+#include "base/error.h"
+#include "base/python.h"
 #include "commands.h"
 #include "common.h"
-#include "runtime/kernel_advice.h"
-#include "runtime/profile_file.h"
-#include "runtime/python.h"
-#include "sim/error.h"
-#include "viz/json_report.h"
-#include "viz/kernel_report.h"
+#include "runtime/profile/profile_file.h"
+#include "viz/reports/json_report.h"
+#include "viz/reports/kernel_report.h"
 #include "viz/text.h"
 #include "window.h"
 
@@ -18,15 +18,14 @@ void kernel(const Arguments& arguments) {
   const auto json = open_output(arguments.json, {script, arguments.device, arguments.profile});
   const auto saved = open_output(arguments.profile, {script, arguments.device});
   load_board(arguments);
-  const runtime::MemoryFile answer;
+  const MemoryFile answer;
   std::vector<std::string> words = {answer.path(), arguments.device.value_or("n150"),
                                     arguments.computes_values ? "values" : "timing", script};
   words.insert(words.end(), arguments.script_arguments.begin(), arguments.script_arguments.end());
-  if (!runtime::run_python("tensim.ttlang", words, answer.path()))
-    throw Error("{} failed, for the reason above", script);
+  if (!run_python("tensim.ttlang", words, answer.path())) throw Error("{} failed, for the reason above", script);
 
   const runtime::Profile profile = runtime::load_profile(answer.path());
-  const std::vector<runtime::Advice> advice = runtime::kernel_advice(profile, run_options(arguments).parallelism);
+  const std::vector<analysis::Advice> advice = analysis::kernel_advice(profile, run_options(arguments).parallelism);
   if (json) json->write(viz::json_report(profile));
   if (saved) saved->write(runtime::serialize(profile));
   print(viz::kernel_report(profile, advice, arguments.top, viz::terminal_width()));

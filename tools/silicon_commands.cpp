@@ -1,14 +1,14 @@
 // The commands that lead to a real card.
 #include <fmt/format.h>
 
+#include "base/error.h"
 #include "commands.h"
 #include "common.h"
 #include "runtime/silicon/card.h"
 #include "runtime/silicon/export.h"
 #include "runtime/values/tensor_files.h"
-#include "sim/error.h"
+#include "viz/reports/values_report.h"
 #include "viz/text.h"
-#include "viz/values_report.h"
 
 namespace tensim {
 namespace {
@@ -82,7 +82,7 @@ void run_on_silicon(const Arguments& arguments) {
   const auto profile = [&](const sim::Board& /*of_the_file*/) {
     return runtime::run(model.executable, model.simulations, model.options);
   };
-  report(runtime::compare_with_model(
+  report(analysis::compare_with_model(
              result.ops_csv, profile,
              {.board = board, .grid = board.grid, .first_signpost = std::string(compiler::kIterationSignpost)}),
          json, arguments);

@@ -5,10 +5,10 @@
 #include <CLI/CLI.hpp>
 #include <csignal>
 
+#include "base/error.h"
+#include "base/python.h"
 #include "commands.h"
 #include "help.h"
-#include "runtime/python.h"
-#include "sim/error.h"
 #include "viz/text.h"
 
 namespace tensim {
@@ -143,7 +143,7 @@ void add_kernel(CLI::App& app, Arguments& arguments) {
 void add_zoo(CLI::App& app) {
   CLI::App& command = *app.add_subcommand("zoo", "List and run the model zoo; see `tensim zoo --help`");
   command.prefix_command()->set_help_flag();
-  command.callback([&] { runtime::become_python("tensim_zoo", command.remaining()); });
+  command.callback([&] { become_python("tensim_zoo", command.remaining()); });
 }
 
 // Otherwise a file that is opened later would take a closed stream's number, and get what is meant for the stream.

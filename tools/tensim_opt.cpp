@@ -3,11 +3,11 @@
 #include <mlir/IR/AsmState.h>
 #include <mlir/Pass/PassRegistry.h>
 
+#include "base/error.h"
 #include "compiler/diagnostics.h"
-#include "compiler/import/import.h"
+#include "compiler/import/ttir/import.h"
 #include "compiler/passes/passes.h"
-#include "sim/error.h"
-#include "sim/mesh.h"
+#include "sim/board/mesh.h"
 
 namespace {
 

@@ -3,7 +3,7 @@
 #include <cstring>
 #include <filesystem>
 
-#include "sim/error.h"
+#include "base/error.h"
 #include "window.h"
 
 namespace tensim {

@@ -1,4 +1,4 @@
-tensim_folder(viz USES runtime EXCEPT viewer)
+tensim_folder(viz USES analysis EXCEPT viewer)
 target_include_directories(tensim_viz SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 tensim_precompile(tensim_viz <nlohmann/json.hpp>)
 

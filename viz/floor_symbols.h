@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "sim/board.h"
+#include "sim/board/board.h"
 
 namespace tensim::viz {
 

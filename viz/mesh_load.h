@@ -1,7 +1,7 @@
 // How long each chip of a mesh works, and each of its links.
 #pragma once
 
-#include "runtime/profile.h"
+#include "runtime/profile/profile.h"
 
 namespace tensim::viz {
 

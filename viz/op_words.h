@@ -1,8 +1,8 @@
 // An op, and what holds it back, in words.
 #pragma once
 
-#include "runtime/profile.h"
-#include "sim/timeline.h"
+#include "runtime/profile/profile.h"
+#include "sim/statistics/timeline.h"
 
 namespace tensim::viz {
 

@@ -6,7 +6,7 @@
 
 namespace tensim::viz {
 
-// A runtime::Progress. A terminal gets one line that is rewritten and then erased; a log gets a line now and then.
+// A Progress. A terminal gets one line that is rewritten and then erased; a log gets a line now and then.
 class ProgressLine {
  public:
   void operator()(size_t done, size_t total);

@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "sim/printable.h"
-#include "sim/units.h"
+#include "base/printable.h"
+#include "base/units.h"
 
 namespace tensim::viz {
 

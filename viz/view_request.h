@@ -1,7 +1,7 @@
 // What the viewer is given to show.
 #pragma once
 
-#include "runtime/compare/comparison.h"
+#include "analysis/compare/comparison.h"
 #include "viz/view_options.h"
 
 namespace tensim::viz {
@@ -12,8 +12,8 @@ struct NamedProfile {
 };
 
 struct ViewRequest {
-  std::vector<NamedProfile> profiles;             // One, or two to compare.
-  std::optional<runtime::Comparison> comparison;  // Its rows refer to the first of them.
+  std::vector<NamedProfile> profiles;              // One, or two to compare.
+  std::optional<analysis::Comparison> comparison;  // Its rows refer to the first of them.
   ViewOptions options;
 };
 

@@ -1,7 +1,7 @@
 // Attention, its heads and its caches.
+#include "base/error.h"
 #include "compiler/codegen/calls.h"
 #include "kernels/choices/operand_rules.h"
-#include "sim/error.h"
 
 namespace tensim::compiler::codegen {
 namespace {

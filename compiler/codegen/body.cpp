@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
+#include "base/error.h"
 #include "compiler/codegen/calls.h"
-#include "sim/error.h"
 
 namespace tensim::compiler::codegen {
 namespace {

@@ -1,7 +1,7 @@
 #include "compiler/codegen/calls.h"
 
+#include "base/error.h"
 #include "kernels/choices/operand_rules.h"
-#include "sim/error.h"
 
 namespace tensim::compiler::codegen {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "compiler/codegen/configs.h"
 #include "compiler/executable.h"
-#include "sim/board.h"
+#include "sim/board/board.h"
 
 namespace tensim::compiler::codegen {
 

@@ -6,7 +6,7 @@
 #include <boost/algorithm/string.hpp>
 #include <cmath>
 
-#include "sim/printable.h"
+#include "base/printable.h"
 
 namespace tensim::compiler::codegen {
 namespace {

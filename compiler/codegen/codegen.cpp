@@ -8,8 +8,8 @@
 
 #include "compiler/codegen/body.h"
 #include "compiler/codegen/frame.h"
-#include "sim/compute_grid.h"
-#include "sim/mesh.h"
+#include "sim/board/compute_grid.h"
+#include "sim/board/mesh.h"
 
 namespace tensim::compiler {
 namespace {

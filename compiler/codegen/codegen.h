@@ -3,7 +3,7 @@
 
 #include "compiler/executable.h"
 #include "compiler/options.h"
-#include "sim/board.h"
+#include "sim/board/board.h"
 
 namespace tensim::compiler {
 

@@ -1,6 +1,6 @@
 // The ops between chips.
+#include "base/error.h"
 #include "compiler/codegen/calls.h"
-#include "sim/error.h"
 
 namespace tensim::compiler::codegen {
 namespace {

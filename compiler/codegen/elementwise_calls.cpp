@@ -1,8 +1,8 @@
 // Unary and binary ops, and where.
 #include <algorithm>
 
+#include "base/error.h"
 #include "compiler/codegen/calls.h"
-#include "sim/error.h"
 
 namespace tensim::compiler::codegen {
 namespace {

@@ -1,7 +1,7 @@
 // Products, norms and reductions.
+#include "base/error.h"
 #include "compiler/codegen/calls.h"
 #include "kernels/common/work_split.h"
-#include "sim/error.h"
 
 namespace tensim::compiler::codegen {
 namespace {

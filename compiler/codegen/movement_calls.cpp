@@ -1,6 +1,6 @@
 // The ops that move, rearrange or look up elements.
+#include "base/error.h"
 #include "compiler/codegen/calls.h"
-#include "sim/error.h"
 
 namespace tensim::compiler::codegen {
 namespace {

@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <array>
 
+#include "base/error.h"
 #include "compiler/codegen/calls.h"
 #include "kernels/ops.h"
-#include "sim/error.h"
 
 namespace tensim::compiler::codegen {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "compiler/dialects/dialects.h"
 #include "compiler/dialects/mesh.h"
-#include "sim/board.h"
+#include "sim/board/board.h"
 
 namespace tensim::compiler {
 

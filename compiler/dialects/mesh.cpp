@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "sim/mesh.h"
+#include "sim/board/mesh.h"
 
 namespace tensim::compiler {
 namespace {

@@ -4,8 +4,8 @@
 #include <boost/graph/adjacency_list.hpp>
 #include <boost/graph/connected_components.hpp>
 
+#include "base/error.h"
 #include "compiler/emit/emit.h"
-#include "sim/error.h"
 
 namespace tensim::compiler {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "compiler/cost_model.h"
 #include "compiler/dialects/mlir.h"
-#include "sim/board.h"
+#include "sim/board/board.h"
 
 namespace tensim::compiler {
 

@@ -277,8 +277,7 @@ Value attention(ttir::MatmulOp op, Fusion& fusion) {
   if (llvm::all_of(scores->masks, loses_scores) && llvm::any_of(added->listed, is_slight))
     mask = with_hiding_grown(fusion, mask);
   const bool is_guarded = as_matrices(op.getA()) != softmax.getResult();
-  if (!is_guarded && llvm::is_contained(added->listed, -INFINITY))
-    mask = with_nan_in_hidden_rows(fusion, mask);
+  if (!is_guarded && llvm::is_contained(added->listed, -INFINITY)) mask = with_nan_in_hidden_rows(fusion, mask);
   if (mask && full.size() > 4) mask = fusion.reshape(mask, pick(with_rank(shape_of(mask), std::ssize(full)), dims));
   const Value attended = fusion.make<ttir::SdpaOp>(q.getType(), q, k, v, mask, nullptr, nullptr, nullptr, false,
                                                    fusion.builder().getF64FloatAttr(scale), nullptr);

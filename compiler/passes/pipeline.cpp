@@ -4,10 +4,10 @@
 
 #include <array>
 
+#include "base/interrupts.h"
 #include "compiler/fusions/fusions.h"
 #include "compiler/passes/passes.h"
 #include "compiler/placement/place.h"
-#include "sim/interrupts.h"
 
 namespace tensim::compiler {
 namespace {

@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <map>
 
+#include "base/error.h"
 #include "compiler/placement/allocate.h"
 #include "compiler/placement/menu.h"
-#include "sim/error.h"
 
 namespace tensim::compiler {
 namespace {

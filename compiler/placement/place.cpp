@@ -5,6 +5,7 @@
 
 #include <cmath>
 
+#include "base/error.h"
 #include "compiler/dialects/calls.h"
 #include "compiler/emit/emit.h"
 #include "compiler/passes/constants.h"
@@ -12,7 +13,6 @@
 #include "compiler/placement/allocate.h"
 #include "compiler/placement/menu.h"
 #include "compiler/placement/planner.h"
-#include "sim/error.h"
 
 namespace tensim::compiler {
 namespace {

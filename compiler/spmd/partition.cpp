@@ -1,11 +1,11 @@
 // Puts a graph on its mesh: the one that it names, or the one that the user asks for.
 #include <mlir/IR/Verifier.h>
 
+#include "base/error.h"
 #include "compiler/passes/constants.h"
 #include "compiler/passes/passes.h"
 #include "compiler/spmd/rewrite.h"
-#include "sim/error.h"
-#include "sim/mesh.h"
+#include "sim/board/mesh.h"
 
 namespace tensim::compiler {
 namespace {

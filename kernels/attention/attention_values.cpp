@@ -3,10 +3,10 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/error.h"
 #include "kernels/values/evaluation.h"
 #include "kernels/values/parallel.h"
 #include "kernels/values/strided.h"
-#include "sim/error.h"
 
 namespace tensim::kernels {
 namespace {

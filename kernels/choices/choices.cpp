@@ -3,10 +3,10 @@
 
 #include <algorithm>
 
+#include "base/error.h"
 #include "kernels/choices/families.h"
 #include "kernels/common/shards.h"
 #include "kernels/ops.h"
-#include "sim/error.h"
 
 namespace tensim::kernels {
 namespace {

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "kernels/op_spec.h"
-#include "sim/board.h"
+#include "sim/board/board.h"
 
 namespace tensim::kernels {
 

@@ -1,7 +1,7 @@
 // The values of the collectives. Each takes the tensors of one line of chips, and gives theirs.
+#include "base/error.h"
 #include "kernels/values/evaluation.h"
 #include "kernels/values/spread.h"
-#include "sim/error.h"
 
 namespace tensim::kernels {
 namespace {

@@ -3,7 +3,7 @@
 #include <bit>
 #include <map>
 
-#include "sim/error.h"
+#include "base/error.h"
 
 namespace tensim::kernels {
 namespace {

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "kernels/eltwise/params.h"
-#include "sim/board.h"
+#include "sim/board/board.h"
 
 namespace tensim::kernels {
 

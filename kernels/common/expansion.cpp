@@ -2,8 +2,8 @@
 
 #include <numeric>
 
+#include "base/error.h"
 #include "kernels/ops.h"
-#include "sim/error.h"
 
 namespace tensim::kernels {
 

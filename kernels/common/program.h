@@ -5,11 +5,11 @@
 #include <functional>
 #include <memory>
 
+#include "base/error.h"
 #include "kernels/common/costs.h"
 #include "kernels/common/tensor_pages.h"
 #include "kernels/op_spec.h"
 #include "sim/chip.h"
-#include "sim/error.h"
 
 namespace tensim::kernels {
 

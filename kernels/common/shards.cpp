@@ -1,6 +1,6 @@
 #include "kernels/common/shards.h"
 
-#include "sim/error.h"
+#include "base/error.h"
 
 namespace tensim::kernels {
 

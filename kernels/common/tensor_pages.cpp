@@ -2,8 +2,8 @@
 
 #include <random>
 
+#include "base/error.h"
 #include "kernels/common/costs.h"
-#include "sim/error.h"
 
 namespace tensim::kernels {
 namespace {

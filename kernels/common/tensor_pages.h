@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/common/shards.h"
-#include "sim/data_mover.h"
+#include "sim/core/data_mover.h"
 
 namespace tensim::kernels {
 

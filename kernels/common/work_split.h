@@ -5,7 +5,7 @@
 #include <ranges>
 #include <vector>
 
-#include "sim/units.h"
+#include "base/units.h"
 
 namespace tensim::kernels {
 

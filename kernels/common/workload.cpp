@@ -1,6 +1,6 @@
 #include "kernels/common/workload.h"
 
-#include "sim/mesh.h"
+#include "sim/board/mesh.h"
 
 namespace tensim::kernels {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/common/program.h"
-#include "sim/fabric.h"
+#include "sim/fabric/fabric.h"
 
 namespace tensim::kernels {
 

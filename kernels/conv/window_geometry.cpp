@@ -1,6 +1,6 @@
 #include "kernels/conv/window_geometry.h"
 
-#include "sim/error.h"
+#include "base/error.h"
 
 namespace tensim::kernels {
 namespace {

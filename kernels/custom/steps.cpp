@@ -6,7 +6,7 @@
 #include <charconv>
 #include <unordered_map>
 
-#include "sim/error.h"
+#include "base/error.h"
 
 namespace tensim::kernels {
 

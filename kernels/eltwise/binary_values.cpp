@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/error.h"
 #include "kernels/values/evaluation.h"
 #include "kernels/values/strided.h"
-#include "sim/error.h"
 
 namespace tensim::kernels {
 namespace {

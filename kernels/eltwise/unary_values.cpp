@@ -4,9 +4,9 @@
 #include <cmath>
 #include <numbers>
 
+#include "base/error.h"
 #include "kernels/values/evaluation.h"
 #include "kernels/values/parallel.h"
-#include "sim/error.h"
 
 namespace tensim::kernels {
 namespace {

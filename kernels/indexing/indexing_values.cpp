@@ -1,10 +1,10 @@
 // The values of the lookups, scatters and cache updates.
 #include <algorithm>
 
+#include "base/error.h"
 #include "kernels/values/evaluation.h"
 #include "kernels/values/parallel.h"
 #include "kernels/values/strided.h"
-#include "sim/error.h"
 
 namespace tensim::kernels {
 namespace {

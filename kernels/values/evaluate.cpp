@@ -2,10 +2,10 @@
 #include <boost/container_hash/hash.hpp>
 #include <boost/mp11/algorithm.hpp>
 
+#include "base/error.h"
 #include "kernels/ops.h"
 #include "kernels/values/evaluation.h"
 #include "kernels/values/strided.h"
-#include "sim/error.h"
 
 namespace tensim::kernels {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/error.h"
 #include "kernels/values/parallel.h"
-#include "sim/error.h"
 
 namespace tensim::kernels {
 namespace {

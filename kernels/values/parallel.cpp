@@ -4,7 +4,7 @@
 #include <atomic>
 #include <exception>
 
-#include "sim/units.h"
+#include "base/units.h"
 
 // What GCC makes of `#pragma omp parallel`. oneDNN and PyTorch use libgomp, and Clang's pragmas would start a second
 // pool of threads that spins against theirs.

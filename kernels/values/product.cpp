@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "sim/error.h"
+#include "base/error.h"
 
 namespace tensim::kernels {
 namespace {

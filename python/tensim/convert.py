@@ -1,4 +1,4 @@
-"""Turns a framework's model into TTIR and tensors for the `tensim` program, whose runtime/model.cpp starts this."""
+"""Turns a framework's model into TTIR and tensors for the `tensim` program. runtime/model/model.cpp starts this."""
 
 import argparse
 import os

@@ -5,7 +5,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "sim/error.h"
+#include "base/error.h"
 
 namespace tensim::runtime {
 namespace {

@@ -4,9 +4,9 @@
 #include <set>
 #include <tuple>
 
+#include "base/error.h"
 #include "runtime/device_profile/attributes.h"
-#include "sim/compute_grid.h"
-#include "sim/error.h"
+#include "sim/board/compute_grid.h"
 
 namespace tensim::runtime {
 namespace {

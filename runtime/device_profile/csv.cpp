@@ -14,8 +14,8 @@
 #include <memory>
 #include <utility>
 
-#include "sim/error.h"
-#include "sim/units.h"
+#include "base/error.h"
+#include "base/units.h"
 
 namespace tensim::runtime {
 namespace {

@@ -4,11 +4,11 @@
 #include <boost/algorithm/string/case_conv.hpp>
 #include <map>
 
+#include "base/error.h"
 #include "runtime/device_profile/row_reader.h"
 #include "runtime/device_profile/shards.h"
-#include "runtime/profile_file.h"
-#include "sim/error.h"
-#include "sim/mesh.h"
+#include "runtime/profile/profile_file.h"
+#include "sim/board/mesh.h"
 
 namespace tensim::runtime {
 namespace {

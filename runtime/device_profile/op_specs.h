@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "runtime/device_profile/ops_csv.h"
-#include "sim/board.h"
+#include "sim/board/board.h"
 
 namespace tensim::runtime {
 

@@ -9,8 +9,8 @@
 #include <map>
 #include <set>
 
+#include "base/error.h"
 #include "runtime/device_profile/csv.h"
-#include "sim/error.h"
 
 namespace tensim::runtime {
 namespace {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "kernels/op_spec.h"
-#include "sim/run_stats.h"
+#include "sim/statistics/run_stats.h"
 
 namespace tensim::runtime {
 

@@ -1,7 +1,7 @@
 // Rows of the ops that several chips run together.
+#include "base/error.h"
 #include "runtime/device_profile/row_reader.h"
-#include "sim/error.h"
-#include "sim/mesh.h"
+#include "sim/board/mesh.h"
 
 namespace tensim::runtime {
 namespace {

@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/error.h"
 #include "runtime/device_profile/row_reader.h"
 #include "runtime/device_profile/shards.h"
-#include "sim/error.h"
 
 namespace tensim::runtime {
 namespace {

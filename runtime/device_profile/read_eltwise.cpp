@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <map>
 
+#include "base/error.h"
 #include "runtime/device_profile/row_reader.h"
-#include "sim/error.h"
 
 namespace tensim::runtime {
 namespace {

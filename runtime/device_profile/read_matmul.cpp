@@ -1,7 +1,7 @@
 // Rows of the matrix multiplications.
+#include "base/error.h"
 #include "runtime/device_profile/row_reader.h"
 #include "runtime/device_profile/shards.h"
-#include "sim/error.h"
 
 namespace tensim::runtime {
 namespace {

@@ -3,8 +3,8 @@
 #include <map>
 #include <numeric>
 
+#include "base/error.h"
 #include "runtime/device_profile/row_reader.h"
-#include "sim/error.h"
 
 namespace tensim::runtime {
 namespace {

@@ -1,6 +1,6 @@
 // Rows of the reductions and scans.
+#include "base/error.h"
 #include "runtime/device_profile/row_reader.h"
-#include "sim/error.h"
 
 namespace tensim::runtime {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/error.h"
 #include "kernels/approximations.h"
-#include "sim/error.h"
 
 namespace tensim::runtime {
 

@@ -7,7 +7,7 @@
 
 #include "runtime/device_profile/attributes.h"
 #include "runtime/device_profile/ops_csv.h"
-#include "sim/board.h"
+#include "sim/board/board.h"
 
 namespace tensim::runtime {
 

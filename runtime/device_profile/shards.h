@@ -8,7 +8,7 @@
 #include <tuple>
 
 #include "kernels/tensor_spec.h"
-#include "sim/board.h"
+#include "sim/board/board.h"
 
 namespace tensim::runtime {
 

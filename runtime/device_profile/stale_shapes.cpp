@@ -8,7 +8,7 @@
 #include <ranges>
 #include <set>
 
-#include "runtime/op_text.h"
+#include "runtime/profile/op_text.h"
 
 namespace tensim::runtime {
 namespace {

@@ -2,9 +2,9 @@
 #include <cstring>
 #include <numeric>
 
+#include "base/error.h"
 #include "runtime/pjrt/calls.h"
 #include "runtime/pjrt/objects.h"
-#include "sim/error.h"
 
 PJRT_Buffer::Held PJRT_Buffer::held() const {
   Held found = storage.load();

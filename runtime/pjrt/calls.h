@@ -1,7 +1,7 @@
 // Which of the user's threads asked for each execution, so that each gets the profiles of its own calls.
 #pragma once
 
-#include "runtime/compiled_program.h"
+#include "runtime/model/compiled_program.h"
 #include "runtime/pjrt/plugin.h"
 
 namespace tensim::runtime::pjrt {

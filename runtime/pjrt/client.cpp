@@ -4,10 +4,10 @@
 #include <cstring>
 #include <numeric>
 
+#include "base/error.h"
 #include "runtime/pjrt/objects.h"
 #include "runtime/pjrt/plugin.h"
-#include "sim/error.h"
-#include "sim/mesh.h"
+#include "sim/board/mesh.h"
 
 struct PJRT_Client {
   std::vector<PJRT_Device*> devices;

@@ -3,7 +3,7 @@
 #include <optional>
 #include <protozero/pbf_reader.hpp>
 
-#include "sim/error.h"
+#include "base/error.h"
 
 namespace tensim::runtime::pjrt {
 namespace {

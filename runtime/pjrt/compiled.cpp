@@ -1,6 +1,6 @@
 #include "runtime/pjrt/compiled.h"
 
-#include "sim/error.h"
+#include "base/error.h"
 
 namespace tensim::runtime::pjrt {
 

@@ -1,7 +1,7 @@
 // A client's program, compiled with one set of settings.
 #pragma once
 
-#include "runtime/compiled_program.h"
+#include "runtime/model/compiled_program.h"
 #include "runtime/pjrt/plugin.h"
 #include "runtime/pjrt/shards.h"
 

@@ -5,13 +5,13 @@
 #include <boost/container_hash/hash.hpp>
 #include <cstring>
 
+#include "base/error.h"
 #include "runtime/pjrt/calls.h"
 #include "runtime/pjrt/compile_options.h"
 #include "runtime/pjrt/compiled.h"
 #include "runtime/pjrt/plugin.h"
 #include "runtime/pjrt/queue.h"
 #include "runtime/pjrt/shards.h"
-#include "sim/error.h"
 
 namespace tensim::runtime::pjrt {
 namespace {

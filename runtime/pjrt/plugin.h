@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "runtime/run.h"
+#include "runtime/simulate/run.h"
 
 struct PJRT_Api;
 

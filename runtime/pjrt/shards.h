@@ -1,7 +1,7 @@
 // A client holds a buffer on each device for one value of a program, which runs on whole tensors.
 #pragma once
 
-#include "compiler/stablehlo/host_program.h"
+#include "compiler/import/stablehlo/host_program.h"
 #include "runtime/pjrt/objects.h"
 
 namespace tensim::runtime::pjrt {

@@ -5,12 +5,12 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "base/error.h"
+#include "base/files.h"
+#include "base/python.h"
 #include "runtime/device_profile/ops_csv.h"
-#include "runtime/files.h"
-#include "runtime/python.h"
 #include "runtime/silicon/export.h"
 #include "runtime/values/tensor_files.h"
-#include "sim/error.h"
 
 namespace tensim::runtime {
 namespace {

@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "compiler/executable.h"
-#include "sim/board.h"
+#include "sim/board/board.h"
 
 namespace tensim::runtime {
 

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <fstream>
 
-#include "runtime/files.h"
+#include "base/error.h"
+#include "base/files.h"
 #include "runtime/values/evaluator.h"
 #include "runtime/values/npy.h"
 #include "runtime/values/tensor_files.h"
-#include "sim/error.h"
 
 namespace tensim::runtime {
 namespace {

@@ -7,8 +7,8 @@
 #include <mutex>
 #include <unordered_map>
 
-#include "sim/error.h"
-#include "sim/interrupts.h"
+#include "base/error.h"
+#include "base/interrupts.h"
 
 namespace tensim::runtime {
 namespace {

@@ -7,8 +7,8 @@
 #include <charconv>
 #include <cstring>
 
+#include "base/error.h"
 #include "kernels/values/strided.h"
-#include "sim/error.h"
 
 namespace tensim::runtime {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/interrupts.h"
 #include "runtime/values/evaluator.h"
-#include "sim/interrupts.h"
 
 namespace tensim::runtime {
 

@@ -9,12 +9,12 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "runtime/described_json.h"
-#include "runtime/files.h"
+#include "base/described_json.h"
+#include "base/error.h"
+#include "base/files.h"
+#include "base/printable.h"
 #include "runtime/values/evaluator.h"
 #include "runtime/values/npy.h"
-#include "sim/error.h"
-#include "sim/printable.h"
 
 namespace tensim::runtime {
 namespace {

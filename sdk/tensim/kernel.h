@@ -12,8 +12,8 @@
 #include <string>
 #include <vector>
 
-#include "sim/kernel.h"
-#include "sim/units.h"
+#include "base/units.h"
+#include "sim/core/kernel.h"
 
 #pragma GCC visibility push(default)
 namespace tensim::kernel {

@@ -1,5 +1,5 @@
 // tt-metal's fabric benchmarks. They give only a pattern's name, so who sends what is taken from that.
-#include "sim/fabric.h"
+#include "sim/fabric/fabric.h"
 
 #include <fmt/core.h>
 

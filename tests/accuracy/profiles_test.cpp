@@ -1,16 +1,16 @@
 // Whole device profiles. A row that is not modelled counts as taking no time.
 #include <fmt/core.h>
 
+#include "analysis/compare/compare.h"
 #include "published.h"
-#include "runtime/compare/compare.h"
 
 namespace tensim::accuracy {
 namespace {
 
 void expect_errors(const std::string& file, const std::string& board_name, double most_per_op) {
-  const runtime::Comparison comparison =
-      runtime::compare_rows(data_path(fmt::format("profiles/{}.csv", file)), {.board = board(board_name)});
-  const runtime::ErrorSums sums = runtime::accuracy(comparison).with_unmodelled;
+  const analysis::Comparison comparison =
+      analysis::compare_rows(data_path(fmt::format("profiles/{}.csv", file)), {.board = board(board_name)});
+  const analysis::ErrorSums sums = analysis::accuracy(comparison).with_unmodelled;
   fmt::print("{}: {} rows, error per op {:.1f}%, total {:+.1f}%\n", file, sums.rows, 100 * *sums.per_op_error(),
              100 * *sums.total_error());
   EXPECT_LE(*sums.per_op_error(), most_per_op);
@@ -28,8 +28,8 @@ TEST_F(Profiles, DeepSeekOnEightChips) { expect_errors("bh_8xp150_deepseek_v3_d_
 
 TEST_F(Profiles, CausalRingAttentionTakesTwiceAsLongOnTheLaterChips) {
   Score score("ring attention, by chip");
-  for (const runtime::ComparedRow& row :
-       runtime::compare_rows(data_path("profiles/bh_8xp150_deepseek_v3_d_p.csv"), {}).rows) {
+  for (const analysis::ComparedRow& row :
+       analysis::compare_rows(data_path("profiles/bh_8xp150_deepseek_v3_d_p.csv"), {}).rows) {
     if (row.name == "RingJointSDPA") score.add(std::to_string(row.chip), *row.simulated_ns, *row.measured.kernel_ns);
   }
   EXPECT_LE(score.worst(), 0.10);

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/board.h"
+#include "sim/board/board.h"
 
 namespace tensim::accuracy {
 

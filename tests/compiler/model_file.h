@@ -6,8 +6,8 @@
 
 #include <fstream>
 
+#include "base/error.h"
 #include "compiler/compile.h"
-#include "sim/error.h"
 
 namespace tensim::compiler {
 

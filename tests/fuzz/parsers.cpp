@@ -6,23 +6,23 @@
 #include <iostream>
 #include <map>
 
+#include "analysis/noc_trace/replay.h"
+#include "base/error.h"
+#include "base/files.h"
 #include "compiler/compile.h"
-#include "compiler/stablehlo/host_program.h"
+#include "compiler/import/stablehlo/host_program.h"
 #include "kernels/ops.h"
 #include "runtime/device_profile/choose_board.h"
 #include "runtime/device_profile/op_specs.h"
-#include "runtime/files.h"
-#include "runtime/noc_trace/replay.h"
-#include "runtime/op_text.h"
-#include "runtime/overrides_file.h"
-#include "runtime/profile_file.h"
+#include "runtime/model/overrides_file.h"
+#include "runtime/profile/op_text.h"
+#include "runtime/profile/profile_file.h"
 #include "runtime/values/tensor_files.h"
-#include "sim/error.h"
-#include "viz/board_report.h"
-#include "viz/diff_report.h"
 #include "viz/exports/exports.h"
-#include "viz/json_report.h"
-#include "viz/run_report.h"
+#include "viz/reports/board_report.h"
+#include "viz/reports/diff_report.h"
+#include "viz/reports/json_report.h"
+#include "viz/reports/run_report.h"
 
 namespace tensim {
 namespace {
@@ -33,7 +33,7 @@ const sim::Board& n150() {
 }
 
 std::string file_of(const std::string& text) {
-  static const runtime::MemoryFile file;
+  static const MemoryFile file;
   std::ofstream(file.path(), std::ios::binary) << text;
   return file.path();
 }
@@ -66,7 +66,7 @@ void saved_profile(const std::string& text) {
   const runtime::Profile profile = runtime::load_profile(file_of(text));
   viz::run_report(profile, 10, 80);
   viz::json_report(profile);
-  viz::diff_report(runtime::diff(profile, profile), 10, 80);
+  viz::diff_report(analysis::diff(profile, profile), 10, 80);
   viz::ops_csv(profile);
   viz::perfetto_trace(profile, std::nullopt);
 }
@@ -91,7 +91,7 @@ void stablehlo(const std::string& text) {
 
 const std::map<std::string, void (*)(const std::string&)> kTargets = {
     {"device_profile", device_profile},
-    {"noc_trace", [](const std::string& text) { runtime::replay_noc_trace(file_of(text), n150()); }},
+    {"noc_trace", [](const std::string& text) { analysis::replay_noc_trace(file_of(text), n150()); }},
     {"board", board_file},
     {"overrides", overrides},
     {"saved_profile", saved_profile},

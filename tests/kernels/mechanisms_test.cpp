@@ -1,8 +1,8 @@
 // Whole ops respond to the board and to their own parameters as the hardware would.
 #include <gmock/gmock.h>
 
+#include "base/error.h"
 #include "example_calls.h"
-#include "sim/error.h"
 
 namespace tensim::kernels::testing {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "example_calls.h"
 #include "kernels/ops.h"
-#include "sim/torus.h"
+#include "sim/noc/torus.h"
 
 namespace tensim::kernels::testing {
 namespace {

@@ -1,7 +1,7 @@
 #include "runtime/device_profile/op_specs.h"
 
 #include "kernels/ops.h"
-#include "runtime/op_batch.h"
+#include "runtime/simulate/op_batch.h"
 #include "support.h"
 
 namespace tensim::runtime {

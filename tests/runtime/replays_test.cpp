@@ -1,8 +1,8 @@
-#include "runtime/replays.h"
+#include "runtime/simulate/replays.h"
 
-#include "runtime/model.h"
-#include "runtime/overrides_file.h"
-#include "sim/board_changes.h"
+#include "runtime/model/model.h"
+#include "runtime/model/overrides_file.h"
+#include "sim/board/board_changes.h"
 #include "support.h"
 
 namespace tensim::runtime {

@@ -1,11 +1,11 @@
-#include "runtime/run.h"
+#include "runtime/simulate/run.h"
 
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/mp11/algorithm.hpp>
 #include <limits>
 #include <nlohmann/json.hpp>
 
-#include "runtime/profile_file.h"
+#include "runtime/profile/profile_file.h"
 #include "support.h"
 
 namespace tensim::runtime {

@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/error.h"
+#include "base/error.h"
 
 namespace tensim::runtime::test {
 

@@ -1,9 +1,9 @@
-#include "runtime/timing_cache.h"
+#include "runtime/simulate/timing_cache.h"
 
-#include "runtime/files.h"
-#include "runtime/run_stats_json.h"
-#include "runtime/simulations.h"
-#include "sim/board_changes.h"
+#include "base/files.h"
+#include "runtime/profile/run_stats_json.h"
+#include "runtime/simulate/simulations.h"
+#include "sim/board/board_changes.h"
 #include "support.h"
 
 namespace tensim::runtime {

@@ -1,4 +1,4 @@
-#include "runtime/workers.h"
+#include "base/workers.h"
 
 #include <sys/wait.h>
 #include <unistd.h>

@@ -2,8 +2,8 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "sim/config_files.h"
-#include "sim/mesh.h"
+#include "sim/board/config_files.h"
+#include "sim/board/mesh.h"
 #include "support.h"
 
 namespace tensim::sim::test {

@@ -1,4 +1,4 @@
-#include "sim/compute_grid.h"
+#include "sim/board/compute_grid.h"
 
 #include "support.h"
 

@@ -1,6 +1,6 @@
 // Dispatch and PCIe.
-#include "sim/dispatch.h"
-#include "sim/pcie.h"
+#include "sim/board/dispatch.h"
+#include "sim/board/pcie.h"
 #include "support.h"
 
 namespace tensim::sim::test {

@@ -3,8 +3,8 @@
 
 #include <gmock/gmock.h>
 
+#include "base/error.h"
 #include "sim/chip.h"
-#include "sim/error.h"
 
 namespace tensim::sim::test {
 

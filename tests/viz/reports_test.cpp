@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <sstream>
 
-#include "viz/board_report.h"
-#include "viz/compare_report.h"
 #include "viz/op_words.h"
-#include "viz/run_report.h"
-#include "viz/table.h"
+#include "viz/reports/board_report.h"
+#include "viz/reports/compare_report.h"
+#include "viz/reports/run_report.h"
+#include "viz/reports/table.h"
 
 namespace tensim::viz {
 namespace {
@@ -82,7 +82,7 @@ TEST(RecordingNote, GivesTheDifferenceAndDoesNotGuessAtItsCause) {
 TEST(RunReport, SaysSoIfNothingRuns) { EXPECT_THAT(run_report({}, 10, 80), HasSubstr("No op runs on the device")); }
 
 TEST(CompareReport, NamesWhatWasLeftOut) {
-  using runtime::RowStatus;
+  using analysis::RowStatus;
   const std::string report = compare_report(
       {.rows =
            {{.line = 2, .name = "Matmul", .simulated_ns = 1100, .measured = {1000}},
@@ -105,7 +105,7 @@ TEST(BoardReport, CountsWormholesTiles) {
 
 TEST(Reports, FitTheTerminalAndCarryNoEscapes) {
   const std::string name = awkward_name();
-  const runtime::Comparison comparison{
+  const analysis::Comparison comparison{
       .file = name,
       .notes = {name},
       .rows = {{.name = name, .detail = name, .tensors = name, .remark = name, .simulated_ns = 1, .measured = {2}}},

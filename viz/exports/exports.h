@@ -1,7 +1,7 @@
 // A Profile in the forms that other tools read. docs/exports.md describes them.
 #pragma once
 
-#include "runtime/profile.h"
+#include "runtime/profile/profile.h"
 
 namespace tensim::viz {
 

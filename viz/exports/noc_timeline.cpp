@@ -4,12 +4,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "runtime/replays.h"
-#include "sim/error.h"
-#include "sim/torus.h"
+#include "base/error.h"
+#include "runtime/simulate/replays.h"
+#include "sim/noc/torus.h"
 #include "viz/exports/exports.h"
-#include "viz/json_text.h"
 #include "viz/op_words.h"
+#include "viz/reports/json_text.h"
 #include "viz/text.h"
 
 namespace tensim::viz {

@@ -5,7 +5,7 @@
 #include <set>
 #include <span>
 
-#include "sim/error.h"
+#include "base/error.h"
 #include "viz/exports/exports.h"
 #include "viz/floor_symbols.h"
 #include "viz/op_words.h"

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "runtime/op_text.h"
-#include "runtime/profile_file.h"
+#include "runtime/profile/op_text.h"
+#include "runtime/profile/profile_file.h"
 #include "viz/exports/exports.h"
 #include "viz/text.h"
 

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <protozero/pbf_writer.hpp>
 
-#include "runtime/op_text.h"
-#include "runtime/replays.h"
-#include "sim/error.h"
+#include "base/error.h"
+#include "runtime/profile/op_text.h"
+#include "runtime/simulate/replays.h"
 #include "viz/exports/exports.h"
 #include "viz/op_words.h"
 #include "viz/text.h"

@@ -15,7 +15,7 @@ constexpr std::array kSideColours = {kSky, kOrange};
 
 std::string change_text(double before_ns, double after_ns, double band) {
   const std::string both = fmt::format("{} -> {}", duration_text(before_ns), duration_text(after_ns));
-  if (runtime::verdict(before_ns, after_ns, band) == runtime::Verdict::TooClose) return both + ", too close to call";
+  if (analysis::verdict(before_ns, after_ns, band) == analysis::Verdict::TooClose) return both + ", too close to call";
   return fmt::format("{}, {} {}", both, share_text(std::abs(after_ns / before_ns - 1)),
                      after_ns < before_ns ? "less" : "more");
 }
@@ -45,12 +45,12 @@ void ComparePanel::draw_side(Session& session, size_t side) {
   ImGui::PopID();
 }
 
-void ComparePanel::draw_group(const runtime::DiffGroup& group) const {
+void ComparePanel::draw_group(const analysis::DiffGroup& group) const {
   constexpr size_t kMostNamed = 8;
   const auto& [a, b] = group.sides;
   cell(group.source.name, kPath);
   for (size_t side = 0; side < group.sides.size(); ++side) {
-    const runtime::DiffSide& own = group.sides.at(side);
+    const analysis::DiffSide& own = group.sides.at(side);
     const Box time = next_cell();
     fill(time.across(time.left, time.left + time.width() * own.kernel_ns / most_ns_).inset(0, -1),
          kSideColours.at(side), 0, 0.35);
@@ -60,9 +60,9 @@ void ComparePanel::draw_group(const runtime::DiffGroup& group) const {
     label(ops, fmt::format("{}", fmt::join(std::span(own.ops).first(std::min(own.ops.size(), kMostNamed)), ", ")),
           {.small = true});
   }
-  const runtime::Verdict verdict = runtime::verdict(a.kernel_ns, b.kernel_ns, runtime::kOpErrorBand);
-  const size_t faster = verdict == runtime::Verdict::FirstIsFaster ? 0 : 1;
-  if (verdict == runtime::Verdict::TooClose) {
+  const analysis::Verdict verdict = analysis::verdict(a.kernel_ns, b.kernel_ns, analysis::kOpErrorBand);
+  const size_t faster = verdict == analysis::Verdict::FirstIsFaster ? 0 : 1;
+  if (verdict == analysis::Verdict::TooClose) {
     cell("too close", {kMuted});
   } else {
     cell(fmt::format("{} by {}", faster == 0 ? "A" : "B", duration_text(std::abs(a.kernel_ns - b.kernel_ns))),
@@ -78,14 +78,14 @@ void ComparePanel::draw(Session& session) {
   }
   if (runs_ != session.runs()) {
     runs_ = session.runs();
-    diff_ = runtime::diff(runs_[0]->profile, runs_[1]->profile);
+    diff_ = analysis::diff(runs_[0]->profile, runs_[1]->profile);
     l1_peaks_ = {runs_[0]->profile.l1_peak(), runs_[1]->profile.l1_peak()};
     view_ = TimeView(std::max(runs_[0]->profile.total_ns, runs_[1]->profile.total_ns));
     most_ns_ = 0;
     for (const auto& [source, sides] : diff_.groups)
       most_ns_ = std::max({most_ns_, sides[0].kernel_ns, sides[1].kernel_ns});
   }
-  heading("A to B: " + change_text(runs_[0]->profile.total_ns, runs_[1]->profile.total_ns, runtime::kTotalErrorBand));
+  heading("A to B: " + change_text(runs_[0]->profile.total_ns, runs_[1]->profile.total_ns, analysis::kTotalErrorBand));
   draw_side(session, 0);
   draw_side(session, 1);
   view_.draw_axis(take(em()));

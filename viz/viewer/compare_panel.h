@@ -1,7 +1,7 @@
 // Two profiles side by side.
 #pragma once
 
-#include "runtime/diff.h"
+#include "analysis/diff.h"
 #include "viz/viewer/session.h"
 #include "viz/viewer/widgets.h"
 
@@ -16,10 +16,10 @@ class ComparePanel {
 
  private:
   void draw_side(Session& session, size_t side);
-  void draw_group(const runtime::DiffGroup& group) const;
+  void draw_group(const analysis::DiffGroup& group) const;
 
   std::vector<std::shared_ptr<const Run>> runs_;
-  runtime::Diff diff_;
+  analysis::Diff diff_;
   std::array<Bytes, 2> l1_peaks_;
   double most_ns_ = 0;
   TimeView view_;

@@ -1,7 +1,7 @@
 // What a core's time goes to, judged from its five processors together.
 #pragma once
 
-#include "sim/timeline.h"
+#include "sim/statistics/timeline.h"
 #include "viz/viewer/widgets.h"
 
 namespace tensim::viz {

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "runtime/files.h"
-#include "runtime/overrides_file.h"
-#include "sim/error.h"
+#include "base/error.h"
+#include "base/files.h"
+#include "runtime/model/overrides_file.h"
 #include "viz/viewer/compare_panel.h"
 #include "viz/viewer/keys.h"
 
@@ -35,8 +35,8 @@ void DecisionsPanel::find(const Session& session) {
     const std::string& id = session.launch().id;
     change_ = fmt::format(
         "The model: {}\nThis op, with its copies: {}",
-        change_text(session.runs()[0]->profile.total_ns, session.run().profile.total_ns, runtime::kTotalErrorBand),
-        change_text(time_of(*session.runs()[0], id), time_of(session.run(), id), runtime::kOpErrorBand));
+        change_text(session.runs()[0]->profile.total_ns, session.run().profile.total_ns, analysis::kTotalErrorBand),
+        change_text(time_of(*session.runs()[0], id), time_of(session.run(), id), analysis::kOpErrorBand));
   }
   if (!decisions_) return;
   for (const compiler::PlacementDecision& placement : decisions_->placements) {
@@ -119,7 +119,7 @@ void DecisionsPanel::save(const Session& session) {
     return;
   }
   try {
-    runtime::OutputFile(path).write(runtime::serialize(overrides));
+    OutputFile(path).write(runtime::serialize(overrides));
     saved_ = "Saved. Run with --overrides " + path;
   } catch (const Error& error) {
     saved_ = error.what();

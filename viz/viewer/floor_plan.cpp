@@ -4,8 +4,8 @@
 
 #include <cmath>
 
-#include "sim/error.h"
-#include "sim/torus.h"
+#include "base/error.h"
+#include "sim/noc/torus.h"
 #include "viz/floor_symbols.h"
 #include "viz/viewer/keys.h"
 

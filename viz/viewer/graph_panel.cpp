@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "runtime/op_text.h"
+#include "runtime/profile/op_text.h"
 #include "viz/op_words.h"
 #include "viz/viewer/keys.h"
 

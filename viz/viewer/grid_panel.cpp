@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "runtime/op_text.h"
+#include "runtime/profile/op_text.h"
 
 namespace tensim::viz {
 namespace {

@@ -1,7 +1,7 @@
 // The colours that several panels give to one meaning.
 #pragma once
 
-#include "runtime/bottleneck.h"
+#include "runtime/profile/bottleneck.h"
 #include "viz/viewer/widgets.h"
 
 namespace tensim::viz {

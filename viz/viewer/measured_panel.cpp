@@ -5,13 +5,13 @@
 #include <cmath>
 #include <set>
 
-#include "runtime/diff.h"
+#include "analysis/diff.h"
 #include "viz/viewer/log_plot.h"
 
 namespace tensim::viz {
 namespace {
 
-using runtime::ComparedRow;
+using analysis::ComparedRow;
 
 constexpr std::array kErrorKeys = {Key{kGreen, "Within 10%"}, Key{kSky, "Simulated too fast"},
                                    Key{kOrange, "Simulated too slow"}};
@@ -22,7 +22,7 @@ std::optional<double> error_of(const ComparedRow& row) {
 }
 
 Colour colour_of(std::optional<double> error) {
-  return !error ? kMuted : kErrorKeys.at(std::abs(*error) <= runtime::kOpErrorBand ? 0 : *error < 0 ? 1 : 2).colour;
+  return !error ? kMuted : kErrorKeys.at(std::abs(*error) <= analysis::kOpErrorBand ? 0 : *error < 0 ? 1 : 2).colour;
 }
 
 std::string time_text(std::optional<double> ns) { return ns ? duration_text(*ns) : "-"; }
@@ -46,7 +46,7 @@ void draw_row(const ComparedRow& row) {
 
 }  // namespace
 
-MeasuredPanel::MeasuredPanel(const runtime::Comparison& comparison) {
+MeasuredPanel::MeasuredPanel(const analysis::Comparison& comparison) {
   constexpr double kPlacesInDecade = 100;
   std::set<std::pair<int64_t, int64_t>> places;
   for (const ComparedRow& row : comparison.rows) {
@@ -57,7 +57,7 @@ MeasuredPanel::MeasuredPanel(const runtime::Comparison& comparison) {
     least_ns_ = std::min({least_ns_, *row.measured.kernel_ns, *row.simulated_ns});
     most_ns_ = std::max({most_ns_, *row.measured.kernel_ns, *row.simulated_ns});
   }
-  const runtime::ErrorSums sums = runtime::accuracy(comparison).scored;
+  const analysis::ErrorSums sums = analysis::accuracy(comparison).scored;
   summary_ = fmt::format("{} per op and {} in total, over {} of {}", error_text(sums.per_op_error(), false),
                          error_text(sums.total_error(), true), count_text(static_cast<int64_t>(sums.rows)),
                          count_text(std::ssize(rows_), "row"));

@@ -8,11 +8,11 @@ namespace tensim::viz {
 
 class MeasuredPanel {
  public:
-  explicit MeasuredPanel(const runtime::Comparison& comparison);
+  explicit MeasuredPanel(const analysis::Comparison& comparison);
   void draw(Session& session);
 
  private:
-  using Row = const runtime::ComparedRow*;
+  using Row = const analysis::ComparedRow*;
   [[nodiscard]] Row draw_plot(Row selected) const;
   [[nodiscard]] Row draw_table(size_t op);
   [[nodiscard]] std::optional<size_t> place_of(size_t op) const;

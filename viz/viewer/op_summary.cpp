@@ -1,7 +1,7 @@
 // The selected op, and why it takes as long as it does.
 #include <fmt/format.h>
 
-#include "runtime/op_text.h"
+#include "runtime/profile/op_text.h"
 #include "viz/op_words.h"
 #include "viz/viewer/keys.h"
 #include "viz/viewer/panels.h"

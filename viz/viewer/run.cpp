@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "sim/error.h"
+#include "base/error.h"
 #include "viz/op_words.h"
 #include "viz/text.h"
 

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "sim/error.h"
+#include "base/error.h"
 
 namespace tensim::viz {
 namespace {
@@ -34,8 +34,8 @@ size_t costliest_in_all(const Run& run) {
   return std::ranges::max(run.launches, {}, cost).first;
 }
 
-size_t furthest_off(const runtime::Comparison& comparison) {
-  const auto error = [](const runtime::ComparedRow& row) {
+size_t furthest_off(const analysis::Comparison& comparison) {
+  const auto error = [](const analysis::ComparedRow& row) {
     return row.scored() ? std::abs(*row.simulated_ns - *row.measured.kernel_ns) : -1;
   };
   return std::ranges::max_element(comparison.rows, {}, error)->op.value_or(0);

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "runtime/replays.h"
+#include "runtime/simulate/replays.h"
 #include "viz/viewer/run.h"
 #include "viz/viewer/time_view.h"
 
@@ -54,7 +54,7 @@ class Session {
   [[nodiscard]] bool has_tried() const { return has_tried_; }
   void undo_pins();
 
-  std::optional<runtime::Comparison> comparison;
+  std::optional<analysis::Comparison> comparison;
   Panel panel = Panel::Chip;
   Colouring colouring;
   std::optional<double> moment;  // A share of the op's time.

@@ -11,7 +11,7 @@
 #include <set>
 #include <span>
 
-#include "sim/error.h"
+#include "base/error.h"
 #include "viz/viewer/canvas.h"
 
 namespace tensim::viz {

@@ -10,8 +10,8 @@
 #include <boost/algorithm/string/case_conv.hpp>
 #include <cmath>
 
-#include "runtime/files.h"
-#include "sim/error.h"
+#include "base/error.h"
+#include "base/files.h"
 #include "viz/viewer/viewer.h"
 
 namespace tensim::viz {
@@ -195,7 +195,7 @@ void show(ViewRequest request) {
   Viewer viewer(std::move(request));
   Window window(options, names);
   if (options.screenshot) {
-    runtime::OutputFile(*options.screenshot).write(window.screenshot(viewer));
+    OutputFile(*options.screenshot).write(window.screenshot(viewer));
   } else {
     window.run(viewer);
   }

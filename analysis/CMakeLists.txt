@@ -1,0 +1,2 @@
+tensim_folder(analysis USES runtime)
+tensim_precompile(tensim_analysis <nlohmann/json.hpp>)

@@ -1,0 +1,37 @@
+// Why a model was compiled as it was, and what would make it faster.
+#pragma once
+
+#include "runtime/model/model.h"
+#include "runtime/simulate/run.h"
+
+namespace tensim::analysis {
+
+struct Advice {
+  std::string topic;  // One word, such as "trace", "format" or "buffers".
+  std::string text;
+  double saved_ns = 0;
+  bool simulated = false;  // Otherwise it is the most that could be saved.
+};
+
+// Drops what saves too little of `whole_ns` to be worth saying, and puts the greatest saving first.
+void rank_advice(std::vector<Advice>& advice, double whole_ns);
+
+struct L1Occupant {
+  std::string name;
+  std::string tensor;  // Its shape and memory.
+  Bytes address;
+  Bytes size;
+};
+
+struct Explanation {
+  runtime::Profile profile;
+  compiler::Decisions decisions;
+  Bytes l1_free;
+  std::string l1_peak_at;
+  std::vector<L1Occupant> l1_at_peak;  // From the top.
+  std::vector<Advice> advice;          // The greatest saving first.
+};
+
+Explanation explain(const runtime::Model& model, runtime::Simulations& simulations, const runtime::RunOptions& options);
+
+}  // namespace tensim::analysis

@@ -1,0 +1,172 @@
+// Reads a file, and does what must be done before MLIR's parser sees it.
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringMap.h>
+#include <llvm/Support/MemoryBuffer.h>
+
+#include <array>
+
+#include "base/error.h"
+#include "compiler/import/ttir/stages.h"
+
+namespace tensim::compiler {
+namespace {
+
+constexpr uintmax_t kLargestFile = uintmax_t{1} << 30;
+// The parser recurses at each bracket.
+constexpr int kDeepestNesting = 100;
+constexpr int64_t kMostAliasesInOne = 10'000;
+constexpr size_t kLongestResultNumber = 6;
+
+struct Respelling {
+  StringRef from;
+  StringRef to;
+};
+
+// Ops whose custom form is that of an op which we do register.
+constexpr std::array kSameSyntax = {Respelling{"tensor.empty", "ttir.empty"},
+                                    Respelling{"tt.device_module", "ttcore.device_module"},
+                                    Respelling{"tt.cpu_module", "ttcore.cpu_module"}};
+
+bool is_word_character(char character) {
+  return llvm::isAlnum(character) || llvm::is_contained({'_', '.', '$', '#', '!', '%', '@'}, character);
+}
+
+size_t string_length(StringRef rest) {
+  size_t end = 1;
+  while (end < rest.size() && rest[end] != '"' && rest[end] != '\n') end += rest[end] == '\\' ? 2 : 1;
+  return std::min(end + 1, rest.size());
+}
+
+// The next string, comment, word, arrow or single character.
+StringRef next_token(StringRef rest) {
+  if (rest.starts_with("\"")) return rest.take_front(string_length(rest));
+  if (rest.starts_with("//")) return rest.take_front(rest.find('\n'));
+  if (rest.starts_with("->")) return rest.take_front(2);
+  return is_word_character(rest[0]) ? rest.take_while(is_word_character) : rest.take_front(1);
+}
+
+bool is_ttir_op(StringRef token, StringRef rest) {
+  return token.starts_with("\"ttir.") && rest.ltrim().starts_with("(");
+}
+
+// Measures the text as if each alias were written out, since a few lines of them can stand for a type of any size.
+class Nesting {
+ public:
+  // Fails if `token`, which `rest` follows, takes the text past a limit.
+  LogicalResult add(StringRef token, StringRef rest) {
+    if (token.size() == 1 && StringRef("([{<").contains(token)) ++depth_;
+    if (token.size() == 1 && StringRef(")]}>").contains(token)) depth_ = std::max(depth_ - 1, 0);
+    const bool is_alias = token.starts_with("#") || token.starts_with("!");
+    if (depth_ == 0 && token == "\n") defining_ = nullptr;
+    if (depth_ == 0 && is_alias && rest.ltrim().starts_with("=")) {
+      // Locations are never printed whole, and a call stack may be deep.
+      defining_ = rest.ltrim(" =").starts_with("loc") ? nullptr : &aliases_[token];
+      return success();
+    }
+    const Alias used = is_alias ? aliases_.lookup(token) : Alias{};
+    if (defining_ != nullptr) {
+      defining_->depth = std::max(defining_->depth, depth_ + used.depth);
+      defining_->uses += is_alias ? 1 + used.uses : 0;
+    }
+    return success(depth_ + used.depth <= kDeepestNesting && used.uses <= kMostAliasesInOne);
+  }
+
+ private:
+  struct Alias {
+    int depth = 0;
+    int64_t uses = 0;  // Of other aliases.
+  };
+
+  int depth_ = 0;
+  llvm::StringMap<Alias> aliases_;
+  Alias* defining_ = nullptr;
+};
+
+}  // namespace
+
+bool has_ttir_ops(StringRef text) {
+  while (!text.empty()) {
+    const StringRef token = next_token(text);
+    text = text.drop_front(token.size());
+    if (token == "ttir.empty" || is_ttir_op(token, text)) return true;
+  }
+  return false;
+}
+
+std::string prepare_text(StringRef rest, const std::string& name) {
+  std::string text;
+  text.reserve(rest.size());
+  Nesting nesting;
+  while (!rest.empty()) {
+    StringRef token = next_token(rest);
+    rest = rest.drop_front(token.size());
+    if (failed(nesting.add(token, rest))) {
+      throw Error(
+          "{}:{}: brackets nest more than {} deep, or one alias stands for more than {} others; no model needs that",
+          name, llvm::count(text, '\n') + 1, kDeepestNesting, kMostAliasesInOne);
+    }
+    // The parser makes room for as many results as the number says.
+    if (token.starts_with("#") || token.starts_with("%")) {
+      if (token.split('#').second.take_while(llvm::isDigit).size() > kLongestResultNumber)
+        throw Error("{}:{}: no op has as many results as {:.40} needs", name, llvm::count(text, '\n') + 1, token.str());
+    }
+    // A device's description is a line in a syntax of its own. The board takes its place.
+    if ((token == "ttcore.device" || token == "tt.device") && rest.starts_with(" @")) {
+      rest = rest.substr(rest.find('\n'));
+      continue;
+    }
+    if (is_ttir_op(token, rest)) {
+      text += '"' + kRawPrefix.str();
+      token = token.split('.').second;
+    }
+    for (const auto& [from, to] : kSameSyntax) {
+      if (token == from) token = to;
+    }
+    text += token;
+  }
+  return text;
+}
+
+GraphText read_graph(const std::filesystem::path& path) {
+  const std::string name = path.string();
+  std::error_code problem;
+  if (std::filesystem::exists(path, problem) && !std::filesystem::is_regular_file(path, problem)) {
+    throw Error("{} is not a regular file; give the path of a TTIR file", name);
+  }
+  const uintmax_t size = std::filesystem::file_size(path, problem);
+  if (problem) throw Error("cannot read {}: {}", name, problem.message());
+  if (size > kLargestFile) {
+    throw Error("{} has {} MiB, and the limit is {}. Timing needs no weights: make them arguments, or elide them", name,
+                size >> 20, kLargestFile >> 20);
+  }
+  const auto buffer = llvm::MemoryBuffer::getFile(name);
+  if (!buffer) throw Error("cannot read {}: {}", name, buffer.getError().message());
+
+  StringRef text = (*buffer)->getBuffer();
+  text.consume_front("\xEF\xBB\xBF");
+  if (text.trim().empty()) throw Error("{} is empty; it should hold a func.func of TTIR ops", name);
+  if (text.starts_with("ML\xEFR")) throw Error("{} is MLIR bytecode; print it as text with ttmlir-opt", name);
+  if (text.contains('\0')) throw Error("{} is not UTF-8 text; give a TTIR file in MLIR's text form", name);
+  return {name, text.str()};
+}
+
+std::string without_large_constants(StringRef text) {
+  constexpr size_t kLongestKept = 4096;
+  std::string kept;
+  while (!text.empty()) {
+    const StringRef token = next_token(text);
+    if (text.starts_with("{-#")) break;  // The resources, at the file's end.
+    const bool is_literal = token == "dense" && text.drop_front(token.size()).starts_with("<");
+    const size_t length = is_literal ? std::min(text.find('>'), text.size() - 1) + 1 : token.size();
+    const StringRef taken = text.take_front(length);
+    if (is_literal && length > kLongestKept) {
+      kept += "dense_resource<__elided__>" + std::string(taken.count('\n'), '\n');
+    } else {
+      kept += taken;
+    }
+    text = text.drop_front(length);
+  }
+  return kept;
+}
+
+}  // namespace tensim::compiler

@@ -1,0 +1,45 @@
+// A model as the command line names it. TTIR is read here, and Python turns the other forms into TTIR.
+#pragma once
+
+#include "runtime/model/compiled_program.h"
+
+namespace tensim::runtime {
+
+struct ModelRequest {
+  std::string name;  // A TTIR, StableHLO, .pt2 or .onnx file, hf:ORG/NAME or zoo:NAME.
+  std::optional<std::string> inputs;
+  bool values = false;            // Whether `arguments` will be asked for.
+  std::vector<std::string> dims;  // "NAME=N"
+  std::optional<int64_t> batch;
+  std::optional<int64_t> sequence;
+  bool decode = false;
+};
+
+class Model {
+ public:
+  // Each of these throws an Error.
+  explicit Model(ModelRequest request);
+
+  [[nodiscard]] compiler::Executable compile(Simulations& simulations, const RunOptions& options,
+                                             bool explaining = false) const;
+  // The inputs, and the weights that the model holds.
+  [[nodiscard]] std::vector<kernels::HostArray> arguments(const compiler::Executable& executable) const;
+  // As TTIR. Throws an Error if it was read as that, or is several graphs.
+  [[nodiscard]] const std::string& imported_text() const;
+
+  // A model whose loops or branches the host runs has no one Executable to evaluate. This runs it, and sets `course` to
+  // what its graphs did.
+  [[nodiscard]] bool has_host_flow() const { return flow_.has_value(); }
+  std::vector<kernels::HostArray> follow(std::span<const kernels::HostArray> arguments, Simulations& simulations,
+                                         const RunOptions& options, compiler::Executable& course) const;
+
+ private:
+  std::string convert(const std::string& module);
+
+  ModelRequest request_;
+  std::optional<compiler::GraphText> generated_;
+  std::optional<compiler::HostProgram> flow_;
+  std::optional<std::vector<kernels::HostArray>> converted_arguments_;
+};
+
+}  // namespace tensim::runtime

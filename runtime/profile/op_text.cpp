@@ -1,0 +1,55 @@
+#include "runtime/profile/op_text.h"
+
+#include <fmt/core.h>
+
+#include <array>
+
+namespace tensim::runtime {
+namespace {
+
+using namespace kernels;
+
+std::string list_text(const std::vector<TensorSpec>& tensors) {
+  std::string text;
+  for (const TensorSpec& tensor : tensors) {
+    text += fmt::format("{}{} {} {} {}", text.empty() ? "" : ", ", shape_text(tensor), kernels::to_string(tensor.dtype),
+                        layout_text(tensor), memory_text(tensor));
+  }
+  return text;
+}
+
+template <typename... Kinds>
+bool is_one_of(const OpParams& params) {
+  return (std::holds_alternative<Kinds>(params) || ...);
+}
+
+}  // namespace
+
+std::string shape_text(const TensorSpec& tensor) {
+  auto first = tensor.shape.begin();
+  while (tensor.shape.end() - first > 2 && *first == 1) ++first;
+  return kernels::to_string(Shape(first, tensor.shape.end()));
+}
+
+std::string layout_text(const TensorSpec& tensor) { return tensor.tiled() ? "tile" : "row-major"; }
+
+std::string memory_text(const TensorSpec& tensor) {
+  static constexpr std::array kLayouts = {"", " height", " width", " block"};
+  std::string text =
+      fmt::format("{}{}", tensor.in_dram() ? "DRAM" : "L1", kLayouts.at(static_cast<size_t>(tensor.memory.layout)));
+  if (const auto& shard = tensor.memory.shard)
+    text += fmt::format(" {}x[{}x{}]", shard->cores().size(), shard->height, shard->width);
+  return text;
+}
+
+std::string tensors_text(const OpSpec& op) { return list_text(op.inputs) + " -> " + list_text(op.outputs); }
+
+std::optional<std::string> fidelity_text(const OpSpec& op) {
+  if (!is_one_of<Matmul, MinimalMatmul, Conv2d, Reduce, Softmax, LayerNorm, GroupNorm, BatchNorm, Sdpa, SdpaDecode,
+                 RotaryEmbedding>(op.params)) {
+    return std::nullopt;
+  }
+  return boost::describe::enum_to_string(op.compute.fidelity, "");
+}
+
+}  // namespace tensim::runtime

@@ -1,0 +1,121 @@
+#include "runtime/profile/profile_file.h"
+
+#include "base/files.h"
+#include "base/json_fields.h"
+#include "runtime/profile/profile_json.h"
+#include "runtime/profile/saved_checks.h"
+
+namespace tensim::runtime {
+namespace {
+
+using nlohmann::json;
+
+constexpr const char* kFormat = "tensim-profile";
+constexpr Bytes kLargestFile(int64_t{1} << 29);
+constexpr int kDeepestNesting = 32;
+
+json parse(const std::string& text, const std::string& file) {
+  try {
+    return parse_json(text, file, {.deepest = kDeepestNesting});
+  } catch (const Error& error) {
+    throw Error("{}. It is damaged or is not a tensim profile", error.what());
+  }
+}
+
+// Adds to every object that `path` leads to, through lists too. What is not there is left for the decoder to name.
+void add_members(json& value, std::span<const std::string> path, const json& members) {
+  if (value.is_array()) {
+    for (json& item : value) add_members(item, path, members);
+  } else if (value.is_object() && path.empty()) {
+    value.update(members);
+  } else if (value.is_object() && value.contains(path[0])) {
+    add_members(value[path[0]], path.subspan(1), members);
+  }
+}
+
+void upgrade_version_1(json& document) {
+  const auto add = [&](const std::vector<std::string>& path, const json& members) {
+    add_members(document, path, members);
+  };
+  add({}, {{"first_iteration", nullptr},
+           {"planned_l1_peak", 0},
+           {"pcc", nullptr},
+           {"mesh", encode(MeshShape())},
+           {"l1_tensors", json::array()},
+           {"graph", nullptr}});
+  add({"board"}, {{"config", ""}, {"chips", 1}});
+  add({"simulations", "stats"}, {{"chips", json::array()}});
+  add({"ops"}, {{"id", ""}, {"reads", json::array()}, {"fusions", json::array()}, {"l1_scratch", nullptr}});
+  add({"options"}, {{"level", 0},
+                    {"dtype", nullptr},
+                    {"disabled_fusions", json::array()},
+                    {"overrides", json::array()},
+                    {"mesh", nullptr},
+                    {"rings", true}});
+  for (const char* ops : {"ops", "host_ops"}) add({ops, "source"}, {{"origins", json::array()}});
+  add({"simulations", "spec", "params", "Conv2d"}, {{"tuning", nullptr}});
+}
+
+void upgrade_version_2(json& document) {
+  add_members(document, std::array{std::string("ops")}, {{"approximation", nullptr}});
+  add_members(document, std::array{std::string("options")}, {{"ttnn_fidelity", false}});
+  // Level 0 made no fusion then.
+  if (const json::json_pointer level("/options/level"); document.contains(level) && document[level] == 0)
+    document["options"]["disabled_fusions"] = json::array({"all"});
+}
+
+}  // namespace
+
+std::string serialize(const Profile& profile) {
+  json document = encode(profile);
+  document["format"] = kFormat;
+  document["version"] = kProfileVersion;
+  return document.dump(-1, ' ', false, json::error_handler_t::replace) + '\n';
+}
+
+Profile load_profile(const std::filesystem::path& path) {
+  json document = parse(read_file(path, kLargestFile), path.string());
+  if (!document.contains("format") || document["format"] != kFormat) {
+    throw Error("{} is not a tensim profile. `tensim run MODEL --profile FILE` writes one", path.string());
+  }
+  Profile profile;
+  try {
+    int version = 0;
+    decode_member(document, "version", version);
+    if (version < 1 || version > kProfileVersion) {
+      throw Error("{} is a profile of version {}, and this tensim reads versions 1 to {}. {}", path.string(), version,
+                  kProfileVersion, version > kProfileVersion ? "Update tensim" : "Run the model again");
+    }
+    if (version < 2) upgrade_version_1(document);
+    if (version < 3) upgrade_version_2(document);
+    decode(document, profile);
+    check_saved(profile);
+  } catch (const JsonMismatch& mismatch) {
+    throw Error("{} is damaged: {} {}", path.string(), mismatch.place, mismatch.what());
+  }
+  return profile;
+}
+
+std::string serialize(const kernels::OpSpec& op) {
+  json document = encode(op);
+  document["version"] = kProfileVersion;
+  return document.dump(-1, ' ', false, json::error_handler_t::replace);
+}
+
+kernels::OpSpec parse_spec(const std::string& text, const std::string& origin) {
+  const json document = parse(text, origin);
+  kernels::OpSpec op;
+  try {
+    int version = 0;
+    decode_member(document, "version", version);
+    if (version < 2 || version > kProfileVersion)
+      throw Error("{} is of version {}, and this tensim reads versions 2 to {}", origin, version, kProfileVersion);
+    decode(document, op);
+    check_saved(op, "");
+  } catch (const JsonMismatch& mismatch) {
+    throw Error("{} is damaged: {} {}", origin, mismatch.place, mismatch.what());
+  }
+  return op;
+}
+
+}  // namespace tensim::runtime

@@ -1,0 +1,45 @@
+#include "runtime/simulate/op_batch.h"
+
+#include <algorithm>
+
+namespace tensim::runtime {
+namespace {
+
+int64_t pages_of(const kernels::OpSpec& op) {
+  int64_t pages = 0;
+  for (const kernels::TensorSpec& tensor : op.inputs) pages += tensor.pages();
+  return pages;
+}
+
+}  // namespace
+
+size_t OpBatch::add(const kernels::OpSpec& op) {
+  const auto [entry, is_new] = indices_.try_emplace(op, ops_.size());
+  if (is_new) ops_.push_back(op);
+  return entry->second;
+}
+
+std::vector<Outcome> OpBatch::simulate(const sim::Board& board, kernels::SimulationOptions options,
+                                       const Parallelism& parallelism, const TimingCache& cache) const {
+  std::vector<Outcome> outcomes;
+  outcomes.reserve(ops_.size());
+  std::vector<size_t> missing;
+  for (const kernels::OpSpec& op : ops_) {
+    if (!outcomes.emplace_back(cache.find(op)).stats) missing.push_back(outcomes.size() - 1);
+  }
+  // The largest first, so that the workers end together.
+  std::ranges::stable_sort(missing, std::greater(), [&](size_t index) { return pages_of(ops_[index]); });
+  const auto simulate_one = [&](size_t task) {
+    const sim::RunStats stats = kernels::simulate(ops_[missing[task]], board, options);
+    cache.keep(ops_[missing[task]], stats);
+    return packed(stats);
+  };
+  std::vector<TaskResult> results = run_in_workers(missing.size(), simulate_one, parallelism);
+  for (size_t task = 0; task < results.size(); ++task) {
+    outcomes[missing[task]] = results[task].succeeded ? Outcome{unpacked(results[task].text)}
+                                                      : Outcome{.failure = std::move(results[task].text)};
+  }
+  return outcomes;
+}
+
+}  // namespace tensim::runtime

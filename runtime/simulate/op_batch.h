@@ -1,0 +1,36 @@
+// Device ops to be simulated together. Identical ones are simulated once.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "base/workers.h"
+#include "kernels/ops.h"
+#include "runtime/simulate/timing_cache.h"
+
+namespace tensim::runtime {
+
+struct Outcome {
+  std::optional<sim::RunStats> stats;
+  std::string failure;  // Why there are no stats.
+};
+
+class OpBatch {
+ public:
+  // The op's index among the distinct ops.
+  size_t add(const kernels::OpSpec& op);
+
+  [[nodiscard]] const std::vector<kernels::OpSpec>& ops() const { return ops_; }
+
+  // One outcome for each distinct op. They do not depend on the number of jobs.
+  [[nodiscard]] std::vector<Outcome> simulate(const sim::Board& board, kernels::SimulationOptions options,
+                                              const Parallelism& parallelism, const TimingCache& cache = {}) const;
+
+ private:
+  std::vector<kernels::OpSpec> ops_;
+  std::unordered_map<kernels::OpSpec, size_t, kernels::OpSpecHash> indices_;
+};
+
+}  // namespace tensim::runtime

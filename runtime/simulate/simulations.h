@@ -1,0 +1,31 @@
+// The device ops that have been simulated on one board. The optimizer and the run after it share them.
+#pragma once
+
+#include "compiler/cost_model.h"
+#include "runtime/simulate/op_batch.h"
+
+namespace tensim::runtime {
+
+class Simulations {
+ public:
+  Simulations(const sim::Board& board, Parallelism parallelism)
+      : Simulations(board, std::move(parallelism), TimingCache::of_user(board)) {}
+  Simulations(sim::Board board, Parallelism parallelism, TimingCache cache)
+      : board_(std::move(board)), parallelism_(std::move(parallelism)), cache_(std::move(cache)) {}
+
+  [[nodiscard]] const sim::Board& board() const { return board_; }
+
+  // One outcome for each op. Only the new ones are simulated.
+  std::vector<const Outcome*> simulate(const std::vector<kernels::OpSpec>& ops);
+
+  // For the compiler. This object must outlive it.
+  compiler::Timing timing(bool traced, bool explaining = false);
+
+ private:
+  sim::Board board_;
+  Parallelism parallelism_;
+  TimingCache cache_;
+  std::unordered_map<kernels::OpSpec, Outcome, kernels::OpSpecHash> outcomes_;
+};
+
+}  // namespace tensim::runtime

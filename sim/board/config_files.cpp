@@ -1,0 +1,84 @@
+#include "sim/board/config_files.h"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+#include "base/json_fields.h"
+#include "base/read_file.h"
+#include "sim/board/board.h"
+
+namespace tensim::sim {
+namespace {
+
+using nlohmann::json;
+namespace fs = std::filesystem;
+
+constexpr int kFormatVersion = 1;
+constexpr Bytes kLargestFile(1 << 20);
+constexpr int kDeepestNesting = 16;
+constexpr int kLongestChain = 8;
+
+void drop_sources(json& node) {
+  if (node.is_object() && node.contains("value") && node.size() == 1 + node.count("source")) {
+    node = json(node["value"]);
+  }
+  if (!node.is_structured()) return;
+  for (json& child : node) drop_sources(child);
+}
+
+json read_chain(std::string_view name_or_path, const fs::path& folder, int depth) {
+  const auto configs = built_in_configs();
+  const auto built_in = std::ranges::find_if(configs, [&](const BuiltInConfig& config) {
+    return config.name == name_or_path && (config.is_board || depth > 0);
+  });
+  const fs::path path = folder / name_or_path;
+  std::error_code ignored;
+  if (built_in == configs.end() && !path.has_extension() && !fs::exists(path, ignored)) {
+    throw Error("unknown board '{}'{} Boards: {}; or give the path of a JSON file.", name_or_path,
+                suggestion(name_or_path, board_names()).empty() ? "." : suggestion(name_or_path, board_names()),
+                fmt::join(board_names(), ", "));
+  }
+  const std::string file = built_in != configs.end() ? std::string(name_or_path) : path.string();
+  json config = parse_json(built_in != configs.end() ? std::string(built_in->text) : read_file(path, kLargestFile),
+                           file, {.deepest = kDeepestNesting, .allow_comments = true});
+  if (!config.is_object()) throw Error("{}: a board file is a JSON object", file);
+  drop_sources(config);
+
+  JsonFields fields(config, file);
+  if (fields.has("version") && fields.integer("version", 0, 1'000'000) != kFormatVersion) {
+    fields.fail("version", "this tensim reads version {}", kFormatVersion);
+  }
+  if (!fields.has("name")) config["name"] = path.stem().string();
+  config.erase("version");
+  if (!fields.has("extends")) return config;
+
+  if (depth == kLongestChain) fields.fail("extends", "more than {} files extend each other", kLongestChain);
+  const std::string parent = fields.text("extends");
+  json merged;
+  try {
+    merged = read_chain(parent, path.parent_path(), depth + 1);
+  } catch (const Error& error) {
+    if (depth > 0) throw;
+    fields.fail("extends", "{}", error.what());
+  }
+  config.erase("extends");
+  if (!config.contains("description")) config["description"] = "Based on " + parent;
+  merged.merge_patch(config);
+  return merged;
+}
+
+}  // namespace
+
+json read_config(std::string_view name_or_path) { return read_chain(name_or_path, {}, 0); }
+
+std::vector<std::string> board_names() {
+  std::vector<std::string> names;
+  for (const BuiltInConfig& config : built_in_configs()) {
+    if (config.is_board) names.emplace_back(config.name);
+  }
+  return names;
+}
+
+}  // namespace tensim::sim

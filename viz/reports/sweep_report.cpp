@@ -1,0 +1,138 @@
+#include "viz/reports/sweep_report.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/diff.h"
+#include "viz/reports/json_text.h"
+#include "viz/reports/table.h"
+
+namespace tensim::viz {
+namespace {
+
+using analysis::Sweep;
+using analysis::SweepRow;
+
+double best_rate(const Sweep& sweep) {
+  double best = 0;
+  for (const SweepRow& row : sweep.rows) best = std::max(best, row.error.empty() ? row.samples_per_s() : 0);
+  return best;
+}
+
+bool ties_with(const SweepRow& row, double best) {
+  return analysis::verdict(1 / row.samples_per_s(), 1 / best, analysis::kTotalErrorBand) == analysis::Verdict::TooClose;
+}
+
+std::string first_line(const std::string& text) { return text.substr(0, text.find('\n')); }
+
+}  // namespace
+
+std::string sweep_report(const Sweep& sweep, size_t width) {
+  std::vector<Column> columns;
+  columns.reserve(sweep.axes.size());
+  for (const std::string& axis : sweep.axes) columns.push_back({axis, Content::Path});
+  columns.insert(columns.end(), {{"Total"}, {"Samples/s"}, {"DRAM"}, {"", Content::Text}});
+  Table table(columns);
+  const double best = best_rate(sweep);
+  for (const SweepRow& row : sweep.rows) {
+    std::vector<std::string> cells = row.values;
+    if (row.error.empty()) {
+      const double rate = row.samples_per_s();
+      cells.insert(cells.end(), {duration_text(row.total_ns), rate_text(rate), size_text(row.dram_peak),
+                                 rate == best           ? "best"
+                                 : ties_with(row, best) ? "too close"
+                                                        : ""});
+    } else {
+      cells.insert(cells.end(), {"-", "-", "-", "failed"});
+    }
+    table.add(cells, row.approximate_ns > 0
+                         ? share_text(row.approximate_ns / row.kernel_ns) + " of the kernel time is timed approximately"
+                         : first_line(row.error));
+  }
+  return paragraph(fmt::format("{}: {}", sweep.model, count_text(std::ssize(sweep.rows), "point")), width) +
+         table.render(width);
+}
+
+std::string sweep_csv(const Sweep& sweep) {
+  const auto cells = [](const std::vector<std::string>& texts) {
+    std::string line;
+    for (const std::string& text : texts) line += csv_cell(text) + ',';
+    return line;
+  };
+  std::string text = cells(sweep.axes) + "total_ns,kernel_ns,samples_per_s,dram_peak_bytes,error\n";
+  for (const SweepRow& row : sweep.rows) {
+    text +=
+        cells(row.values) + (row.error.empty() ? fmt::format("{:.1f},{:.1f},{:.6g},{},\n", row.total_ns, row.kernel_ns,
+                                                             row.samples_per_s(), row.dram_peak.count)
+                                               : ",,,," + csv_cell(first_line(row.error)) + '\n');
+  }
+  return text;
+}
+
+std::string sweep_json(const Sweep& sweep) {
+  Json rows = Json::array();
+  for (const SweepRow& row : sweep.rows) {
+    Json point = Json::object();
+    for (size_t axis = 0; axis < sweep.axes.size(); ++axis) point[sweep.axes[axis]] = row.values[axis];
+    const auto figure = [&](auto value) { return row.error.empty() ? Json(value) : Json(); };
+    rows.push_back({{"point", std::move(point)},
+                    {"total_ns", figure(row.total_ns)},
+                    {"kernel_ns", figure(row.kernel_ns)},
+                    {"approximate_ns", figure(row.approximate_ns)},
+                    {"samples_per_s", figure(row.samples_per_s())},
+                    {"dram_peak_bytes", figure(row.dram_peak.count)},
+                    {"error", row.error.empty() ? Json() : Json(row.error)}});
+  }
+  return dump({{"model", sweep.model}, {"rows", std::move(rows)}});
+}
+
+// A bar of throughput for each point, beside a column for each axis.
+std::string sweep_svg(const Sweep& sweep) {
+  constexpr int kLine = 22;
+  constexpr int kLetter = 8;
+  constexpr int kLongestBar = 360;
+  constexpr size_t kLongestValue = 32;
+  std::string body;
+  const auto write = [&](int x, size_t line, const std::string& text, const char* weight = "normal") {
+    body += fmt::format(R"(<text x="{}" y="{}" font-weight="{}">{}</text>)"
+                        "\n",
+                        x, kLine * (line + 1), weight, xml_text(text));
+  };
+  write(kLine, 0, sweep.model, "bold");
+  int x = kLine;
+  for (size_t axis = 0; axis < sweep.axes.size(); ++axis) {
+    size_t widest = sweep.axes[axis].size();
+    write(x, 2, sweep.axes[axis], "bold");
+    for (size_t index = 0; index < sweep.rows.size(); ++index) {
+      const std::string value = shorten(printable(sweep.rows[index].values[axis]), kLongestValue, Cut::Start);
+      widest = std::max(widest, text_width(value));
+      write(x, index + 3, value);
+    }
+    x += kLetter * static_cast<int>(widest + 2);
+  }
+  write(x, 2, "samples a second, and the time of one iteration", "bold");
+  const double best = best_rate(sweep);
+  for (size_t index = 0; index < sweep.rows.size(); ++index) {
+    const SweepRow& row = sweep.rows[index];
+    if (!row.error.empty()) {
+      write(x, index + 3, shorten(printable(first_line(row.error)), 64));
+      continue;
+    }
+    const auto length = static_cast<int>(std::lround(kLongestBar * row.samples_per_s() / best));
+    body += fmt::format(R"(<rect x="{}" y="{}" width="{}" height="16" fill="{}"/>)"
+                        "\n",
+                        x, kLine * (index + 4) - 13, length, ties_with(row, best) ? "#e69f00" : "#0072b2");
+    write(x + length + kLetter, index + 3,
+          fmt::format("{}, {}", rate_text(row.samples_per_s()), duration_text(row.total_ns)));
+  }
+  return fmt::format(
+      R"(<svg xmlns="http://www.w3.org/2000/svg" width="{}" height="{}" font-family="sans-serif" font-size="13">)"
+      "\n"
+      R"(<rect width="100%" height="100%" fill="white"/>)"
+      "\n{}</svg>\n",
+      x + kLongestBar + 22 * kLetter, kLine * (sweep.rows.size() + 4), body);
+}
+
+}  // namespace tensim::viz
