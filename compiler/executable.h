@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "compiler/decisions.h"
-#include "kernels/values/spread.h"
+#include "kernels/values/mesh_values.h"
 
 namespace tensim::compiler {
 

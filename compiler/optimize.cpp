@@ -10,8 +10,8 @@
 #include "compiler/fusions/fusions.h"
 #include "compiler/fusions/pinned.h"
 #include "compiler/placement/allocate.h"
-#include "compiler/placement/menu.h"
 #include "compiler/placement/place.h"
+#include "compiler/placement/search_space.h"
 #include "compiler/placement/stand_ins.h"
 
 namespace tensim::compiler {

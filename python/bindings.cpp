@@ -17,7 +17,7 @@
 #include "base/interrupts.h"
 #include "bindings.h"
 #include "compiler/import/stablehlo/host_program.h"
-#include "runtime/model/executor.h"
+#include "runtime/model/graph_runner.h"
 #include "runtime/model/overrides_file.h"
 #include "runtime/profile/profile_file.h"
 #include "runtime/simulate/launches.h"
@@ -77,35 +77,35 @@ runtime::RunOptions options_of(nb::handle options) {
 
 namespace {
 
-class Program {
+class CompiledGraph {
  public:
-  Program(const std::string& name, const std::string& text, nb::handle options)
+  CompiledGraph(const std::string& name, const std::string& text, nb::handle options)
       : options_(options_of(options)),
         simulations_(board_of(options), options_.parallelism),
-        executor_(executable_, simulations_.board(), options_) {
+        runner_(executable_, simulations_.board(), options_) {
     const nb::gil_scoped_release others_run;
     executable_ = compiler::compile(compiler::GraphText{name, text, true}, simulations_.board(), options_.compile,
                                     timing_of(simulations_, options_));
   }
 
-  Program(compiler::Executable executable, const sim::Board& board, runtime::RunOptions options)
+  CompiledGraph(compiler::Executable executable, const sim::Board& board, runtime::RunOptions options)
       : options_(std::move(options)),
         simulations_(board, options_.parallelism),
         executable_(std::move(executable)),
-        executor_(executable_, simulations_.board(), options_) {}
+        runner_(executable_, simulations_.board(), options_) {}
 
   std::vector<Returned> run(const std::vector<Given>& arguments, bool exact) {
     std::vector<HostArray> arrays = borrowed(arguments);
     {
       const nb::gil_scoped_release others_run;
       const std::scoped_lock lock(mutex_);
-      arrays = executor_.run(arrays, 0, exact);
+      arrays = runner_.run(arrays, 0, exact);
     }
     return to_numpy(arrays);
   }
 
   void export_once(const std::vector<Given>& arguments, size_t place) {
-    executor_.export_once(borrowed(arguments), place);
+    runner_.export_once(borrowed(arguments), place);
   }
 
   [[nodiscard]] runtime::PccReport check(const std::vector<Given>& arguments) const {
@@ -116,13 +116,13 @@ class Program {
 
   // Each host op is what, its source and its location. `weights` is empty, or has a number for each program: where one
   // program runs with several, each is a block of its own, whose weights take their own room.
-  static runtime::Profile simulate(const std::string& name, const std::vector<Program*>& programs,
+  static runtime::Profile simulate(const std::string& name, const std::vector<CompiledGraph*>& programs,
                                    const std::vector<std::tuple<std::string, std::string, std::string>>& host_ops,
                                    std::optional<double> pcc, const std::vector<int64_t>& weights) {
     std::vector<const compiler::Executable*> graphs;
     graphs.reserve(programs.size());
-    std::map<std::pair<const Program*, int64_t>, compiler::Executable> blocks;
-    for (const Program* program : programs) {
+    std::map<std::pair<const CompiledGraph*, int64_t>, compiler::Executable> blocks;
+    for (const CompiledGraph* program : programs) {
       program->check_runs_beside(*programs[0], name);
       graphs.push_back(
           weights.empty()
@@ -140,7 +140,7 @@ class Program {
   }
 
  private:
-  void check_runs_beside(const Program& first, const std::string& name) const {
+  void check_runs_beside(const CompiledGraph& first, const std::string& name) const {
     const sim::Board& board = simulations_.board();
     const sim::Board& other = first.simulations_.board();
     if (board.config != other.config) {
@@ -154,7 +154,7 @@ class Program {
   runtime::RunOptions options_;
   runtime::Simulations simulations_;
   compiler::Executable executable_;
-  runtime::Executor executor_;
+  runtime::GraphRunner runner_;
   std::mutex mutex_;
 };
 
@@ -223,17 +223,17 @@ void define(nb::module_& module) {
       .def("report", [](const PccReport& report, size_t top) {
         return viz::pcc_report({.ops = report.ops}, top, viz::terminal_width());
       });
-  nb::class_<Program>(module, "Program")
+  nb::class_<CompiledGraph>(module, "CompiledGraph")
       .def(nb::init<const std::string&, const std::string&, nb::handle>())
-      .def("run", &Program::run)
-      .def("export_once", &Program::export_once)
-      .def("check", &Program::check);
+      .def("run", &CompiledGraph::run)
+      .def("export_once", &CompiledGraph::export_once)
+      .def("check", &CompiledGraph::check);
   nb::class_<analysis::Sweep>(module, "Sweep")
       .def("__init__", &make_sweep)
       .def("report", [](const analysis::Sweep& sweep) { return viz::sweep_report(sweep, viz::terminal_width()); })
       .def("csv", &viz::sweep_csv)
       .def("svg", &viz::sweep_svg);
-  module.def("simulate", &Program::simulate, "name"_a, "programs"_a, "host_ops"_a, "pcc"_a.none(),
+  module.def("simulate", &CompiledGraph::simulate, "name"_a, "programs"_a, "host_ops"_a, "pcc"_a.none(),
              "weights"_a = std::vector<int64_t>());
   module.def("diff", [](const Profile& a, const Profile& b, size_t top) {
     return viz::diff_report(analysis::diff(a, b), top, viz::terminal_width());
@@ -266,7 +266,7 @@ void define(nb::module_& module) {
 }  // namespace
 
 nb::object program_of(compiler::Executable executable, const sim::Board& board, const runtime::RunOptions& options) {
-  return nb::cast(new Program(std::move(executable), board, options), nb::rv_policy::take_ownership);
+  return nb::cast(new CompiledGraph(std::move(executable), board, options), nb::rv_policy::take_ownership);
 }
 
 }  // namespace tensim

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "compiler/codegen/code.h"
-#include "kernels/values/spread.h"
+#include "kernels/values/mesh_values.h"
 
 namespace tensim::compiler::codegen {
 

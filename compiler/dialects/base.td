@@ -68,10 +68,10 @@ class CheckedOp<Dialect dialect, string mnemonic, dag inputs, string check, list
 class TTIROp<string mnemonic, dag inputs, string check, list<Trait> traits = [Pure], dag outputs = OneTensor>
     : CheckedOp<TTIR_Dialect, mnemonic, inputs, check, traits, outputs>;
 
-class TTIRTwinOp<string mnemonic, string twin, dag inputs, string check, list<Trait> traits = [Pure],
+class TTIRDirectOp<string mnemonic, string ttnn_name, dag inputs, string check, list<Trait> traits = [Pure],
                  dag outputs = OneTensor>
-    : CheckedOp<TTIR_Dialect, mnemonic, inputs, check, traits # [DeclareOpInterfaceMethods<HasTwin>], outputs,
-                "::llvm::StringRef $cppClass::twin() { return \"ttnn." # twin # "\"; }">;
+    : CheckedOp<TTIR_Dialect, mnemonic, inputs, check, traits # [DeclareOpInterfaceMethods<HasTtnnOp>], outputs,
+                "::llvm::StringRef $cppClass::ttnn_name() { return \"ttnn." # ttnn_name # "\"; }">;
 
 class TTNNHostOp<string mnemonic, dag inputs, string check>
     : CheckedOp<TTNN_Dialect, mnemonic, inputs, check, [Pure], OneTensor>;
@@ -83,8 +83,8 @@ class TTNNOp<string mnemonic, dag inputs, string check, string call, list<Trait>
                 "::tensim::kernels::OpSpec $cppClass::call() { auto op = *this; return " # call # "; }">;
 
 // One op in both dialects. `settings` are attributes that only the TTNN op has.
-multiclass Twins<string ttir, string ttnn, dag inputs, string check, string call, dag settings = (ins),
+multiclass OpPair<string ttir, string ttnn, dag inputs, string check, string call, dag settings = (ins),
                  list<Trait> traits = [Pure], dag outputs = OneTensor> {
-  def TTIR_#NAME#Op : TTIRTwinOp<ttir, ttnn, inputs, check, traits, outputs>;
+  def TTIR_#NAME#Op : TTIRDirectOp<ttir, ttnn, inputs, check, traits, outputs>;
   def TTNN_#NAME#Op : TTNNOp<ttnn, !con(inputs, settings), check, call, traits, outputs>;
 }

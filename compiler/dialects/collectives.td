@@ -1,30 +1,30 @@
 // The ops between chips, and those that say how a tensor lies on them. Their function has the mesh: see mesh.h.
 
-defm AllGather : Twins<"all_gather", "all_gather", (ins Tensor:$input, Int:$all_gather_dim, Int:$cluster_axis),
+defm AllGather : OpPair<"all_gather", "all_gather", (ins Tensor:$input, Int:$all_gather_dim, Int:$cluster_axis),
     "verify_exchange(op, getClusterAxis(), std::nullopt, getAllGatherDim())",
     "call_of(op, kernels::AllGather{group_of(op, getClusterAxis()), input_axis(op, getAllGatherDim())})">;
-defm MeshPartition : Twins<"mesh_partition", "mesh_partition", (ins Tensor:$input, Int:$dim, Int:$cluster_axis),
+defm MeshPartition : OpPair<"mesh_partition", "mesh_partition", (ins Tensor:$input, Int:$dim, Int:$cluster_axis),
     "verify_exchange(op, getClusterAxis(), getDim(), std::nullopt)",
     "call_of(op, kernels::MeshPartition{group_of(op, getClusterAxis()), input_axis(op, getDim())})">;
-defm AllToAll : Twins<"all_to_all", "experimental.all_to_all_async_generic",
+defm AllToAll : OpPair<"all_to_all", "experimental.all_to_all_async_generic",
     (ins Tensor:$input, Int:$split_dim, Int:$concat_dim, Int:$cluster_axis),
     "verify_exchange(op, getClusterAxis(), getSplitDim(), getConcatDim())",
     "call_of(op, kernels::AllToAll{group_of(op, getClusterAxis()), input_axis(op, getSplitDim()), input_axis(op, getConcatDim())})">;
 
 // `reduce` is sum, mean, max or min. TTNN has only the first.
 defvar Combined = (ins Tensor:$input, Int:$cluster_axis, DefaultValuedStrAttr<StrAttr, "sum">:$reduce);
-defm AllReduce : Twins<"all_reduce", "all_reduce", Combined,
+defm AllReduce : OpPair<"all_reduce", "all_reduce", Combined,
     "verify_combination(op, getClusterAxis(), std::nullopt, getReduce())",
     "call_of(op, kernels::AllReduce{group_of(op, getClusterAxis())})">;
-defm ReduceScatter : Twins<"reduce_scatter", "reduce_scatter", !con(Combined, (ins Int:$scatter_dim)),
+defm ReduceScatter : OpPair<"reduce_scatter", "reduce_scatter", !con(Combined, (ins Int:$scatter_dim)),
     "verify_combination(op, getClusterAxis(), getScatterDim(), getReduce())",
     "call_of(op, kernels::ReduceScatter{group_of(op, getClusterAxis()), input_axis(op, getScatterDim())})">;
 
 // A sender and then a receiver, for each pair. A chip that is sent nothing gets zeros.
-defm CollectivePermute : Twins<"collective_permute", "point_to_point", (ins Tensor:$input, Ints:$source_target_pairs),
+defm CollectivePermute : OpPair<"collective_permute", "point_to_point", (ins Tensor:$input, Ints:$source_target_pairs),
     "verify_pairs(op, getSourceTargetPairs())", "point_to_point_call(op)">;
 
-defm RingAttention : Twins<"ring_attention", "transformer.ring_joint_scaled_dot_product_attention",
+defm RingAttention : OpPair<"ring_attention", "transformer.ring_joint_scaled_dot_product_attention",
     (ins Tensor:$query, Tensor:$key, Tensor:$value, Int:$cluster_axis, BoolOr<"true">:$is_causal,
          OptionalAttr<Real>:$scale),
     "verify_ring_attention(op, getClusterAxis())", "ring_attention_call(op)", Computes>;

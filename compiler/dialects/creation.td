@@ -1,7 +1,7 @@
 // Ops that make a tensor from nothing. TTNN fills these on the host and uploads them.
 
 multiclass Creation<string ttir, string ttnn, dag attributes, string check> {
-  def TTIR_#NAME#Op : TTIRTwinOp<ttir, ttnn, attributes, check>;
+  def TTIR_#NAME#Op : TTIRDirectOp<ttir, ttnn, attributes, check>;
   def TTNN_#NAME#Op : TTNNHostOp<ttnn, attributes, check>;
 }
 

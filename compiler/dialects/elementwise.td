@@ -5,7 +5,7 @@ defvar Pointwise = [Pure, ElementwiseOp];
 multiclass Unary<string ttir, string ttnn = ttir, dag attributes = (ins), string arguments = "",
                  string function = "kernels::UnaryFunction::" # NAME> {
   defvar inputs = !con((ins Tensor:$input), attributes);
-  def TTIR_#NAME#Op : TTIRTwinOp<ttir, ttnn, inputs, "verify_same_shape(op)", Pointwise>;
+  def TTIR_#NAME#Op : TTIRDirectOp<ttir, ttnn, inputs, "verify_same_shape(op)", Pointwise>;
   def TTNN_#NAME#Op : TTNNOp<ttnn, inputs, "verify_same_shape(op)",
                              "unary_call(op, " # function # ", {" # arguments # "})", Pointwise>;
 }
@@ -68,7 +68,7 @@ defm Typecast : Unary<"typecast">;
 
 // In TTNN the second operand may be a number.
 multiclass Binary<string ttir, string ttnn = ttir, string function = NAME> {
-  def TTIR_#NAME#Op : TTIRTwinOp<ttir, ttnn, (ins Tensor:$lhs, Tensor:$rhs), "verify_elementwise(op, 2)", Pointwise>;
+  def TTIR_#NAME#Op : TTIRDirectOp<ttir, ttnn, (ins Tensor:$lhs, Tensor:$rhs), "verify_elementwise(op, 2)", Pointwise>;
   def TTNN_#NAME#Op : TTNNOp<ttnn, (ins Tensor:$lhs, Optional<Tensor>:$rhs, OptionalAttr<Real>:$scalar),
                              "verify_elementwise(op, getScalar() ? 1 : 2)",
                              "binary_call(op, kernels::BinaryFunction::" # function # ", getScalar())", Pointwise>;
@@ -110,7 +110,7 @@ def TTIR_HypotOp : TTIROp<"hypot", (ins Tensor:$lhs, Tensor:$rhs), "verify_eleme
 def TTIR_ClampTensorOp : TTIROp<"clamp_tensor", (ins Tensor:$input, Tensor:$min, Tensor:$max),
                                 "verify_elementwise(op, 3)", Pointwise>;
 
-def TTIR_WhereOp : TTIRTwinOp<"where", "where", (ins Tensor:$condition, Tensor:$if_true, Tensor:$if_false),
+def TTIR_WhereOp : TTIRDirectOp<"where", "where", (ins Tensor:$condition, Tensor:$if_true, Tensor:$if_false),
                               "verify_elementwise(op, 3)", Pointwise>;
 def TTNN_WhereOp : TTNNOp<"where",
     (ins Tensor:$condition, Variadic<Tensor>:$branches, OptionalAttr<Real>:$if_true, OptionalAttr<Real>:$if_false),

@@ -1,11 +1,11 @@
 // Ops that read or write at positions given by a tensor.
 
-defm Embedding : Twins<"embedding", "embedding", (ins Tensor:$indices, Tensor:$table), "verify_embedding(op)",
+defm Embedding : OpPair<"embedding", "embedding", (ins Tensor:$indices, Tensor:$table), "verify_embedding(op)",
                        "call_of(op, kernels::Embedding{})">;
-defm GatherDim : Twins<"gather_dim", "gather", (ins Tensor:$input, Tensor:$indices, Int:$dim),
+defm GatherDim : OpPair<"gather_dim", "gather", (ins Tensor:$input, Tensor:$indices, Int:$dim),
                        "verify_gather_dim(op, getDim())", "call_of(op, kernels::Gather{input_axis(op, getDim())})">;
 // Without `reduce` the source overwrites the input.
-defm Scatter : Twins<"scatter", "scatter",
+defm Scatter : OpPair<"scatter", "scatter",
                      (ins Tensor:$input, Tensor:$indices, Tensor:$source, Int:$dim, OptionalAttr<StrAttr>:$reduce),
                      "verify_scatter(op, getDim())", "call_of(op, kernels::Scatter{input_axis(op, getDim())})">;
 
@@ -19,17 +19,17 @@ def TTIR_ScatterSlicesOp : TTIROp<"scatter_slices",
     "describe_slices(op)">;
 
 defvar CacheWrite = (ins Tensor:$cache, Tensor:$input);
-defm UpdateCache : Twins<"update_cache", "update_cache",
+defm UpdateCache : OpPair<"update_cache", "update_cache",
                          !con(CacheWrite, (ins Tensor:$positions, IntOr<0>:$batch_offset)),
                          "verify_update_cache(op)", "call_of(op, kernels::UpdateCache{})", (ins), InPlace>;
 // Without `positions` it writes from the first. They do not change its time.
-defm FillCache : Twins<"fill_cache", "fill_cache",
+defm FillCache : OpPair<"fill_cache", "fill_cache",
                        !con(CacheWrite, (ins Optional<Tensor>:$positions, IntOr<0>:$batch_offset)),
                        "verify_fill_cache(op, getBatchOffset())", "call_of(op, kernels::FillCache{}, 2)", (ins),
                        InPlace>;
-defm PagedUpdateCache : Twins<"paged_update_cache", "experimental.paged_update_cache",
+defm PagedUpdateCache : OpPair<"paged_update_cache", "experimental.paged_update_cache",
                               !con(CacheWrite, (ins Tensor:$positions, Optional<Tensor>:$page_table)),
                               "verify_cache(op)", "call_of(op, kernels::UpdateCache{true}, 3)", (ins), InPlace>;
-defm PagedFillCache : Twins<"paged_fill_cache", "experimental.paged_fill_cache",
+defm PagedFillCache : OpPair<"paged_fill_cache", "experimental.paged_fill_cache",
                             !con(CacheWrite, (ins Tensor:$page_table, Optional<Tensor>:$users)),
                             "verify_cache(op)", "paged_fill_call(op)", (ins), InPlace>;

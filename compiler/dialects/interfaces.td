@@ -10,8 +10,8 @@ class CompilerInterface<string name, string text> : OpInterface<name> {
 def ElementwiseOp : CompilerInterface<"ElementwiseOp", "Works on each element alone, and broadcasts its operands.">;
 def InPlaceOp : CompilerInterface<"InPlaceOp", "Overwrites its first operand. Its result is the same memory.">;
 
-def HasTwin : CompilerInterface<"HasTwin", "A TTIR op that becomes a TTNN op with the same operands and attributes."> {
-  let methods = [InterfaceMethod<"The TTNN op's name.", "::llvm::StringRef", "twin">];
+def HasTtnnOp : CompilerInterface<"HasTtnnOp", "A TTIR op that becomes a TTNN op with the same operands and attributes."> {
+  let methods = [InterfaceMethod<"The TTNN op's name.", "::llvm::StringRef", "ttnn_name">];
 }
 
 def DeviceCall : CompilerInterface<"DeviceCall", "A TTNN op that runs on the device. The others run on the host."> {

@@ -5,9 +5,9 @@ defvar MatmulSettings = !con((ins OptionalAttr<TTNN_MatmulConfigAttr>:$program_c
 defvar MatmulCheck = "verify_matmul(op, getTransposeA(), getTransposeB())";
 defvar MatmulCall = "matmul_call(op, getProgramConfigAttr(), getTransposeA(), getTransposeB())";
 
-defm Matmul : Twins<"matmul", "matmul", !con((ins Tensor:$a, Tensor:$b), Transposes), MatmulCheck, MatmulCall,
+defm Matmul : OpPair<"matmul", "matmul", !con((ins Tensor:$a, Tensor:$b), Transposes), MatmulCheck, MatmulCall,
                     MatmulSettings>;
-defm Linear : Twins<"linear", "linear", !con((ins Tensor:$a, Tensor:$b, Optional<Tensor>:$bias), Transposes),
+defm Linear : OpPair<"linear", "linear", !con((ins Tensor:$a, Tensor:$b, Optional<Tensor>:$bias), Transposes),
                     MatmulCheck, MatmulCall, MatmulSettings>;
 
 def TTIR_DotGeneralOp : TTIROp<"dot_general",

@@ -3,7 +3,7 @@
 
 #include "compiler/dialects/tensors.h"
 #include "kernels/collectives/params.h"
-#include "kernels/values/spread.h"
+#include "kernels/values/mesh_values.h"
 
 namespace tensim::compiler {
 

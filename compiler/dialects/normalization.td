@@ -1,6 +1,6 @@
 // Softmax and the norms.
 
-defm Softmax : Twins<"softmax", "softmax", (ins Tensor:$input, Int:$dimension, BoolOr<"false">:$numericStable),
+defm Softmax : OpPair<"softmax", "softmax", (ins Tensor:$input, Int:$dimension, BoolOr<"false">:$numericStable),
                      "verify_along(op, getDimension())",
                      "call_of(op, kernels::Softmax{input_axis(op, getDimension()), getNumericStable()})", Computes>;
 
@@ -10,7 +10,7 @@ defvar Segmented = [Pure, AttrSizedOperandSegments];
 multiclass RowNorm<string mnemonic, string rms> {
   defvar inputs = !con(Normed, (ins RealOr<"1e-5">:$epsilon, Ints:$normalized_shape));
   defvar check = "verify_row_norm(op, getNormalizedShape())";
-  def TTIR_#NAME#Op : TTIRTwinOp<mnemonic, mnemonic, inputs, check, Segmented>;
+  def TTIR_#NAME#Op : TTIRDirectOp<mnemonic, mnemonic, inputs, check, Segmented>;
   def TTNN_#NAME#Op : TTNNOp<mnemonic, !con(inputs, Computes), check,
       "call_of(op, kernels::LayerNorm{" # rms # ", false, bool(getWeight()), bool(getBias()), getEpsilon()})",
       Segmented>;
@@ -19,7 +19,7 @@ multiclass RowNorm<string mnemonic, string rms> {
 defm LayerNorm : RowNorm<"layer_norm", "false">;
 defm RmsNorm : RowNorm<"rms_norm", "true">;
 
-defm GroupNorm : Twins<"group_norm", "group_norm",
+defm GroupNorm : OpPair<"group_norm", "group_norm",
                        !con(Normed, (ins RealOr<"1e-12">:$epsilon, Int:$num_groups, IntOr<3>:$channel_dim)),
                        "verify_group_norm(op, getNumGroups(), getChannelDim())",
                        "call_of(op, kernels::GroupNorm{getNumGroups(), getEpsilon()})", Computes, Segmented>;

@@ -5,7 +5,7 @@ defvar ReduceCheck = "verify_reduction(op, getDimArg(), getKeepDim())";
 
 // A row's name is also that of its function in kernels/reduction/params.h.
 multiclass Reduction<string mnemonic> {
-  def TTIR_#NAME#Op : TTIRTwinOp<mnemonic, mnemonic, Reduced, ReduceCheck>;
+  def TTIR_#NAME#Op : TTIRDirectOp<mnemonic, mnemonic, Reduced, ReduceCheck>;
   def TTNN_#NAME#Op : TTNNOp<mnemonic, !con(Reduced, Computes), ReduceCheck,
                              "reduce_call(op, kernels::ReduceFunction::" # NAME # ", getDimArg())">;
 }
@@ -19,11 +19,11 @@ defm Product : Reduction<"prod">;
 def TTIR_ReduceAndOp : TTIROp<"reduce_and", Reduced, ReduceCheck>;
 def TTIR_ReduceOrOp : TTIROp<"reduce_or", Reduced, ReduceCheck>;
 
-defm ArgMax : Twins<"argmax", "argmax", Reduced, ReduceCheck, "argmax_call(op)">;
+defm ArgMax : OpPair<"argmax", "argmax", Reduced, ReduceCheck, "argmax_call(op)">;
 
 // Both launch the same device op.
 multiclass Scan<string mnemonic> {
-  defm "" : Twins<mnemonic, mnemonic, (ins Tensor:$input, Int:$dim), "verify_along(op, getDim())",
+  defm "" : OpPair<mnemonic, mnemonic, (ins Tensor:$input, Int:$dim), "verify_along(op, getDim())",
                   "call_of(op, kernels::CumSum{input_axis(op, getDim())})">;
 }
 
@@ -31,9 +31,9 @@ defm CumSum : Scan<"cumsum">;
 defm CumProd : Scan<"cumprod">;
 
 defvar ValuesAndIndices = (outs Tensor:$values, Tensor:$indices);
-defm TopK : Twins<"topk", "topk", (ins Tensor:$input, Int:$k, IntOr<-1>:$dim, BoolOr<"true">:$largest),
+defm TopK : OpPair<"topk", "topk", (ins Tensor:$input, Int:$k, IntOr<-1>:$dim, BoolOr<"true">:$largest),
                   "verify_top_k(op, getDim(), getK())", "top_k_call(op, getDim(), getLargest())", (ins), [Pure],
                   ValuesAndIndices>;
-defm Sort : Twins<"sort", "sort", (ins Tensor:$input, IntOr<-1>:$dim, BoolOr<"false">:$descending),
+defm Sort : OpPair<"sort", "sort", (ins Tensor:$input, IntOr<-1>:$dim, BoolOr<"false">:$descending),
                   "verify_top_k(op, getDim(), std::nullopt)", "top_k_call(op, getDim(), getDescending())", (ins),
                   [Pure], ValuesAndIndices>;

@@ -1,26 +1,26 @@
 // Ops that rearrange elements. Where the result's type says everything, the op has no attribute that repeats it.
 
-defm Reshape : Twins<"reshape", "reshape", (ins Tensor:$input), "verify_reshape(op)",
+defm Reshape : OpPair<"reshape", "reshape", (ins Tensor:$input), "verify_reshape(op)",
                      "call_of(op, kernels::Reshape{})">;
-defm Permute : Twins<"permute", "permute", (ins Tensor:$input, Ints:$permutation),
+defm Permute : OpPair<"permute", "permute", (ins Tensor:$input, Ints:$permutation),
                      "verify_permute(op, getPermutation())", "permute_call(op)">;
-defm Concat : Twins<"concat", "concat", (ins Variadic<Tensor>:$inputs, Int:$dim), "verify_concat(op, getDim())",
+defm Concat : OpPair<"concat", "concat", (ins Variadic<Tensor>:$inputs, Int:$dim), "verify_concat(op, getDim())",
                     "call_of(op, kernels::Concat{input_axis(op, getDim())})">;
-defm Repeat : Twins<"repeat", "repeat", (ins Tensor:$input), "verify_repeat(op)", "call_of(op, kernels::Repeat{})">;
+defm Repeat : OpPair<"repeat", "repeat", (ins Tensor:$input), "verify_repeat(op)", "call_of(op, kernels::Repeat{})">;
 // Padding is a pair, before and after, for each dimension.
-defm Pad : Twins<"pad", "pad", (ins Tensor:$input, Ints:$padding, RealOr<"0.0">:$value),
+defm Pad : OpPair<"pad", "pad", (ins Tensor:$input, Ints:$padding, RealOr<"0.0">:$value),
                  "verify_pad(op, getPadding())", "pad_call(op)">;
 
 // Between float32 and a 32-bit integer, with the bits kept.
-defm Bitcast : Twins<"bitcast", "bitcast", (ins Tensor:$input), "verify_bitcast(op)",
+defm Bitcast : OpPair<"bitcast", "bitcast", (ins Tensor:$input), "verify_bitcast(op)",
                      "unary_call(op, kernels::UnaryFunction::Typecast, {})">;
 // The same between any types of one width. The importer writes it in terms of the one above.
 def TTIR_BitcastConvertOp : TTIROp<"bitcast_convert", (ins Tensor:$input), "verify_bitcast_convert(op)">;
 
-def TTIR_BroadcastOp : TTIRTwinOp<"broadcast", "repeat", (ins Tensor:$input), "verify_broadcast(op)">;
+def TTIR_BroadcastOp : TTIRDirectOp<"broadcast", "repeat", (ins Tensor:$input), "verify_broadcast(op)">;
 
 defvar SliceBounds = (ins Ints:$begins, Ints:$ends, Ints:$step);
-def TTIR_SliceOp : TTIRTwinOp<"slice_static", "slice", !con((ins Tensor:$input), SliceBounds),
+def TTIR_SliceOp : TTIRDirectOp<"slice_static", "slice", !con((ins Tensor:$input), SliceBounds),
                               "verify_slice(op, getBegins(), getEnds(), getStep())">;
 // With `bounds`, the begins and ends are read from those tensors, and the attributes stand in for them when timing.
 def TTNN_SliceOp : TTNNOp<"slice", !con((ins Tensor:$input, Variadic<Tensor>:$bounds), SliceBounds),

@@ -34,7 +34,7 @@ def TTIR_PoolingOp : TTIROp<"pooling",
     "describe_pool(op)">;
 def TTIR_GlobalAvgPool2dOp : TTIROp<"global_avg_pool2d", (ins Tensor:$input), "verify_global_pool(op)">;
 
-defm Upsample : Twins<"upsample2d", "upsample",
+defm Upsample : OpPair<"upsample2d", "upsample",
                       (ins Tensor:$input, Ints:$scale_factor, DefaultValuedStrAttr<StrAttr, "nearest">:$mode),
                       "verify_upsample(op, getScaleFactor(), getMode())", "upsample_call(op)">;
 

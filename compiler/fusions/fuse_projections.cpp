@@ -6,7 +6,7 @@
 #include "compiler/locations.h"
 #include "compiler/passes/constants.h"
 #include "compiler/passes/weight_formats.h"
-#include "compiler/placement/menu.h"
+#include "compiler/placement/search_space.h"
 
 namespace tensim::compiler {
 namespace {

@@ -8,10 +8,10 @@ LogicalResult convert_to_ttnn(FuncOp function, const Target& /*target*/) {
   mlir::IRRewriter rewriter(function.getContext());
   for (Operation& op : llvm::make_early_inc_range(function.front())) {
     if (!llvm::isa_and_present<ttir::TTIRDialect>(op.getDialect())) continue;
-    auto row = dyn_cast<HasTwin>(op);
+    auto row = dyn_cast<HasTtnnOp>(op);
     if (!row) return op.emitOpError() << "has no TTNN call of its own; run the decompose passes first";
     rewriter.setInsertionPoint(&op);
-    rewriter.replaceOp(&op, rewriter.create(op.getLoc(), rewriter.getStringAttr(row.twin()), op.getOperands(),
+    rewriter.replaceOp(&op, rewriter.create(op.getLoc(), rewriter.getStringAttr(row.ttnn_name()), op.getOperands(),
                                             op.getResultTypes(), op.getAttrDictionary().getValue()));
   }
   return success();

@@ -11,8 +11,8 @@
 #include "compiler/passes/constants.h"
 #include "compiler/passes/rewriting.h"
 #include "compiler/placement/allocate.h"
-#include "compiler/placement/menu.h"
 #include "compiler/placement/planner.h"
+#include "compiler/placement/search_space.h"
 
 namespace tensim::compiler {
 namespace {
@@ -136,11 +136,11 @@ class Placer {
 
     // Without a trace, a launch costs little while the host runs ahead, and its whole time once it has fallen behind.
     const sim::DispatchConfig& dispatch = costs_.board().dispatch;
-    const Menu menu(*base_, pins_, target_.options.level, costs_.board());
-    std::optional<Placed> best = plan(menu, dispatch.kernel_gap_ns);
-    if (!costs_.timing().traced && target_.options.level > 1) keep_faster(best, plan(menu, dispatch.host_enqueue_ns));
+    const SearchSpace space(*base_, pins_, target_.options.level, costs_.board());
+    std::optional<Placed> best = plan(space, dispatch.kernel_gap_ns);
+    if (!costs_.timing().traced && target_.options.level > 1) keep_faster(best, plan(space, dispatch.host_enqueue_ns));
     if (target_.options.level > 1)
-      keep_faster(best, plan(Menu(*base_, pins_, 1, costs_.board()), dispatch.kernel_gap_ns));
+      keep_faster(best, plan(SearchSpace(*base_, pins_, 1, costs_.board()), dispatch.kernel_gap_ns));
     if (!best && is_pinned)
       throw Error("the overrides are each legal, but their tensors and buffers do not fit L1 together{}", trouble_);
     // An op that cannot run is reported when the model is simulated.
@@ -191,8 +191,8 @@ class Placer {
   }
 
   // Each clash in L1 takes something from the plan, until there is none or no plan.
-  std::optional<Placed> plan(const Menu& menu, double launch_ns) {
-    Planner planner(*base_, menu.choices(), menu.movable(), costs_);
+  std::optional<Placed> plan(const SearchSpace& space, double launch_ns) {
+    Planner planner(*base_, space.choices(), space.movable(), costs_);
     std::map<TensorId, size_t> spills;
     while (planner.solve(launch_ns)) {
       Placed placed(function_, *base_, trace_.steps, planner, costs_);

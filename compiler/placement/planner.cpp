@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "compiler/placement/allocate.h"
-#include "compiler/placement/menu.h"
+#include "compiler/placement/search_space.h"
 #include "kernels/choices/choices.h"
 
 namespace tensim::compiler {

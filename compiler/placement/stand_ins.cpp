@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 #include "compiler/placement/allocate.h"
-#include "compiler/placement/menu.h"
+#include "compiler/placement/search_space.h"
 
 namespace tensim::compiler {
 namespace {

@@ -13,7 +13,7 @@ void build(const AllGather& params, Workload& workload) {
   const int usual = bytes <= 4096 ? 1 : bytes <= 256 * 1024 ? 2 : 4;
   const sim::GlobalSemaphore& started = workload.fabric().semaphore("started");
   const sim::GlobalSemaphore& landed = workload.fabric().semaphore("landed");
-  for (const Worker& worker : make_crew(workload, group, params.workers > 0 ? params.workers : usual)) {
+  for (const Worker& worker : make_workers(workload, group, params.workers > 0 ? params.workers : usual)) {
     Program& program = *worker.program;
     const Relay::Cargo cargo{&program.input(), &program.output(),
                              worker.next != nullptr ? &worker.next->output() : nullptr, parts};

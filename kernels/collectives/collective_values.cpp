@@ -1,7 +1,7 @@
 // The values of the collectives. Each takes the tensors of one line of chips, and gives theirs.
 #include "base/error.h"
 #include "kernels/values/evaluation.h"
-#include "kernels/values/spread.h"
+#include "kernels/values/mesh_values.h"
 
 namespace tensim::kernels {
 namespace {
@@ -87,7 +87,7 @@ Line exchange(const Params& /*params*/, const Exchange& /*line*/) {
 
 }  // namespace
 
-Spread evaluate_collective(const DeviceWork& work, std::span<const Spread> inputs, Arithmetic arithmetic) {
+MeshValues evaluate_collective(const DeviceWork& work, std::span<const MeshValues> inputs, Arithmetic arithmetic) {
   const ChipGroup& group = *group_of(work.call);
   std::vector<Values> results(group.mesh.chips());
   for (int first = 0; first < group.mesh.chips(); ++first) {
@@ -100,7 +100,7 @@ Spread evaluate_collective(const DeviceWork& work, std::span<const Spread> input
     const Line own = std::visit([&](const auto& params) { return exchange(params, line); }, work.call.params);
     for (int position = 0; position < group.chips(); ++position) results[line.chips[position]] = own[position];
   }
-  return Spread(std::move(results));
+  return MeshValues(std::move(results));
 }
 
 }  // namespace tensim::kernels

@@ -1,6 +1,6 @@
 // All-to-all and point-to-point. A worker addresses its packets to a distant chip, and the routers pass them on.
 #include "kernels/collectives/collectives.h"
-#include "kernels/collectives/crew.h"
+#include "kernels/collectives/workers.h"
 
 namespace tensim::kernels {
 namespace {
@@ -65,7 +65,7 @@ std::vector<Courier*> make_couriers(Workload& workload, const ChipGroup& group, 
   const sim::GlobalSemaphore& started = workload.fabric().semaphore("started");
   const sim::GlobalSemaphore& landed = workload.fabric().semaphore("landed");
   std::vector<Courier*> couriers;
-  for (const Worker& worker : make_crew(workload, group, 1))
+  for (const Worker& worker : make_workers(workload, group, 1))
     couriers.push_back(&worker.program->keep(Courier{worker, page, &started, &landed}));
   return couriers;
 }

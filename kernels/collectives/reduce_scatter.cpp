@@ -1,7 +1,7 @@
 // Partial sums travel towards the chip that owns them, and each chip on the way adds its own part.
 // A line works inwards from both ends, and the owner adds the two. A ring sends half of the pages each way round.
 #include "kernels/collectives/collectives.h"
-#include "kernels/collectives/crew.h"
+#include "kernels/collectives/workers.h"
 #include "kernels/common/passes.h"
 
 namespace tensim::kernels {
@@ -70,7 +70,7 @@ struct Summer {
     for (int64_t page = block.first; page < block.end(); ++page)
       (is_first ? *partial : worker.program->output()).write(core, page);
     co_await (is_first ? core.noc_async_write_barrier() : core.noc_async_writes_flushed());
-    if (is_first) core.noc_semaphore_inc(worker.own(*first_sum), worker.twin);
+    if (is_first) core.noc_semaphore_inc(worker.own(*first_sum), worker.opposite_core);
   }
 
   Kernel write(DataMover& core) const {
@@ -115,7 +115,7 @@ void build(const ReduceScatter& params, Workload& workload) {
   const std::array semaphores = {&fabric.semaphore("started"), &fabric.semaphore("landed"),
                                  &fabric.semaphore("first sum")};
   for (const Worker& worker :
-       make_crew(workload, group, params.workers > 0 ? params.workers : usual_workers(group, whole))) {
+       make_workers(workload, group, params.workers > 0 ? params.workers : usual_workers(group, whole))) {
     Program& program = *worker.program;
     Range pages = worker.share(workload.op().outputs[0].pages());
     const int64_t blocks_to_a_signal = std::clamp<int64_t>(pages.count / kBlock / 2, 1, group.ring ? 80 : 20);

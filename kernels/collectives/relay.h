@@ -2,7 +2,7 @@
 // behind, which it reads back from the gathered tensor.
 #pragma once
 
-#include "kernels/collectives/crew.h"
+#include "kernels/collectives/workers.h"
 
 namespace tensim::kernels {
 

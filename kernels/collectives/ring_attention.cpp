@@ -161,7 +161,7 @@ void build(const RingAttention& params, Workload& workload) {
   const int64_t q_rows = std::min(ceil_div(attention.q_chunk, kTileSide), inputs[0].height_tiles());
   const int64_t k_rows = std::min(ceil_div(attention.k_chunk, kTileSide), inputs[1].height_tiles());
   const int64_t chunks = ceil_div(inputs[0].height_tiles(), q_rows);
-  const std::vector<Worker> crew = make_crew(workload, group, 1, /*apart=*/true);
+  const std::vector<Worker> crew = make_workers(workload, group, 1, /*apart=*/true);
   std::vector<ChipPlan*> plans;
   std::vector<std::array<Semaphore*, 2>> arrivals;
   for (Program& program : workload.programs()) {

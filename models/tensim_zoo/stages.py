@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from tensim.compiled_graph import CompiledGraph
 from tensim.errors import Error
 from tensim.options import Options
 from tensim.profiles import Call
-from tensim.program import Program
 from tensim.pytorch.calls import capture
 
 from tensim_zoo import values
@@ -31,7 +31,7 @@ def run_stages(loader: Loader, settings: Settings) -> Findings:
     graph = capture(loader.name, narrow_model(model), (), inputs, values=False).graph
     yield {"stage": "compile"}
     try:
-        program = Program(graph, Options().updated(settings.all_options))
+        program = CompiledGraph(graph, Options().updated(settings.all_options))
     except Error as error:
         if not _TOO_LARGE.search(str(error)):
             raise

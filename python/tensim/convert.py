@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
+from tensim.compiled_graph import all_arguments
 from tensim.errors import REFUSED, Error
-from tensim.program import all_arguments
 from tensim.request import Imported, ImportedText, Request
 
 _EXTRAS = {"torch": "torch", "onnx": "onnx", "transformers": "zoo", "torchvision": "zoo", "jaxlib": "jax"}

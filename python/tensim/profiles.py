@@ -10,8 +10,8 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from tensim import _native
+from tensim.compiled_graph import CompiledGraph
 from tensim.errors import Error
-from tensim.program import Program
 
 _Record = TypeVar("_Record")
 
@@ -146,7 +146,7 @@ class Call:
     """What one call of a model ran, in order. It is simulated only if someone asks."""
 
     name: str
-    programs: list[Program] = field(default_factory=list)
+    programs: list[CompiledGraph] = field(default_factory=list)
     host_ops: list[HostOp] = field(default_factory=list)
     weights: list[int] = field(default_factory=list)
     """For each program, a hash of which tensors its weights were. Blocks that are alike share a program."""
@@ -174,7 +174,11 @@ class Call:
 
 
 def simulate(
-    name: str, programs: list[_native.Program], weights: list[int], host_ops: list[HostOp], pcc: float | None = None
+    name: str,
+    programs: list[_native.CompiledGraph],
+    weights: list[int],
+    host_ops: list[HostOp],
+    pcc: float | None = None,
 ) -> Profile:
     listed = [(op.ttnn_op, op.source, op.location) for op in host_ops]
     return announced(name, _native.simulate(name, programs, listed, pcc, weights))

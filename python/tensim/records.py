@@ -48,10 +48,10 @@ class Record:
         return self._profile
 
     def _simulate(self) -> Profile:
-        programs: list[_native.Program] = []
+        programs: list[_native.CompiledGraph] = []
         weights: list[int] = []
         host_ops: list[HostOp] = []
-        of_plugin: dict[int, _native.Program] = {}
+        of_plugin: dict[int, _native.CompiledGraph] = {}
         for call in self._calls:
             call.check()
             if isinstance(call, Call):

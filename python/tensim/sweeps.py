@@ -81,7 +81,9 @@ class Sweep:
 def _time(name: str, graphs: Sequence[str], options: Options) -> tuple[Any, ...]:
     """One point. A worker needs only the tensim package for it: no framework, and no weights."""
     try:
-        profile = Profile(_native.simulate(name, [_native.Program(name, text, options) for text in graphs], [], None))
+        profile = Profile(
+            _native.simulate(name, [_native.CompiledGraph(name, text, options) for text in graphs], [], None)
+        )
         if not profile.ops:
             raise Error("no op runs on the device")
     except Error as error:

@@ -18,14 +18,14 @@ using enum Statement::Kind;
 
 constexpr size_t kMostSteps = 1'000'000;
 
-void add_graph(Course& course, size_t graph) {
-  if (course.graphs.size() <= kMostSteps) course.graphs.push_back(static_cast<uint32_t>(graph));
+void add_graph(ControlPath& path, size_t graph) {
+  if (path.graphs.size() <= kMostSteps) path.graphs.push_back(static_cast<uint32_t>(graph));
 }
 
-void note_host_work(const Block& block, const Course& course, bool has_values, std::vector<compiler::HostOp>& ops) {
+void note_host_work(const Block& block, const ControlPath& path, bool has_values, std::vector<compiler::HostOp>& ops) {
   for (const Statement& statement : block) {
-    const auto count = course.counts.find(&statement);
-    if (count == course.counts.end()) continue;
+    const auto count = path.counts.find(&statement);
+    if (count == path.counts.end()) continue;
     if (statement.kind == Branch) {
       ops.push_back({has_values ? "case (the host chooses)" : "case (needs values; timed for its longest branch)",
                      statement.source});
@@ -34,7 +34,7 @@ void note_host_work(const Block& block, const Course& course, bool has_values, s
     } else {
       ops.push_back({fmt::format("while (the host runs {} trips)", count->second), statement.source});
     }
-    for (const Block& inner : statement.blocks) note_host_work(inner, course, has_values, ops);
+    for (const Block& inner : statement.blocks) note_host_work(inner, path, has_values, ops);
   }
 }
 
@@ -73,8 +73,8 @@ void declare(const std::vector<compiler::HostValue>& values, compiler::Executabl
 
 class CompiledProgram::Runner {
  public:
-  Runner(CompiledProgram& compiled, Course& course, const std::atomic<bool>& stop)
-      : slots(compiled.program_.slots), compiled_(compiled), course_(course), stop_(stop) {}
+  Runner(CompiledProgram& compiled, ControlPath& path, const std::atomic<bool>& stop)
+      : slots(compiled.program_.slots), compiled_(compiled), path_(path), stop_(stop) {}
 
   void run(const Block& block) {
     if (stop_) throw Error("{} was stopped", compiled_.program_.name);
@@ -104,31 +104,31 @@ class CompiledProgram::Runner {
     switch (statement.kind) {
       case Run:
         if (const compiler::HostGraph& graph = compiled_.program_.graphs[statement.graph]; !graph.outputs.empty()) {
-          write(graph.outputs, compiled_.executors_[statement.graph].run(read(graph.inputs), statement.graph));
-          add_graph(course_, statement.graph);
+          write(graph.outputs, compiled_.runners_[statement.graph].run(read(graph.inputs), statement.graph));
+          add_graph(path_, statement.graph);
         }
         break;
       case Copy: write(statement.to, read(statement.from)); break;
       case Repeat:
-        course_.counts[&statement] += statement.count;
+        path_.counts[&statement] += statement.count;
         for (int64_t trip = 0; trip < statement.count; ++trip) run(blocks[0]);
         break;
       case While:
         run(blocks[0]);
-        for (int64_t& trips = course_.counts[&statement]; decision(statement) != 0; ++trips) {
+        for (int64_t& trips = path_.counts[&statement]; decision(statement) != 0; ++trips) {
           run(blocks[1]);
           run(blocks[0]);
         }
         break;
       case Branch:
-        ++course_.counts[&statement];
+        ++path_.counts[&statement];
         run(blocks[std::min(static_cast<size_t>(decision(statement)), blocks.size() - 1)]);
         break;
     }
   }
 
   CompiledProgram& compiled_;
-  Course& course_;
+  ControlPath& path_;
   const std::atomic<bool>& stop_;
 };
 
@@ -141,7 +141,7 @@ CompiledProgram::CompiledProgram(compiler::HostProgram program, Simulations& sim
       graphs_[index] = compiler::compile(graph.text, simulations.board(), options.compile,
                                          timing_of(simulations, options, explaining));
     graph.text = {};
-    executors_.emplace_back(graphs_[index], simulations.board(), options);
+    runners_.emplace_back(graphs_[index], simulations.board(), options);
   }
   if (!program_.is_one_graph() || graphs_[0].mesh != program_.mesh) return;
   for (size_t index = 0; index < program_.results.size(); ++index) {
@@ -150,11 +150,11 @@ CompiledProgram::CompiledProgram(compiler::HostProgram program, Simulations& sim
   }
 }
 
-std::vector<HostArray> CompiledProgram::run(std::span<const HostArray> arguments, Course& course,
+std::vector<HostArray> CompiledProgram::run(std::span<const HostArray> arguments, ControlPath& path,
                                             const std::atomic<bool>& stop) {
   if (arguments.size() != program_.arguments.size())
     throw Error("{} takes {} tensors, and got {}", program_.name, program_.arguments.size(), arguments.size());
-  Runner runner(*this, course, stop);
+  Runner runner(*this, path, stop);
   for (size_t index = 0; index < arguments.size(); ++index)
     runner.slots[program_.arguments[index].slot] = arguments[index];
   runner.run(program_.body);
@@ -168,30 +168,30 @@ std::vector<HostArray> CompiledProgram::run(std::span<const HostArray> arguments
   return results;
 }
 
-void CompiledProgram::assume(const Block& block, Course& course) const {
+void CompiledProgram::assume(const Block& block, ControlPath& path) const {
   const auto steps_of = [&](const Block& branch) {
-    Course own;
+    ControlPath own;
     assume(branch, own);
     size_t steps = 0;
     for (const uint32_t graph : own.graphs) steps += graphs_[graph].steps.size();
     return steps;
   };
   for (const Statement& statement : block) {
-    if (statement.kind == Run && !program_.graphs[statement.graph].outputs.empty()) add_graph(course, statement.graph);
+    if (statement.kind == Run && !program_.graphs[statement.graph].outputs.empty()) add_graph(path, statement.graph);
     if (statement.kind == Run || statement.kind == Copy) continue;
-    course.counts[&statement] += std::max<int64_t>(statement.count, 1);
-    if (statement.kind == Branch) assume(*std::ranges::max_element(statement.blocks, {}, steps_of), course);
-    for (size_t part = 0; statement.kind == While && part < 3; ++part) assume(statement.blocks[part % 2], course);
-    for (int64_t trip = 0; trip < statement.count && course.graphs.size() <= kMostSteps; ++trip)
-      assume(statement.blocks[0], course);
+    path.counts[&statement] += std::max<int64_t>(statement.count, 1);
+    if (statement.kind == Branch) assume(*std::ranges::max_element(statement.blocks, {}, steps_of), path);
+    for (size_t part = 0; statement.kind == While && part < 3; ++part) assume(statement.blocks[part % 2], path);
+    for (int64_t trip = 0; trip < statement.count && path.graphs.size() <= kMostSteps; ++trip)
+      assume(statement.blocks[0], path);
   }
 }
 
-compiler::Executable CompiledProgram::along(const Course* course) const {
+compiler::Executable CompiledProgram::along(const ControlPath* path) const {
   if (program_.is_one_graph()) return graphs_[0];
-  Course assumed;
+  ControlPath assumed;
   std::map<size_t, compiler::Executable> approximated;
-  if (course == nullptr) {
+  if (path == nullptr) {
     assume(program_.body, assumed);
     std::map<size_t, std::string> notes;
     note_assumptions(program_.body, "", notes);
@@ -200,7 +200,7 @@ compiler::Executable CompiledProgram::along(const Course* course) const {
       for (compiler::Step& step : approximated[graph].steps) kernels::add_approximation(step.approximation, note);
     }
   }
-  const Course& taken = course != nullptr ? *course : assumed;
+  const ControlPath& taken = path != nullptr ? *path : assumed;
   std::vector<const compiler::Executable*> graphs;
   size_t steps = 0;
   Bytes dram_peak;
@@ -219,7 +219,7 @@ compiler::Executable CompiledProgram::along(const Course* course) const {
   all.graph.reset();
   declare(program_.arguments, all, all.arguments, all.declared_arguments);
   declare(program_.results, all, all.results, all.declared_results);
-  note_host_work(program_.body, taken, course != nullptr, all.host_ops);
+  note_host_work(program_.body, taken, path != nullptr, all.host_ops);
   return all;
 }
 

@@ -77,11 +77,11 @@ compiler::Executable Model::compile(Simulations& simulations, const RunOptions& 
 }
 
 std::vector<kernels::HostArray> Model::follow(std::span<const kernels::HostArray> arguments, Simulations& simulations,
-                                              const RunOptions& options, compiler::Executable& course) const {
+                                              const RunOptions& options, compiler::Executable& path) const {
   CompiledProgram program(*flow_, simulations, options);
-  Course taken;
+  ControlPath taken;
   std::vector<kernels::HostArray> results = program.run(arguments, taken);
-  course = program.along(&taken);
+  path = program.along(&taken);
   return results;
 }
 

@@ -27,11 +27,11 @@ class Model {
   // As TTIR. Throws an Error if it was read as that, or is several graphs.
   [[nodiscard]] const std::string& imported_text() const;
 
-  // A model whose loops or branches the host runs has no one Executable to evaluate. This runs it, and sets `course` to
+  // A model whose loops or branches the host runs has no one Executable to evaluate. This runs it, and sets `path` to
   // what its graphs did.
   [[nodiscard]] bool has_host_flow() const { return flow_.has_value(); }
   std::vector<kernels::HostArray> follow(std::span<const kernels::HostArray> arguments, Simulations& simulations,
-                                         const RunOptions& options, compiler::Executable& course) const;
+                                         const RunOptions& options, compiler::Executable& path) const;
 
  private:
   std::string convert(const std::string& module);

@@ -51,20 +51,18 @@ std::optional<std::string> Call::failure() const {
 
 const Settings& Call::settings() const { return *compiled->settings; }
 
-compiler::Executable Call::executable() const { return compiled->program.along(&course); }
+compiler::Executable Call::executable() const { return compiled->program.along(&path); }
 
 std::shared_ptr<Profile> Call::profile() const {
   const std::scoped_lock timing(compiled->timing);
-  if (!compiled->profile || course != compiled->timed_course) {
+  if (!compiled->profile || path != compiled->timed_path) {
     compiled->profile = std::make_shared<Profile>(run(executable(), compiled->simulations, settings().options));
-    compiled->timed_course = course;
+    compiled->timed_path = path;
   }
   return compiled->profile;
 }
 
-size_t Call::hash() const {
-  return boost::hash_value(std::tuple(compiled.get(), weights, course.graphs, course.counts));
-}
+size_t Call::hash() const { return boost::hash_value(std::tuple(compiled.get(), weights, path.graphs, path.counts)); }
 
 void set_user_thread_test(bool (*is_users_thread)()) { shared().is_users_thread = is_users_thread; }
 

@@ -14,7 +14,7 @@ struct Call {
   std::shared_ptr<Compiled> compiled;  // Null for such a failure.
   std::shared_ptr<Completion> done;
   size_t weights = 0;  // A hash of which buffers its parameters were.
-  Course course;       // Once it is done.
+  ControlPath path;    // Once it is done.
 
   // Waits for it to end.
   [[nodiscard]] std::optional<std::string> failure() const;
@@ -22,9 +22,9 @@ struct Call {
   // The rest are for one that has ended well.
   [[nodiscard]] const Settings& settings() const;
   [[nodiscard]] compiler::Executable executable() const;
-  // It is simulated once for each executable and each course that its loops and branches take.
+  // It is simulated once for each executable and each path that its loops and branches take.
   [[nodiscard]] std::shared_ptr<Profile> profile() const;
-  // The same for calls with the same executable, course and weights.
+  // The same for calls with the same executable, path and weights.
   [[nodiscard]] size_t hash() const;
 };
 

@@ -17,7 +17,7 @@ struct Compiled {
   Simulations simulations;
   CompiledProgram program;
   std::mutex timing;  // For the next two, and the simulations.
-  Course timed_course;
+  ControlPath timed_path;
   std::shared_ptr<Profile> profile;
 };
 

@@ -162,7 +162,7 @@ struct Execution {
           shards.is_split() ? std::make_shared<Storage>(nullptr, shards.join(inputs[index])) : inputs[index][0];
       arguments.push_back({declared.shape, declared.type, whole->bytes, whole});
     }
-    const std::vector<HostArray> results = compiled->program.run(arguments, call->course, shared().stopping);
+    const std::vector<HostArray> results = compiled->program.run(arguments, call->path, shared().stopping);
     for (size_t index = 0; index < outputs.size(); ++index) {
       const Shards shards = compiled->shards(program.results[index]);
       std::vector<std::byte> whole;

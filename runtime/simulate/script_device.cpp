@@ -103,7 +103,7 @@ Bytes ScriptDevice::footprint(const std::string& tensor) const {
 std::vector<ScriptDevice::OnChips> ScriptDevice::evaluate(const std::string& call, const std::string& details,
                                                           std::span<const OnChips> inputs) {
   const auto op = parsed<OpSpec>(call);
-  std::vector<kernels::Spread> operands;
+  std::vector<kernels::MeshValues> operands;
   for (const OnChips& arrays : inputs) {
     const size_t place = operands.size();
     const DataType dtype = place < op.inputs.size()      ? op.inputs[place].dtype
@@ -115,7 +115,7 @@ std::vector<ScriptDevice::OnChips> ScriptDevice::evaluate(const std::string& cal
   }
   const kernels::DeviceWork work{op, parsed<kernels::CallDetails>(details)};
   std::vector<OnChips> results;
-  for (const kernels::Spread& result : kernels::evaluate({work, op.outputs}, operands, {}))
+  for (const kernels::MeshValues& result : kernels::evaluate({work, op.outputs}, operands, {}))
     std::ranges::transform(result.all(), std::back_inserter(results.emplace_back()), on_host);
   return results;
 }

@@ -18,9 +18,9 @@ using compiler::Instruction;
 using compiler::TensorId;
 using compiler::TensorRole;
 using kernels::HostArray;
-using kernels::Spread;
+using kernels::MeshValues;
 using kernels::Values;
-using Shared = std::shared_ptr<const Spread>;
+using Shared = std::shared_ptr<const MeshValues>;
 
 // The resident tensors of every Evaluator, by a hash of the parameters and ops that made them.
 class SharedTensors {
@@ -43,7 +43,7 @@ class SharedTensors {
 
  private:
   std::mutex mutex_;
-  std::unordered_map<uint64_t, std::weak_ptr<const Spread>> tensors_;
+  std::unordered_map<uint64_t, std::weak_ptr<const MeshValues>> tensors_;
 };
 
 SharedTensors& shared_tensors() {
@@ -105,18 +105,18 @@ void check_arguments(const Executable& executable, std::span<const HostArray> ar
   }
 }
 
-Spread upload_argument(const Executable& executable, size_t place, const HostArray& array, bool exact) {
+MeshValues upload_argument(const Executable& executable, size_t place, const HostArray& array, bool exact) {
   const compiler::Tensor& tensor = executable.tensors[executable.arguments[place]];
   const kernels::TensorSpec& spec = tensor.spec;
   const kernels::Sharding sharding = executable.declared_arguments[place].sharding;
   const kernels::Rounding rounding = exact ? kernels::Rounding::None : kernels::Rounding::Host;
   try {
     if (sharding == kernels::kReplicated)
-      return Spread(upload({spec.shape, array.type, array.bytes}, spec.dtype, rounding));
+      return MeshValues(upload({spec.shape, array.type, array.bytes}, spec.dtype, rounding));
     // A block format shares exponents within each chip's own rows.
     const Values plain =
         upload(array, is_integer(spec.dtype) ? spec.dtype : kernels::DataType::Float32, kernels::Rounding::None);
-    return Spread::split(plain, executable.mesh, sharding).each([&](const Values& part) {
+    return MeshValues::split(plain, executable.mesh, sharding).each([&](const Values& part) {
       return convert(part.reshaped(spec.shape), spec.dtype, rounding);
     });
   } catch (const Error& error) {
@@ -124,14 +124,14 @@ Spread upload_argument(const Executable& executable, size_t place, const HostArr
   }
 }
 
-Values whole(const Spread& parts, MeshShape mesh, const compiler::Declared& declared) {
+Values whole(const MeshValues& parts, MeshShape mesh, const compiler::Declared& declared) {
   const kernels::Shape shape = kernels::local_shape(declared.shape, mesh, declared.sharding);
   return parts.each([&](const Values& part) { return part.reshaped(shape); }).joined(mesh, declared.sharding);
 }
 
-std::vector<Spread> evaluate(const Executable& executable, const Instruction& instruction,
-                             const std::vector<Spread>& tensors, bool exact) {
-  std::vector<Spread> inputs;
+std::vector<MeshValues> evaluate(const Executable& executable, const Instruction& instruction,
+                                 const std::vector<MeshValues>& tensors, bool exact) {
+  std::vector<MeshValues> inputs;
   inputs.reserve(instruction.inputs.size());
   for (const TensorId id : instruction.inputs) inputs.push_back(tensors[id]);
   const compiler::Source& source = instruction.source;
@@ -169,7 +169,7 @@ std::vector<HostArray> Evaluator::run(std::span<const HostArray> arguments, bool
   const std::vector<std::optional<uint64_t>> keys = content_keys(executable, arguments, exact);
   const std::vector<bool> kept = read_each_time(executable);
 
-  std::vector<Spread> tensors(executable.tensors.size());
+  std::vector<MeshValues> tensors(executable.tensors.size());
   std::vector<Shared> resident;
   std::vector<bool> missing = kept;
   for (TensorId id = 0; id < tensors.size(); ++id) {
@@ -190,8 +190,9 @@ std::vector<HostArray> Evaluator::run(std::span<const HostArray> arguments, bool
     for (const TensorId id : instruction.inputs) missing[id] = missing[id] || (runs[index] && tensors[id].empty());
   }
 
-  const auto store = [&](TensorId id, Spread values) {
-    if (kept[id] && keys[id]) shared_tensors().add(*keys[id], resident_.emplace_back(std::make_shared<Spread>(values)));
+  const auto store = [&](TensorId id, MeshValues values) {
+    if (kept[id] && keys[id])
+      shared_tensors().add(*keys[id], resident_.emplace_back(std::make_shared<MeshValues>(values)));
     tensors[id] = std::move(values);
   };
   // An argument is converted when it is first read, so that raw weights are never all in memory at once.
@@ -206,7 +207,7 @@ std::vector<HostArray> Evaluator::run(std::span<const HostArray> arguments, bool
     stop_if_interrupted();
     if (runs[index]) {
       std::ranges::for_each(instruction.inputs, fetch);
-      std::vector<Spread> outputs = evaluate(executable, instruction, tensors, exact);
+      std::vector<MeshValues> outputs = evaluate(executable, instruction, tensors, exact);
       for (size_t place = 0; place < outputs.size(); ++place)
         store(instruction.outputs[place], std::move(outputs[place]));
     }

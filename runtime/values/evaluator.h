@@ -9,13 +9,14 @@ namespace tensim::runtime {
 void check_arguments(const compiler::Executable& executable, std::span<const kernels::HostArray> arguments);
 
 // Both name the argument or the op in any Error. `place` is among the arguments.
-kernels::Spread upload_argument(const compiler::Executable& executable, size_t place, const kernels::HostArray& array,
-                                bool exact);
-std::vector<kernels::Spread> evaluate(const compiler::Executable& executable, const compiler::Instruction& instruction,
-                                      const std::vector<kernels::Spread>& tensors, bool exact);
+kernels::MeshValues upload_argument(const compiler::Executable& executable, size_t place,
+                                    const kernels::HostArray& array, bool exact);
+std::vector<kernels::MeshValues> evaluate(const compiler::Executable& executable,
+                                          const compiler::Instruction& instruction,
+                                          const std::vector<kernels::MeshValues>& tensors, bool exact);
 
 // The chips' parts of an argument or a result, as one tensor of the declared shape.
-kernels::Values whole(const kernels::Spread& parts, MeshShape mesh, const compiler::Declared& declared);
+kernels::Values whole(const kernels::MeshValues& parts, MeshShape mesh, const compiler::Declared& declared);
 
 // For each instruction, the tensors that nothing needs after it.
 std::vector<std::vector<compiler::TensorId>> last_uses(const compiler::Executable& executable);
@@ -32,7 +33,7 @@ class Evaluator {
 
  private:
   const compiler::Executable* executable_;
-  std::vector<std::shared_ptr<const kernels::Spread>> resident_;
+  std::vector<std::shared_ptr<const kernels::MeshValues>> resident_;
 };
 
 }  // namespace tensim::runtime

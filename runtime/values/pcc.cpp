@@ -9,7 +9,7 @@
 namespace tensim::runtime {
 
 using compiler::TensorId;
-using kernels::Spread;
+using kernels::MeshValues;
 using kernels::Values;
 
 double pcc(const Values& a, const Values& b) {
@@ -51,7 +51,7 @@ double pcc(const Values& a, const Values& b) {
 
 namespace {
 
-double worst_pcc(const Spread& a, const Spread& b) {
+double worst_pcc(const MeshValues& a, const MeshValues& b) {
   double worst = 1;
   for (int chip = 0; chip < std::max(std::ssize(a.all()), std::ssize(b.all())); ++chip)
     worst = std::min(worst, pcc(a.on(chip), b.on(chip)));
@@ -62,8 +62,8 @@ double worst_pcc(const Spread& a, const Spread& b) {
 
 PccReport measure_pcc(const compiler::Executable& executable, std::span<const kernels::HostArray> arguments) {
   check_arguments(executable, arguments);
-  std::vector<Spread> device(executable.tensors.size());
-  std::vector<Spread> exact(executable.tensors.size());
+  std::vector<MeshValues> device(executable.tensors.size());
+  std::vector<MeshValues> exact(executable.tensors.size());
   std::vector<double> so_far(executable.tensors.size(), 1);
   const auto fetch = [&](TensorId id) {
     if (!device[id].empty()) return;
@@ -83,9 +83,9 @@ PccReport measure_pcc(const compiler::Executable& executable, std::span<const ke
       fetch(id);
       worst_input = std::min(worst_input, so_far[id]);
     }
-    const std::vector<Spread> computed = evaluate(executable, instruction, device, false);
-    const std::vector<Spread> alone = evaluate(executable, instruction, device, true);
-    const std::vector<Spread> expected = evaluate(executable, instruction, exact, true);
+    const std::vector<MeshValues> computed = evaluate(executable, instruction, device, false);
+    const std::vector<MeshValues> alone = evaluate(executable, instruction, device, true);
+    const std::vector<MeshValues> expected = evaluate(executable, instruction, exact, true);
     const bool is_view =
         !instruction.inputs.empty() && computed[0].on(0).words() == device[instruction.inputs[0]].on(0).words();
     for (size_t place = 0; place < computed.size(); ++place) {

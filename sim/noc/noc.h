@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/noc/multicaster.h"
-#include "sim/noc/wormhole_router.h"
+#include "sim/noc/unicast_router.h"
 
 namespace tensim::sim {
 
@@ -86,7 +86,7 @@ class Noc {
   Links links_;
   PacketPool pool_;
   RequestBuffers requests_;
-  WormholeRouter router_;
+  UnicastRouter router_;
   Multicaster multicaster_;
   std::vector<MemoryPort> banks_;
   std::array<std::vector<MemoryPort>, 2> l1s_;  // By NoC, then node.

@@ -1,8 +1,8 @@
 #include <random>
 
 #include "compiler/placement/allocate.h"
-#include "compiler/placement/menu.h"
 #include "compiler/placement/planner.h"
+#include "compiler/placement/search_space.h"
 #include "model_file.h"
 
 namespace tensim::compiler {
@@ -70,7 +70,7 @@ TEST(Planner, LosesNothingByItsBounds) {
   const sim::Board board = sim::load_board("n150");
   for (int round = 0; round < 6; ++round) {
     const Executable graph = compile_text(random_graph(random, 3, 32 << round % 3, 256));
-    const Menu menu(graph, std::vector<Override>(graph.steps.size()), 2, board);
+    const SearchSpace menu(graph, std::vector<Override>(graph.steps.size()), 2, board);
     CostModel costs(board, {});
     Planner planner(graph, menu.choices(), menu.movable(), costs);
     ASSERT_TRUE(planner.solve(board.dispatch.kernel_gap_ns));

@@ -5,10 +5,10 @@ import torch
 import transformers
 from huggingface_hub import errors
 from tensim import Error, huggingface
+from tensim.compiled_graph import CompiledGraph
 from tensim.huggingface_inputs import example_inputs
 from tensim.options import Options
 from tensim.profiles import Call
-from tensim.program import Program
 from tensim.request import Request
 
 TEXT = {"hidden_size": 64, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 64, "vocab_size": 96}
@@ -35,7 +35,7 @@ def shapes(graph, role):
 
 
 def device_ops(graph):
-    return [op.ttnn_op for op in Call("model", [Program(graph, Options())]).profile().ops]
+    return [op.ttnn_op for op in Call("model", [CompiledGraph(graph, Options())]).profile().ops]
 
 
 def test_prefill_keeps_the_last_positions_logits_in_bf16(imported):

@@ -9,10 +9,10 @@ import numpy as np
 import onnx
 import tensim
 import torch
+from tensim.compiled_graph import CompiledGraph
 from tensim.graph.core import Graph
 from tensim.onnx import import_model
 from tensim.options import Options
-from tensim.program import Program
 from tensim.pytorch.dtypes import name_of, to_numpy
 from tensim.request import Request
 
@@ -45,7 +45,7 @@ def from_onnx(nodes, *tensors):
         path = Path(folder) / "model.onnx"
         onnx.save(onnx.parser.parse_model(text), path)
         graph = import_model(Request(str(path))).graph
-        return Program(graph, Options()).run([to_numpy(tensor) for tensor in tensors])[0]
+        return CompiledGraph(graph, Options()).run([to_numpy(tensor) for tensor in tensors])[0]
 
 
 def from_ttir(name, *tensors, shape=None, dtype=None, **attributes):
@@ -53,7 +53,7 @@ def from_ttir(name, *tensors, shape=None, dtype=None, **attributes):
     graph = Graph(name)
     operands = [graph.argument("x", tensor.shape, name_of(tensor.dtype), "input") for tensor in tensors]
     graph.finish([graph.op(name, operands, shape or operands[0].shape, dtype or operands[0].dtype, **attributes)])
-    return Program(graph, Options()).run([to_numpy(tensor) for tensor in tensors])[0]
+    return CompiledGraph(graph, Options()).run([to_numpy(tensor) for tensor in tensors])[0]
 
 
 def last_calls():

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 import tensim
 import torch
+from tensim.compiled_graph import CompiledGraph
 from tensim.options import Options
 from tensim.profiles import Call
-from tensim.program import Program
 from tensim.pytorch.calls import capture
 from torch import nn
 from torch.nn import functional as f
@@ -131,7 +131,7 @@ def export_case(name, folder, backend="codegen_py"):
         name, lambda *xs: [y.clone() for y in pytree.tree_leaves(function(*xs))], inputs, None, values=True
     )
     export = {"backend": backend, "export_path": folder, "export_tensors": True}
-    program = Program(imported.graph, Options().updated(export))
+    program = CompiledGraph(imported.graph, Options().updated(export))
     return program, [result for result in program.run(imported.inputs) if result.size]
 
 
@@ -146,7 +146,7 @@ def test_matches_pytorch(name):
         return [output.clone() for output in pytree.tree_leaves(function(*inputs))]
 
     imported = capture(name, copies, inputs, None, values=True)
-    program = Program(imported.graph, Options())
+    program = CompiledGraph(imported.graph, Options())
     exact, device = (program.run(imported.inputs, exact=exact) for exact in (True, False))
     for expected in copies(*inputs):
         # Dynamo may return its graph's results in another order.

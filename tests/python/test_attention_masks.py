@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 import tensim
 import torch
+from tensim.compiled_graph import CompiledGraph
 from tensim.graph.core import Graph
 from tensim.options import Options
-from tensim.program import Program
 from torch.nn.functional import scaled_dot_product_attention as sdpa
 
 KEYS = 96
@@ -163,7 +163,7 @@ def run_ttir(name, tensors, **attributes):
     graph = Graph(name)
     operands = [graph.argument("x", x.shape, "f32" if x.is_floating_point() else "i32", "input") for x in tensors]
     graph.finish([graph.op(name, operands, tensors[0].shape, "f32", is_causal=False, **attributes)])
-    return torch.tensor(Program(graph, Options()).run([x.contiguous().numpy() for x in tensors], exact=False)[0])
+    return torch.tensor(CompiledGraph(graph, Options()).run([x.contiguous().numpy() for x in tensors], exact=False)[0])
 
 
 def test_a_window_and_a_sink_keep_a_float32_bias():

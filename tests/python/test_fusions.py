@@ -41,7 +41,9 @@ def arguments_of(text):
 
 
 def values(text, level, exact, off=()):
-    program = _native.Program("graph", text, Options(optimization_level=level, enable_trace=True, disabled_fusions=off))
+    program = _native.CompiledGraph(
+        "graph", text, Options(optimization_level=level, enable_trace=True, disabled_fusions=off)
+    )
     return program.run(arguments_of(text), exact)
 
 

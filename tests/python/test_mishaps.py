@@ -22,7 +22,7 @@ func.func @main(%a: !a) -> !b {
 }"""
 IN_PYTHON = """
 from tensim import _native, options
-program = _native.Program("endless", open("endless.mlir").read(), options.Options(device="p150"))
+program = _native.CompiledGraph("endless", open("endless.mlir").read(), options.Options(device="p150"))
 _native.simulate("endless", [program], [], None)
 """
 

@@ -7,9 +7,9 @@ import onnx
 import onnxruntime
 import pytest
 import tensim
+from tensim.compiled_graph import CompiledGraph
 from tensim.onnx import import_model
 from tensim.options import Options
-from tensim.program import Program
 from tensim.request import Request
 
 X, GAIN, SHIFT = np.float32([[1, 2, 3], [4, 5, 6], [7, 8, 9]])
@@ -28,7 +28,7 @@ def parsed(text):
 def result(model, *ordered, **named):
     np.savez("inputs.npz", *ordered, **named)
     imported = import_model(Request(str(model), "inputs.npz", values=True))
-    return Program(imported.graph, Options()).run(imported.inputs, exact=True)[0]
+    return CompiledGraph(imported.graph, Options()).run(imported.inputs, exact=True)[0]
 
 
 @pytest.fixture

@@ -13,10 +13,10 @@ import pytest
 import tensim
 from huggingface_hub import hf_hub_download
 from onnx import helper, numpy_helper
+from tensim.compiled_graph import CompiledGraph
 from tensim.onnx import import_model
 from tensim.options import Options
 from tensim.profiles import Call
-from tensim.program import Program
 from tensim.request import Request
 
 TENSIM = os.environ.get("TENSIM", Path(__file__).parents[2] / "build/bin/tensim")
@@ -47,11 +47,11 @@ def load(model, arrays=None, **options):
 
 
 def values(imported):
-    return Program(imported.graph, Options()).run(imported.inputs, exact=True)
+    return CompiledGraph(imported.graph, Options()).run(imported.inputs, exact=True)
 
 
 def steps(imported):
-    return Call("model", [Program(imported.graph, Options())]).profile().ops
+    return Call("model", [CompiledGraph(imported.graph, Options())]).profile().ops
 
 
 def input_shapes(imported):

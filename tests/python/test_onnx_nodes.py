@@ -11,9 +11,9 @@ import tensim
 from onnx import TensorProto
 from onnx.backend.test.case.node import collect_testcases
 from onnx.reference import ReferenceEvaluator
+from tensim.compiled_graph import CompiledGraph
 from tensim.onnx import import_model, ops
 from tensim.options import Options
-from tensim.program import Program
 from tensim.request import Request
 
 DEVICE_TYPES = re.compile(r"BOOL|U?INT(8|16|32|64)|B?FLOAT16|FLOAT|DOUBLE")
@@ -64,7 +64,7 @@ def run(case, folder):
     onnx.save(case.model, folder / "case.onnx")
     np.savez(folder / "inputs.npz", *(each if isinstance(each, np.ndarray | np.generic) else 0 for each in inputs))
     imported = import_model(Request(str(folder / "case.onnx"), str(folder / "inputs.npz"), values=True))
-    program = Program(imported.graph, Options())
+    program = CompiledGraph(imported.graph, Options())
     return {exact: program.run(imported.inputs, exact=exact) for exact in (True, False)}
 
 

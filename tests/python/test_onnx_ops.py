@@ -4,9 +4,9 @@ import numpy as np
 import onnx
 import onnxruntime
 import pytest
+from tensim.compiled_graph import CompiledGraph
 from tensim.onnx import import_model
 from tensim.options import Options
-from tensim.program import Program
 from tensim.request import Request
 
 
@@ -148,7 +148,7 @@ def test_matches_onnxruntime(name, tmp_path):
     np.savez(tmp_path / "inputs.npz", **inputs)
 
     imported = import_model(Request(str(tmp_path / "model.onnx"), str(tmp_path / "inputs.npz"), values=True))
-    results = Program(imported.graph, Options()).run(imported.inputs, exact=True)
+    results = CompiledGraph(imported.graph, Options()).run(imported.inputs, exact=True)
 
     session = onnxruntime.InferenceSession(model.SerializeToString())
     for got, expected in zip(results, session.run(None, inputs), strict=True):

@@ -9,8 +9,8 @@ import pytest
 import tensim
 import torch
 from tensim import _native
+from tensim.compiled_graph import CompiledGraph
 from tensim.options import Options
-from tensim.program import Program
 from tensim.pytorch.calls import capture
 from torch.nn import functional
 
@@ -104,7 +104,7 @@ def test_a_random_graph(seed):
     imported = capture("random", model, (first.to(dtype), others), None, values=True)
     for device, peak in DRAM_BYTES_PER_NS.items():
         for level in range(3):
-            program = Program(imported.graph, Options(device=device, optimization_level=level, enable_trace=True))
+            program = CompiledGraph(imported.graph, Options(device=device, optimization_level=level, enable_trace=True))
             (exact,) = program.run(imported.inputs, exact=True)
             np.testing.assert_allclose(exact, expected, rtol=2**-6, atol=2**-6 * float(expected.abs().max()))
             (rounded,) = program.run(imported.inputs)

@@ -34,7 +34,7 @@ def graph(name, attributes, operands, result, after=""):
 
 
 def program(text):
-    return _native.Program("model", text, Options())
+    return _native.CompiledGraph("model", text, Options())
 
 
 def run(name, attributes, arrays, shape, exact=True, after=""):
@@ -210,7 +210,7 @@ def test_a_layout_is_read_by_whole_names():
 )
 def test_the_graphs_of_the_vendors_plans_compile(name, board):
     text = (PLANS / f"{name}.ttir.mlir").read_text()
-    assert _native.Program(name, text, Options(device=board))
+    assert _native.CompiledGraph(name, text, Options(device=board))
 
 
 COMPOSITE = """!t = tensor<2x3xf32>

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 import torch
 from tensim import Error, _native
+from tensim.compiled_graph import CompiledGraph
 from tensim.graph.core import Graph
 from tensim.options import Options
-from tensim.program import Program
 from torch.nn import functional
 
 RANDOM = np.random.default_rng(0)
@@ -21,7 +21,7 @@ def run(name, arrays, *shapes, **attributes):
     dtypes = ["f32" if array.dtype == np.float32 else "i32" for array in arrays]
     operands = [graph.argument("x", array.shape, dtype, "input") for array, dtype in zip(arrays, dtypes, strict=True)]
     graph.finish(graph.op_with_results(name, operands, [(shape, dtypes[0]) for shape in shapes], **attributes))
-    results = Program(graph, Options()).run(arrays, exact=True)
+    results = CompiledGraph(graph, Options()).run(arrays, exact=True)
     return results if len(shapes) > 1 else results[0]
 
 
@@ -114,7 +114,7 @@ def constant(value, dtype):
     tensor = f"tensor<3x{dtype}>"
     body = f'%0 = "ttir.constant"() {{value = {value} : {tensor}}} : () -> {tensor}\n return %0 : {tensor}'
     text = f"func.func @main() -> {tensor} {{\n {body}\n}}"
-    program = _native.Program("constant", text, Options())
+    program = _native.CompiledGraph("constant", text, Options())
     return program.run([], False)[0].tolist()
 
 

@@ -7,50 +7,50 @@
 namespace tensim::compiler::stablehlo {
 namespace {
 
-struct Twin {
+struct Renaming {
   StringRef name;
   StringRef ttir = name;
 };
 
-constexpr std::array kSameOps = {Twin{"atan2"},
-                                 Twin{"cbrt"},
-                                 Twin{"ceil"},
-                                 Twin{"cosine", "cos"},
-                                 Twin{"exponential", "exp"},
-                                 Twin{"exponential_minus_one", "expm1"},
-                                 Twin{"floor"},
-                                 Twin{"log"},
-                                 Twin{"log_plus_one", "log1p"},
-                                 Twin{"logistic", "sigmoid"},
-                                 Twin{"maximum"},
-                                 Twin{"minimum"},
-                                 Twin{"round_nearest_even", "round"},
-                                 Twin{"rsqrt"},
-                                 Twin{"select", "where"},
-                                 Twin{"sign"},
-                                 Twin{"sine", "sin"},
-                                 Twin{"tan"},
-                                 Twin{"tanh"},
-                                 Twin{"chlo.acos", "acos"},
-                                 Twin{"chlo.acosh", "acosh"},
-                                 Twin{"chlo.asin", "asin"},
-                                 Twin{"chlo.asinh", "asinh"},
-                                 Twin{"chlo.atan", "atan"},
-                                 Twin{"chlo.atanh", "atanh"},
-                                 Twin{"chlo.cosh", "cosh"},
-                                 Twin{"chlo.erf", "erf"},
-                                 Twin{"chlo.erf_inv", "erfinv"},
-                                 Twin{"chlo.erfc", "erfc"},
-                                 Twin{"chlo.sinh", "sinh"},
-                                 Twin{"chlo.tan", "tan"}};
+constexpr std::array kSameOps = {Renaming{"atan2"},
+                                 Renaming{"cbrt"},
+                                 Renaming{"ceil"},
+                                 Renaming{"cosine", "cos"},
+                                 Renaming{"exponential", "exp"},
+                                 Renaming{"exponential_minus_one", "expm1"},
+                                 Renaming{"floor"},
+                                 Renaming{"log"},
+                                 Renaming{"log_plus_one", "log1p"},
+                                 Renaming{"logistic", "sigmoid"},
+                                 Renaming{"maximum"},
+                                 Renaming{"minimum"},
+                                 Renaming{"round_nearest_even", "round"},
+                                 Renaming{"rsqrt"},
+                                 Renaming{"select", "where"},
+                                 Renaming{"sign"},
+                                 Renaming{"sine", "sin"},
+                                 Renaming{"tan"},
+                                 Renaming{"tanh"},
+                                 Renaming{"chlo.acos", "acos"},
+                                 Renaming{"chlo.acosh", "acosh"},
+                                 Renaming{"chlo.asin", "asin"},
+                                 Renaming{"chlo.asinh", "asinh"},
+                                 Renaming{"chlo.atan", "atan"},
+                                 Renaming{"chlo.atanh", "atanh"},
+                                 Renaming{"chlo.cosh", "cosh"},
+                                 Renaming{"chlo.erf", "erf"},
+                                 Renaming{"chlo.erf_inv", "erfinv"},
+                                 Renaming{"chlo.erfc", "erfc"},
+                                 Renaming{"chlo.sinh", "sinh"},
+                                 Renaming{"chlo.tan", "tan"}};
 
-constexpr std::array kOverflowingOps = {Twin{"abs"},
-                                        Twin{"add"},
-                                        Twin{"multiply"},
-                                        Twin{"negate", "neg"},
-                                        Twin{"power", "pow"},
-                                        Twin{"subtract"},
-                                        Twin{"chlo.square", "square"}};
+constexpr std::array kOverflowingOps = {Renaming{"abs"},
+                                        Renaming{"add"},
+                                        Renaming{"multiply"},
+                                        Renaming{"negate", "neg"},
+                                        Renaming{"power", "pow"},
+                                        Renaming{"subtract"},
+                                        Renaming{"chlo.square", "square"}};
 
 // Models write a scale as 1 / sqrt(64), and the fusions need it as a number. Null unless the operands are scalar floats
 // that the graph states.
@@ -119,16 +119,16 @@ Value map_region(Lowering& op) { return op.broadcast(op.run(op.op->getRegion(0),
 }  // namespace
 
 void add_elementwise(RuleTable& rules) {
-  for (const Twin& twin : kSameOps) rules.add(twin.name, [twin](Lowering& op) { return op.apply(twin.ttir, op.in); });
-  for (const Twin& twin : kOverflowingOps) {
-    rules.add(twin.name, [twin](Lowering& op) {
-      if (op.element().isUnsignedInteger(64) && (twin.name == "subtract" || twin.name == "negate"))
+  for (const Renaming& row : kSameOps) rules.add(row.name, [row](Lowering& op) { return op.apply(row.ttir, op.in); });
+  for (const Renaming& row : kOverflowingOps) {
+    rules.add(row.name, [row](Lowering& op) {
+      if (op.element().isUnsignedInteger(64) && (row.name == "subtract" || row.name == "negate"))
         throw Refusal("it wraps at 64 bits, and the device's integers have 32");
       // Flax's RMSNorm subtracts a mean of 0, and torch_xla multiplies by an alpha of 1.
       const bool keeps_first = op.in.size() == 2 && shape_of(op.in[0]) == shape_of(op.in[1]) &&
-                               ((twin.name == "subtract" && number_in(op.in[1]) == 0) ||
-                                (twin.name == "multiply" && number_in(op.in[1]) == 1));
-      return keeps_first ? op.in[0] : op.apply(twin.ttir, op.in);
+                               ((row.name == "subtract" && number_in(op.in[1]) == 0) ||
+                                (row.name == "multiply" && number_in(op.in[1]) == 1));
+      return keeps_first ? op.in[0] : op.apply(row.ttir, op.in);
     });
   }
   rules.add("clamp", clamp);

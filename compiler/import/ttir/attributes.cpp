@@ -4,7 +4,7 @@
 #include <array>
 
 #include "compiler/dialects/attribute_text.h"
-#include "compiler/import/ttir/draft.h"
+#include "compiler/import/ttir/raw_op.h"
 #include "compiler/import/ttir/stages.h"
 
 namespace tensim::compiler {
@@ -47,32 +47,32 @@ constexpr std::array kFlags = {
     Flag{"paged_update_cache", "share_cache", false},
 };
 
-bool applies(StringRef ops, const Draft& draft) {
-  return ops.empty() || llvm::is_contained(llvm::split(ops, ' '), draft.name);
+bool applies(StringRef ops, const RawOp& raw) {
+  return ops.empty() || llvm::is_contained(llvm::split(ops, ' '), raw.name);
 }
 
-LogicalResult check_flags(Draft& draft) {
+LogicalResult check_flags(RawOp& raw) {
   for (const auto& [ops, attribute, modelled] : kFlags) {
-    const Attribute given = applies(ops, draft) ? draft.take(attribute) : nullptr;
+    const Attribute given = applies(ops, raw) ? raw.take(attribute) : nullptr;
     const auto flag = llvm::dyn_cast_if_present<mlir::IntegerAttr>(given);
     if (given && (!flag || flag.getValue().isZero() == modelled))
-      return draft.fault() << "is modelled only with " << attribute << " = " << (modelled ? "true" : "false");
+      return raw.fault() << "is modelled only with " << attribute << " = " << (modelled ? "true" : "false");
   }
   return success();
 }
 
-LogicalResult check_list(Draft& draft, StringRef attribute, DimsRef expected) {
-  const Attribute given = draft.take(attribute);
+LogicalResult check_list(RawOp& raw, StringRef attribute, DimsRef expected) {
+  const Attribute given = raw.take(attribute);
   const auto list = llvm::dyn_cast_if_present<mlir::DenseI64ArrayAttr>(given);
   const auto agrees = [](int64_t said, int64_t is) { return said == is || said == -1; };
   if (!given || (list && llvm::equal(list.asArrayRef(), expected, agrees))) return success();
-  return draft.fault() << "needs " << attribute << " to be a list of integers that agrees with its result, "
-                       << shape_text(cast<RankedTensorType>(draft.results[0]).getShape());
+  return raw.fault() << "needs " << attribute << " to be a list of integers that agrees with its result, "
+                     << shape_text(cast<RankedTensorType>(raw.results[0]).getShape());
 }
 
 // Of a squeeze or an unsqueeze.
-LogicalResult check_unit_dimension(Draft& draft, DimsRef input, DimsRef result) {
-  const Attribute given = draft.take("dim");
+LogicalResult check_unit_dimension(RawOp& raw, DimsRef input, DimsRef result) {
+  const Attribute given = raw.take("dim");
   const auto dim = llvm::dyn_cast_if_present<mlir::IntegerAttr>(given);
   if (!given) return success();
   Dims longer(input.size() > result.size() ? input : result);
@@ -81,33 +81,33 @@ LogicalResult check_unit_dimension(Draft& draft, DimsRef input, DimsRef result) 
     longer.erase(longer.begin() + axis(place, std::ssize(longer)));
     if (DimsRef(longer) == (input.size() > result.size() ? result : input)) return success();
   }
-  return draft.fault() << "cannot make " << shape_text(result) << " from " << shape_text(input)
-                       << " with dim = " << given;
+  return raw.fault() << "cannot make " << shape_text(result) << " from " << shape_text(input)
+                     << " with dim = " << given;
 }
 
-LogicalResult check_heads(Draft& draft, StringRef attribute, Type result) {
-  const Attribute given = draft.take(attribute);
+LogicalResult check_heads(RawOp& raw, StringRef attribute, Type result) {
+  const Attribute given = raw.take(attribute);
   const DimsRef shape = cast<RankedTensorType>(result).getShape();
-  if (!given || shape.size() != 4 || given == draft.builder().getI64IntegerAttr(shape[1])) return success();
-  return draft.fault() << "needs " << attribute << " to agree with its result, " << shape_text(shape);
+  if (!given || shape.size() != 4 || given == raw.builder().getI64IntegerAttr(shape[1])) return success();
+  return raw.fault() << "needs " << attribute << " to agree with its result, " << shape_text(shape);
 }
 
 // These attributes repeat what the types say, so the registered ops lack them. They must still agree.
-LogicalResult check_restated(Draft& draft) {
-  if (draft.is({"split_query_key_value_and_split_heads"}) && draft.results.size() == 3) {
-    return failure(failed(check_heads(draft, "num_heads", draft.results[0])) ||
-                   failed(check_heads(draft, "num_kv_heads", draft.results[1])));
+LogicalResult check_restated(RawOp& raw) {
+  if (raw.is({"split_query_key_value_and_split_heads"}) && raw.results.size() == 3) {
+    return failure(failed(check_heads(raw, "num_heads", raw.results[0])) ||
+                   failed(check_heads(raw, "num_kv_heads", raw.results[1])));
   }
-  if (draft.results.size() != 1) return success();
-  const DimsRef result = cast<RankedTensorType>(draft.results[0]).getShape();
-  if (draft.is({"reshape", "full"}) && failed(check_list(draft, "shape", result))) return failure();
-  if (draft.operands.empty()) return success();
-  const DimsRef input = shape_of(draft.operands[0]);
-  if (draft.raw->getName().stripDialect().ends_with("squeeze")) return check_unit_dimension(draft, input, result);
-  if (!draft.is({"broadcast", "repeat"})) return success();
+  if (raw.results.size() != 1) return success();
+  const DimsRef result = cast<RankedTensorType>(raw.results[0]).getShape();
+  if (raw.is({"reshape", "full"}) && failed(check_list(raw, "shape", result))) return failure();
+  if (raw.operands.empty()) return success();
+  const DimsRef input = shape_of(raw.operands[0]);
+  if (raw.parsed->getName().stripDialect().ends_with("squeeze")) return check_unit_dimension(raw, input, result);
+  if (!raw.is({"broadcast", "repeat"})) return success();
   Dims repeats(result);
   for (auto [times, once] : llvm::zip(repeats, with_rank(input, std::ssize(result)))) times /= once;
-  return check_list(draft, draft.name + "_dimensions", repeats);
+  return check_list(raw, raw.name + "_dimensions", repeats);
 }
 
 // Case and underscores count for nothing, so that transposeB finds transpose_b.
@@ -120,14 +120,14 @@ unsigned distance(StringRef a, StringRef b) {
   return StringRef(plain(a)).edit_distance(plain(b));
 }
 
-void refuse_unknown(const Draft& draft, StringRef given, ArrayRef<mlir::StringAttr> declared) {
+void refuse_unknown(const RawOp& raw, StringRef given, ArrayRef<mlir::StringAttr> declared) {
   SmallVector<StringRef> names(declared.begin(), declared.end());
   llvm::erase(names, "operandSegmentSizes");
   SmallVector<StringRef> known = names;
-  llvm::append_range(known, draft.asked);
+  llvm::append_range(known, raw.asked);
   const auto* closest =
       llvm::min_element(known, [&](StringRef a, StringRef b) { return distance(a, given) < distance(b, given); });
-  mlir::InFlightDiagnostic fault = draft.fault() << "has no attribute '" << given << "'";
+  mlir::InFlightDiagnostic fault = raw.fault() << "has no attribute '" << given << "'";
   if (closest != known.end() && distance(*closest, given) <= std::max<size_t>(given.size() / 4, 1)) {
     fault << "; did you mean '" << *closest << "'?";
   } else if (!names.empty()) {
@@ -137,14 +137,14 @@ void refuse_unknown(const Draft& draft, StringRef given, ArrayRef<mlir::StringAt
 
 }  // namespace
 
-FailureOr<StringRef> take_enumerator(Draft& draft, StringRef attribute, ArrayRef<StringRef> allowed) {
-  const Attribute given = draft.take(attribute);
+FailureOr<StringRef> take_enumerator(RawOp& raw, StringRef attribute, ArrayRef<StringRef> allowed) {
+  const Attribute given = raw.take(attribute);
   if (!given) return StringRef();
   const std::optional<Term> parsed = parse_named(given);
   const auto string = dyn_cast<mlir::StringAttr>(given);
   const StringRef value = string ? string.strref() : parsed ? parsed->enumerator() : "";
   if (llvm::is_contained(allowed, value)) return value;
-  mlir::InFlightDiagnostic fault = draft.fault() << "has the " << attribute << " ";
+  mlir::InFlightDiagnostic fault = raw.fault() << "has the " << attribute << " ";
   if (value.empty()) {
     fault << given;
   } else {
@@ -153,20 +153,20 @@ FailureOr<StringRef> take_enumerator(Draft& draft, StringRef attribute, ArrayRef
   return fault << ", which is not supported; it may be " << llvm::join(allowed, ", ");
 }
 
-LogicalResult check_attributes(Draft& draft, ArrayRef<mlir::StringAttr> declared) {
-  if (failed(check_flags(draft)) || failed(check_restated(draft))) return failure();
+LogicalResult check_attributes(RawOp& raw, ArrayRef<mlir::StringAttr> declared) {
+  if (failed(check_flags(raw)) || failed(check_restated(raw))) return failure();
   for (const auto& [ops, attributes] : kHarmless) {
     for (const StringRef attribute : llvm::split(attributes, ' ')) {
-      if (applies(ops, draft) && !llvm::is_contained(declared, attribute)) draft.take(attribute);
+      if (applies(ops, raw) && !llvm::is_contained(declared, attribute)) raw.take(attribute);
     }
   }
   bool valid = true;
-  for (const mlir::NamedAttribute given : llvm::to_vector(draft.attributes)) {
+  for (const mlir::NamedAttribute given : llvm::to_vector(raw.attributes)) {
     const StringRef name = given.getName();
     if (llvm::any_of(kHarmlessPrefixes, [&](StringRef prefix) { return name.starts_with(prefix); })) {
-      draft.attributes.erase(name);
+      raw.attributes.erase(name);
     } else if (!llvm::is_contained(declared, name)) {
-      refuse_unknown(draft, name, declared);
+      refuse_unknown(raw, name, declared);
       valid = false;
     }
   }

@@ -4,7 +4,7 @@
 
 #include "compiler/approximations.h"
 #include "compiler/dialects/geometry.h"
-#include "compiler/import/ttir/draft.h"
+#include "compiler/import/ttir/raw_op.h"
 #include "compiler/import/ttir/stages.h"
 #include "compiler/passes/rewriting.h"
 

@@ -5,7 +5,7 @@
 #include <array>
 
 #include "compiler/dialects/dialects.h"
-#include "compiler/import/ttir/draft.h"
+#include "compiler/import/ttir/raw_op.h"
 #include "compiler/import/ttir/stages.h"
 
 namespace tensim::compiler {
@@ -43,23 +43,23 @@ std::optional<mlir::RegisteredOperationName> registered(const llvm::Twine& name,
 }
 
 // A destination need not come from ttir.empty, but it can then be told only by the number of operands.
-void drop_surplus_destination(Draft& draft, mlir::RegisteredOperationName name) {
+void drop_surplus_destination(RawOp& raw, mlir::RegisteredOperationName name) {
   const size_t arity = name.hasTrait<mlir::OpTrait::OneOperand>()           ? 1
                        : name.hasTrait<mlir::OpTrait::NOperands<2>::Impl>() ? 2
                        : name.hasTrait<mlir::OpTrait::NOperands<3>::Impl>() ? 3
                                                                             : 0;
-  if (arity == 0 || draft.results.size() != 1) return;
-  if (draft.operands.size() == arity + 1 && draft.operands.back().getType() == draft.results[0]) {
-    draft.operands.pop_back();
+  if (arity == 0 || raw.results.size() != 1) return;
+  if (raw.operands.size() == arity + 1 && raw.operands.back().getType() == raw.results[0]) {
+    raw.operands.pop_back();
   }
 }
 
-Operation* create(Draft draft, mlir::RegisteredOperationName name, mlir::OpBuilder& builder) {
+Operation* create(RawOp raw, mlir::RegisteredOperationName name, mlir::OpBuilder& builder) {
   // The shape of the image makes no difference to such an op.
-  if (name.hasInterface<ElementwiseOp>()) draft.attributes.erase("flattened_compat_info");
-  if (failed(check_attributes(draft, name.getAttributeNames()))) return nullptr;
-  mlir::OperationState state(draft.raw->getLoc(), name, draft.operands, draft.results, draft.attributes);
-  state.addAttributes(draft.marks);
+  if (name.hasInterface<ElementwiseOp>()) raw.attributes.erase("flattened_compat_info");
+  if (failed(check_attributes(raw, name.getAttributeNames()))) return nullptr;
+  mlir::OperationState state(raw.parsed->getLoc(), name, raw.operands, raw.results, raw.attributes);
+  state.addAttributes(raw.marks);
   const auto error = [&] { return mlir::emitError(state.location) << "'" << name << "' op "; };
   if (failed(name.verifyInherentAttrs(state.attributes, error))) return nullptr;
   Operation* op = builder.create(state);
@@ -67,52 +67,54 @@ Operation* create(Draft draft, mlir::RegisteredOperationName name, mlir::OpBuild
 }
 
 // Newer matmuls may name an activation. At level 0 that is an op of its own.
-Operation* append_activation(Operation* op, Attribute given, Operation* raw, mlir::OpBuilder& builder) {
+Operation* append_activation(Operation* op, Attribute given, Operation* parsed, mlir::OpBuilder& builder) {
   const auto activation = dyn_cast<mlir::StringAttr>(given);
   if (activation && activation.empty()) return op;
   const auto name = activation ? registered(activation.strref(), op->getContext()) : std::nullopt;
   if (name && name->hasInterface<ElementwiseOp>()) {
-    return create({raw, "", op->getResults(), llvm::to_vector(op->getResultTypes())}, *name, builder);
+    return create({parsed, "", op->getResults(), llvm::to_vector(op->getResultTypes())}, *name, builder);
   }
   op->emitOpError() << "has the activation " << given << ", which is not supported";
   return nullptr;
 }
 
 // Null after a fault.
-Operation* create_with_activation(Draft& draft, mlir::RegisteredOperationName name) {
-  const Attribute activation = draft.is({"matmul", "linear"}) ? draft.take("activation") : nullptr;
-  mlir::OpBuilder builder(draft.raw);
-  Operation* op = create(draft, name, builder);
-  return op != nullptr && activation ? append_activation(op, activation, draft.raw, builder) : op;
+Operation* create_with_activation(RawOp& raw, mlir::RegisteredOperationName name) {
+  const Attribute activation = raw.is({"matmul", "linear"}) ? raw.take("activation") : nullptr;
+  mlir::OpBuilder builder(raw.parsed);
+  Operation* op = create(raw, name, builder);
+  return op != nullptr && activation ? append_activation(op, activation, raw.parsed, builder) : op;
 }
 
-LogicalResult upgrade(Operation* raw, StringRef raw_name) {
-  Draft draft{raw, raw_name.str(), raw->getOperands(), llvm::to_vector(raw->getResultTypes()), raw->getAttrs()};
-  if (const auto properties = llvm::dyn_cast_if_present<mlir::DictionaryAttr>(raw->getPropertiesAsAttribute())) {
-    for (const mlir::NamedAttribute entry : properties) draft.attributes.set(entry.getName(), entry.getValue());
+LogicalResult upgrade(Operation* parsed, StringRef raw_name) {
+  RawOp raw{parsed, raw_name.str(), parsed->getOperands(), llvm::to_vector(parsed->getResultTypes()),
+            parsed->getAttrs()};
+  if (const auto properties = llvm::dyn_cast_if_present<mlir::DictionaryAttr>(parsed->getPropertiesAsAttribute())) {
+    for (const mlir::NamedAttribute entry : properties) raw.attributes.set(entry.getName(), entry.getValue());
   }
-  if (failed(respell(draft))) return failure();
+  if (failed(respell(raw))) return failure();
 
-  ValueRange replacements = draft.operands;
-  const bool passes = llvm::is_contained(kPassThrough, draft.name) && replacements.getTypes() == raw->getResultTypes();
-  const auto name = registered(draft.name, raw->getContext());
-  if (!passes && !name) return refuse(raw);
+  ValueRange replacements = raw.operands;
+  const bool passes = llvm::is_contained(kPassThrough, raw.name) && replacements.getTypes() == parsed->getResultTypes();
+  const auto name = registered(raw.name, parsed->getContext());
+  if (!passes && !name) return refuse(parsed);
   // check_types has said why.
-  if (!llvm::all_of(raw->getOperandTypes(), is_supported_type) || !llvm::all_of(draft.results, is_supported_type)) {
+  if (!llvm::all_of(parsed->getOperandTypes(), is_supported_type) || !llvm::all_of(raw.results, is_supported_type)) {
     return failure();
   }
-  if (raw->getNumRegions() > 0 && !draft.is({"scatter", "scatter_slices"})) return draft.fault() << "takes no region";
+  if (parsed->getNumRegions() > 0 && !raw.is({"scatter", "scatter_slices"})) return raw.fault() << "takes no region";
   if (passes) {
-    if (failed(check_attributes(draft, name ? name->getAttributeNames() : ArrayRef<mlir::StringAttr>())))
+    if (failed(check_attributes(raw, name ? name->getAttributeNames() : ArrayRef<mlir::StringAttr>())))
       return failure();
   } else {
-    drop_surplus_destination(draft, *name);
-    Operation* op = create_with_activation(draft, *name);
+    drop_surplus_destination(raw, *name);
+    Operation* op = create_with_activation(raw, *name);
     if (op == nullptr) return failure();
     replacements = op->getResults();
   }
-  for (auto [result, replacement] : llvm::zip(raw->getResults(), replacements)) result.replaceAllUsesWith(replacement);
-  raw->erase();
+  for (auto [result, replacement] : llvm::zip(parsed->getResults(), replacements))
+    result.replaceAllUsesWith(replacement);
+  parsed->erase();
   return success();
 }
 

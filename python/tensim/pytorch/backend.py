@@ -14,11 +14,11 @@ from torch._functorch.aot_autograd import aot_module_simplified
 from torch.export.exported_program import _override_composite_implicit_decomp
 from torch.utils._python_dispatch import _disable_current_modes
 
+from tensim.compiled_graph import CompiledGraph
 from tensim.errors import Error
 from tensim.graph.core import Mark, Role, Value
 from tensim.options import Options, current_options, with_absolute_paths
 from tensim.profiles import Call, HostOp
-from tensim.program import Program
 from tensim.pytorch.dtypes import TORCH_TYPES
 from tensim.pytorch.gradients import Gradients
 from tensim.pytorch.importer import Placeholder, Traced, import_graph, is_overwritten
@@ -71,7 +71,7 @@ def _memory_order(example: Any) -> list[int] | None:
     return sorted(range(example.ndim), key=lambda dim: -strides[dim]) if all(strides) else list(range(example.ndim))
 
 
-class _CompiledGraph:
+class _AtenGraph:
     _boxed_call = True
 
     def __init__(
@@ -93,7 +93,7 @@ class _CompiledGraph:
         assert isinstance(returned, Sequence)
         self._orders = [_memory_order(node.meta.get("val") if isinstance(node, fx.Node) else None) for node in returned]
         self._traced: dict[object, Traced] = {}
-        self._programs: dict[object, Program] = {}
+        self._programs: dict[object, CompiledGraph] = {}
 
     def __call__(self, args: list[Any]) -> list[Any]:
         job, run = current_job.get(), _run.get()
@@ -146,8 +146,10 @@ class _CompiledGraph:
         traced: Traced = _cached(self._traced, (shapes, composites, tuple(roles), tuple(run.marks)), trace)
         return traced
 
-    def _compile(self, traced: Traced, options: Options) -> Program:
-        program: Program = _cached(self._programs, (traced.graph, options), lambda: Program(traced.graph, options))
+    def _compile(self, traced: Traced, options: Options) -> CompiledGraph:
+        program: CompiledGraph = _cached(
+            self._programs, (traced.graph, options), lambda: CompiledGraph(traced.graph, options)
+        )
         return program
 
     def _revise_at_end(
@@ -211,11 +213,11 @@ def compile_graph(
     breaks = _ending(module)
     pin_sources(module.graph)
 
-    def compile_aten(gm: fx.GraphModule, example_inputs: Sequence[Any]) -> _CompiledGraph:
+    def compile_aten(gm: fx.GraphModule, example_inputs: Sequence[Any]) -> _AtenGraph:
         # An argument that is passed twice, or a view of another, may have been dropped or replaced.
         places = {node: getattr(node.meta.get("desc"), "idx", None) for node in gm.graph.find_nodes(op="placeholder")}
         written.extend(place for node, place in places.items() if place is not None and is_overwritten(node))
-        return _CompiledGraph(gm, names, roles, list(places.values()), breaks, overrides)
+        return _AtenGraph(gm, names, roles, list(places.values()), breaks, overrides)
 
     # Only the forward pass is compiled.
     examples = [node.meta["example_value"] for node in nodes]

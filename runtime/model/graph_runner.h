@@ -7,10 +7,10 @@
 
 namespace tensim::runtime {
 
-class Executor {
+class GraphRunner {
  public:
   // The Executable and the board must outlive this.
-  Executor(const compiler::Executable& executable, const sim::Board& board, const RunOptions& options)
+  GraphRunner(const compiler::Executable& executable, const sim::Board& board, const RunOptions& options)
       : executable_(&executable),
         board_(&board),
         target_(options.target),

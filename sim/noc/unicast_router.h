@@ -12,10 +12,10 @@
 
 namespace tensim::sim {
 
-class WormholeRouter {
+class UnicastRouter {
  public:
-  WormholeRouter(const NocConfig& config, const Torus& torus, Links& links, RequestBuffers& requests,
-                 EventQueue& events);
+  UnicastRouter(const NocConfig& config, const Torus& torus, Links& links, RequestBuffers& requests,
+                EventQueue& events);
 
   // Moves the packet as far as it can go at its time. True once it has arrived.
   bool advance(Packet& packet);

@@ -1,4 +1,4 @@
-#include "runtime/model/executor.h"
+#include "runtime/model/graph_runner.h"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 
 namespace tensim::runtime {
 
-void Executor::export_once(std::span<const kernels::HostArray> arguments, size_t place) {
+void GraphRunner::export_once(std::span<const kernels::HostArray> arguments, size_t place) {
   if (!target_.exported) return;
   ExportOptions options = *target_.exported;
   if (place > 0) options.folder /= fmt::format("graph_{}", place + 1);
@@ -14,7 +14,8 @@ void Executor::export_once(std::span<const kernels::HostArray> arguments, size_t
   target_.exported.reset();
 }
 
-std::vector<kernels::HostArray> Executor::run(std::span<const kernels::HostArray> arguments, size_t place, bool exact) {
+std::vector<kernels::HostArray> GraphRunner::run(std::span<const kernels::HostArray> arguments, size_t place,
+                                                 bool exact) {
   export_once(arguments, place);
   if (!target_.is_silicon || exact) return evaluator_.run(arguments, exact);
   if (!card_) card_ = std::make_unique<Card>();

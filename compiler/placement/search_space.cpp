@@ -1,4 +1,4 @@
-#include "compiler/placement/menu.h"
+#include "compiler/placement/search_space.h"
 
 #include <algorithm>
 #include <boost/container_hash/hash.hpp>
@@ -63,7 +63,8 @@ std::vector<OpSpec> only_reading(const OpSpec& call, const std::vector<bool>& fr
 
 }  // namespace
 
-Menu::Menu(const Executable& executable, const std::vector<Override>& pins, int level, const sim::Board& board)
+SearchSpace::SearchSpace(const Executable& executable, const std::vector<Override>& pins, int level,
+                         const sim::Board& board)
     : choices_(executable.steps.size(), &lists_.emplace_back()), movable_(movable_tensors(executable)) {
   const std::vector<std::string> ids = step_ids(executable);
   const std::vector<TensorId> roots = view_roots(executable);

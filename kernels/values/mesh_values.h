@@ -11,12 +11,12 @@ using Sharding = std::array<int, 2>;
 inline constexpr Sharding kReplicated = {-1, -1};
 
 // Chips that hold the same values share their words, so that their work is done once.
-class Spread {
+class MeshValues {
  public:
-  Spread() = default;
-  explicit Spread(Values everywhere) : chips_{std::move(everywhere)} {}
-  explicit Spread(std::vector<Values> chips) : chips_(std::move(chips)) {}
-  static Spread split(const Values& whole, MeshShape mesh, Sharding sharding);
+  MeshValues() = default;
+  explicit MeshValues(Values everywhere) : chips_{std::move(everywhere)} {}
+  explicit MeshValues(std::vector<Values> chips) : chips_(std::move(chips)) {}
+  static MeshValues split(const Values& whole, MeshShape mesh, Sharding sharding);
 
   [[nodiscard]] bool empty() const { return chips_.empty(); }
   [[nodiscard]] const Values& on(int chip) const { return chips_[chips_.size() == 1 ? 0 : chip]; }
@@ -26,14 +26,14 @@ class Spread {
   [[nodiscard]] Values joined(MeshShape mesh, Sharding sharding) const;
 
   template <typename Function>
-  [[nodiscard]] Spread each(Function function) const {
+  [[nodiscard]] MeshValues each(Function function) const {
     std::vector<Values> changed;
     for (size_t chip = 0; chip < chips_.size(); ++chip) {
       size_t same = 0;
       while (chips_[same].words() != chips_[chip].words()) ++same;
       changed.push_back(same < chip ? changed[same] : function(chips_[chip]));
     }
-    return Spread(std::move(changed));
+    return MeshValues(std::move(changed));
   }
 
  private:
@@ -44,11 +44,12 @@ class Spread {
 Shape local_shape(Shape whole, MeshShape mesh, Sharding sharding);
 
 // Any computation, on all chips.
-std::vector<Spread> evaluate(const Computation& computation, std::span<const Spread> inputs, Arithmetic arithmetic);
+std::vector<MeshValues> evaluate(const Computation& computation, std::span<const MeshValues> inputs,
+                                 Arithmetic arithmetic);
 
 // The parts of that.
 Values part_of(const Values& whole, int dim, int index, int count);
 Values joined(std::span<const Values> parts, int dim);
-Spread evaluate_collective(const DeviceWork& work, std::span<const Spread> inputs, Arithmetic arithmetic);
+MeshValues evaluate_collective(const DeviceWork& work, std::span<const MeshValues> inputs, Arithmetic arithmetic);
 
 }  // namespace tensim::kernels

@@ -1,11 +1,11 @@
-#include "sim/noc/wormhole_router.h"
+#include "sim/noc/unicast_router.h"
 
 #include <cmath>
 
 namespace tensim::sim {
 
-WormholeRouter::WormholeRouter(const NocConfig& config, const Torus& torus, Links& links, RequestBuffers& requests,
-                               EventQueue& events)
+UnicastRouter::UnicastRouter(const NocConfig& config, const Torus& torus, Links& links, RequestBuffers& requests,
+                             EventQueue& events)
     : buffer_((config.flit / config.link_rate) * config.buffer_flits),
       handover_(config.channel_handover),
       links_(links),
@@ -21,7 +21,7 @@ WormholeRouter::WormholeRouter(const NocConfig& config, const Torus& torus, Link
   }
 }
 
-bool WormholeRouter::advance(Packet& packet) {
+bool UnicastRouter::advance(Packet& packet) {
   if (packet.kind == Packet::Kind::Reply && packet.memory != nullptr && !leave_memory(packet)) return false;
 
   Channels* const channels = channels_for(packet);
@@ -69,7 +69,7 @@ bool WormholeRouter::advance(Packet& packet) {
 }
 
 // A reply first takes its endpoint, and only then its turn at the memory behind it.
-bool WormholeRouter::leave_memory(Packet& packet) {
+bool UnicastRouter::leave_memory(Packet& packet) {
   if (packet.acquired == 0) {
     Channels& endpoint = reply_channels_[packet.route.steps[0]];
     if (endpoint.free_at[0] > packet.time) {
@@ -87,13 +87,13 @@ bool WormholeRouter::leave_memory(Packet& packet) {
   return false;
 }
 
-void WormholeRouter::arrive(Packet& packet) {
+void UnicastRouter::arrive(Packet& packet) {
   if (packet.semaphore != nullptr) packet.semaphore->on(packet.destination).post(1, packet.time);
   if (packet.parcel != nullptr) packet.parcel->arrive(packet.time);
   if (packet.done != nullptr) packet.done->complete(packet.time + packet.ack_latency);
 }
 
-void WormholeRouter::block(Packet& packet, int claimed) {
+void UnicastRouter::block(Packet& packet, int claimed) {
   Channels* const channels = channels_for(packet);
   for (int step = std::max(packet.released, claimed); step < packet.crossed; ++step) {
     channels[packet.route.steps[step]].free_at[packet.lanes >> step & 1] = kHeld;
@@ -101,7 +101,7 @@ void WormholeRouter::block(Packet& packet, int claimed) {
   wait_for(packet, channels[packet.route.steps[packet.crossed]]);
 }
 
-void WormholeRouter::wait_for(Packet& packet, Channels& channels) {
+void UnicastRouter::wait_for(Packet& packet, Channels& channels) {
   const int lane = channels.free_at[1] < channels.free_at[0] ? 1 : 0;
   if (channels.free_at[lane] == kHeld) {
     channels.waiting.push(packet);
@@ -110,7 +110,7 @@ void WormholeRouter::wait_for(Packet& packet, Channels& channels) {
   }
 }
 
-void WormholeRouter::grant(Packet& packet, int lane, Cycles time) {
+void UnicastRouter::grant(Packet& packet, int lane, Cycles time) {
   // An endpoint sends its own packets back to back, and short ones queue up in the router's buffer.
   events_.schedule(packet, packet.acquired == 0 ? time : time + std::min(handover_, packet.duration * 0.25));
   packet.lanes |= static_cast<uint64_t>(lane) << packet.acquired++;
@@ -118,7 +118,7 @@ void WormholeRouter::grant(Packet& packet, int lane, Cycles time) {
 
 // Lets go of the steps before `end`. The tail leaves each link at most one router's buffer ahead of the next.
 // Steps before `claimed` were held while the packet waited, so others may be queued for them.
-void WormholeRouter::release(Packet& packet, int claimed, int end, Cycles earliest) {
+void UnicastRouter::release(Packet& packet, int claimed, int end, Cycles earliest) {
   Channels* const channels = channels_for(packet);
   const auto tail_at = [&](int step) { return packet.tail - buffer_ * (packet.crossed - 1 - step); };
   Cycles left_source = earliest;

@@ -21,13 +21,13 @@ def all_arguments(arguments: Sequence[Argument], inputs: Sequence[Any]) -> list[
     ]
 
 
-class Program:
+class CompiledGraph:
     """Inputs are NumPy arrays or contiguous CPU tensors: one for each argument that the graph has no data for."""
 
     def __init__(self, graph: Graph, options: Options) -> None:
         self._arguments = graph.arguments
         self._results = graph.results
-        self.native = _native.Program(graph.name, graph.text(), options)
+        self.native = _native.CompiledGraph(graph.name, graph.text(), options)
 
     def run(self, inputs: Sequence[Any], *, exact: bool = False) -> list[Array]:
         """The results on its target or, if `exact`, in float32 throughout."""

@@ -1,4 +1,4 @@
-#include "kernels/values/spread.h"
+#include "kernels/values/mesh_values.h"
 
 #include <map>
 
@@ -34,18 +34,18 @@ Shape local_shape(Shape whole, MeshShape mesh, Sharding sharding) {
   return whole;
 }
 
-Spread Spread::split(const Values& whole, MeshShape mesh, Sharding sharding) {
-  if (sharding == kReplicated) return Spread(whole);
+MeshValues MeshValues::split(const Values& whole, MeshShape mesh, Sharding sharding) {
+  if (sharding == kReplicated) return MeshValues(whole);
   std::vector<Values> chips;
   for (int row = 0; row < mesh.rows; ++row) {
     const Values band = part_of(whole, sharding[0], row, mesh.rows);
     for (int column = 0; column < mesh.columns; ++column)
       chips.push_back(row > 0 && sharding[0] < 0 ? chips[column] : part_of(band, sharding[1], column, mesh.columns));
   }
-  return Spread(std::move(chips));
+  return MeshValues(std::move(chips));
 }
 
-Values Spread::joined(MeshShape mesh, Sharding sharding) const {
+Values MeshValues::joined(MeshShape mesh, Sharding sharding) const {
   std::vector<Values> bands;
   for (int row = 0; row < (sharding[0] < 0 ? 1 : mesh.rows); ++row) {
     std::vector<Values> parts;
@@ -56,25 +56,26 @@ Values Spread::joined(MeshShape mesh, Sharding sharding) const {
   return kernels::joined(bands, sharding[0]);
 }
 
-std::vector<Spread> evaluate(const Computation& computation, std::span<const Spread> inputs, Arithmetic arithmetic) {
+std::vector<MeshValues> evaluate(const Computation& computation, std::span<const MeshValues> inputs,
+                                 Arithmetic arithmetic) {
   if (const auto* work = std::get_if<DeviceWork>(&computation.work); work != nullptr && group_of(work->call) != nullptr)
     return {evaluate_collective(*work, inputs, arithmetic)};
   size_t chips = 1;
-  for (const Spread& input : inputs) chips = std::max(chips, input.all().size());
+  for (const MeshValues& input : inputs) chips = std::max(chips, input.all().size());
   std::map<std::vector<const float*>, std::vector<Values>> done;
   std::vector<std::vector<Values>> outputs(computation.outputs.size());
   for (int chip = 0; std::cmp_less(chip, chips); ++chip) {
     std::vector<Values> operands;
     std::vector<const float*> identity;
-    for (const Spread& input : inputs) identity.push_back(operands.emplace_back(input.on(chip)).words());
+    for (const MeshValues& input : inputs) identity.push_back(operands.emplace_back(input.on(chip)).words());
     std::vector<Values>& results = done[identity];
     if (results.empty()) results = evaluate(computation, operands, arithmetic);
     for (size_t place = 0; place < outputs.size(); ++place) outputs[place].push_back(results[place]);
   }
-  std::vector<Spread> spread;
-  spread.reserve(outputs.size());
-  for (std::vector<Values>& output : outputs) spread.emplace_back(std::move(output));
-  return spread;
+  std::vector<MeshValues> on_mesh;
+  on_mesh.reserve(outputs.size());
+  for (std::vector<Values>& output : outputs) on_mesh.emplace_back(std::move(output));
+  return on_mesh;
 }
 
 }  // namespace tensim::kernels

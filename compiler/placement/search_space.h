@@ -25,10 +25,10 @@ using Takes = std::function<bool(size_t step, const Override& part)>;
 std::vector<Override> overrides_by_step(const Executable& executable, const std::vector<Override>& overrides,
                                         const Takes& takes);
 
-class Menu {
+class SearchSpace {
  public:
   // Throws an Error that names the rule which a pin breaks, and the nearest legal choice.
-  Menu(const Executable& executable, const std::vector<Override>& pins, int level, const sim::Board& board);
+  SearchSpace(const Executable& executable, const std::vector<Override>& pins, int level, const sim::Board& board);
 
   // As Planner takes them.
   [[nodiscard]] const std::vector<const std::vector<kernels::OpSpec>*>& choices() const { return choices_; }
@@ -43,7 +43,7 @@ class Menu {
 // The override, without its match, that asks for this choice.
 Override pin_for(const kernels::OpSpec& call);
 
-// The legal calls that meet a pin. Throws an Error as Menu does.
+// The legal calls that meet a pin. Throws an Error as SearchSpace does.
 std::vector<kernels::OpSpec> pinned_choices(const kernels::OpSpec& call, kernels::ChoiceContext context,
                                             const Override& pin, const std::string& id, const sim::Board& board);
 

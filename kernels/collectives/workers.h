@@ -34,7 +34,7 @@ struct Worker {
   int index = 0;  // Among those of its direction, who are `count`.
   int count = 1;
   LogicalCore core;
-  LogicalCore twin;  // The worker of the same index and the other direction.
+  LogicalCore opposite_core;  // The worker of the same index and the other direction.
   bool in_ring = false;
   bool has_mux = false;
   sim::Connection* connection = nullptr;
@@ -55,7 +55,7 @@ struct Worker {
 
 // Those of every simulated chip. `most` is for each link and direction. They take the grid's cores from its start, or
 // with `apart` its last column.
-std::vector<Worker> make_crew(Workload& workload, const ChipGroup& group, int most, bool apart = false);
+std::vector<Worker> make_workers(Workload& workload, const ChipGroup& group, int most, bool apart = false);
 
 // By which TTNN chooses the number of workers.
 double bytes_on_a_link(const ChipGroup& group, const TensorSpec& whole);

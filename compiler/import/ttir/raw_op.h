@@ -8,8 +8,8 @@ namespace tensim::compiler {
 inline constexpr llvm::StringLiteral kWeightDtype = "ttcore.weight_dtype";
 
 // Each step takes the attributes that it understands. What is left, the registered op must declare.
-struct Draft {
-  Operation* raw = nullptr;
+struct RawOp {
+  Operation* parsed = nullptr;
   std::string name;  // Without the dialect.
   SmallVector<Value> operands;
   SmallVector<Type> results;
@@ -27,21 +27,21 @@ struct Draft {
     return llvm::dyn_cast_if_present<Kind>(attributes.get(attribute));
   }
   [[nodiscard]] bool is(std::initializer_list<StringRef> names) const { return llvm::is_contained(names, name); }
-  [[nodiscard]] mlir::Builder builder() const { return mlir::Builder(raw->getContext()); }
+  [[nodiscard]] mlir::Builder builder() const { return mlir::Builder(parsed->getContext()); }
   // Under the name that the file gives the op.
   [[nodiscard]] mlir::InFlightDiagnostic fault() const {
-    return mlir::emitError(raw->getLoc()) << "'ttir." << raw->getName().stripDialect() << "' op ";
+    return mlir::emitError(parsed->getLoc()) << "'ttir." << parsed->getName().stripDialect() << "' op ";
   }
 };
 
 // Each fails after reporting a fault.
 
 // In versions.cpp. Gives it our names, widths and order of operands.
-LogicalResult respell(Draft& draft);
+LogicalResult respell(RawOp& raw);
 
 // In attributes.cpp. Takes an attribute such as #ttcore.reduce_type<sum>, or a string. Empty if it is absent.
-FailureOr<StringRef> take_enumerator(Draft& draft, StringRef attribute, ArrayRef<StringRef> allowed);
+FailureOr<StringRef> take_enumerator(RawOp& raw, StringRef attribute, ArrayRef<StringRef> allowed);
 // Checks and takes the attributes that repeat the types or change nothing. The rest must be among `declared`.
-LogicalResult check_attributes(Draft& draft, ArrayRef<mlir::StringAttr> declared);
+LogicalResult check_attributes(RawOp& raw, ArrayRef<mlir::StringAttr> declared);
 
 }  // namespace tensim::compiler

@@ -1,4 +1,4 @@
-#include "kernels/collectives/crew.h"
+#include "kernels/collectives/workers.h"
 
 namespace tensim::kernels {
 namespace {
@@ -67,7 +67,7 @@ Kernel Worker::open(DataMover& mover, const sim::GlobalSemaphore& started, bool 
                               {.raises = &started, .raised_core = whom, .hops = all ? ahead : 1, .every_chip = true});
     };
     if (all) co_await tell(core);
-    if (!all || !in_ring) co_await tell(twin);
+    if (!all || !in_ring) co_await tell(opposite_core);
   }
   co_await mover.noc_semaphore_wait(own(started), all ? ahead + (in_ring ? 0 : behind) : std::min(ahead, 1));
 }
@@ -99,7 +99,7 @@ Kernel Worker::close(DataMover& mover) const {
   mover.spend(program->board().ethernet.connect);
 }
 
-std::vector<Worker> make_crew(Workload& workload, const ChipGroup& group, int most, bool apart) {
+std::vector<Worker> make_workers(Workload& workload, const ChipGroup& group, int most, bool apart) {
   const GridSize grid = workload.board().grid;
   const int room = apart ? grid.y : grid.cores();
   const auto team_of = [](int workers) { return workers + (workers > 1 ? 1 : 0); };
@@ -114,7 +114,7 @@ std::vector<Worker> make_crew(Workload& workload, const ChipGroup& group, int mo
   };
 
   sim::Fabric& fabric = workload.fabric();
-  std::vector<Worker> crew;
+  std::vector<Worker> all;
   for (int lane = 0; lane < fabric.size() * 2 * links; ++lane) {
     const int chip = lane / (2 * links);
     const int link = lane / 2 % links;
@@ -123,23 +123,23 @@ std::vector<Worker> make_crew(Workload& workload, const ChipGroup& group, int mo
     const int others = group.chips() - 1;
     const int behind = way == Direction::Forward ? chip : others - chip;
     for (int member = team - workers; member < team; ++member) {
-      crew.push_back({.program = &workload.programs()[chip],
-                      .next = next ? &workload.programs()[*next] : nullptr,
-                      .position = chip,
-                      .next_position = next.value_or(0),
-                      .way = way,
-                      .behind = group.ring ? others : behind,
-                      .ahead = group.ring ? others : others - behind,
-                      .index = link * workers + member - (team - workers),
-                      .count = links * workers,
-                      .core = core_at(link, way, member),
-                      .twin = core_at(link, opposite(way), member),
-                      .in_ring = group.ring,
-                      .has_mux = workers > 1});
+      all.push_back({.program = &workload.programs()[chip],
+                     .next = next ? &workload.programs()[*next] : nullptr,
+                     .position = chip,
+                     .next_position = next.value_or(0),
+                     .way = way,
+                     .behind = group.ring ? others : behind,
+                     .ahead = group.ring ? others : others - behind,
+                     .index = link * workers + member - (team - workers),
+                     .count = links * workers,
+                     .core = core_at(link, way, member),
+                     .opposite_core = core_at(link, opposite(way), member),
+                     .in_ring = group.ring,
+                     .has_mux = workers > 1});
     }
-    if (next) connect(std::span(crew).last(workers), fabric.outbox(chip, way, link), core_at(link, way, 0));
+    if (next) connect(std::span(all).last(workers), fabric.outbox(chip, way, link), core_at(link, way, 0));
   }
-  return crew;
+  return all;
 }
 
 double bytes_on_a_link(const ChipGroup& group, const TensorSpec& whole) {
