@@ -17,7 +17,8 @@ from tensim.streams import Output, complain
 from tensim_zoo import frameworks, history, tables
 from tensim_zoo.catalogue import all_models, matching
 from tensim_zoo.record import Record
-from tensim_zoo.runner import Settings, run_model
+from tensim_zoo.runner import run_model
+from tensim_zoo.settings import Settings
 
 _COMPILE_OPTIONS = [
     *("optimization_level", "enable_trace", "experimental_weight_dtype"),

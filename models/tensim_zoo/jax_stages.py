@@ -13,7 +13,7 @@ from tensim.xla.reading import read_code
 
 from tensim_zoo.loader import JaxModel, Loader
 from tensim_zoo.record import REQUIRED_PCC
-from tensim_zoo.runner import Settings
+from tensim_zoo.settings import Settings
 
 
 def _narrowed(model: JaxModel, inputs: Mapping[str, Any]) -> Any:

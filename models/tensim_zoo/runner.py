@@ -3,7 +3,7 @@
 import multiprocessing
 import signal
 import time
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from datetime import UTC, datetime
 from multiprocessing.connection import Connection
 from typing import Any
@@ -14,22 +14,7 @@ from tensim.errors import Error
 
 from tensim_zoo.loader import Loader
 from tensim_zoo.record import Record
-
-
-@dataclass(frozen=True)
-class Settings:
-    device: str = "n150"
-    options: dict[str, object] = field(default_factory=dict)
-    batch: int | None = None
-    seq: int | None = None
-    values: bool = True
-    weights: str = "auto"
-    memory: int | None = None
-    """The bytes that values may take. None leaves it to what the host has free."""
-
-    @property
-    def all_options(self) -> dict[str, object]:
-        return {"device": self.device, **self.options}
+from tensim_zoo.settings import Settings
 
 
 def _work(loader: Loader, settings: Settings, parent: "Connection[Any, Any]") -> None:

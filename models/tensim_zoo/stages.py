@@ -13,7 +13,7 @@ from tensim.pytorch.calls import capture
 from tensim_zoo import values
 from tensim_zoo.loader import Loader
 from tensim_zoo.record import REQUIRED_PCC
-from tensim_zoo.runner import Settings
+from tensim_zoo.settings import Settings
 from tensim_zoo.weights import narrow_model, narrowed_inputs
 
 Findings = Iterator[dict[str, Any]]

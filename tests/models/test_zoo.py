@@ -11,7 +11,7 @@ import torch
 from tensim.request import Request
 from tensim_zoo import all_models, convert, find, frameworks, history, jax_stages, loaders, values
 from tensim_zoo.__main__ import main
-from tensim_zoo.runner import Settings
+from tensim_zoo.settings import Settings
 from tensim_zoo.stages import run_stages
 
 PROGRAM = Path(sys.executable).with_name("tensim")

@@ -1,21 +1,15 @@
 """Works out shape arithmetic during the import, with ONNX's reference implementation."""
 
-from __future__ import annotations
-
 import sys
 import warnings
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 from onnx import helper
 from onnx.reference import ReferenceEvaluator
 
 from tensim.graph.core import Array, RefusalError
-from tensim.onnx.tensors import Computed, Input, Stored, Tensor
-
-if TYPE_CHECKING:
-    from tensim.onnx.node import Node
+from tensim.onnx.tensors import Computed, Input, Origin, Stored, Tensor
 
 # The shapes of their results depend on values, so the device cannot run them. They are no larger than their inputs.
 ONLY_FOLDED = {"Compress", "NonZero", "Unique"}
@@ -29,12 +23,12 @@ _FOLDED = ONLY_FOLDED | set(_ARITHMETIC.split())
 _MOST_EVALUATED = 2**24
 
 
-def can_fold(node: Node) -> bool:
+def can_fold(node: Origin) -> bool:
     # The reference implementation lacks the first opsets' way to broadcast.
-    return node.op in _FOLDED and not node.attribute("broadcast")
+    return node.op in _FOLDED and not any(each.name == "broadcast" and each.i for each in node.proto.attribute)
 
 
-def evaluate(node: Node, arrays: Sequence[Array | None]) -> list[Array] | None:
+def evaluate(node: Origin, arrays: Sequence[Array | None]) -> list[Array] | None:
     """None where the reference implementation cannot do it."""
     names = [f"input{place}" if array is not None else "" for place, array in enumerate(arrays)]
     outputs = [f"output{place}" for place in range(len(node.proto.output))]

@@ -13,7 +13,7 @@ from onnx import helper
 from tensim.graph.core import Array, Graph, RefusalError, Value
 from tensim.graph.elementwise import Operand
 from tensim.onnx import folding
-from tensim.onnx.tensors import Entry, Tensor, TensorList
+from tensim.onnx.tensors import Entry, Origin, Tensor, TensorList
 
 # What Python, NumPy and the onnx package raise for attributes and operands that make no sense.
 MALFORMED = (
@@ -28,19 +28,12 @@ MALFORMED = (
 
 
 @dataclass(frozen=True)
-class Node:
-    proto: onnx.NodeProto
+class Node(Origin):
     schema: onnx.defs.OpSchema | None
-    opset: int
-    inputs: Sequence[Entry | None]
     wanted: Sequence[bool]  # Whether anything reads each output.
     graph: Graph
     model: Path
     run: Callable[[onnx.GraphProto, Sequence[Entry]], list[Entry]]  # Imports a subgraph in this node's scope.
-
-    @property
-    def op(self) -> str:
-        return str(self.proto.op_type)
 
     def has(self, place: int) -> bool:
         return place < len(self.inputs) and self.inputs[place] is not None

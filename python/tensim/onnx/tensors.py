@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 import onnx
@@ -15,9 +16,6 @@ from onnx import TensorProto, helper
 from tensim.errors import Error
 from tensim.graph.core import NUMPY_TYPES, Array, Graph, RefusalError, Shape, Value
 from tensim.onnx.data_files import read_tensor
-
-if TYPE_CHECKING:
-    from tensim.onnx.node import Node
 
 DTYPES: dict[int, str] = {
     TensorProto.BOOL: "i1",
@@ -70,10 +68,23 @@ class Tensor:
         raise NotImplementedError
 
 
+@dataclass(frozen=True)
+class Origin:
+    """The node that made a tensor, as far as folding needs it."""
+
+    proto: onnx.NodeProto
+    opset: int
+    inputs: Sequence[Entry | None]
+
+    @property
+    def op(self) -> str:
+        return str(self.proto.op_type)
+
+
 class Computed(Tensor):
     """The result of device ops."""
 
-    def __init__(self, value: Value, origin: Node | None = None, place: int = 0) -> None:
+    def __init__(self, value: Value, origin: Origin | None = None, place: int = 0) -> None:
         super().__init__(value.shape, ELEMENTS[value.dtype])
         self.value = value
         self.origin = origin

@@ -244,7 +244,7 @@ class Walker:
         schema = onnx.defs.get_schema(proto.op_type, opset, proto.domain) if has_schema else None
         inputs = [scope.entries[name] if name else None for name in proto.input]
         wanted = [bool(name) and name in read for name in proto.output]
-        return Node(proto, schema, opset, inputs, wanted, self._graph, self._path, run)
+        return Node(proto, opset, inputs, schema, wanted, self._graph, self._path, run)
 
     def _visit(self, proto: onnx.NodeProto, read: set[str], scope: _Scope, source: Source) -> list[Entry]:
         node = self._node(proto, read, scope, source)
