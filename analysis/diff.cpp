@@ -39,14 +39,8 @@ Verdict verdict(double first_ns, double second_ns, double band) {
 
 Diff diff(const runtime::Profile& first, const runtime::Profile& second) {
   Diff result{{&first, &second}};
-  // A profile of version 1 has only each op's location.
-  const bool by_location = std::ranges::any_of(result.profiles, [](const runtime::Profile* profile) {
-    return std::ranges::any_of(profile->ops, [](const runtime::ProfiledOp& op) { return op.source.origins.empty(); });
-  });
   std::map<std::string, size_t> vertices;
-  const auto vertex = [&](const std::string& key) {
-    return vertices.try_emplace(by_location ? key.substr(key.rfind('@') + 1) : key, vertices.size()).first->second;
-  };
+  const auto vertex = [&](const std::string& key) { return vertices.try_emplace(key, vertices.size()).first->second; };
   const auto first_vertex = [&](const runtime::ProfiledOp& op) {
     return vertex(op.source.origins.empty() ? op.source.location : op.source.origins[0]);
   };

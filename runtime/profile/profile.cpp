@@ -30,11 +30,7 @@ double Profile::approximate_ns() const {
 }
 
 sim::Board board_of(const Profile& profile) {
-  const BoardSummary& saved = profile.board;
-  if (!saved.config.empty()) return sim::parse_board(saved.config, "the profile's board").with_grid(saved.grid);
-  if (std::ranges::count(sim::board_names(), saved.name) == 0)
-    throw Error("this profile was saved without its board, {}. Run the model again", saved.name);
-  return sim::load_board(saved.name).with_grid(saved.grid);
+  return sim::parse_board(profile.board.config, "the profile's board").with_grid(profile.board.grid);
 }
 
 size_t find_op(const Profile& profile, const std::string& wanted) {

@@ -15,7 +15,7 @@ struct BoardSummary {
   GridSize grid;
   double clock_mhz = 0;
   Bytes dram_size;
-  std::string config;  // As in sim::Board. Empty in a profile of version 1.
+  std::string config;  // As in sim::Board.
   int chips = 1;
 };
 
@@ -101,7 +101,7 @@ struct Profile {
   [[nodiscard]] const Simulation& simulation_of(const ProfiledOp& op) const { return simulations.at(op.simulation); }
 };
 
-// The board that it ran on. Throws an Error if the profile does not say enough.
+// The board that it ran on. Throws an Error if the profile is damaged.
 sim::Board board_of(const Profile& profile);
 
 // An op's number, or a pattern for its id, module path or name. Of several, the costliest. Throws an Error.

@@ -11,6 +11,7 @@ namespace {
 using nlohmann::json;
 
 constexpr const char* kFormat = "tensim-profile";
+constexpr int kOldestVersion = 2;
 constexpr Bytes kLargestFile(int64_t{1} << 29);
 constexpr int kDeepestNesting = 32;
 
@@ -31,29 +32,6 @@ void add_members(json& value, std::span<const std::string> path, const json& mem
   } else if (value.is_object() && value.contains(path[0])) {
     add_members(value[path[0]], path.subspan(1), members);
   }
-}
-
-void upgrade_version_1(json& document) {
-  const auto add = [&](const std::vector<std::string>& path, const json& members) {
-    add_members(document, path, members);
-  };
-  add({}, {{"first_iteration", nullptr},
-           {"planned_l1_peak", 0},
-           {"pcc", nullptr},
-           {"mesh", encode(MeshShape())},
-           {"l1_tensors", json::array()},
-           {"graph", nullptr}});
-  add({"board"}, {{"config", ""}, {"chips", 1}});
-  add({"simulations", "stats"}, {{"chips", json::array()}});
-  add({"ops"}, {{"id", ""}, {"reads", json::array()}, {"fusions", json::array()}, {"l1_scratch", nullptr}});
-  add({"options"}, {{"level", 0},
-                    {"dtype", nullptr},
-                    {"disabled_fusions", json::array()},
-                    {"overrides", json::array()},
-                    {"mesh", nullptr},
-                    {"rings", true}});
-  for (const char* ops : {"ops", "host_ops"}) add({ops, "source"}, {{"origins", json::array()}});
-  add({"simulations", "spec", "params", "Conv2d"}, {{"tuning", nullptr}});
 }
 
 void upgrade_version_2(json& document) {
@@ -82,11 +60,10 @@ Profile load_profile(const std::filesystem::path& path) {
   try {
     int version = 0;
     decode_member(document, "version", version);
-    if (version < 1 || version > kProfileVersion) {
-      throw Error("{} is a profile of version {}, and this tensim reads versions 1 to {}. {}", path.string(), version,
-                  kProfileVersion, version > kProfileVersion ? "Update tensim" : "Run the model again");
+    if (version < kOldestVersion || version > kProfileVersion) {
+      throw Error("{} is a profile of version {}, and this tensim reads versions {} to {}. {}", path.string(), version,
+                  kOldestVersion, kProfileVersion, version > kProfileVersion ? "Update tensim" : "Run the model again");
     }
-    if (version < 2) upgrade_version_1(document);
     if (version < 3) upgrade_version_2(document);
     decode(document, profile);
     check_saved(profile);
@@ -108,8 +85,9 @@ kernels::OpSpec parse_spec(const std::string& text, const std::string& origin) {
   try {
     int version = 0;
     decode_member(document, "version", version);
-    if (version < 2 || version > kProfileVersion)
-      throw Error("{} is of version {}, and this tensim reads versions 2 to {}", origin, version, kProfileVersion);
+    if (version < kOldestVersion || version > kProfileVersion)
+      throw Error("{} is of version {}, and this tensim reads versions {} to {}", origin, version, kOldestVersion,
+                  kProfileVersion);
     decode(document, op);
     check_saved(op, "");
   } catch (const JsonMismatch& mismatch) {

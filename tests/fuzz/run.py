@@ -26,7 +26,7 @@ def device_profiles(build):
         [
             build / "bin/tensim",
             "export",
-            ROOT / "tests/runtime/data/mlp_version_1.profile.json",
+            ROOT / "tests/released/profile_2.json",
             "--ops-csv",
             build / "ops.csv",
         ],
@@ -63,7 +63,7 @@ def saved_profiles(build):
     options = ["--grid", "2x1", "-O1", "--profile", build / "seed.json"]
     subprocess.run([build / "bin/tensim", "run", ROOT / "models/mlp.mlir", *options], check=True, capture_output=True)
     yield (build / "seed.json").read_bytes()
-    yield from (path.read_bytes() for path in (ROOT / "tests/runtime/data").iterdir())
+    yield (ROOT / "tests/released/profile_2.json").read_bytes()
 
 
 def stablehlo(_build):

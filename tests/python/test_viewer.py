@@ -170,8 +170,8 @@ def test_compare_shows_measured_times(command, picture):
     assert differ(picture("compare", "ops.csv", "--view"), picture("compare", "ops.csv", "--view", "--panel", "chip"))
 
 
-def test_a_profile_of_version_1_opens(picture):
-    old = ROOT / "tests/runtime/data/mlp_version_1.profile.json"
+def test_a_profile_of_version_2_opens(picture):
+    old = ROOT / "tests/released/profile_2.json"
     assert differ(picture("view", old), picture("view", old, "--at", "0.5"))
 
 

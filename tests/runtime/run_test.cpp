@@ -148,15 +148,14 @@ TEST_F(SavedProfile, LoadsBackWholeWithEveryKindOfOp) {
 
 TEST_F(SavedProfile, OfAnotherVersionOrProgramIsRefused) {
   EXPECT_THAT(error_after(fmt::format("\"version\":{}", kProfileVersion), "\"version\":99"),
-              HasSubstr("version 99, and this tensim reads versions 1 to"));
+              HasSubstr("version 99, and this tensim reads versions 2 to"));
   EXPECT_THAT(error_after("tensim-profile", "other"), HasSubstr("is not a tensim profile"));
   EXPECT_THAT(error_of([&] { load_profile(folder_.write("list.json", "[1]")); }), HasSubstr("is not a tensim profile"));
 }
 
-TEST_F(SavedProfile, OfVersion1StillOpensWhole) {
-  const char* const path = TENSIM_SOURCE_DIR "/tests/runtime/data/mlp_version_1.profile.json";
+TEST_F(SavedProfile, OfVersion2StillOpensWhole) {
+  const char* const path = TENSIM_SOURCE_DIR "/tests/released/profile_2.json";
   const Profile loaded = load_profile(path);
-  EXPECT_FALSE(loaded.first_iteration);
   nlohmann::json old = nlohmann::json::parse(std::ifstream(path));
   old.erase("version");
   for (const nlohmann::json& change : nlohmann::json::diff(old, nlohmann::json::parse(serialize(loaded))))

@@ -88,7 +88,7 @@ std::string attributes(const OpSpec& op, GridSize grid) {
 bool is_built_in(const runtime::BoardSummary& board) {
   if (std::ranges::count(sim::board_names(), board.name) == 0) return false;
   const sim::Board stock = sim::load_board(board.name);
-  return board.config.empty() || (board.config == stock.config && board.grid == stock.grid);
+  return board.config == stock.config && board.grid == stock.grid;
 }
 
 std::string joined(Cells cells) {
@@ -158,7 +158,7 @@ std::string ops_csv(const runtime::Profile& profile) {
     text += joined({runtime::op_code(profile.simulation_of(op).name), "tt_dnn_device", std::to_string(calls++),
                     op.source.name, op.source.location, time_cell(op.gap_ns)});
     text += ',' + shared[op.simulation] + ',' + csv_cell(op.approximation.value_or("")) + ',' + board_cell + '\n';
-    if (!is_named && !board.config.empty()) board_cell = runtime::kBoardOfFirstRow;
+    if (!is_named) board_cell = runtime::kBoardOfFirstRow;
   }
   for (const compiler::HostOp& op : profile.host_ops) {
     Cells cells = {op.ttnn_op + " (torch)", "python_fallback", std::to_string(calls++), op.source.name,

@@ -152,8 +152,7 @@ void DecisionsPanel::draw(Session& session) {
     find(session);
   }
   if (!run_->profile.graph) {
-    say("This profile holds no graph to compile again. That is so for a device's rows, a model with graph breaks, and "
-        "a profile of version 1.",
+    say("This profile holds no graph to compile again. That is so for a device's rows, and a model with graph breaks.",
         kMuted);
     return;
   }
