@@ -27,10 +27,14 @@ void expect_runnable(const fs::path& path, const sim::Board& board, const Compil
   ASSERT_EQ(error_from([&] { executable = compile(path, board, options); }), "no error");
   EXPECT_FALSE(executable.steps.empty());
   std::vector<bool> made(executable.tensors.size());
+  for (const Instruction& instruction : executable.instructions) {
+    if (std::holds_alternative<kernels::DeviceWork>(instruction.computation.work)) continue;
+    for (const TensorId on_host : instruction.outputs) made[on_host] = true;
+  }
   for (const Step& step : executable.steps) {
     for (const TensorId input : step.inputs) {
       const bool is_ready = made[input] || executable.tensors[input].role != TensorRole::Intermediate;
-      EXPECT_TRUE(is_ready || !executable.host_ops.empty()) << step.source.location;
+      EXPECT_TRUE(is_ready) << step.source.location;
     }
     for (const TensorId output : step.outputs) made[output] = true;
     const bool may_be_a_view = step.ttnn_op == "ttnn.reshape" || step.ttnn_op == "ttnn.permute";

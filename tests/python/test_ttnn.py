@@ -3,13 +3,16 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 import tensim
 import torch
 from tensim import ttnn
 from torch.nn import functional
-from ttnn_cases import ACCEPTED, REFUSED, maker
+from ttnn_cases import ACCEPTED, REFUSED, describe, maker
+
+ANSWERS = json.loads((Path(__file__).parents[1] / "golden/ttnn_answers.json").read_text())
 
 
 @pytest.fixture
@@ -24,10 +27,12 @@ def upload(tensor, device, **options):
 
 
 @pytest.mark.parametrize("call", ACCEPTED)
-def test_a_call_gives_a_tensor_of_its_shape(call, device):
+def test_a_call_gives_the_tensors_that_the_real_package_gave(call, device):
+    """`make test-ttnn` records its answers."""
     result = eval(call, maker(ttnn, device))
-    for tensor in result if isinstance(result, list | tuple) else [result]:
-        assert ttnn.to_torch(tensor).shape == tuple(tensor.shape)
+    tensors = result if isinstance(result, list | tuple) else [result]
+    assert [describe(tensor) for tensor in tensors] == ANSWERS[call]
+    assert [list(ttnn.to_torch(tensor).shape) for tensor in tensors] == [answer[0] for answer in ANSWERS[call]]
 
 
 @pytest.mark.parametrize("call", REFUSED)

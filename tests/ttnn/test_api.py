@@ -32,6 +32,9 @@ def answers(real_python, tmp_path_factory):
     command = [sys.executable, HERE / "ask.py", "simulated", folder / "simulated"]
     subprocess.run(command, env={"PYTHONPATH": ROOT / "tests/python"}, check=True)
     real, keywords = json.loads((folder / "real").read_text())
+    # For the tests that run without the package.
+    lines = ",\n".join(f"{json.dumps(call)}: {json.dumps(real[call])}" for call in ACCEPTED)
+    (ROOT / "tests/golden/ttnn_answers.json").write_text(f"{{\n{lines}\n}}\n")
     return json.loads((folder / "simulated").read_text())[0], real, keywords
 
 
