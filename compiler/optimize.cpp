@@ -26,6 +26,7 @@ struct Variant {
   std::optional<Executable> executable;  // Unset if it does not compile.
   bool may_win = true;  // Otherwise it is timed only to be explained, which must not change the outcome.
   std::string lacks;    // The one kind by which it differs from the variant that it competes with, if it is so.
+  std::optional<Executable> placed;  // If it was, to see that it meets the overrides.
 };
 
 constexpr const char* kDoesNotRun = "the model does not run with it";
@@ -187,7 +188,7 @@ class FusionSearch {
   }
 
   // 0 if the overrides can be met. Otherwise 1, and one more for each that matches no op.
-  size_t override_faults(const Variant& variant) {
+  size_t override_faults(Variant& variant) {
     if (!variant.executable) return SIZE_MAX;
     const std::vector<Override>& pins = target_.options.overrides;
     const std::vector<std::string> ids = step_ids(*variant.executable);
@@ -199,10 +200,14 @@ class FusionSearch {
     FailureOr<Executable> placed = place(*copy, target_);
     if (failed(placed)) return 1;
     try {
-      stand_in(*placed, pins, costs_);
+      if (llvm::any_of(pins, [](const Override& pin) { return pin.kernel.has_value(); })) {
+        Executable with_kernels = *placed;
+        stand_in(with_kernels, pins, costs_);
+      }
     } catch (const Error&) {
       return 1;
     }
+    variant.placed = std::move(*placed);
     return 0;
   }
 
@@ -311,7 +316,10 @@ FailureOr<Executable> lower(FuncOp function, const Target& target) {
     if (failed(run_passes(Stage::Lower, function, plain))) return failure();
   }
   keep("ttnn_unplaced");
-  FailureOr<Executable> executable = place(function, target);
+  // An export shows the function as placed.
+  const bool is_placed = chosen.placed && !target.costs->timing().for_export;
+  FailureOr<Executable> executable =
+      is_placed ? FailureOr<Executable>(std::move(*chosen.placed)) : place(function, target);
   if (failed(executable)) return failure();
   keep("ttnn");
   executable->stages = std::move(stages);
