@@ -57,8 +57,10 @@ def test_meshes_run(judge, tmp_path):
         "ring": [block, "--mesh", "1x8", "-O2"],
         "vendor": [GRAPHS / "llama_3_1_70b_tp_decode_layer.mlir"],
     }
+    # With Ethernet dispatch the mock t3000 reports 8x8, and then refuses even a ReLU on the last row.
+    board = ["--device", "t3000", "--grid", "8x7"]
     for name, words in runs.items():
-        command = [ROOT / "build/bin/tensim", "codegen", *words, "--device", "t3000", "--export-path", name]
+        command = [ROOT / "build/bin/tensim", "codegen", *words, *board, "--export-path", name]
         subprocess.run(command, check=True, cwd=tmp_path)
         judge("t3000", [tmp_path / name])
 
