@@ -28,6 +28,7 @@ void define_script_device(nb::module_& module) {
              const sim::Board& board = device.board();
              nb::dict facts;
              facts["architecture"] = board.architecture;
+             facts["hifi4_erratum"] = board.compute.hifi4_erratum;
              facts["grid"] = std::vector{board.grid.x, board.grid.y};
              facts["banks"] = board.dram.banks.size();
              facts["dram"] = board.dram_size().count;

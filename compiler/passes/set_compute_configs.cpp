@@ -30,8 +30,7 @@ MathFidelity default_in_ttnn(Operation* op, MathFidelity highest) {
 
 LogicalResult set_compute_configs(FuncOp function, const Target& target) {
   const CompileOptions& options = target.options;
-  // Wormhole can give wrong results at HiFi4 with a 32-bit Dst.
-  const MathFidelity highest = target.board.architecture == "wormhole_b0" ? MathFidelity::HiFi3 : MathFidelity::HiFi4;
+  const MathFidelity highest = target.board.compute.hifi4_erratum ? MathFidelity::HiFi3 : MathFidelity::HiFi4;
   const auto name = mlir::StringAttr::get(function.getContext(), "compute_config");
   for (Operation& op : function.front()) {
     if (!llvm::is_contained(op.getName().getAttributeNames(), name)) continue;

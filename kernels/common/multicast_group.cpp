@@ -17,8 +17,8 @@ Kernel MulticastGroup::send(DataMover& core, Bytes size, bool to_self) const {
   }
   co_await core.noc_semaphore_wait(*semaphores_.ready, receivers);
   core.noc_async_write_multicast(box_, size, /*linked=*/true, include_self);
-  // Blackhole could let the flag overtake the data. On either chip a RISC cannot queue more than a packet.
-  if (board_->architecture == "blackhole" || size > board_->noc.max_packet) co_await core.noc_async_writes_flushed();
+  // The flag must not overtake the data, and a RISC cannot queue more than a packet.
+  if (board_->noc.flag_can_overtake || size > board_->noc.max_packet) co_await core.noc_async_writes_flushed();
   core.noc_semaphore_set_multicast(*semaphores_.valid, box_, include_self);
   if (include_self) co_await core.noc_semaphore_wait(*semaphores_.valid, 1);
 }

@@ -30,7 +30,7 @@ Kernel read_rows_into_shard(DataMover& core, Program& program, const Shard& shar
   const Bytes element = element_size(input.spec().dtype);
   const Bytes size = element * shard.columns.clipped(input.spec().padded_width()).count;
   const bool misaligned = (element * program.output().shards().width()).count % board.dram.alignment.count != 0;
-  const bool by_scratch = input.spec().in_dram() && (misaligned || board.architecture == "blackhole");
+  const bool by_scratch = input.spec().in_dram() && (misaligned || board.dram.rows_through_scratch);
   const Range rows = shard.rows.clipped(input.spec().rows());
   for (const int64_t row : turns(core, by_scratch ? program.loop(rows.count) : nullptr, rows)) {
     co_await core.room_to_read();

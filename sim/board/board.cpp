@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "sim/board/board_changes.h"
+#include "sim/board/compute_grid.h"
 #include "sim/board/config_files.h"
 #include "sim/board/floor_plan.h"
 #include "sim/board/mesh_fields.h"
@@ -45,6 +46,7 @@ NocConfig read_noc(JsonFields fields) {
       .multicast_setup = fields.cycles("multicast_setup_cycles"),
       .multicast_hop = fields.cycles("multicast_hop_cycles"),
       .multicast_ack = fields.cycles("multicast_ack_cycles"),
+      .flag_can_overtake = fields.flag("flag_can_overtake"),
   };
   fields.finish();
   return noc;
@@ -63,6 +65,7 @@ void read_dram(JsonFields& fields, DramConfig& dram) {
   dram.turnaround = fields.cycles("turnaround_cycles");
   dram.read_queue = fields.bytes("read_queue_bytes", 0, kMiB);
   dram.write_queue = fields.bytes("write_queue_bytes", 0, kMiB);
+  dram.rows_through_scratch = fields.flag("rows_through_scratch");
   fields.finish();
 }
 
@@ -105,6 +108,7 @@ ComputeEngineConfig read_compute(JsonFields fields) {
       .reconfigure = fields.cycles("reconfigure_cycles"),
       .first_use = fields.cycles("first_use_cycles"),
       .dst_tiles = static_cast<int>(fields.integer("dst_tiles", 16, 1024)),
+      .hifi4_erratum = fields.flag("hifi4_erratum"),
   };
   fields.finish();
   return compute;
@@ -122,14 +126,26 @@ LaunchConfig read_launch(JsonFields fields) {
   return launch;
 }
 
+std::vector<DispatchCores> read_core_choices(JsonFields& fields) {
+  std::vector<DispatchCores> choices;
+  for (const std::string& name : fields.texts("core_choices", 3)) {
+    const std::optional<DispatchCores> cores = parse_dispatch_cores(name);
+    if (!cores) fields.fail("core_choices", "expected 'row', 'column' or 'ethernet', found '{}'", name);
+    choices.push_back(*cores);
+  }
+  if (choices.empty()) fields.fail("core_choices", "needs at least one of 'row', 'column' and 'ethernet'");
+  return choices;
+}
+
 DispatchConfig read_dispatch(JsonFields fields) {
-  const DispatchConfig dispatch{
+  DispatchConfig dispatch{
       .kernel_gap_ns = fields.number("kernel_gap_ns", 0, 1e9),
       .prepare_ns = fields.number("prepare_ns", 0, 1e9),
       .prepare_per_core_ns = fields.number("prepare_per_core_ns", 0, 1e9),
       .ops_ahead = fields.integer("ops_ahead", 1, 1024),
       .host_enqueue_ns = fields.number("host_enqueue_ns", 0, 1e9),
       .trace_start_ns = fields.number("trace_start_ns", 0, 1e9),
+      .core_choices = read_core_choices(fields),
   };
   fields.finish();
   return dispatch;
@@ -176,10 +192,11 @@ void apply(const BoardChange& change, nlohmann::json& config) {
   throw Error("a board has no number '{}'{}", change.key, suggestion(change.key, keys));
 }
 
-Board read_board(const nlohmann::json& config, const std::string& origin) {
-  JsonFields file(config, origin);
+Board read_board(nlohmann::json config, const std::string& origin) {
   Board board;
   board.config = config.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  add_architecture_defaults(config);
+  JsonFields file(config, origin);
   board.name = file.text("name");
   if (file.has("description")) board.description = file.text("description");
   board.architecture = file.text("architecture");
@@ -212,13 +229,13 @@ Board load_board(std::string_view name_or_path) { return load_board(name_or_path
 Board load_board(std::string_view name_or_path, std::span<const BoardChange> changes) {
   nlohmann::json config = read_config(name_or_path);
   for (const BoardChange& change : changes) apply(change, config);
-  return read_board(config, std::string(name_or_path));
+  return read_board(std::move(config), std::string(name_or_path));
 }
 
 Board parse_board(std::string_view config, const std::string& origin) {
-  const nlohmann::json parsed = parse_json(config, origin, {.deepest = 16});
+  nlohmann::json parsed = parse_json(config, origin, {.deepest = 16});
   if (!parsed.is_object()) throw Error("{}: a board is a JSON object", origin);
-  return read_board(parsed, origin);
+  return read_board(std::move(parsed), origin);
 }
 
 }  // namespace tensim::sim

@@ -46,6 +46,7 @@ struct DramConfig {
   Cycles turnaround;     // Between a read and a write.
   Bytes read_queue;      // Data that can wait between a bank and its NoC endpoint.
   Bytes write_queue;
+  bool rows_through_scratch = false;  // Even aligned rows reach a shard by way of a scratch page.
 };
 
 struct NocConfig {
@@ -58,14 +59,15 @@ struct NocConfig {
   Cycles l1_read_spacing;  // The least time that it spends on one.
   Cycles l1_read_latency;
   Cycles l1_write_latency;
-  double buffer_flits = 0;    // What a blocked packet can leave in each router.
-  int router_requests = 0;    // Read requests that can wait in each router,
-  int endpoint_requests = 0;  // and at the memory that they ask.
-  double interleaving = 0;    // How much a packet slows one that is already on its link: 0 to 1.
-  Cycles channel_handover;    // From one packet letting a channel go to a waiting one taking it.
-  Cycles multicast_setup;     // To reserve a multicast's path,
-  Cycles multicast_hop;       // and more for each hop to its farthest receiver.
-  Cycles multicast_ack;       // To take in each receiver's acknowledgement.
+  double buffer_flits = 0;         // What a blocked packet can leave in each router.
+  int router_requests = 0;         // Read requests that can wait in each router,
+  int endpoint_requests = 0;       // and at the memory that they ask.
+  double interleaving = 0;         // How much a packet slows one that is already on its link: 0 to 1.
+  Cycles channel_handover;         // From one packet letting a channel go to a waiting one taking it.
+  Cycles multicast_setup;          // To reserve a multicast's path,
+  Cycles multicast_hop;            // and more for each hop to its farthest receiver.
+  Cycles multicast_ack;            // To take in each receiver's acknowledgement.
+  bool flag_can_overtake = false;  // A semaphore's multicast may pass the data that was issued before it.
 };
 
 // Costs of the calls that a data-movement RISC makes.
@@ -100,9 +102,10 @@ struct ComputeEngineConfig {
   Cycles tilize_face;      // When pooling.
   Cycles dst_handover;     // To pass half of Dst from math to pack, or back.
   Cycles buffer_call;
-  Cycles reconfigure;  // To switch to another kind of tile op.
-  Cycles first_use;    // Instruction-cache misses on the first use of each kind.
-  int dst_tiles = 0;   // With 16-bit values.
+  Cycles reconfigure;          // To switch to another kind of tile op.
+  Cycles first_use;            // Instruction-cache misses on the first use of each kind.
+  int dst_tiles = 0;           // With 16-bit values.
+  bool hifi4_erratum = false;  // HiFi4 can give wrong results with a 32-bit Dst.
 };
 
 struct LaunchConfig {
@@ -113,13 +116,16 @@ struct LaunchConfig {
   Cycles finish;  // From a kernel's last useful instruction to its end.
 };
 
+enum class DispatchCores : uint8_t { Row, Column, Ethernet };
+
 struct DispatchConfig {
-  double kernel_gap_ns = 0;        // Between kernels, when the next is already queued.
-  double prepare_ns = 0;           // The dispatcher's time to send an op's kernels and buffers,
-  double prepare_per_core_ns = 0;  // and each core's own arguments.
-  int64_t ops_ahead = 0;           // How many ops it can send before their turn.
-  double host_enqueue_ns = 0;      // The host's time for one op without trace.
-  double trace_start_ns = 0;       // The host's time to start a trace.
+  double kernel_gap_ns = 0;                 // Between kernels, when the next is already queued.
+  double prepare_ns = 0;                    // The dispatcher's time to send an op's kernels and buffers,
+  double prepare_per_core_ns = 0;           // and each core's own arguments.
+  int64_t ops_ahead = 0;                    // How many ops it can send before their turn.
+  double host_enqueue_ns = 0;               // The host's time for one op without trace.
+  double trace_start_ns = 0;                // The host's time to start a trace.
+  std::vector<DispatchCores> core_choices;  // What TTNN can be asked to dispatch on.
 };
 
 struct PcieConfig {

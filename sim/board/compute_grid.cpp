@@ -1,5 +1,7 @@
 #include "sim/board/compute_grid.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <set>
@@ -12,8 +14,13 @@ namespace {
 using nlohmann::json;
 
 constexpr std::array<std::string_view, 3> kNames = {"row", "column", "ethernet"};
+constexpr std::array<std::string_view, 3> kPlaces = {"a row", "a column", "Ethernet"};
 
-bool is_wormhole(const Board& board) { return board.architecture == "wormhole_b0"; }
+std::string_view place(DispatchCores cores) { return kPlaces.at(static_cast<size_t>(cores)); }
+
+bool can_choose(const Board& board, DispatchCores cores) {
+  return std::ranges::count(board.dispatch.core_choices, cores) > 0;
+}
 
 // Takes the first `count` out of a list of harvested lines, and returns how many more were wanted.
 int restore(json& harvested, int count) {
@@ -36,10 +43,10 @@ DispatchCores dispatch_cores(const Board& board) {
 
 Board with_dispatch_cores(const Board& board, DispatchCores cores) {
   if (cores == dispatch_cores(board)) return board;
-  // Its list of Ethernet cores for dispatch names two that are harvested on every card.
-  if (!is_wormhole(board) && cores != DispatchCores::Column) {
-    throw Error("TTNN dispatches only on a column of Blackhole's Tensix, and not on {}",
-                cores == DispatchCores::Row ? "a row" : "Ethernet");
+  if (!can_choose(board, cores)) {
+    std::vector<std::string_view> places;
+    std::ranges::transform(board.dispatch.core_choices, std::back_inserter(places), place);
+    throw Error("TTNN dispatches only on {} of {}, and not on {}", fmt::join(places, " or "), board.name, place(cores));
   }
   json config = json::parse(board.config);
   config["dispatch_cores"] = to_string(cores);
@@ -54,10 +61,12 @@ Board with_dispatch_cores(const Board& board, DispatchCores cores) {
 
 DispatchCores dispatch_cores_for_grid(const Board& board) {
   const DispatchCores own = dispatch_cores(board);
-  if (own != DispatchCores::Ethernet || !is_wormhole(board)) return own;
+  if (own != DispatchCores::Ethernet || !can_choose(board, own)) return own;
   const auto [columns, rows] = board.largest_grid;
-  if (board.grid == GridSize{columns, rows - 1}) return DispatchCores::Row;
-  return board.grid == GridSize{columns - 1, rows} ? DispatchCores::Column : own;
+  if (board.grid == GridSize{columns, rows - 1} && can_choose(board, DispatchCores::Row)) return DispatchCores::Row;
+  if (board.grid == GridSize{columns - 1, rows} && can_choose(board, DispatchCores::Column))
+    return DispatchCores::Column;
+  return own;
 }
 
 GridSize tensix_grid(const Board& board) {

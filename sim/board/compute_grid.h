@@ -7,8 +7,6 @@
 
 namespace tensim::sim {
 
-enum class DispatchCores : uint8_t { Row, Column, Ethernet };
-
 std::string_view to_string(DispatchCores cores);  // As in a board file.
 std::optional<DispatchCores> parse_dispatch_cores(std::string_view text);
 

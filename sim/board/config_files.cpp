@@ -20,6 +20,19 @@ constexpr Bytes kLargestFile(1 << 20);
 constexpr int kDeepestNesting = 16;
 constexpr int kLongestChain = 8;
 
+// A file that does not give one of these gets it from its architecture.
+struct OptionalKey {
+  const char* section;
+  const char* name;
+};
+constexpr std::array kOptionalKeys = {OptionalKey{"noc", "flag_can_overtake"},
+                                      OptionalKey{"dram", "rows_through_scratch"},
+                                      OptionalKey{"compute", "hifi4_erratum"}, OptionalKey{"dispatch", "core_choices"}};
+
+bool has_section(const json& config, OptionalKey key) {
+  return config.contains(key.section) && config[key.section].is_object();
+}
+
 void drop_sources(json& node) {
   if (node.is_object() && node.contains("value") && node.size() == 1 + node.count("source")) {
     node = json(node["value"]);
@@ -65,11 +78,38 @@ json read_chain(std::string_view name_or_path, const fs::path& folder, int depth
   }
   config.erase("extends");
   if (!config.contains("description")) config["description"] = "Based on " + parent;
+  if (config.contains("architecture") && config["architecture"] != merged["architecture"]) {
+    for (const OptionalKey key : kOptionalKeys) {
+      if (has_section(merged, key)) merged[key.section].erase(key.name);
+    }
+  }
   merged.merge_patch(config);
   return merged;
 }
 
+// Null if there is none.
+json chip_of(const json& architecture) {
+  for (const BuiltInConfig& config : built_in_configs()) {
+    if (config.is_board) continue;
+    json chip = read_chain(config.name, {}, 1);
+    if (chip["architecture"] == architecture) return chip;
+  }
+  return nullptr;
+}
+
 }  // namespace
+
+void add_architecture_defaults(json& config) {
+  const auto missing = [&](OptionalKey key) {
+    return has_section(config, key) && !config[key.section].contains(key.name);
+  };
+  if (!config.contains("architecture") || std::ranges::none_of(kOptionalKeys, missing)) return;
+  const json chip = chip_of(config["architecture"]);
+  if (chip.is_null()) return;
+  for (const OptionalKey key : kOptionalKeys) {
+    if (missing(key)) config[key.section][key.name] = chip.at(key.section).at(key.name);
+  }
+}
 
 json read_config(std::string_view name_or_path) { return read_chain(name_or_path, {}, 0); }
 

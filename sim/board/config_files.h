@@ -19,4 +19,7 @@ std::span<const BuiltInConfig> built_in_configs();
 // The merged file, with each {"value": ..., "source": ...} reduced to its value.
 nlohmann::json read_config(std::string_view name_or_path);
 
+// Gives the optional keys that a file leaves out the values of the built-in chip of its architecture.
+void add_architecture_defaults(nlohmann::json& config);
+
 }  // namespace tensim::sim

@@ -2,6 +2,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "sim/board/compute_grid.h"
 #include "sim/board/config_files.h"
 #include "sim/board/mesh.h"
 #include "support.h"
@@ -87,6 +88,36 @@ TEST_F(BoardFile, ChangesOnlyWhatItNames) {
 TEST_F(BoardFile, ACopyOfAChipFileStandsAlone) {
   const auto chip = std::ranges::find(built_in_configs(), "blackhole", &BuiltInConfig::name);
   EXPECT_EQ(load(std::string(chip->text)).grid, (GridSize{13, 10}));
+}
+
+auto optional_keys(const Board& board) {
+  return std::tuple(board.noc.flag_can_overtake, board.dram.rows_through_scratch, board.compute.hifi4_erratum,
+                    board.dispatch.core_choices.size());
+}
+const std::tuple kOfWormhole(false, false, true, size_t{3});
+const std::tuple kOfBlackhole(true, true, false, size_t{1});
+
+TEST_F(BoardFile, OneThatLacksTheOptionalKeysGetsThoseOfItsArchitecture) {
+  EXPECT_EQ(optional_keys(load_board(TENSIM_SOURCE_DIR "/tests/released/board_1.json")), kOfWormhole);
+  nlohmann::json config = read_config("p150");
+  config["noc"].erase("flag_can_overtake");
+  config["dram"].erase("rows_through_scratch");
+  config["compute"].erase("hifi4_erratum");
+  config["dispatch"].erase("core_choices");
+  EXPECT_EQ(optional_keys(load(config.dump())), kOfBlackhole);
+  EXPECT_EQ(optional_keys(parse_board(config.dump(), "a profile")), kOfBlackhole);
+  EXPECT_EQ(optional_keys(load(R"({"extends": "n150", "architecture": "blackhole"})")), kOfBlackhole);
+}
+
+TEST_F(BoardFile, TheOptionalKeysHoldWhateverTheArchitecture) {
+  const Board board = load(R"({"extends": "p150", "noc": {"flag_can_overtake": false},
+      "dram": {"rows_through_scratch": false}, "compute": {"hifi4_erratum": true},
+      "dispatch": {"core_choices": ["row", "column", "ethernet"]}})");
+  EXPECT_EQ(optional_keys(board), kOfWormhole);
+  EXPECT_EQ(with_dispatch_cores(board, DispatchCores::Row).grid, (GridSize{12, 9}));
+  EXPECT_THAT(error_with(R"("noc": {"flag_can_overtake": 1})"), HasSubstr("noc.flag_can_overtake: expected true or"));
+  EXPECT_THAT(error_with(R"("dispatch": {"core_choices": ["corner"]})"), HasSubstr("found 'corner'"));
+  EXPECT_THAT(error_with(R"("dispatch": {"core_choices": []})"), HasSubstr("needs at least one"));
 }
 
 TEST_F(BoardFile, AMeshOfOnesOwnTakesModelsEitherWayRoundOrAsOneLine) {

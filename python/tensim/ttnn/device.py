@@ -14,7 +14,7 @@ from tensim.ttnn.dispatch import DispatchCoreConfig
 from tensim.ttnn.memory import Json, Spec
 from tensim.ttnn.meshes import FabricConfig, MeshShape
 from tensim.ttnn.recording import Recording, Section, Step, to_json
-from tensim.ttnn.types import Arch, BufferType, CoreCoord, CoreGrid
+from tensim.ttnn.types import Arch, BufferType, CoreCoord, CoreGrid, MathFidelity
 
 
 @dataclass
@@ -51,6 +51,11 @@ class MeshDevice:
 
     def arch(self) -> Arch:
         return Arch(self._facts["architecture"])
+
+    @property
+    def highest_fidelity(self) -> MathFidelity:
+        """The highest that gives right results with a 32-bit Dst."""
+        return MathFidelity.HiFi3 if self._facts["hifi4_erratum"] else MathFidelity.HiFi4
 
     def compute_with_storage_grid_size(self) -> CoreCoord:
         return CoreCoord(*self._facts["grid"])

@@ -14,7 +14,6 @@ from tensim.ttnn.recording import to_json
 from tensim.ttnn.tensor import Tensor
 from tensim.ttnn.types import (
     TILE_SIZE,
-    Arch,
     CoreCoord,
     CoreGrid,
     DataType,
@@ -40,7 +39,7 @@ def _product_shape(a: Tensor, b: Tensor, transpose_a: bool, transpose_b: bool) -
 def _usual_compute(a: Tensor, b: Tensor, dtype: DataType, is_tuned: bool) -> Compute:
     fidelity = MathFidelity.LoFi if is_tuned or (a.dtype.is_block and b.dtype.is_block) else MathFidelity.HiFi2
     if a.dtype == b.dtype == DataType.FLOAT32:
-        fidelity = MathFidelity.HiFi3 if a.on_device().arch() == Arch.WORMHOLE_B0 else MathFidelity.HiFi4
+        fidelity = a.on_device().highest_fidelity
     return compute(fidelity, wide=dtype == DataType.FLOAT32, in_l1=dtype != DataType.FLOAT32)
 
 

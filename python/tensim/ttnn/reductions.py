@@ -6,7 +6,7 @@ from tensim.ttnn.calls import axis, compute, launch, launch_all, operation, requ
 from tensim.ttnn.configs import Compute
 from tensim.ttnn.memory import MemoryConfig
 from tensim.ttnn.tensor import Tensor
-from tensim.ttnn.types import Arch, DataType, Layout, MathFidelity, round_up
+from tensim.ttnn.types import DataType, Layout, round_up
 
 Memory = MemoryConfig | None
 _MOST_NARROW_INDICES = 0xFFFF
@@ -29,8 +29,7 @@ def _reduction(name: str, kind: str) -> Callable[..., Tensor]:
         compute_kernel_config: Compute | None = None,
     ) -> Tensor:
         dims, shape = _reduced(input_tensor, dim, keepdim)
-        on_wormhole = input_tensor.on_device().arch() == Arch.WORMHOLE_B0
-        config = compute_kernel_config or compute(MathFidelity.HiFi3 if on_wormhole else MathFidelity.HiFi4, wide=True)
+        config = compute_kernel_config or compute(input_tensor.on_device().highest_fidelity, wide=True)
         output = input_tensor.spec.but(shape, layout=Layout.TILE, memory=memory_config)
         return launch({"Reduce": {"function": kind, "dims": dims}}, [input_tensor], output, config)
 
