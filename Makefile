@@ -10,7 +10,7 @@ INSTALL := $(VENV)/bin/pip install --quiet --config-settings wheel.cmake=false -
 .PHONY: all setup python demo wheel test test-sanitized fuzz test-torch-xla test-ttnn golden benchmark lint format clean
 
 all: $(BUILD)/build.ninja
-	cmake --build --preset release --target tensim tensim-opt tensim_kernel _native
+	cmake --build --preset release --target tensim tensim-opt tensim_kernel tensim_systemc _native
 
 setup:
 	@scripts/install-packages

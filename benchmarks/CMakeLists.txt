@@ -1,4 +1,4 @@
-# The only use of SystemC outside sim/: the bare loop that the simulator is measured against.
+# SystemC is for the bare loop that the simulator is measured against.
 add_executable(tensim-benchmark speed.cpp)
 target_link_libraries(tensim-benchmark PRIVATE tensim_runtime PkgConfig::SystemC)
 

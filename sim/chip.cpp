@@ -4,18 +4,24 @@
 #include <limits>
 
 #include "base/error.h"
+#include "sim/fabric/fabric.h"
+#include "sim/systemc/platform.h"
 
 namespace tensim::sim {
 namespace {
 
 constexpr size_t kWaitsListed = 24;
 
+bool unfinished(const Thread& thread) { return thread.started() && !thread.finished(); }
+
 }  // namespace
 
-Chip::Chip(const Board& board, std::shared_ptr<Engine> engine)
+Chip::Chip(const Board& board, Fabric* fabric)
     : board_(board),
-      engine_(std::move(engine)),
-      noc_(board, engine_->events, static_cast<int>(engine_->nocs.size())),
+      fabric_(fabric),
+      engine_(fabric != nullptr ? fabric->engine() : std::make_shared<Engine>()),
+      index_(static_cast<int>(engine_->nocs.size())),
+      noc_(board, engine_->events, index_),
       cores_(board.grid.cores()) {
   engine_->nocs.push_back(&noc_);
 }
@@ -65,6 +71,23 @@ ComputeEngine& Chip::compute_engine(LogicalCore core, ComputeMode mode) {
   return *compute;
 }
 
+EthernetRouter& Chip::add_router(bool in_ring) {
+  const std::vector<NocCoord>& tiles = board_.ethernet.tiles;
+  if (routers_.size() == tiles.size()) {
+    throw Error("each router needs an Ethernet tile, and the file of {} describes {}", board_.name, tiles.size());
+  }
+  return routers_.emplace_back(board_, *engine_, index_, tiles[routers_.size()], in_ring);
+}
+
+std::vector<CircularBuffer*> Chip::buffers() {
+  std::vector<CircularBuffer*> all;
+  for (const auto& tensix : cores_) {
+    if (!tensix) continue;
+    for (CircularBuffer& buffer : tensix->buffers) all.push_back(&buffer);
+  }
+  return all;
+}
+
 std::optional<LogicalCore> Chip::fullest_core() const {
   const Tensix* fullest = nullptr;
   for (const auto& tensix : cores_) {
@@ -74,7 +97,11 @@ std::optional<LogicalCore> Chip::fullest_core() const {
 }
 
 RunStats Chip::run() {
-  engine_->run();
+  if (fabric_ != nullptr && fabric_->shape().links > 0) {
+    simulate(*fabric_);
+  } else {
+    simulate(*this);
+  }
   return result();
 }
 
@@ -128,7 +155,7 @@ void Chip::check_finished() const {
   for (const auto& tensix : cores_) {
     if (!tensix) continue;
     const auto note = [&](const Thread& thread, const char* name) {
-      if (!thread.started() || thread.finished()) return;
+      if (!unfinished(thread)) return;
       const std::string what = thread.awaited() != nullptr ? thread.awaited()->describe_wait() : "a NoC barrier";
       waits.push_back(fmt::format("\n  core ({},{}) {} waits for {}", tensix->core.x, tensix->core.y, name, what));
     };
@@ -141,6 +168,22 @@ void Chip::check_finished() const {
   for (size_t i = 0; i < std::min(waits.size(), kWaitsListed); ++i) report += waits[i];
   if (waits.size() > kWaitsListed) report += fmt::format("\n  and {} more", waits.size() - kWaitsListed);
   throw Deadlock("deadlock:{}", report);
+}
+
+std::optional<Cycles> Chip::end() const {
+  Cycles last;
+  for (const auto& tensix : cores_) {
+    if (!tensix) continue;
+    for (const std::optional<DataMover>& mover : tensix->movers) {
+      if (!mover) continue;
+      if (unfinished(mover->thread())) return std::nullopt;
+      last = std::max(last, mover->clock().split().end);
+    }
+    if (!tensix->compute) continue;
+    if (unfinished(tensix->compute->thread())) return std::nullopt;
+    for (const TimeSplit& split : tensix->compute->splits()) last = std::max(last, split.end);
+  }
+  return last + board_.launch.finish;
 }
 
 RunStats Chip::result() const {

@@ -8,6 +8,7 @@
 #include "sim/core/compute_engine.h"
 #include "sim/core/data_mover.h"
 #include "sim/engine.h"
+#include "sim/fabric/ethernet_router.h"
 #include "sim/memory/l1_map.h"
 
 namespace tensim::sim {
@@ -16,14 +17,18 @@ struct Deadlock : Error {
   using Error::Error;
 };
 
+class Fabric;
+
 class Chip {
  public:
-  // The board must outlive the chip. Chips that share an engine run together.
-  explicit Chip(const Board& board, std::shared_ptr<Engine> engine = std::make_shared<Engine>());
+  // The board must outlive the chip. The chips of a fabric run together.
+  explicit Chip(const Board& board, Fabric* fabric = nullptr);
   Chip(const Chip&) = delete;
   Chip& operator=(const Chip&) = delete;
 
   [[nodiscard]] const Board& board() const { return board_; }
+  Engine& engine() { return *engine_; }
+  Noc& noc() { return noc_; }
 
   CircularBuffer& circular_buffer(LogicalCore core, std::string name, int64_t pages, Bytes page_size);
   // A buffer over memory that is already accounted for, such as a tensor's shard.
@@ -38,18 +43,23 @@ class Chip {
   // A processor can be asked for once. Give it its kernel with thread().start().
   DataMover& data_mover(LogicalCore core, Risc risc, NocId noc);
   ComputeEngine& compute_engine(LogicalCore core, ComputeMode mode);
-  // One for an Ethernet tile. It is no part of the program, and need not end.
-  DataMover ethernet_mover(NocCoord tile, NocId noc) { return {board_, noc_, engine_->ready, tile, noc, Cycles()}; }
+  // Starts a router on the next Ethernet channel. It is no part of the program, and need not end.
+  EthernetRouter& add_router(bool in_ring = false);
+  std::deque<EthernetRouter>& routers() { return routers_; }
+  std::vector<CircularBuffer*> buffers();
 
   // The core that uses most L1.
   [[nodiscard]] std::optional<LogicalCore> fullest_core() const;
 
-  // Throws a Deadlock that says who waits for what.
+  // Runs it in a SystemC platform of its own. Throws a Deadlock that says who waits for what.
   RunStats run();
-  // The same, once its engine has run.
-  [[nodiscard]] RunStats result() const;
   // The same run, with what happened in it.
   Timeline run_recorded(const TimelineRequest& request);
+
+  // When the last kernel ends. Unset while that is not yet known.
+  [[nodiscard]] std::optional<Cycles> end() const;
+  // Once a ChipModule has run it. Throws a Deadlock if a kernel has not ended.
+  [[nodiscard]] RunStats result() const;
 
  private:
   struct Tensix {
@@ -68,8 +78,11 @@ class Chip {
   static void attach(Tensix& tensix, CoreTimeline& core, Steps steps, std::deque<LaneRecorder>& recorders);
 
   const Board& board_;
+  Fabric* fabric_;
   std::shared_ptr<Engine> engine_;
+  int index_;  // Among the engine's chips.
   Noc noc_;
+  std::deque<EthernetRouter> routers_;
   std::deque<Semaphore> semaphores_;
   std::vector<std::unique_ptr<Tensix>> cores_;  // Row by row. Null where unused.
 };

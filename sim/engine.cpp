@@ -1,13 +1,7 @@
 #include "sim/engine.h"
 
-#include "sim/systemc_driver.h"
-
 namespace tensim::sim {
 namespace {
-
-// How far the chips run each time SystemC calls them.
-constexpr Cycles kQuantum{512};
-static_assert(kQuantum <= EventQueue::kLongestStep);
 
 void resume_all(Thread::ReadyList& ready) {
   while (!ready.empty()) {
@@ -19,20 +13,33 @@ void resume_all(Thread::ReadyList& ready) {
 
 }  // namespace
 
-void Engine::run() {
-  run_under_systemc([this](Cycles now) {
-    resume_all(ready);
-    while (Event* event = events.take_before(now + kQuantum)) {
-      if (event->chip >= 0) [[likely]] {
-        nocs[event->chip]->handle(*event);
-      } else {
-        static_cast<Alarm*>(event)->thread->wake();
-      }
-      resume_all(ready);
+void Engine::take_events_before(Cycles end) {
+  while (Event* event = events.take_before(end)) {
+    if (event->chip >= 0) [[likely]] {
+      nocs[event->chip]->handle(*event);
+    } else {
+      static_cast<Alarm*>(event)->thread->wake();
     }
-    skip_ahead.look(nocs.front()->transfers());
-    return events.skip_to_next();
-  });
+    resume_all(ready);
+  }
+}
+
+// The wheel never moves past `limit`, so a packet that comes from outside after that still finds its own slot.
+std::optional<Cycles> Engine::run_until(Cycles limit) {
+  const Cycles end = limit + Cycles(EventQueue::kSlotCycles);
+  resume_all(ready);
+  for (;;) {
+    if (step_end_) {
+      take_events_before(std::min(end, *step_end_));
+      if (end < *step_end_) return events.next_time();
+      skip_ahead.look(nocs.front()->transfers());
+      step_end_.reset();
+    }
+    const std::optional<Cycles> next = events.next_time();
+    if (!next || *next > limit) return next;
+    events.skip_to_next();
+    step_end_ = *next + kStep;
+  }
 }
 
 }  // namespace tensim::sim

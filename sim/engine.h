@@ -1,4 +1,4 @@
-// Keeps time for the chips that run together: their threads, and the events of their NoCs.
+// The threads and NoC events of the chips that run one program together, and the order in which they are taken.
 #pragma once
 
 #include "sim/noc/noc.h"
@@ -6,14 +6,24 @@
 
 namespace tensim::sim {
 
-struct Engine {
+class Engine {
+ public:
   Thread::ReadyList ready;
   EventQueue events;
   std::vector<Noc*> nocs;  // By chip.
   SkipAhead skip_ahead;
 
-  // Until nothing is left to happen.
-  void run();
+  // Takes the events up to `limit`, and says when the next is due. How a run is cut into calls changes no time.
+  std::optional<Cycles> run_until(Cycles limit);
+
+ private:
+  // The wheel takes in distant events, and loops are looked at, once in a step.
+  static constexpr Cycles kStep{512};
+  static_assert(kStep <= EventQueue::kLongestStep);
+
+  void take_events_before(Cycles end);
+
+  std::optional<Cycles> step_end_ = kStep;  // Unset between steps.
 };
 
 // Holds a thread that has run ahead until the rest have reached its time. It can then take its turn at something that

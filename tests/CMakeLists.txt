@@ -1,7 +1,9 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-tensim_unit_tests(sim)
+tensim_unit_tests(sim USES tensim_sim PkgConfig::SystemC)
+target_compile_definitions(sim_tests PRIVATE TENSIM_PLATFORM_EXAMPLE="$<TARGET_FILE:systemc_platform>")
+add_dependencies(sim_tests systemc_platform)
 tensim_unit_tests(kernels)
 tensim_unit_tests(accuracy USES tensim_analysis)
 add_subdirectory(compiler)

@@ -7,7 +7,7 @@
 #include "runtime/profile/op_text.h"
 #include "runtime/simulate/launches.h"
 #include "sim/board/dispatch.h"
-#include "sim/board/pcie.h"
+#include "sim/systemc/platform.h"
 
 namespace tensim::runtime {
 namespace {
@@ -40,29 +40,34 @@ void add_approximations(Profile& profile, const sim::Board& board) {
   }
 }
 
-void add_transfer(HostTransfer& transfer, const kernels::TensorSpec& tensor, const sim::Board& board,
-                  sim::PcieDirection direction) {
-  const Bytes size = kernels::element_size(tensor.dtype) * tensor.volume();
-  transfer.size += size;
-  transfer.ns += sim::pcie_transfer_ns(board, size, direction);
+HostTransfer host_transfer(const std::vector<Bytes>& tensors, const sim::Board& board, sim::PcieDirection direction) {
+  HostTransfer transfer;
+  for (const Bytes size : tensors) transfer.size += size;
+  transfer.ns = sim::simulate_transfers_ns(board, tensors, direction);
+  return transfer;
 }
 
 void add_host_transfers(Profile& profile, const compiler::Executable& executable, const sim::Board& board) {
+  const auto unpadded = [](const kernels::TensorSpec& spec) {
+    return kernels::element_size(spec.dtype) * spec.volume();
+  };
+  std::vector<Bytes> inputs;
   for (const compiler::TensorId id : executable.arguments) {
     const compiler::Tensor& tensor = executable.tensors.at(id);
-    if (tensor.role == TensorRole::Input)
-      add_transfer(profile.inputs, tensor.spec, board, sim::PcieDirection::ToDevice);
+    if (tensor.role == TensorRole::Input) inputs.push_back(unpadded(tensor.spec));
   }
+  std::vector<Bytes> outputs;
   for (const compiler::TensorId id : executable.results) {
     const compiler::Tensor& tensor = executable.tensors.at(id);
-    if (tensor.role != TensorRole::State)
-      add_transfer(profile.outputs, tensor.spec, board, sim::PcieDirection::FromDevice);
+    if (tensor.role != TensorRole::State) outputs.push_back(unpadded(tensor.spec));
   }
+  profile.inputs = host_transfer(inputs, board, sim::PcieDirection::ToDevice);
+  profile.outputs = host_transfer(outputs, board, sim::PcieDirection::FromDevice);
 }
 
 // What reaches the device from the host once: the resident tensors that a device op reads and none makes.
 HostTransfer first_upload(const compiler::Executable& executable, const sim::Board& board) {
-  HostTransfer upload;
+  std::vector<Bytes> uploads;
   std::vector<bool> on_device(executable.tensors.size());
   for (const std::vector<compiler::Step>* steps : {&executable.setup_steps, &executable.steps}) {
     for (const compiler::Step& step : *steps) {
@@ -70,13 +75,12 @@ HostTransfer first_upload(const compiler::Executable& executable, const sim::Boa
         const compiler::Tensor& tensor = executable.tensors[id];
         if (on_device[id] || tensor.role == TensorRole::Input || tensor.role == TensorRole::Intermediate) continue;
         on_device[id] = true;
-        upload.size += tensor.spec.size();
-        upload.ns += sim::pcie_transfer_ns(board, tensor.spec.size(), sim::PcieDirection::ToDevice);
+        uploads.push_back(tensor.spec.size());
       }
       for (const compiler::TensorId id : step.outputs) on_device[id] = true;
     }
   }
-  return upload;
+  return host_transfer(uploads, board, sim::PcieDirection::ToDevice);
 }
 
 // No trace exists yet, so the host queues each op. One that the device cannot run is left to the host.

@@ -19,6 +19,8 @@ class CircularBuffer {
   CircularBuffer(const CircularBuffer&) = delete;
   CircularBuffer& operator=(const CircularBuffer&) = delete;
 
+  [[nodiscard]] LogicalCore core() const { return core_; }
+  [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] int64_t pages() const { return pages_; }
   [[nodiscard]] Bytes page_size() const { return page_size_; }
   [[nodiscard]] int64_t pushed() const { return free_.consumed(); }

@@ -1,10 +1,12 @@
 #include "sim/fabric/ethernet_router.h"
 
+#include "base/error.h"
+
 namespace tensim::sim {
 
-EthernetRouter::EthernetRouter(Engine& engine, Chip& chip, int chip_index, NocCoord tile, bool in_ring)
+EthernetRouter::EthernetRouter(const Board& board, Engine& engine, int chip_index, NocCoord tile, bool in_ring)
     : engine_(engine),
-      board_(chip.board()),
+      board_(board),
       config_(board_.ethernet),
       chip_index_(chip_index),
       extra_(in_ring ? config_.ring : Cycles()),
@@ -12,14 +14,18 @@ EthernetRouter::EthernetRouter(Engine& engine, Chip& chip, int chip_index, NocCo
       inbox_(tile, config_.header),
       peer_slots_(name_, TokenQueue::Holds::Signals, config_.receiver_slots),
       processor_(name_, TokenQueue::Holds::Signals, config_.processors),
-      sender_(chip.ethernet_mover(tile, NocId::Noc0)),
-      receiver_(chip.ethernet_mover(tile, NocId::Noc1)) {}
-
-void EthernetRouter::connect(EthernetRouter& peer, EthernetRouter* onward) {
-  peer_ = &peer;
-  onward_ = onward;
+      sender_(board, *engine.nocs.at(chip_index), engine.ready, tile, NocId::Noc0, Cycles()),
+      receiver_(board, *engine.nocs.at(chip_index), engine.ready, tile, NocId::Noc1, Cycles()) {
   sender_.thread().start(send());
   receiver_.thread().start(receive());
+}
+
+void EthernetRouter::deliver(const EthernetMessage& message) {
+  if (message.packet) {
+    inbox_.put({*message.packet}, message.arrival);
+  } else {
+    peer_slots_.post(1, message.arrival);
+  }
 }
 
 Cycles EthernetRouter::wire_time(Bytes size) const {
@@ -49,7 +55,7 @@ Kernel EthernetRouter::send() {
     const Cycles start = std::max(wire_free_at_, sender_.clock().now());
     wire_free_at_ = start + duration;
     busy_ += duration;
-    peer_->inbox_.put({letter.packet}, wire_free_at_ + config_.latency);
+    link_->transmit({letter.packet, wire_free_at_ + config_.latency});
     end_turn(sender_, config_.send);
     // One packet can wait behind the one on the wire.
     sender_.clock().wait_until(start, Clock::kSpace);
@@ -62,6 +68,7 @@ Kernel EthernetRouter::receive() {
     co_await inbox_.wait(receiver_);
     FabricPacket packet = inbox_.take().packet;
     co_await take_turn(receiver_);
+    if (packet.hops > 1 && onward_ == nullptr) throw Error("a fabric packet has hops left at the end of its line");
     // Passing traffic needs no credit. That stands in for the virtual channels which keep a ring from deadlock.
     if (--packet.hops > 0) onward_->outbox_.send(receiver_, packet, nullptr);
     if (packet.hops == 0 || packet.every_chip) {
@@ -74,7 +81,7 @@ Kernel EthernetRouter::receive() {
     }
     end_turn(receiver_, config_.receive + (packet.hops > 0 ? config_.forward : Cycles()));
     co_await receiver_.noc_async_writes_flushed();
-    peer_->peer_slots_.post(1, receiver_.clock().now() + config_.latency);
+    link_->transmit({std::nullopt, receiver_.clock().now() + config_.latency});
   }
 }
 

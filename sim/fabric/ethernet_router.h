@@ -2,17 +2,34 @@
 // that come in, or passes them over the NoC to the router on the chip's other side.
 #pragma once
 
-#include "sim/chip.h"
+#include "sim/engine.h"
 #include "sim/fabric/fabric_packet.h"
 
 namespace tensim::sim {
 
+// What crosses a link: a packet, or else the credit for a slot that the receiver has freed.
+struct EthernetMessage {
+  std::optional<FabricPacket> packet;
+  Cycles arrival;  // When the far router sees it.
+};
+
+class EthernetTransmitter {
+ public:
+  virtual void transmit(const EthernetMessage& message) = 0;
+
+ protected:
+  ~EthernetTransmitter() = default;
+};
+
 class EthernetRouter {
  public:
-  EthernetRouter(Engine& engine, Chip& chip, int chip_index, NocCoord tile, bool in_ring);
+  EthernetRouter(const Board& board, Engine& engine, int chip_index, NocCoord tile, bool in_ring);
 
-  // `onward` is null at the end of a line.
-  void connect(EthernetRouter& peer, EthernetRouter* onward);
+  // Where packets go that have further to travel.
+  void forward_to(EthernetRouter& onward) { onward_ = &onward; }
+  // The two directions of its link.
+  void attach(EthernetTransmitter& link) { link_ = &link; }
+  void deliver(const EthernetMessage& message);
 
   Mailbox& outbox() { return outbox_; }
   [[nodiscard]] Cycles busy() const { return busy_; }
@@ -29,7 +46,7 @@ class EthernetRouter {
   const EthernetConfig& config_;
   int chip_index_;
   Cycles extra_;
-  EthernetRouter* peer_ = nullptr;
+  EthernetTransmitter* link_ = nullptr;
   EthernetRouter* onward_ = nullptr;
   Mailbox outbox_;
   Mailbox inbox_;

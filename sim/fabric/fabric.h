@@ -1,7 +1,7 @@
 // A line or a ring of chips that run one op together, and the Ethernet links between them.
 #pragma once
 
-#include "sim/fabric/ethernet_router.h"
+#include "sim/chip.h"
 
 namespace tensim::sim {
 
@@ -18,15 +18,24 @@ class Fabric {
     int chips = 1;
     int links = 0;      // Between neighbours.
     bool ring = false;  // A ring of one chip is cabled to itself, and stands for any ring of chips that do the same.
+
+    // Unset past the end of a line.
+    [[nodiscard]] std::optional<int> neighbour(int chip, Direction way, int hops = 1) const;
+    // Which tile faces which neighbour differs from chip to chip. Here they are taken in the order of their channels.
+    [[nodiscard]] int channel(Direction way, int link) const { return static_cast<int>(way) * links + link; }
+    bool operator==(const Shape&) const = default;
   };
 
   // The board must outlive this. Throws an Error if its chips lack the links.
   Fabric(const Board& board, Shape shape);
 
+  [[nodiscard]] Shape shape() const { return shape_; }
+  [[nodiscard]] const std::shared_ptr<Engine>& engine() const { return engine_; }
   [[nodiscard]] int size() const { return shape_.chips; }
   Chip& chip(int index) { return chips_.at(index); }
-  // Unset past the end of a line.
-  [[nodiscard]] std::optional<int> neighbour(int chip, Direction way, int hops = 1) const;
+  [[nodiscard]] std::optional<int> neighbour(int chip, Direction way, int hops = 1) const {
+    return shape_.neighbour(chip, way, hops);
+  }
 
   // That of the router which sends that way.
   Mailbox& outbox(int chip, Direction way, int link) { return router(chip, way, link).outbox(); }
@@ -37,13 +46,12 @@ class Fabric {
 
  private:
   EthernetRouter& router(int chip, Direction way, int link) {
-    return routers_.at((chip * 2 + static_cast<int>(way)) * shape_.links + link);
+    return chips_.at(chip).routers().at(shape_.channel(way, link));
   }
 
   Shape shape_;
   std::shared_ptr<Engine> engine_ = std::make_shared<Engine>();
   std::deque<Chip> chips_;
-  std::deque<EthernetRouter> routers_;
   std::deque<GlobalSemaphore> semaphores_;
 };
 

@@ -44,14 +44,16 @@ class EventQueue {
     return first;
   }
 
+  // The start of the next event's slot.
+  [[nodiscard]] std::optional<Cycles> next_time() const;
   // Moves the wheel on to the next event, and gives its time.
   std::optional<Cycles> skip_to_next();
 
+  static constexpr double kSlotCycles = 2;
   static constexpr Cycles kLongestStep{2048};
 
  private:
   static constexpr int64_t kSlots = 4096;
-  static constexpr double kSlotCycles = 2;
 
   struct Distant {
     int64_t slot;
@@ -74,17 +76,21 @@ class EventQueue {
     occupied_[index / 64] |= uint64_t{1} << (index % 64);
   }
 
-  // Moves to the first occupied slot before `end`, if there is one.
-  bool advance(int64_t end) {
+  // `end` or later if there is none before `end`.
+  [[nodiscard]] int64_t first_occupied(int64_t end) const {
     for (int64_t slot = current_; slot < end; slot += 64 - slot % 64) {
       const uint64_t ahead = occupied_[slot % kSlots / 64] >> (slot % 64);
-      if (ahead == 0) continue;
-      slot += std::countr_zero(ahead);
-      if (slot >= end) return false;
-      current_ = slot;
-      return true;
+      if (ahead != 0) return slot + std::countr_zero(ahead);
     }
-    return false;
+    return end;
+  }
+
+  // Moves to the first occupied slot before `end`, if there is one.
+  bool advance(int64_t end) {
+    const int64_t slot = first_occupied(end);
+    if (slot >= end) return false;
+    current_ = slot;
+    return true;
   }
 
   int64_t current_ = 0;

@@ -16,6 +16,11 @@ void LaneRecorder::wait(Cycles start, Cycles end, Waiting cause, const std::stri
   lane->waits.push_back({start, end, cause, index});
 }
 
+void TrafficRecorder::link(int link, Cycles start, Cycles end) const {
+  timeline->links[link].add(start, end, timeline->steps);
+  if (link_uses != nullptr) link_uses->push_back({link, start, end});
+}
+
 void changes_to_levels(std::vector<BufferLevel>& changes) {
   std::ranges::sort(changes, {},
                     [](const BufferLevel& change) { return std::pair(change.time.count, -change.filled); });

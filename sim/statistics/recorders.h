@@ -13,11 +13,19 @@ struct LaneRecorder {
   void wait(Cycles start, Cycles end, Waiting cause, const std::string* name) const;
 };
 
+// One packet's time on one link.
+struct LinkUse {
+  int link = 0;
+  Cycles start;
+  Cycles end;
+};
+
 struct TrafficRecorder {
   Timeline* timeline;
   bool transfers;
+  std::vector<LinkUse>* link_uses = nullptr;
 
-  void link(int link, Cycles start, Cycles end) const { timeline->links[link].add(start, end, timeline->steps); }
+  void link(int link, Cycles start, Cycles end) const;
   void bank(int bank, bool writing, Cycles start, Cycles end) const {
     (writing ? timeline->bank_writes : timeline->bank_reads)[bank].add(start, end, timeline->steps);
   }

@@ -66,6 +66,10 @@ def test_the_installed_library_builds_an_example(tmp_path):
     cmake("-S", EXAMPLES, "-B", "own", f"-DCMAKE_PREFIX_PATH={tmp_path}/prefix", "-DCMAKE_CXX_COMPILER=clang++-22")
     cmake("--build", "own", "--target", "row_softmax")
     assert "row_softmax takes" in subprocess.check_output([tmp_path / "own/row_softmax"], text=True)
+    platform = EXAMPLES.parent / "platform"
+    cmake("-S", platform, "-B", "soc", f"-DCMAKE_PREFIX_PATH={tmp_path}/prefix", "-DCMAKE_CXX_COMPILER=clang++-22")
+    cmake("--build", "soc")
+    assert "the kernels took" in subprocess.check_output([tmp_path / "soc/systemc_platform"], text=True, cwd=tmp_path)
     assert "n150" in subprocess.check_output([tmp_path / "prefix/bin/tensim", "devices"], text=True)
 
 

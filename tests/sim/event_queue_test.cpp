@@ -18,7 +18,8 @@ TEST(EventQueue, EventsNearAndFarComeOutInOrderOfTime) {
   constexpr int kRescheduled = 20'000;
   int taken = 0;
   Cycles last;
-  while (const std::optional<Cycles> now = queue->skip_to_next()) {
+  while (const std::optional<Cycles> now = queue->next_time()) {
+    ASSERT_EQ(queue->skip_to_next(), now);
     while (Event* event = queue->take_before(*now + EventQueue::kLongestStep)) {
       ASSERT_GE(event->time, last);
       last = event->time;
