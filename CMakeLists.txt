@@ -49,6 +49,7 @@ endif()
 
 if(BUILD_TESTING)
   add_subdirectory(benchmarks)
+  add_subdirectory(calibration)
   add_subdirectory(examples/kernels)
   add_subdirectory(examples/platform)
   add_subdirectory(tests)
