@@ -4,10 +4,12 @@
 
 #include <CLI/CLI.hpp>
 #include <csignal>
+#include <sstream>
 
 #include "base/error.h"
 #include "base/python.h"
 #include "commands.h"
+#include "common.h"
 #include "help.h"
 #include "viz/text.h"
 
@@ -162,6 +164,19 @@ int fail(std::string_view message, int status) {
   return status;
 }
 
+// Runs the command, or prints the help or the version as any report, so that a failed write is an error.
+int obey(CLI::App& app, int argc, char** argv) {
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    std::ostringstream text;
+    const int status = app.exit(request, text);
+    print(text.str());
+    return status;
+  }
+  return app.get_subcommands().empty() ? fail("a command is needed\n\n" + app.help(), 2) : 0;
+}
+
 }  // namespace
 }  // namespace tensim
 
@@ -185,10 +200,7 @@ int main(int argc, char** argv) {
   tensim::add_completion(app);
   tensim::add_examples(app);
   try {
-    app.parse(argc, argv);
-    return app.get_subcommands().empty() ? tensim::fail("a command is needed\n\n" + app.help(), 2) : 0;
-  } catch (const CLI::Success& request) {
-    return app.exit(request);
+    return tensim::obey(app, argc, argv);
   } catch (const CLI::ParseError& error) {
     return tensim::fail(fmt::format("{}\nSee `tensim --help` or `tensim COMMAND --help`.", error.what()), 2);
   } catch (const std::exception& error) {

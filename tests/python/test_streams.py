@@ -45,6 +45,13 @@ def test_a_report_that_is_lost_is_an_error(words, redirection, tmp_path):
     assert shell(redirection, PROGRAM, "run", MLP, *words, folder=tmp_path) == 1
 
 
+@pytest.mark.parametrize("words", [("--help",), ("run", "--help"), ("--version",)])
+def test_help_that_is_lost_is_an_error(words, tmp_path):
+    assert shell(">help", PROGRAM, *words, folder=tmp_path) == 0
+    assert "tensim" in (tmp_path / "help").read_text()
+    assert shell(">/dev/full", PROGRAM, *words, folder=tmp_path) == 1
+
+
 def test_an_importer_needs_no_standard_error(tmp_path):
     import onnx
 
