@@ -137,6 +137,13 @@ void refuse_unknown(const RawOp& raw, StringRef given, ArrayRef<mlir::StringAttr
 
 }  // namespace
 
+std::optional<int64_t> as_integer(Attribute given) {
+  const auto integer = llvm::dyn_cast_if_present<mlir::IntegerAttr>(given);
+  if (!integer || isa<mlir::BoolAttr>(given)) return std::nullopt;
+  return integer.getType().isUnsignedInteger() ? static_cast<int64_t>(integer.getValue().getLimitedValue(INT64_MAX))
+                                               : integer.getValue().trySExtValue();
+}
+
 FailureOr<StringRef> take_enumerator(RawOp& raw, StringRef attribute, ArrayRef<StringRef> allowed) {
   const Attribute given = raw.take(attribute);
   if (!given) return StringRef();
@@ -151,6 +158,12 @@ FailureOr<StringRef> take_enumerator(RawOp& raw, StringRef attribute, ArrayRef<S
     fault << "'" << value << "'";
   }
   return fault << ", which is not supported; it may be " << llvm::join(allowed, ", ");
+}
+
+LogicalResult respell_enumerator(RawOp& raw, StringRef name, ArrayRef<StringRef> allowed, StringRef as) {
+  const FailureOr<StringRef> value = take_enumerator(raw, name, allowed);
+  if (succeeded(value) && !value->empty()) raw.attributes.set(as, raw.builder().getStringAttr(*value));
+  return value;
 }
 
 LogicalResult check_attributes(RawOp& raw, ArrayRef<mlir::StringAttr> declared) {

@@ -34,13 +34,20 @@ struct RawOp {
   }
 };
 
+// Unset for anything but an integer that 64 bits hold.
+std::optional<int64_t> as_integer(Attribute given);
+
 // Each fails after reporting a fault.
 
 // In versions.cpp. Gives it our names, widths and order of operands.
 LogicalResult respell(RawOp& raw);
+// In collectives.cpp. That step for an op between chips. It leaves any other alone.
+LogicalResult respell_collective(RawOp& raw);
 
 // In attributes.cpp. Takes an attribute such as #ttcore.reduce_type<sum>, or a string. Empty if it is absent.
 FailureOr<StringRef> take_enumerator(RawOp& raw, StringRef attribute, ArrayRef<StringRef> allowed);
+// An enumerator becomes a string, under the name `as`.
+LogicalResult respell_enumerator(RawOp& raw, StringRef name, ArrayRef<StringRef> allowed, StringRef as);
 // Checks and takes the attributes that repeat the types or change nothing. The rest must be among `declared`.
 LogicalResult check_attributes(RawOp& raw, ArrayRef<mlir::StringAttr> declared);
 
