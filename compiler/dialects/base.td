@@ -9,8 +9,10 @@ def TTIR_Dialect : Dialect {
   let name = "ttir";
   let cppNamespace = "::tensim::compiler::ttir";
   let summary = "What a model computes, in the vocabulary of Tenstorrent's compiler";
+  let hasCanonicalizer = 1;  // This and add_folders are in passes/canonicalize.cpp.
   let extraClassDeclaration = [{
     ::mlir::Attribute parseAttribute(::mlir::DialectAsmParser& parser, ::mlir::Type type) const override;
+    void add_folders();
   }];
 }
 

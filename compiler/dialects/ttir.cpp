@@ -12,6 +12,7 @@ void TTIRDialect::initialize() {
 #define GET_OP_LIST
 #include "generated/ttir_ops.cpp.inc"
       >();
+  add_folders();
 }
 
 // The importer turns the few that matter into plain attributes.

@@ -133,6 +133,7 @@ LogicalResult fold_into_weights(FuncOp function, const Target& target) {
       .add("batch-norm", fold_scale<ttir::MultiplyOp>)
       .add("batch-norm", fold_scale<ttir::DivideOp>)
       .add("pointwise-conv", as_product)
+      .with_canonicalization()
       .apply();
 }
 

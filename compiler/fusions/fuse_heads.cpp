@@ -104,7 +104,7 @@ LogicalResult fuse_heads(FuncOp function, const Target& target) {
   for (const Value joined : sliced) {
     if (target.options.level > 0 && is_float(joined)) split(joined, target);
   }
-  return Fuser(function, target).add("heads", concatenate).apply();
+  return Fuser(function, target).add("heads", concatenate).with_canonicalization().apply();
 }
 
 }  // namespace tensim::compiler

@@ -54,6 +54,11 @@ class Fuser {
     return *this;
   }
 
+  Fuser& with_canonicalization() {
+    rules_.with_canonicalization();
+    return *this;
+  }
+
   LogicalResult apply() { return rules_.apply(); }
 
  private:

@@ -135,7 +135,7 @@ double saving(const Region& region, const Frame& frame, const ValueSet& constant
   return saved;
 }
 
-// Leaves the old ops dead, and the reshapes at the edges for erase-inverse-ops.
+// Leaves the old ops dead, and the reshapes at the edges for canonicalization.
 void reshape_region(const Region& region, const Frame& frame) {
   SmallVector<Operation*> in_order(region.getArrayRef());
   llvm::sort(in_order, [](Operation* a, Operation* b) { return a->isBeforeInBlock(b); });
@@ -178,7 +178,7 @@ LogicalResult reshape_regions(FuncOp function, bool merge, const Target& target)
     fusion.record_made();
     reshape_region(region, frame);
   }
-  return erase_inverse_ops(function, target);
+  return canonicalize(function, target);
 }
 
 template <typename Op>
@@ -267,14 +267,14 @@ LogicalResult remove_padding(FuncOp function, const Target& target) {
     fuser.add(kName, keep_dimension<ttir::SumOp>).add(kName, keep_dimension<ttir::MeanOp>);
     fuser.add(kName, keep_dimension<ttir::MaxOp>).add(kName, keep_dimension<ttir::MinOp>);
     fuser.add(kName, look_up_in_one_row).add(kName, permute_compactly).add(kName, slice_rows);
-    return succeeded(fuser.apply()) && succeeded(erase_inverse_ops(function, target));
+    return succeeded(fuser.apply()) && succeeded(canonicalize(function, target));
   };
   if (!apply_rules() || failed(reshape_regions(function, true, target)) ||
       failed(reshape_regions(function, false, target)) || !apply_rules()) {
     return failure();
   }
   reshape_on_host(function, target);
-  return erase_inverse_ops(function, target);
+  return canonicalize(function, target);
 }
 
 }  // namespace tensim::compiler

@@ -113,7 +113,7 @@ class Ledger {
   double saved_within_ = 0;
 };
 
-// Leaves the old ops dead, and the inverse pairs at the edges for erase-inverse-ops.
+// Leaves the old ops dead, and the inverse pairs at the edges for canonicalization.
 void rearrange(const Region& region, const Rearrangement& change) {
   SmallVector<Operation*> in_order(region.ops.getArrayRef());
   llvm::sort(in_order, [](Operation* a, Operation* b) { return a->isBeforeInBlock(b); });
@@ -172,7 +172,7 @@ LogicalResult commute_rearrangements(FuncOp function, const Target& target) {
   constexpr int kMostSweeps = 16;
   for (int round = 0; round < kMostSweeps; ++round) {
     if (!sweep<ttir::PermuteOp>(function) && !sweep<ttir::ReshapeOp>(function)) break;
-    if (failed(erase_inverse_ops(function, target))) return failure();
+    if (failed(canonicalize(function, target))) return failure();
   }
   return success();
 }

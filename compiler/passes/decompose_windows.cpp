@@ -56,6 +56,12 @@ Value pool_by_slices(Op op, GraphBuilder& graph) {
   return graph.typecast(graph.permute(image, inverse(pool.order)), element_of(op));
 }
 
+// Whether each tap meets a slice of the image as it stands: none is stuffed with zeros, and no window is reversed.
+bool slides_plainly(Operation* op, const Convolution& convolution) {
+  const auto reversal = op->getAttrOfType<mlir::DenseBoolArrayAttr>("window_reversal");
+  return volume(convolution.spacing) == 1 && !(reversal && llvm::is_contained(reversal.asArrayRef(), true));
+}
+
 // A product of the image's patches and the weights. What it leaves alone, check-integers refuses.
 template <typename Op>
 Value convolve_integers(Op op, GraphBuilder& graph) {
@@ -64,11 +70,7 @@ Value convolve_integers(Op op, GraphBuilder& graph) {
   const Convolution convolution = *describe_convolution(op);
   const Window& window = convolution.window;
   const int64_t taps = window.height.kernel * window.width.kernel;
-  const auto reversal = op->template getAttrOfType<mlir::DenseBoolArrayAttr>("window_reversal");
-  if (volume(convolution.spacing) > 1 || taps > kMostTaps ||
-      (reversal && llvm::is_contained(reversal.asArrayRef(), true))) {
-    return nullptr;
-  }
+  if (!slides_plainly(op, convolution) || taps > kMostTaps) return nullptr;
   const Value image = padded_image(graph, op.getInput(), convolution.input_order, window, 0);
   const int64_t groups = convolution.groups;
   const int64_t pixels = window.output_pixels();
@@ -105,9 +107,8 @@ Value convolve_by_parts(Op op, GraphBuilder& graph, const sim::Board& board) {
   const int64_t tap_bytes = round_up(channels, kernels::kChannelAlignment) * (element_of(op).isBF16() ? 2 : 4) *
                             (round_up(output.back(), kTileSide) + 2 * kTileSide);
   const int64_t room = board.l1_free().count / tap_bytes;
-  const auto reversal = op->template getAttrOfType<mlir::DenseBoolArrayAttr>("window_reversal");
   if (channels >= kTileSide || width.kernel <= room * 3 / 4 || room < 2 || width.kernel > kMostParts * (room / 2) ||
-      volume(convolution.spacing) > 1 || (reversal && llvm::is_contained(reversal.asArrayRef(), true))) {
+      !slides_plainly(op, convolution)) {
     return nullptr;
   }
   const Value image = padded_image(graph, op.getInput(), convolution.input_order, convolution.window, 0);

@@ -67,6 +67,7 @@ LogicalResult fold_splats(FuncOp function, const Target& /*target*/) {
       .add(absorb<ttir::ReshapeOp>)
       .add(absorb<ttir::SliceOp>)
       .add(absorb_cast)
+      .with_canonicalization()
       .apply();
 }
 

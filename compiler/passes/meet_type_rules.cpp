@@ -181,6 +181,7 @@ LogicalResult meet_type_rules(FuncOp function, const Target& target) {
       .add(keep_format)
       .add(pad_heads)
       .add(shape_group_weights)
+      .with_canonicalization()
       .apply();
 }
 

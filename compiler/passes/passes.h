@@ -50,7 +50,7 @@ LogicalResult decompose_shapes(FuncOp function, const Target& target);
 LogicalResult decompose_indexing(FuncOp function, const Target& target);
 LogicalResult decompose_integers(FuncOp function, const Target& target);
 LogicalResult fold_splats(FuncOp function, const Target& target);
-LogicalResult erase_inverse_ops(FuncOp function, const Target& target);
+LogicalResult canonicalize(FuncOp function, const Target& target);
 LogicalResult fold_broadcasts(FuncOp function, const Target& target);
 LogicalResult commute_rearrangements(FuncOp function, const Target& target);
 LogicalResult remove_redundant_ops(FuncOp function, const Target& target);

@@ -20,7 +20,8 @@ struct PassRow {
 };
 
 constexpr PassRow kFoldSplats{"fold-splats", fold_splats, "Keep tensors of one value as ttir.full"};
-constexpr PassRow kEraseInverseOps{"erase-inverse-ops", erase_inverse_ops, "Merge reshapes, permutes and casts"};
+// Most passes that leave reshapes canonicalize as they go. This follows the two whose rules would then match otherwise.
+constexpr PassRow kCanonicalize{"canonicalize", canonicalize, "Merge reshapes, permutes and casts"};
 constexpr PassRow kRemoveRedundantOps{"remove-redundant-ops", remove_redundant_ops, "Remove dead and repeated ops"};
 
 constexpr PassRow kDecomposeAttention{"decompose-attention", decompose_attention,
@@ -49,9 +50,8 @@ constexpr std::array kPrepare = {
     PassRow{"decompose-indexing", decompose_indexing, "Rewrite gathers and scatters as lookups of rows"},
     PassRow{"decompose-integers", decompose_integers, "Rewrite the ops on integers that TTNN lacks"},
     kFoldSplats,
-    kEraseInverseOps,
     PassRow{"fold-broadcasts", fold_broadcasts, "Let elementwise ops and matmuls do their own broadcasting"},
-    kEraseInverseOps,
+    kCanonicalize,
     kRemoveRedundantOps,
 };
 
@@ -60,7 +60,7 @@ constexpr std::array kLower = {
     PassRow{"fuse-softmax", fuse_softmax, "Find softmax"},
     PassRow{"fuse-norms", fuse_norms, "Find RMSNorm and LayerNorm"},
     PassRow{"fuse-attention", fuse_attention, "Find scaled dot-product attention"},
-    kEraseInverseOps,
+    kCanonicalize,
     PassRow{"remove-casts", remove_casts, "Remove casts around one op", 1},
     PassRow{"shape-attention", shape_attention, "Share key heads, and use the decode op"},
     PassRow{"fuse-rotary", fuse_rotary, "Find rotary embedding", 1},
@@ -69,18 +69,14 @@ constexpr std::array kLower = {
     kDecomposeAttention,
     PassRow{"flatten-rows", flatten_rows, "Multiply a batch by one weight as one tall matrix", 1},
     kFoldIntoWeights,
-    kEraseInverseOps,
     kRemoveRedundantOps,
     PassRow{"fuse-projections", fuse_projections, "Join the query, key and value products"},
     PassRow{"fuse-heads", fuse_heads, "Split and join heads by whole tiles"},
-    kEraseInverseOps,
     PassRow{"commute-rearrangements", commute_rearrangements, "Move permutes and reshapes to where they cancel"},
     kFoldIntoWeights,
-    kEraseInverseOps,
     PassRow{"remove-padding", remove_padding, "Give rows the shape that wastes fewest tiles", 1},
     PassRow{"split-long-rows", split_long_rows, "Slice, pad, join and repeat in pieces the rows that L1 cannot hold"},
     PassRow{"meet-type-rules", meet_type_rules, "Give each op the types and shapes that its TTNN call takes"},
-    kEraseInverseOps,
     kFoldSplats,
     PassRow{"convert-to-ttnn", convert_to_ttnn, "Replace each TTIR op by its TTNN call"},
     PassRow{"use-scalar-operands", use_scalar_operands, "Pass a number in place of a tensor of one value"},

@@ -7,7 +7,7 @@ namespace {
 
 class RulePattern : public mlir::RewritePattern {
  public:
-  RulePattern(MLIRContext* context, std::function<Value(Operation*, GraphBuilder&)> rule)
+  RulePattern(MLIRContext* context, UntypedRule rule)
       : RewritePattern(MatchAnyOpTypeTag(), 1, context), rule_(std::move(rule)) {}
 
   LogicalResult matchAndRewrite(Operation* op, mlir::PatternRewriter& rewriter) const override {
@@ -19,7 +19,7 @@ class RulePattern : public mlir::RewritePattern {
   }
 
  private:
-  std::function<Value(Operation*, GraphBuilder&)> rule_;
+  UntypedRule rule_;
 };
 
 }  // namespace
@@ -87,19 +87,35 @@ Value GraphBuilder::full(DimsRef shape, Type element, double value) {
 
 Value GraphBuilder::scalar(Value like, double value) { return full(Dims(rank_of(like), 1), element_of(like), value); }
 
+Value GraphBuilder::integer_constant(RankedTensorType type, DimsRef values) {
+  const auto bits =
+      llvm::map_to_vector(values, [&](int64_t value) { return llvm::APInt(type.getElementTypeBitWidth(), value); });
+  return make<ttir::ConstantOp>(type, mlir::DenseElementsAttr::get(type, bits));
+}
+
 Value GraphBuilder::arange(Range range, Type element) {
   return make<ttir::ArangeOp>(RankedTensorType::get({range.count}, element), range.first,
                               range.first + range.count * range.step, range.step, int64_t{0});
 }
 
-Rules& Rules::add_untyped(std::function<Value(Operation*, GraphBuilder&)> rule) {
-  patterns_.add<RulePattern>(function_.getContext(), std::move(rule));
+void add_untyped_rule(mlir::RewritePatternSet& patterns, UntypedRule rule) {
+  patterns.add<RulePattern>(patterns.getContext(), std::move(rule));
+}
+
+Rules& Rules::add_untyped(UntypedRule rule) {
+  add_untyped_rule(patterns_, std::move(rule));
+  return *this;
+}
+
+Rules& Rules::with_canonicalization() {
+  function_.getContext()->getLoadedDialect<ttir::TTIRDialect>()->getCanonicalizationPatterns(patterns_);
+  folds_ = true;
   return *this;
 }
 
 LogicalResult Rules::apply() {
   mlir::GreedyRewriteConfig config;
-  config.setUseTopDownTraversal().enableFolding(false).enableConstantCSE(false);
+  config.setUseTopDownTraversal().enableFolding(folds_).enableConstantCSE(false);
   config.setRegionSimplificationLevel(mlir::GreedySimplifyRegionLevel::Disabled);
   config.setMaxIterations(mlir::GreedyRewriteConfig::kNoLimit);
   return mlir::applyPatternsGreedily(function_.getBody(), std::move(patterns_), config);

@@ -37,6 +37,8 @@ class GraphBuilder {
   Value full(DimsRef shape, Type element, double value);
   // One value, in a shape that broadcasts against `like`.
   Value scalar(Value like, double value);
+  // Integers that the graph states, as many as `type` holds.
+  Value integer_constant(RankedTensorType type, DimsRef values);
   Value arange(Range range, Type element);
 
   [[nodiscard]] mlir::OpBuilder& builder() const { return *builder_; }
@@ -48,29 +50,41 @@ class GraphBuilder {
 };
 
 // A rule gives the value that replaces an op's result, or null, having made nothing, to leave the op alone.
+using UntypedRule = std::function<Value(Operation*, GraphBuilder&)>;
+void add_untyped_rule(mlir::RewritePatternSet& patterns, UntypedRule rule);
+
+// Op is an op class or an interface.
+template <typename Op>
+void add_rule(mlir::RewritePatternSet& patterns, Value (*rule)(Op, GraphBuilder&)) {
+  add_untyped_rule(patterns, [rule](Operation* op, GraphBuilder& graph) {
+    const auto typed = dyn_cast<Op>(op);
+    return typed ? rule(typed, graph) : nullptr;
+  });
+}
+
+// The rules of one pass.
 class Rules {
  public:
   explicit Rules(FuncOp function) : function_(function), patterns_(function.getContext()) {}
 
-  // Op is an op class or an interface.
   template <typename Op>
   Rules& add(Value (*rule)(Op, GraphBuilder&)) {
-    return add_untyped([rule](Operation* op, GraphBuilder& graph) {
-      const auto typed = dyn_cast<Op>(op);
-      return typed ? rule(typed, graph) : nullptr;
-    });
+    add_rule(patterns_, rule);
+    return *this;
   }
+  Rules& add_untyped(UntypedRule rule);
+  // TTIR's folders and canonicalization patterns run among the rules, and merge the reshapes and casts that they leave.
+  Rules& with_canonicalization();
 
   [[nodiscard]] mlir::RewritePatternSet& patterns() { return patterns_; }
 
   // Rewrites until no rule applies. Dead ops go too.
   LogicalResult apply();
 
-  Rules& add_untyped(std::function<Value(Operation*, GraphBuilder&)> rule);
-
  private:
   FuncOp function_;
   mlir::RewritePatternSet patterns_;
+  bool folds_ = false;
 };
 
 // After the types of arguments or results have changed.

@@ -54,7 +54,8 @@ class Splitter {
   Value split(ttnn::SliceOp op) {
     if (op.getBounds().empty() || op.getStep().back() != 1 || !is_long(op)) return nullptr;
     const Value given = op.getBounds()[0];
-    const Value from_end = graph_.binary<ttir::AddOp>(given, numbers(shape_of(op.getInput()), given));
+    const Value from_end =
+        graph_.binary<ttir::AddOp>(given, graph_.integer_constant(type_of(given), shape_of(op.getInput())));
     const Value begins = choose(graph_, with_number<ttir::LessOp>(graph_, given, 0), from_end, given);
     const int64_t play = width_of(op.getInput()) - width_of(op);
     return in_pieces(piece_, [&](Columns piece) -> Value {
@@ -64,7 +65,7 @@ class Splitter {
       Dims timed_ends;
       for (auto [begin, count, step] : llvm::zip_equal(op.getBegins(), shape, op.getStep()))
         timed_ends.push_back(begin + extents.emplace_back((count - 1) * step + 1));
-      const Value ends = graph_.binary<ttir::AddOp>(begins, numbers(extents, begins));
+      const Value ends = graph_.binary<ttir::AddOp>(begins, graph_.integer_constant(type_of(begins), extents));
       return graph_.make<ttnn::SliceOp>(op.getType().clone(shape), window, ValueRange{begins, ends}, op.getBegins(),
                                         timed_ends, op.getStep());
     });
@@ -132,12 +133,6 @@ class Splitter {
  private:
   [[nodiscard]] bool is_long(Value value) const {
     return width_of(value) > longest_in_l1_ && width_of(value) <= longest_in_dram_;
-  }
-
-  Value numbers(DimsRef values, Value like) {
-    const auto bits = llvm::map_to_vector(
-        values, [&](int64_t value) { return llvm::APInt(element_of(like).getIntOrFloatBitWidth(), value); });
-    return graph_.make<ttir::ConstantOp>(like.getType(), mlir::DenseElementsAttr::get(type_of(like), bits));
   }
 
   // The tiles that hold these columns. `range` then counts from the first of them.

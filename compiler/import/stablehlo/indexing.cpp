@@ -20,10 +20,7 @@ Numbers numbers_of(Operation* op, StringRef name, const std::array<StringRef, 5>
 
 Value list_of(Lowering& op, DimsRef numbers, DimsRef shape, Type element) {
   if (llvm::all_equal(numbers)) return op.full(shape, element, static_cast<double>(numbers[0]));
-  const auto bits = llvm::map_to_vector(
-      numbers, [&](int64_t number) { return llvm::APInt(element.getIntOrFloatBitWidth(), number); });
-  const auto type = RankedTensorType::get(shape, element);
-  return op.make<ttir::ConstantOp>(type, mlir::DenseElementsAttr::get(type, bits));
+  return op.integer_constant(RankedTensorType::get(shape, element), numbers);
 }
 
 // With at least 32 bits, and with a dimension for each index's parts. Indices of no parts become zeros.

@@ -1,4 +1,4 @@
-// RUN: tensim-opt --fuse-attention --erase-inverse-ops %s | FileCheck %s
+// RUN: tensim-opt --fuse-attention --canonicalize %s | FileCheck %s
 
 !heads = tensor<2x4x128x64xbf16>
 !wide = tensor<2x4x128x64xf32>

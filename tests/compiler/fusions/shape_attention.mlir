@@ -1,4 +1,4 @@
-// RUN: tensim-opt --shape-attention --erase-inverse-ops %s | FileCheck %s
+// RUN: tensim-opt --shape-attention --canonicalize %s | FileCheck %s
 
 !heads = tensor<2x8x128x64xbf16>
 !shared = tensor<2x2x1x128x64xbf16>

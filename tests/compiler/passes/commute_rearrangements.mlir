@@ -1,4 +1,4 @@
-// RUN: tensim-opt --flatten-windows --erase-inverse-ops --commute-rearrangements %s | FileCheck %s
+// RUN: tensim-opt --flatten-windows --canonicalize --commute-rearrangements %s | FileCheck %s
 
 // CHECK-LABEL: @residual_block
 // CHECK: %[[FIRST:.*]] = "ttnn.conv2d"

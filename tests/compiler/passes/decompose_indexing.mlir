@@ -1,4 +1,4 @@
-// RUN: tensim-opt --decompose-indexing --erase-inverse-ops %s | FileCheck %s
+// RUN: tensim-opt --decompose-indexing --canonicalize %s | FileCheck %s
 
 // CHECK-LABEL: @rows
 // CHECK: "ttir.embedding"(%{{.*}}, %arg0) : (tensor<1x14xui32>, tensor<100x64xbf16>) -> tensor<1x14x64xbf16>

@@ -25,3 +25,13 @@ func.func @keeps_other_constants() -> tensor<2xf32> {
   %list = "ttir.constant"() <{value = dense<[1.0, 2.0]> : tensor<2xf32>}> : () -> tensor<2xf32>
   return %list : tensor<2xf32>
 }
+
+// CHECK-LABEL: @it_canonicalizes_as_it_goes
+// CHECK-NEXT: "ttir.reshape"(%arg0) : (tensor<2x6xbf16>) -> tensor<12xbf16>
+// CHECK-NEXT: return
+func.func @it_canonicalizes_as_it_goes(%x: tensor<2x6xbf16>) -> tensor<12xbf16> {
+  %0 = "ttir.reshape"(%x) : (tensor<2x6xbf16>) -> tensor<3x4xbf16>
+  %1 = "ttir.typecast"(%0) : (tensor<3x4xbf16>) -> tensor<3x4xbf16>
+  %2 = "ttir.reshape"(%1) : (tensor<3x4xbf16>) -> tensor<12xbf16>
+  return %2 : tensor<12xbf16>
+}

@@ -1,4 +1,7 @@
-// Merges neighbouring reshapes, permutes and casts, and erases those that undo each other or do nothing.
+// TTIR's folders and canonicalization patterns. An op that does nothing folds away, and neighbouring reshapes,
+// permutes, broadcasts and casts merge.
+#include <mlir/Interfaces/FoldInterfaces.h>
+
 #include "compiler/passes/arithmetic.h"
 #include "compiler/passes/passes.h"
 #include "compiler/passes/rewriting.h"
@@ -48,13 +51,14 @@ bool keeps_order(ArrayRef<Operation*> chain) {
   return runs && runs->size() <= 1;
 }
 
+bool rearranges(Operation* op) { return llvm::isa_and_present<ttir::ReshapeOp, ttir::PermuteOp>(op); }
+
 // A chain that keeps the order is one reshape.
 template <typename Op>
 Value shorten_chain(Op op, GraphBuilder& graph) {
   constexpr size_t kLongestChain = 6;
   SmallVector<Operation*> chain;
-  for (Operation* link = op;
-       llvm::isa_and_present<ttir::ReshapeOp, ttir::PermuteOp>(link) && chain.size() < kLongestChain;
+  for (Operation* link = op; rearranges(link) && chain.size() < kLongestChain;
        link = link->getOperand(0).getDefiningOp()) {
     chain.push_back(link);
   }
@@ -84,7 +88,6 @@ Value merge_broadcasts(ttir::BroadcastOp op, GraphBuilder& graph) {
 // Only past a cast that loses nothing, so that values stay as the graph says.
 Value merge_casts(ttir::TypecastOp op, GraphBuilder& graph) {
   const Type middle = element_of(op.getInput());
-  if (middle == element_of(op)) return op.getInput();
   auto first = op.getInput().getDefiningOp<ttir::TypecastOp>();
   if (!first) return nullptr;
   const Type start = element_of(first.getInput());
@@ -97,23 +100,40 @@ Value merge_casts(ttir::TypecastOp op, GraphBuilder& graph) {
   return overflowing_as(op, graph.typecast(first.getInput(), element_of(op)));
 }
 
-template <typename Op>
-Value skip_if_same_type(Op op, GraphBuilder& /*graph*/) {
-  return op->getOperand(0).getType() == op.getType() ? op->getOperand(0) : nullptr;
+bool does_nothing(Operation* op) {
+  if (auto permute = dyn_cast<ttir::PermuteOp>(op); permute && !llvm::is_sorted(permute.getPermutation())) return false;
+  return isa<ttir::ReshapeOp, ttir::PermuteOp, ttir::TypecastOp, ttir::ConcatOp, ttir::PadOp>(op) &&
+         op->getOperand(0).getType() == op->getResult(0).getType();
 }
+
+// The folder is the dialect's, since one row of TableGen declares both a TTIR op and a TTNN op, which must not fold.
+struct Folder : mlir::DialectFoldInterface {
+  using DialectFoldInterface::DialectFoldInterface;
+
+  LogicalResult fold(Operation* op, ArrayRef<Attribute> /*constants*/,
+                     llvm::SmallVectorImpl<mlir::OpFoldResult>& results) const override {
+    if (!does_nothing(op)) return failure();
+    // The end of a chain is left to shorten_chain, which may remove more of it.
+    if (rearranges(op) && rearranges(op->getOperand(0).getDefiningOp())) return failure();
+    results.push_back(op->getOperand(0));
+    return success();
+  }
+};
 
 }  // namespace
 
-LogicalResult erase_inverse_ops(FuncOp function, const Target& /*target*/) {
-  return Rules(function)
-      .add(merge_permutes)
-      .add(shorten_chain<ttir::ReshapeOp>)
-      .add(shorten_chain<ttir::PermuteOp>)
-      .add(merge_broadcasts)
-      .add(merge_casts)
-      .add(skip_if_same_type<ttir::ConcatOp>)
-      .add(skip_if_same_type<ttir::PadOp>)
-      .apply();
+void ttir::TTIRDialect::add_folders() { addInterfaces<Folder>(); }
+
+void ttir::TTIRDialect::getCanonicalizationPatterns(mlir::RewritePatternSet& results) const {
+  add_rule(results, merge_permutes);
+  add_rule(results, shorten_chain<ReshapeOp>);
+  add_rule(results, shorten_chain<PermuteOp>);
+  add_rule(results, merge_broadcasts);
+  add_rule(results, merge_casts);
+}
+
+LogicalResult canonicalize(FuncOp function, const Target& /*target*/) {
+  return Rules(function).with_canonicalization().apply();
 }
 
 }  // namespace tensim::compiler

@@ -1,4 +1,4 @@
-// RUN: tensim-opt --erase-inverse-ops %s | FileCheck %s
+// RUN: tensim-opt --canonicalize %s | FileCheck %s
 
 // CHECK-LABEL: @inverses
 // CHECK-NEXT: return %arg0
@@ -40,4 +40,22 @@ func.func @rounding_is_kept(%x: tensor<4xf32>) -> tensor<4xf32> {
   %0 = "ttir.typecast"(%x) : (tensor<4xf32>) -> tensor<4xbf16>
   %1 = "ttir.typecast"(%0) : (tensor<4xbf16>) -> tensor<4xf32>
   return %1 : tensor<4xf32>
+}
+
+// CHECK-LABEL: @ops_that_do_nothing_fold
+// CHECK-NEXT: return %arg0
+func.func @ops_that_do_nothing_fold(%x: tensor<4x4xbf16>) -> tensor<4x4xbf16> {
+  %0 = "ttir.reshape"(%x) : (tensor<4x4xbf16>) -> tensor<4x4xbf16>
+  %1 = "ttir.typecast"(%0) : (tensor<4x4xbf16>) -> tensor<4x4xbf16>
+  %2 = "ttir.permute"(%1) <{permutation = array<i64: 0, 1>}> : (tensor<4x4xbf16>) -> tensor<4x4xbf16>
+  %3 = "ttir.concat"(%2) <{dim = 0 : si32}> : (tensor<4x4xbf16>) -> tensor<4x4xbf16>
+  %4 = "ttir.pad"(%3) <{padding = array<i32: 0, 0, 0, 0>}> : (tensor<4x4xbf16>) -> tensor<4x4xbf16>
+  return %4 : tensor<4x4xbf16>
+}
+
+// CHECK-LABEL: @a_square_transpose_keeps_only_its_type
+// CHECK-NEXT: "ttir.permute"
+func.func @a_square_transpose_keeps_only_its_type(%x: tensor<4x4xbf16>) -> tensor<4x4xbf16> {
+  %0 = "ttir.permute"(%x) <{permutation = array<i64: 1, 0>}> : (tensor<4x4xbf16>) -> tensor<4x4xbf16>
+  return %0 : tensor<4x4xbf16>
 }
