@@ -51,4 +51,14 @@ struct IndexedSlices {
 FailureOr<IndexedSlices> describe_slices(ttir::GatherOp op);
 FailureOr<IndexedSlices> describe_slices(ttir::ScatterSlicesOp op);
 
+// What x[i, :, j] selects.
+struct TensorIndexing {
+  Dims batch;         // The shape that the indices broadcast to.
+  int64_t place = 0;  // Where `batch` lies in `selected`: as the indexed dimensions do if they adjoin, or else first.
+  Dims selected;
+};
+
+FailureOr<TensorIndexing> describe_indexing(ttir::IndexTensorOp op);
+FailureOr<TensorIndexing> describe_indexing(ttir::IndexPutOp op);
+
 }  // namespace tensim::compiler

@@ -18,6 +18,14 @@ def TTIR_ScatterSlicesOp : TTIROp<"scatter_slices",
     !con((ins Tensor:$input, Tensor:$indices, Tensor:$updates, OptionalAttr<StrAttr>:$reduce), DimensionNumbers),
     "describe_slices(op)">;
 
+// NumPy's and PyTorch's x[i, :, j], with a tensor of indices for each of `dims`. Along those in `from_end`, a negative
+// index counts from the end. wrap_indices does just that. The importer writes all three out.
+defvar IndexList = (ins Variadic<Tensor>:$indices, Ints:$dims, OptionalAttr<Ints>:$from_end);
+def TTIR_IndexTensorOp : TTIROp<"index_tensor", !con((ins Tensor:$input), IndexList), "describe_indexing(op)">;
+def TTIR_IndexPutOp : TTIROp<"index_put",
+    !con((ins Tensor:$input, Tensor:$values), IndexList, (ins OptionalAttr<StrAttr>:$reduce)), "describe_indexing(op)">;
+def TTIR_WrapIndicesOp : TTIROp<"wrap_indices", (ins Tensor:$input, Int:$size), "verify_same_shape(op)">;
+
 defvar CacheWrite = (ins Tensor:$cache, Tensor:$input);
 defm UpdateCache : OpPair<"update_cache", "update_cache",
                          !con(CacheWrite, (ins Tensor:$positions, IntOr<0>:$batch_offset)),

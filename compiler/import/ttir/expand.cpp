@@ -6,7 +6,7 @@
 #include "compiler/dialects/geometry.h"
 #include "compiler/import/ttir/raw_op.h"
 #include "compiler/import/ttir/stages.h"
-#include "compiler/passes/rewriting.h"
+#include "compiler/passes/decompose_indexing.h"
 
 namespace tensim::compiler {
 namespace {
@@ -129,6 +129,9 @@ Value expansion_of(Operation* op, GraphBuilder& graph) {
       .Case([&](ttir::Conv3dOp conv) { return sum_over_depth(conv, graph); })
       .Case([&](ttir::BitcastConvertOp cast) { return reinterpret(cast, graph); })
       .Case([&](ttir::SdpaOp attention) { return merge_causal_mask(attention, graph); })
+      .Case([&](ttir::IndexTensorOp read) { return lower_index_tensor(read, graph); })
+      .Case([&](ttir::IndexPutOp write) { return lower_index_put(write, graph); })
+      .Case([&](ttir::WrapIndicesOp wrap) { return lower_wrap_indices(wrap, graph); })
       // One that is not just a destination still needs its memory, so it counts as zeros.
       .Case([&](ttir::EmptyOp empty) { return graph.make<ttir::FullOp>(empty.getType(), 0.0).getResult(); })
       .Default(Value());

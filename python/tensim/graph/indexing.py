@@ -17,11 +17,8 @@ def wrapped(indices: Value, size: int) -> Value:
     """Makes negative indices count from the end."""
     if indices.known is not None:
         return indices.graph.constant(np.where(indices.known < 0, indices.known + size, indices.known), "i32")
-    if indices.dtype.startswith("u"):
-        return indices
-    if indices.dtype in ("i8", "i16"):
-        indices = elementwise.cast(indices, "i32")
-    return elementwise.where(elementwise.binary("lt", indices, 0), elementwise.add(indices, size), indices)
+    dtype = "i32" if indices.dtype in ("i8", "i16") else indices.dtype
+    return indices.graph.op("wrap_indices", [indices], indices.shape, dtype, size=size)
 
 
 def embedding(table: Value, indices: Value) -> Value:
@@ -57,11 +54,7 @@ def take(x: Value, dim: int, indices: Value) -> Value:
         steps = np.unique(np.diff(places)) if places.size > 1 else [1]
         if len(steps) == 1 and steps[0] > 0:
             return shapes.reshape(shapes.slice_along(x, dim, int(places[0]), int(places[-1]) + 1, int(steps[0])), shape)
-    table = shapes.reshape(shapes.move_axis(x, dim, 0), (x.shape[dim], -1))
-    if dim == 0:
-        return shapes.reshape(embedding(table, indices), shape)
-    rows = shapes.reshape(embedding(table, indices), (indices.size, *x.resized(dim)))
-    return shapes.reshape(shapes.move_axis(rows, 0, dim), shape)
+    return x.graph.op("index_tensor", [x, indices], shape, x.dtype, dims=[dim])
 
 
 def take_known(x: Value, dim: int, indices: npt.ArrayLike) -> Value:
@@ -81,25 +74,17 @@ def pad_from_edges(x: Value, sides: Sequence[tuple[int, int]], mode: Literal["re
     return x
 
 
-class _Rows:
-    """NumPy's advanced indexing, as rows of a matrix. Indices may be negative, and None takes a whole dimension."""
+class _IndexList:
+    """NumPy's advanced indexing. Indices may be negative, and None takes a whole dimension."""
 
     def __init__(self, x: Value, indices: Sequence[Value | None]) -> None:
-        given = {dim: index for dim, index in enumerate(indices) if index is not None}
-        others = [dim for dim in range(x.rank) if dim not in given]
-        self.order = [*given, *others]
-        self.rest = [x.shape[dim] for dim in others]
-        self.table = shapes.reshape(shapes.permute(x, self.order), (math.prod(x.shape[dim] for dim in given), -1))
-        first, *later = given
-        self.rows = wrapped(given[first], x.shape[first])
-        for dim in later:
-            above = elementwise.scale(elementwise.cast(self.rows, "i32"), x.shape[dim])
-            self.rows = elementwise.add(above, wrapped(given[dim], x.shape[dim]))
+        given = {dim: each for dim, each in enumerate(indices) if each is not None}
+        self.tensors = [each if each.known is None else wrapped(each, x.shape[dim]) for dim, each in given.items()]
+        self.attributes = {"dims": list(given), "from_end": [dim for dim, each in given.items() if each.known is None]}
         # Indices that stand together keep their place in the result. Otherwise they come first.
-        place = first if max(given) - first == len(later) else 0
-        picked, rest = list(range(self.rows.rank)), [self.rows.rank + dim for dim in range(len(others))]
-        self.result_order = rest[:place] + picked + rest[place:]
-        self.shape = [*self.rows.shape, *self.rest]
+        place = min(given) if max(given) - min(given) + 1 == len(given) else 0
+        rest = [size for dim, size in enumerate(x.shape) if dim not in given]
+        self.shape = (*rest[:place], *elementwise.broadcast_shape([each.shape for each in self.tensors]), *rest[place:])
 
 
 def index(x: Value, indices: Sequence[Value | None]) -> Value:
@@ -107,18 +92,18 @@ def index(x: Value, indices: Sequence[Value | None]) -> Value:
     if len(given) == 1:
         dim, only = given[0]
         return take(x, dim, wrapped(only, x.shape[dim]))
-    view = _Rows(x, indices)
-    return shapes.permute(shapes.reshape(take(view.table, 0, view.rows), view.shape), view.result_order)
+    listed = _IndexList(x, indices)
+    return x.graph.op("index_tensor", [x, *listed.tensors], listed.shape, x.dtype, **listed.attributes)
 
 
 def index_put(x: Value, indices: Sequence[Value | None], values: Value, reduction: Reduction = None) -> Value:
-    view = _Rows(x, indices)
-    values = shapes.broadcast(values, [view.shape[dim] for dim in view.result_order])
-    matrix = (view.rows.size, view.table.shape[1])
-    source = shapes.reshape(shapes.permute(values, np.argsort(view.result_order).tolist()), matrix)
-    rows = shapes.broadcast(shapes.reshape(view.rows, (view.rows.size, 1)), matrix)
-    written = shapes.reshape(scatter(view.table, 0, rows, source, reduction), [x.shape[dim] for dim in view.order])
-    return shapes.permute(written, np.argsort(view.order).tolist())
+    listed = _IndexList(x, indices)
+    shapes.check_broadcast(values, listed.shape)
+    if math.prod(listed.shape) == 0:
+        return x
+    return x.graph.op(
+        "index_put", [x, values, *listed.tensors], x.shape, x.dtype, **listed.attributes, reduce=reduction
+    )
 
 
 def put_slice(x: Value, dim: int, places: range, values: Value) -> Value:

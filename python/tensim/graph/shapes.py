@@ -45,9 +45,13 @@ def move_axis(x: Value, source: int, destination: int) -> Value:
     return permute(x, order)
 
 
-def broadcast(x: Value, shape: Sequence[int]) -> Value:
+def check_broadcast(x: Value, shape: Sequence[int]) -> None:
     if broadcast_shape([x.shape, tuple(shape)]) != tuple(shape):
         raise RefusalError(f"{list(x.shape)} cannot be broadcast to {list(shape)}")
+
+
+def broadcast(x: Value, shape: Sequence[int]) -> Value:
+    check_broadcast(x, shape)
     x = with_rank(x, len(shape))
     return x if x.shape == tuple(shape) else x.graph.op("broadcast", [x], shape, x.dtype)
 

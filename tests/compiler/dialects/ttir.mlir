@@ -45,5 +45,14 @@ func.func @invalid(
       : (tensor<4x8xf32>, tensor<3xi32>) -> tensor<3x8xf32>
   // CHECK: 'ttir.exp' op requires a single operand
   %15 = "ttir.exp"(%x, %y) : (tensor<4x8xf32>, tensor<5x8xf32>) -> tensor<4x8xf32>
+  // CHECK: 'ttir.index_tensor' op needs dims to name a dimension of 4x8 for each tensor of indices
+  %16 = "ttir.index_tensor"(%x, %ids) {dims = [2]} : (tensor<4x8xf32>, tensor<3xi32>) -> tensor<4x3xf32>
+  // CHECK: 'ttir.index_tensor' op needs from_end to list some of its dims
+  %17 = "ttir.index_tensor"(%x, %ids) {dims = [1], from_end = [0]} : (tensor<4x8xf32>, tensor<3xi32>) -> tensor<4x3xf32>
+  // CHECK: 'ttir.index_put' op cannot spread values of 5x8 over the 3x8 elements that its indices select
+  %18 = "ttir.index_put"(%x, %y, %ids) {dims = [0]} : (tensor<4x8xf32>, tensor<5x8xf32>, tensor<3xi32>) -> tensor<4x8xf32>
+  // CHECK: 'ttir.index_put' op needs reduce to be sum, prod, max or min
+  %19 = "ttir.index_put"(%x, %ids, %ids) {dims = [1], reduce = "mean"}
+      : (tensor<4x8xf32>, tensor<3xi32>, tensor<3xi32>) -> tensor<4x8xf32>
   return %x : tensor<4x8xf32>
 }
