@@ -1,13 +1,25 @@
-// One model over a grid of options, boards and sizes.
+// One model over a grid of options, boards and sizes. `tensim sweep` and tensim.sweep say only how to time a point.
 #pragma once
 
 #include "runtime/profile/profile.h"
 
 namespace tensim::analysis {
 
-struct SweepRow {
-  std::vector<std::string> values;  // One for each axis.
-  std::string error;                // Why it has no figures.
+struct SweepAxis {
+  std::string name;
+  std::vector<std::string> values;
+};
+
+// The place of a value on each axis.
+using SweepPoint = std::vector<size_t>;
+
+// Every combination, with the last axis changing fastest. Throws an Error if there are too many.
+std::vector<SweepPoint> sweep_points(const std::vector<SweepAxis>& axes);
+std::vector<std::string> values_at(const std::vector<SweepAxis>& axes, const SweepPoint& point);
+
+// What is kept of one point's profile.
+struct SweepResult {
+  std::string error;  // Why it has no figures.
   double total_ns = 0;
   double kernel_ns = 0;
   int64_t batch = 0;
@@ -19,21 +31,23 @@ struct SweepRow {
   }
 };
 
+// An Error from `time` goes into the result, so that one point that cannot run does not lose the rest.
+SweepResult sweep_result(const std::function<runtime::Profile()>& time);
+
+struct SweepRow : SweepResult {
+  std::vector<std::string> values;  // One for each axis.
+};
+
 struct Sweep {
   std::string model;
   std::vector<std::string> axes;
   std::vector<SweepRow> rows;
+
+  // The first row with the most samples a second.
+  [[nodiscard]] size_t best() const;
 };
 
-struct SweepAxis {
-  std::string name;
-  std::vector<std::string> values;
-};
-
-// Every combination, with the last axis changing fastest. Throws an Error if there are too many.
-std::vector<std::vector<std::string>> sweep_points(const std::vector<SweepAxis>& axes);
-
-// An Error from `time` goes into the row, so that one point that cannot run does not lose the rest.
-SweepRow sweep_row(std::vector<std::string> values, const std::function<runtime::Profile()>& time);
+// Throws the first row's Error if no point has run.
+Sweep make_sweep(std::string model, std::vector<std::string> axes, std::vector<SweepRow> rows);
 
 }  // namespace tensim::analysis

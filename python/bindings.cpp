@@ -9,6 +9,7 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
+#include <deque>
 #include <map>
 #include <mutex>
 
@@ -29,7 +30,6 @@
 #include "viz/reports/diff_report.h"
 #include "viz/reports/json_report.h"
 #include "viz/reports/run_report.h"
-#include "viz/reports/sweep_report.h"
 #include "viz/reports/values_report.h"
 #include "viz/text.h"
 
@@ -158,15 +158,6 @@ class CompiledGraph {
   std::mutex mutex_;
 };
 
-// Each row is its values, an error, total_ns, kernel_ns, the batch, the DRAM peak and approximate_ns.
-using Row = std::tuple<std::vector<std::string>, std::string, double, double, int64_t, int64_t, double>;
-void make_sweep(analysis::Sweep* sweep, const std::string& model, const std::vector<std::string>& axes,
-                const std::vector<Row>& rows) {
-  new (sweep) analysis::Sweep{model, axes};
-  for (const auto& [values, error, total_ns, kernel_ns, batch, dram, approximate_ns] : rows)
-    sweep->rows.push_back({values, error, total_ns, kernel_ns, batch, Bytes(dram), approximate_ns});
-}
-
 // The arrays for `names`, in their order. One that is left to its default is None.
 std::vector<std::optional<Returned>> read_named(const std::filesystem::path& path,
                                                 const std::vector<std::string>& names,
@@ -228,11 +219,6 @@ void define(nb::module_& module) {
       .def("run", &CompiledGraph::run)
       .def("export_once", &CompiledGraph::export_once)
       .def("check", &CompiledGraph::check);
-  nb::class_<analysis::Sweep>(module, "Sweep")
-      .def("__init__", &make_sweep)
-      .def("report", [](const analysis::Sweep& sweep) { return viz::sweep_report(sweep, viz::terminal_width()); })
-      .def("csv", &viz::sweep_csv)
-      .def("svg", &viz::sweep_svg);
   module.def("simulate", &CompiledGraph::simulate, "name"_a, "programs"_a, "host_ops"_a, "pcc"_a.none(),
              "weights"_a = std::vector<int64_t>());
   module.def("diff", [](const Profile& a, const Profile& b, size_t top) {
@@ -249,6 +235,8 @@ void define(nb::module_& module) {
     return program.graphs[0].text.text;
   });
   define_script_device(module);
+  define_sweep(module);
+  define_windows(module);
 #ifdef TENSIM_HAS_PJRT
   define_plugin(module);
 #endif
@@ -264,6 +252,15 @@ void define(nb::module_& module) {
 }
 
 }  // namespace
+
+runtime::Profile profile_of(const std::string& name, const std::vector<std::string>& graphs, nb::handle options) {
+  if (graphs.empty()) return {};
+  std::deque<CompiledGraph> compiled;
+  std::vector<CompiledGraph*> programs;
+  programs.reserve(graphs.size());
+  for (const std::string& text : graphs) programs.push_back(&compiled.emplace_back(name, text, options));
+  return CompiledGraph::simulate(name, programs, {}, std::nullopt, {});
+}
 
 nb::object program_of(compiler::Executable executable, const sim::Board& board, const runtime::RunOptions& options) {
   return nb::cast(new CompiledGraph(std::move(executable), board, options), nb::rv_policy::take_ownership);

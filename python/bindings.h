@@ -35,11 +35,16 @@ std::vector<sim::BoardChange> changes_of(nanobind::handle options);
 sim::Board board_of(nanobind::handle options);
 runtime::RunOptions options_of(nanobind::handle options);
 
+// Of graphs of TTIR that run one after another.
+runtime::Profile profile_of(const std::string& name, const std::vector<std::string>& graphs, nanobind::handle options);
+
 // A _native.Program of what is compiled already.
 nanobind::object program_of(compiler::Executable executable, const sim::Board& board,
                             const runtime::RunOptions& options);
 
 void define_script_device(nanobind::module_& module);
+void define_sweep(nanobind::module_& module);
+void define_windows(nanobind::module_& module);
 void define_plugin(nanobind::module_& module);
 
 }  // namespace tensim

@@ -171,13 +171,12 @@ void export_profile(const Arguments& arguments) {
 }
 
 void sweep(const Arguments& arguments) {
-  const std::vector<std::vector<std::string>> points = analysis::sweep_points(arguments.axes);
-  if (arguments.plot && !boost::iends_with(*arguments.plot, ".svg"))
-    throw Error("the plot is an SVG file, so name it *.svg, not {}", *arguments.plot);
+  const std::vector<analysis::SweepPoint> points = analysis::sweep_points(arguments.axes);
+  if (arguments.plot) viz::check_plot_name(*arguments.plot);
   // A mistake at any point shows before the work starts.
   std::array<std::optional<OutputFile>, 3> files;
-  for (const std::vector<std::string>& values : points) {
-    const Arguments point = at_point(arguments, values);
+  for (const analysis::SweepPoint& places : points) {
+    const Arguments point = at_point(arguments, analysis::values_at(arguments.axes, places));
     load_board(point);
     run_options(point);
     files = {open_output(point.csv, {point.model.name, point.overrides, point.device, point.json, point.plot}),
@@ -185,15 +184,15 @@ void sweep(const Arguments& arguments) {
              open_output(point.plot, {point.model.name, point.overrides, point.device})};
   }
 
-  analysis::Sweep result{arguments.model.name};
-  for (const analysis::SweepAxis& axis : arguments.axes) result.axes.push_back(axis.name);
   // Points with the same shapes share an import, and those with the same board their simulations.
   std::map<std::tuple<std::optional<int64_t>, std::optional<int64_t>, std::vector<std::string>>, runtime::Model> models;
   std::map<std::tuple<std::optional<std::string>, std::optional<GridSize>, std::vector<double>>, runtime::Simulations>
       boards;
-  for (const std::vector<std::string>& values : points) {
+  std::vector<analysis::SweepRow> rows;
+  for (const analysis::SweepPoint& places : points) {
+    const std::vector<std::string> values = analysis::values_at(arguments.axes, places);
     const Arguments point = at_point(arguments, values);
-    result.rows.push_back(analysis::sweep_row(values, [&] {
+    const auto time = [&] {
       runtime::RunOptions options = run_options(point);
       options.first_iteration = false;
       std::vector<double> changes;
@@ -204,10 +203,12 @@ void sweep(const Arguments& arguments) {
       const runtime::Model& model =
           models.try_emplace({point.model.batch, point.model.sequence, point.model.dims}, point.model).first->second;
       return runtime::run(model.compile(simulations, options), simulations, options);
-    }));
+    };
+    rows.push_back({analysis::sweep_result(time), values});
   }
-  if (std::ranges::none_of(result.rows, &std::string::empty, &analysis::SweepRow::error))
-    throw Error("{}", result.rows.at(0).error);
+  std::vector<std::string> names;
+  std::ranges::transform(arguments.axes, std::back_inserter(names), &analysis::SweepAxis::name);
+  const analysis::Sweep result = analysis::make_sweep(arguments.model.name, std::move(names), std::move(rows));
   if (files[0]) files[0]->write(viz::sweep_csv(result));
   if (files[1]) files[1]->write(viz::sweep_json(result));
   if (files[2]) files[2]->write(viz::sweep_svg(result));

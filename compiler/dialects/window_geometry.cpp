@@ -1,6 +1,7 @@
 // Describes the convolutions and pools.
 #include "compiler/dialects/geometry.h"
 #include "compiler/dialects/verifiers.h"
+#include "compiler/window_sizes.h"
 
 namespace tensim::compiler {
 namespace {
@@ -135,13 +136,8 @@ FailureOr<Pool> describe_pool2d(Op op) {
   }
   Dims overhang(op.getCeilMode() ? 2 : 0);
   for (size_t dim = 0; op.getCeilMode() && dim < 2; ++dim) {
-    const WindowAxis along = axis_of(shape_of(op.getInput()), kernel, sliding, dim);
-    const int64_t last_start = round_up(std::max<int64_t>(along.padded_input() - along.span(), 0), along.stride);
-    // As in PyTorch, a window that would start in the far padding is dropped.
-    if (last_start < along.pad_before + along.input) {
-      overhang[dim] = last_start + along.span() - along.padded_input();
-      sliding.after[dim] += overhang[dim];
-    }
+    overhang[dim] = ceil_mode_overhang(axis_of(shape_of(op.getInput()), kernel, sliding, dim));
+    sliding.after[dim] += overhang[dim];
   }
   FailureOr<Pool> pool = pool_over(op, {0, 1, 2, 3}, kernel, sliding);
   if (succeeded(pool)) pool->overhang = overhang;

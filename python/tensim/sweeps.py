@@ -1,7 +1,6 @@
-"""Times one model over a grid of options, boards and sizes."""
+"""Times one model over a grid of options, boards and sizes. This traces the model, and `_native` does the rest."""
 
 import importlib
-import itertools
 import math
 import os
 from collections.abc import Callable, Mapping, Sequence
@@ -13,12 +12,10 @@ from typing import Any
 from tensim import _native
 from tensim.errors import Error
 from tensim.options import Options, current_options
-from tensim.profiles import Profile
 from tensim.request import ImportedText, Request
 
 _SIZES = ("batch", "seq")
 _BOARD = "board."
-_MOST_POINTS = 10_000
 
 
 @dataclass(frozen=True)
@@ -35,43 +32,36 @@ class SweepRow:
 
     @property
     def samples_per_s(self) -> float:
-        return 1e9 * max(self.batch, 1) / self.total_ns
+        return _native.samples_per_s(self._result)
+
+    @property
+    def _result(self) -> tuple[str | None, float, float, int, int, float]:
+        return self.error, self.total_ns, self.kernel_ns, self.batch, self.dram_peak_bytes, self.approximate_ns
 
 
 class Sweep:
     """It prints as the table of `tensim sweep`."""
 
     def __init__(self, model: str, rows: Sequence[SweepRow]) -> None:
+        """Raises an Error if no point has run."""
         self.rows = list(rows)
         self._model = model
+        self._table()
 
     @property
     def best(self) -> SweepRow:
         """The point with the most samples a second."""
-        return max((row for row in self.rows if row.error is None), key=lambda row: row.samples_per_s)
+        return self.rows[self._table().best()]
 
     def save_csv(self, path: str | os.PathLike[str]) -> None:
-        _native.write_file(path, self._table().csv())
+        self._table().save_csv(path)
 
     def save_plot(self, path: str | os.PathLike[str]) -> None:
         """As SVG."""
-        if Path(path).suffix.lower() != ".svg":
-            raise Error(f"the plot is an SVG file, so name it *.svg, not {path}")
-        _native.write_file(path, self._table().svg())
+        self._table().save_plot(path)
 
     def _table(self) -> _native.Sweep:
-        rows = [
-            (
-                list(map(str, row.point.values())),
-                row.error or "",
-                row.total_ns,
-                row.kernel_ns,
-                row.batch,
-                row.dram_peak_bytes,
-                row.approximate_ns,
-            )
-            for row in self.rows
-        ]
+        rows = [(list(map(str, row.point.values())), row._result) for row in self.rows]
         return _native.Sweep(self._model, list(self.rows[0].point), rows)
 
     def __repr__(self) -> str:
@@ -79,17 +69,8 @@ class Sweep:
 
 
 def _time(name: str, graphs: Sequence[str], options: Options) -> tuple[Any, ...]:
-    """One point. A worker needs only the tensim package for it: no framework, and no weights."""
-    try:
-        profile = Profile(
-            _native.simulate(name, [_native.CompiledGraph(name, text, options) for text in graphs], [], None)
-        )
-        if not profile.ops:
-            raise Error("no op runs on the device")
-    except Error as error:
-        return (str(error),)
-    fields = profile.to_dict()
-    return None, *(fields[key] for key in ("total_ns", "kernel_ns", "batch", "dram_peak_bytes", "approximate_ns"))
+    """One point, as a function that an executor can pickle. A worker needs no framework for it, and no weights."""
+    return _native.time_sweep_point(name, graphs, options)
 
 
 def graph_text(model: str, sizes: Mapping[str, int]) -> str:
@@ -143,9 +124,10 @@ def sweep(
     for axis, values in grid.items():
         if isinstance(values, str) or not isinstance(values, Sequence) or not values:
             raise Error(f"the sweep's {axis} should be a list of values, not {values!r}")
-    if math.prod(map(len, grid.values())) > _MOST_POINTS:
-        raise Error(f"a sweep has at most {_MOST_POINTS} points")
-    points = [dict(zip(grid, values, strict=True)) for values in itertools.product(*grid.values())]
+    points = [
+        {axis: grid[axis][place] for axis, place in zip(grid, places, strict=True)}
+        for places in _native.sweep_points([(str(axis), list(map(str, values))) for axis, values in grid.items()])
+    ]
     settings = [_options_at(point, options) for point in points]
     name = getattr(model, "__name__", type(model).__name__) if callable(model) else str(model)
 
@@ -159,7 +141,4 @@ def sweep(
             graphs[key] = _trace(model, inputs, sizes, composites) if callable(model) else [graph_text(name, sizes)]
         texts.append(graphs[key])
     results = (executor.map if executor else map)(_time, [name] * len(points), texts, settings)
-    rows = [SweepRow(point, *result) for point, result in zip(points, results, strict=True)]
-    if all(row.error for row in rows):
-        raise Error(rows[0].error)
-    return Sweep(name, rows)
+    return Sweep(name, [SweepRow(point, *result) for point, result in zip(points, results, strict=True)])

@@ -136,6 +136,28 @@ def test_a_sweep_gives_the_times_of_run(command, result, tmp_path):
     assert ElementTree.parse(tmp_path / "t.svg").getroot().tag.endswith("svg")
 
 
+def test_a_sweep_from_python_is_that_of_the_command(command, tmp_path):
+    # A board of one chip has no mesh of two, so one point fails.
+    command("sweep", DECODE, "--device", "n150,n300", "--mesh", "1x1,1x2", "--csv", "command.csv")
+    table = tensim.sweep(DECODE, grid={"device": ["n150", "n300"], "mesh": ["1x1", "1x2"]})
+    table.save_csv(tmp_path / "python.csv")
+    assert (tmp_path / "python.csv").read_text() == (tmp_path / "command.csv").read_text()
+    assert [(*row.point.values(), row.error is None) for row in table.rows] == [
+        ("n150", "1x1", True),
+        ("n150", "1x2", False),
+        ("n300", "1x1", True),
+        ("n300", "1x2", True),
+    ]
+    assert table.best.total_ns == min(row.total_ns for row in table.rows if row.error is None)
+    with pytest.raises(tensim.Error, match=r"name it \*\.svg"):
+        table.save_plot(tmp_path / "plot.png")
+    with pytest.raises(tensim.Error) as failure:
+        tensim.sweep(DECODE, grid={"mesh": ["1x2"]})
+    assert str(failure.value) == table.rows[1].error
+    with pytest.raises(tensim.Error, match="at most 10000 points"):
+        tensim.sweep(DECODE, grid={"board.clock_mhz": range(900, 1001), "batch": range(1, 101)})
+
+
 def mlp():
     layers = torch.nn.Linear(512, 1024), torch.nn.GELU(), torch.nn.Linear(1024, 512)
     return torch.nn.Sequential(*layers).bfloat16()

@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
 #include <cmath>
 
 #include "analysis/diff.h"
+#include "base/error.h"
 #include "viz/reports/json_text.h"
 #include "viz/reports/table.h"
 
@@ -15,11 +17,7 @@ namespace {
 using analysis::Sweep;
 using analysis::SweepRow;
 
-double best_rate(const Sweep& sweep) {
-  double best = 0;
-  for (const SweepRow& row : sweep.rows) best = std::max(best, row.error.empty() ? row.samples_per_s() : 0);
-  return best;
-}
+double best_rate(const Sweep& sweep) { return sweep.rows[sweep.best()].samples_per_s(); }
 
 bool ties_with(const SweepRow& row, double best) {
   return analysis::verdict(1 / row.samples_per_s(), 1 / best, analysis::kTotalErrorBand) == analysis::Verdict::TooClose;
@@ -86,6 +84,10 @@ std::string sweep_json(const Sweep& sweep) {
                     {"error", row.error.empty() ? Json() : Json(row.error)}});
   }
   return dump({{"model", sweep.model}, {"rows", std::move(rows)}});
+}
+
+void check_plot_name(const std::string& path) {
+  if (!boost::iends_with(path, ".svg")) throw Error("the plot is an SVG file, so name it *.svg, not {}", path);
 }
 
 // A bar of throughput for each point, beside a column for each axis.

@@ -11,5 +11,7 @@ std::string sweep_report(const analysis::Sweep& sweep, size_t width);
 std::string sweep_csv(const analysis::Sweep& sweep);
 std::string sweep_json(const analysis::Sweep& sweep);
 std::string sweep_svg(const analysis::Sweep& sweep);
+// Throws an Error unless the path is that of an SVG file.
+void check_plot_name(const std::string& path);
 
 }  // namespace tensim::viz

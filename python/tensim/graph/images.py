@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from tensim import _native
 from tensim.graph import elementwise, reductions, shapes
 from tensim.graph.core import Attribute, RefusalError, Value
 
@@ -17,15 +18,16 @@ class Axis:
     before: int = 0
     after: int = 0
 
+    def over(self, size: int) -> _native.WindowAxis:
+        """The compiler works out every size and padding that follows."""
+        return _native.WindowAxis(size, self.kernel, self.stride, self.dilation, self.before, self.after)
+
     @property
     def span(self) -> int:
-        return (self.kernel - 1) * self.dilation + 1
+        return self.over(1).span()
 
     def outputs(self, size: int, ceil_mode: bool = False) -> int:
-        room = size + self.before + self.after - self.span
-        count = room // self.stride + 1
-        # A last window that would start in the padding is dropped.
-        return count + (ceil_mode and room % self.stride > 0 and count * self.stride < size + self.before)
+        return self.over(size).count(ceil_mode)
 
 
 def _sliding(axes: Sequence[Axis]) -> dict[str, Attribute]:
@@ -73,8 +75,7 @@ def transposed_convolution(
     # The device's op cuts no more than its window's reach.
     near = [Axis(a.kernel, a.stride, a.dilation, min(a.before, a.span - 1), min(a.after, a.span - 1)) for a in axes]
     sizes = [
-        (size - 1) * axis.stride + axis.span - axis.before - axis.after + more
-        for size, axis, more in zip(x.shape[2:], near, extra, strict=True)
+        axis.over(size).transposed_size() + more for size, axis, more in zip(x.shape[2:], near, extra, strict=True)
     ]
     operands = [x, weight] if bias is None else [x, weight, bias]
     shape = (x.shape[0], weight.shape[1] * groups, *sizes)

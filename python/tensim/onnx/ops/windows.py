@@ -41,8 +41,7 @@ def _axes(node: Node, kernel: Sequence[int]) -> list[Axis]:
     if not mode.startswith("SAME"):
         return axes
     return [
-        _padded(axis, max((size - 1) // axis.stride * axis.stride + axis.span - size, 0), mode)
-        for axis, size in zip(axes, node[0].shape[2:], strict=True)
+        _padded(axis, axis.over(size).same_padding(), mode) for axis, size in zip(axes, node[0].shape[2:], strict=True)
     ]
 
 
@@ -75,7 +74,7 @@ def _transposed_convolution(node: Node) -> Value:
     if not wanted and mode.startswith("SAME"):
         wanted = [size * axis.stride for size, axis in zip(x.shape[2:], axes, strict=True)]
     for dim, size in enumerate(wanted):
-        excess = (x.shape[dim + 2] - 1) * axes[dim].stride + axes[dim].span + extra[dim] - size
+        excess = replace(axes[dim], before=0, after=0).over(x.shape[dim + 2]).transposed_size() + extra[dim] - size
         axes[dim] = _padded(axes[dim], max(excess, 0), mode)
         extra[dim] += max(-excess, 0)
     direct = len(axes) < 3 and all(more < axis.stride for more, axis in zip(extra, axes, strict=True))
@@ -86,7 +85,7 @@ def _transposed_convolution(node: Node) -> Value:
 def _covering(x: Value, axes: Sequence[Axis], ceil_mode: bool) -> list[Axis]:
     """With the padding that gives the same windows without ceil_mode."""
     return [
-        replace(axis, after=max((axis.outputs(size, ceil_mode) - 1) * axis.stride + axis.span - axis.before - size, 0))
+        replace(axis, after=axis.over(size).covering_padding(ceil_mode))
         for axis, size in zip(axes, x.shape[2:], strict=True)
     ]
 
@@ -160,7 +159,7 @@ def _global_lp_pool(node: Node) -> Value:
 @converts("MaxUnpool")
 def _max_unpool(node: Node) -> Value:
     x, axes = node[0], _declared_axes(node, node.attribute("kernel_shape"))
-    sizes = [(size - 1) * a.stride + a.kernel - a.before - a.after for size, a in zip(x.shape[2:], axes, strict=True)]
+    sizes = [axis.over(size).transposed_size() for size, axis in zip(x.shape[2:], axes, strict=True)]
     shape = node.fixed(2).tolist() if node.has(2) else [*x.shape[:2], *sizes]
     zeros = x.graph.full([math.prod(shape)], 0, x.dtype)
     return shapes.reshape(indexing.scatter(zeros, 0, shapes.reshape(node[1], [-1]), shapes.reshape(x, [-1])), shape)
@@ -171,7 +170,7 @@ def _columns_to_image(node: Node) -> Value:
     x, sizes, axes = node[0], node.fixed(1).tolist(), _declared_axes(node, node.fixed(2).tolist())
     count = len(axes)
     parts = (*(axis.kernel for axis in axes), *(axis.outputs(size) for axis, size in zip(axes, sizes, strict=True)))
-    padded = [size + axis.before + axis.after for axis, size in zip(axes, sizes, strict=True)]
+    padded = [axis.over(size).padded_input() for axis, size in zip(axes, sizes, strict=True)]
     places = x.graph.full((), 0, "i32")
     for dim, axis in enumerate(axes):
         taps, blocks = shapes.iota(x.graph, parts, dim), shapes.iota(x.graph, parts, count + dim)

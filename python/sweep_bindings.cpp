@@ -1,0 +1,70 @@
+// What tensim.sweep needs of analysis/sweep.h. A result is a tuple, so that any executor can send it back.
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/vector.h>
+
+#include "base/files.h"
+#include "bindings.h"
+#include "viz/reports/sweep_report.h"
+#include "viz/text.h"
+
+namespace nb = nanobind;
+
+namespace tensim {
+namespace {
+
+using Texts = std::vector<std::string>;
+// The error, total_ns, kernel_ns, the batch, the DRAM peak and approximate_ns.
+using Fields = std::tuple<std::optional<std::string>, double, double, int64_t, int64_t, double>;
+
+analysis::SweepResult result_of(const Fields& fields) {
+  const auto& [error, total_ns, kernel_ns, batch, dram_peak, approximate_ns] = fields;
+  return {error.value_or(""), total_ns, kernel_ns, batch, Bytes(dram_peak), approximate_ns};
+}
+
+// Of a point that fails, only the error.
+nb::tuple time_point(const std::string& name, const Texts& graphs, nb::handle options) {
+  const analysis::SweepResult result = analysis::sweep_result([&] { return profile_of(name, graphs, options); });
+  if (!result.error.empty()) return nb::make_tuple(viz::printable(result.error, true));
+  return nb::make_tuple(nb::none(), result.total_ns, result.kernel_ns, result.batch, result.dram_peak.count,
+                        result.approximate_ns);
+}
+
+std::vector<analysis::SweepPoint> points_of(const std::vector<std::pair<std::string, Texts>>& grid) {
+  std::vector<analysis::SweepAxis> axes;
+  axes.reserve(grid.size());
+  for (const auto& [name, values] : grid) axes.push_back({name, values});
+  return analysis::sweep_points(axes);
+}
+
+void construct(analysis::Sweep* sweep, const std::string& model, const Texts& axes,
+               const std::vector<std::pair<Texts, Fields>>& given) {
+  std::vector<analysis::SweepRow> rows;
+  rows.reserve(given.size());
+  for (const auto& [values, fields] : given) rows.push_back({result_of(fields), values});
+  new (sweep) analysis::Sweep(analysis::make_sweep(model, axes, std::move(rows)));
+}
+
+}  // namespace
+
+void define_sweep(nb::module_& module) {
+  using analysis::Sweep;
+  using Path = std::filesystem::path;
+  module.def("sweep_points", &points_of);
+  module.def("time_sweep_point", &time_point);
+  module.def("samples_per_s", [](const Fields& fields) { return result_of(fields).samples_per_s(); });
+  nb::class_<Sweep>(module, "Sweep")
+      .def("__init__", &construct)
+      .def("best", &Sweep::best)
+      .def("report", [](const Sweep& sweep) { return viz::sweep_report(sweep, viz::terminal_width()); })
+      .def("save_csv", [](const Sweep& sweep, const Path& path) { OutputFile(path).write(viz::sweep_csv(sweep)); })
+      .def("save_plot", [](const Sweep& sweep, const Path& path) {
+        viz::check_plot_name(path.string());
+        OutputFile(path).write(viz::sweep_svg(sweep));
+      });
+}
+
+}  // namespace tensim
