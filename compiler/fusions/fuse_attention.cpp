@@ -190,14 +190,17 @@ constexpr double kFactor = 0x1p32;
 
 bool is_slight(double number) { return number <= -kHiding && number > -kSwamping; }
 
-// In a row that is wholly hidden, a fill leaves nothing of the scores, and nor does adding a large number in bf16. SDPA
-// adds in float32, so its mask must be larger to do the same. Unset if no factor gives the graph's weights.
+// In a row that is wholly hidden, a fill leaves nothing of the scores, and nor does adding a large number in bf16.
+bool loses_scores(const Mask& mask) { return mask.fill || mask.element.isBF16(); }
+
+// SDPA adds in float32, so its mask must be larger to lose the scores too. This factor goes into the mask's own
+// numbers, and costs no op. Unset if no factor gives the graph's weights.
 std::optional<double> mask_factor(ArrayRef<Mask> masks, const Numbers& numbers) {
   const auto may_grow = [](double number) {
     return number == 0 || number == -INFINITY || (number <= -kHiding && number > -kSwamping * kFactor);
   };
   const auto keeps_scores = [](const Mask& mask) {
-    if (mask.fill || mask.element.isBF16()) return false;
+    if (loses_scores(mask)) return false;
     const std::optional<Numbers> own = numbers_in(mask.tensor);
     return !own || llvm::any_of(own->listed, [](double number) { return number < 0 && number > -kSwamping; });
   };
@@ -207,7 +210,7 @@ std::optional<double> mask_factor(ArrayRef<Mask> masks, const Numbers& numbers) 
   return 1;
 }
 
-// The same for a bf16 mask that may hold other numbers too: only those that hide grow. The lowest stays finite.
+// For a bf16 mask that may hold other numbers too, ops must grow only those that hide. The lowest stays finite.
 Value with_hiding_grown(GraphBuilder& graph, Value mask) {
   constexpr double kLastKept = -kHiding * (1 - 0x1p-8);
   const Value hiding = graph.make<ttir::ClampOp>(mask.getType(), mask, -kSwamping * kSwamping, kLastKept);
@@ -273,7 +276,6 @@ Value attention(ttir::MatmulOp op, Fusion& fusion) {
   Value mask = added_mask(fusion, scores->masks, *factor);
   for (double& number : added->listed) number *= *factor;
   if (mask) mask = mask_in_bf16(fusion, mask, *added);
-  const auto loses_scores = [](const Mask& each) { return each.fill || each.element.isBF16(); };
   if (llvm::all_of(scores->masks, loses_scores) && llvm::any_of(added->listed, is_slight))
     mask = with_hiding_grown(fusion, mask);
   const bool is_guarded = as_matrices(op.getA()) != softmax.getResult();
