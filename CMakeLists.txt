@@ -29,6 +29,7 @@ find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_writer.hpp REQUIRED)
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 
 include(cmake/Folders.cmake)
+include(cmake/Ops.cmake)
 include(CTest)
 include(GNUInstallDirs)
 

@@ -7,7 +7,7 @@ MODELS := $(wildcard models/*.mlir)
 # The package's Python alone: CMake builds its module, beside the sources.
 INSTALL := $(VENV)/bin/pip install --quiet --config-settings wheel.cmake=false --editable
 
-.PHONY: all setup python demo wheel test test-sanitized fuzz test-torch-xla test-ttnn golden benchmark lint format clean
+.PHONY: all setup python demo wheel test test-sanitized fuzz test-torch-xla test-ttnn golden docs benchmark lint format clean
 
 all: $(BUILD)/build.ninja
 	cmake --build --preset release --target tensim tensim-opt tensim_kernel tensim_systemc _native
@@ -46,6 +46,10 @@ test: $(BUILD)/build.ninja $(VENV)/installed
 golden: all
 	$(VENV)/bin/python scripts/record_times.py $(MODELS) > $(BUILD)/times.txt
 	mv $(BUILD)/times.txt tests/golden/times.txt
+
+docs: all
+	$(BUILD)/bin/tensim-opt --list-ops > $(BUILD)/ops.md
+	mv $(BUILD)/ops.md docs/ops.md
 
 # Not in CI: each builds everything again, and runs several times slower.
 # MLIR and SystemC are not instrumented, so what their headers would tell ASan is left out.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "kernels/matmul/matmul/op.h"
 #include "runtime/profile/op_text.h"
 
 namespace tensim::analysis {
@@ -61,9 +62,9 @@ void weigh_padding(Explanation& explanation) {
   int64_t fewest_rows = kernels::kTileSide;
   for (const runtime::ProfiledOp& op : profile.ops) {
     const runtime::Simulation& simulation = profile.simulation_of(op);
-    const kernels::OpSpec& spec = simulation.spec;
+    const kernels::DeviceOp& spec = simulation.spec;
     const int64_t rows = spec.outputs[0].volume() / spec.outputs[0].dim(-1);
-    if (std::holds_alternative<kernels::Matmul>(spec.params) && rows < kernels::kTileSide) {
+    if (spec.is<kernels::Matmul>() && rows < kernels::kTileSide) {
       batch.saved_ns += simulation.kernel_ns * (1 - static_cast<double>(rows) / kernels::kTileSide);
       fewest_rows = std::min(fewest_rows, rows);
     } else {
@@ -73,7 +74,7 @@ void weigh_padding(Explanation& explanation) {
   }
   if (wasted.empty()) return;
   const auto worst = static_cast<size_t>(std::ranges::max_element(wasted) - wasted.begin());
-  const kernels::OpSpec& spec = profile.simulations[worst].spec;
+  const kernels::DeviceOp& spec = profile.simulations[worst].spec;
   const auto emptiness = [](const kernels::TensorSpec& tensor) { return tensor.padded_volume() - tensor.volume(); };
   padding.text = fmt::format("make the last two dimensions multiples of 32, first {} in {}",
                              runtime::shape_text(std::ranges::max(spec.inputs[0], spec.outputs[0], {}, emptiness)),

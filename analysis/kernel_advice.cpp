@@ -1,24 +1,25 @@
 #include "analysis/kernel_advice.h"
+#include "kernels/custom/custom/op.h"
 
 namespace tensim::analysis {
 namespace {
 
-using kernels::OpSpec;
+using kernels::DeviceOp;
 
 struct Trial {
   size_t simulation;
   Advice advice;
-  OpSpec changed;
+  DeviceOp changed;
 };
 
 // Each makes the same calls.
-void add_trials(size_t index, const OpSpec& op, std::vector<Trial>& trials) {
-  const auto& kernel = std::get<kernels::Custom>(op.params);
-  const auto add = [&](const char* topic, const char* text) -> OpSpec& {
+void add_trials(size_t index, const DeviceOp& op, std::vector<Trial>& trials) {
+  const auto& kernel = *op.as<kernels::Custom>();
+  const auto add = [&](const char* topic, const char* text) -> DeviceOp& {
     return trials.emplace_back(Trial{index, {topic, kernel.name + ": " + text, 0, true}, op}).changed;
   };
   for (kernels::KernelBuffer& buffer :
-       std::get<kernels::Custom>(add("buffers", "make each circular buffer twice as deep").params).buffers)
+       add("buffers", "make each circular buffer twice as deep").as<kernels::Custom>()->buffers)
     buffer.pages *= 2;
   if (std::ranges::any_of(op.inputs, &kernels::TensorSpec::in_dram)) {
     for (kernels::TensorSpec& tensor : add("memory", "keep its inputs in L1").inputs) {
@@ -52,11 +53,11 @@ std::vector<Advice> kernel_advice(const runtime::Profile& profile, const Paralle
   std::vector<Trial> trials;
   for (size_t index = 0; index < profile.simulations.size(); ++index) {
     const runtime::Simulation& simulation = profile.simulations[index];
-    if (!std::holds_alternative<kernels::Custom>(simulation.spec.params)) continue;
+    if (!simulation.spec.is<kernels::Custom>()) continue;
     add_trials(index, simulation.spec, trials);
     advice.push_back(more_cores(simulation, simulations.board(), calls(index)));
   }
-  std::vector<OpSpec> changed;
+  std::vector<DeviceOp> changed;
   changed.reserve(trials.size());
   for (const Trial& trial : trials) changed.push_back(trial.changed);
   const std::vector<const runtime::Outcome*> outcomes = simulations.simulate(changed);

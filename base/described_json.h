@@ -22,6 +22,10 @@ namespace tensim {
 template <typename T>
 inline constexpr bool kWrittenAsList = false;
 
+// A type that is no plain struct specializes this, with `write(value)` and `read(json, value)`.
+template <typename T>
+struct OwnJson {};
+
 // A value that does not fit its type. `place` grows outwards as the exception leaves each enclosing value.
 struct JsonMismatch : std::runtime_error {
   using std::runtime_error::runtime_error;
@@ -62,7 +66,9 @@ inline void expect(bool holds, const char* expected) {
 template <typename T>
 nlohmann::json encode(const T& value) {
   using namespace json_detail;
-  if constexpr (Unit<T>) {
+  if constexpr (requires { OwnJson<T>::write(value); }) {
+    return OwnJson<T>::write(value);
+  } else if constexpr (Unit<T>) {
     return value.count;
   } else if constexpr (std::is_enum_v<T>) {
     return boost::describe::enum_to_string(value, "");
@@ -115,7 +121,9 @@ void decode_member(const nlohmann::json& json, const Key& key, T& value) {
 template <typename T>
 void decode(const nlohmann::json& json, T& value) {
   using namespace json_detail;
-  if constexpr (Unit<T>) {
+  if constexpr (requires { OwnJson<T>::read(json, value); }) {
+    OwnJson<T>::read(json, value);
+  } else if constexpr (Unit<T>) {
     decode(json, value.count);
   } else if constexpr (std::is_enum_v<T>) {
     expect(json.is_string() && boost::describe::enum_from_string(json.get<std::string>().c_str(), value),

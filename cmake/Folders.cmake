@@ -10,6 +10,7 @@ function(tensim_folder name)
     file(GLOB_RECURSE excepted ${ARG_EXCEPT}/*.cpp)
     list(REMOVE_ITEM sources ${excepted})
   endif()
+  list(REMOVE_ITEM sources ${op_files})
   add_library(tensim_${name} STATIC ${sources} ${ARG_SOURCES})
 
   set(include_root ${PROJECT_BINARY_DIR}/include/${name})
@@ -31,15 +32,15 @@ function(tensim_precompile target)
   set_target_properties(${target} PROPERTIES CXX_COMPILER_LAUNCHER "")
 endfunction()
 
-# tensim_unit_tests(<folder> [USES <library>...]): one GoogleTest program of every .cpp file below tests/<folder>.
-# It tests the library of the same name, unless others are given.
+# tensim_unit_tests(<folder> [USES <library>...] [SOURCES <file>...]): one GoogleTest program of every .cpp file below
+# tests/<folder>. It tests the library of the same name, unless others are given.
 function(tensim_unit_tests folder)
-  cmake_parse_arguments(ARG "" "" "USES" ${ARGN})
+  cmake_parse_arguments(ARG "" "" "USES;SOURCES" ${ARGN})
   if(NOT ARG_USES)
     set(ARG_USES tensim_${folder})
   endif()
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/${folder}/*.cpp)
-  add_executable(${folder}_tests ${sources})
+  add_executable(${folder}_tests ${sources} ${ARG_SOURCES})
   target_link_libraries(${folder}_tests PRIVATE ${ARG_USES} GTest::gmock GTest::gtest_main)
   target_compile_options(${folder}_tests PRIVATE -O1)
   target_compile_definitions(${folder}_tests PRIVATE TENSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -1,7 +1,7 @@
 #include "compiler/approximations.h"
 
 #include "compiler/locations.h"
-#include "kernels/approximations.h"
+#include "kernels/core/description.h"
 
 namespace tensim::compiler {
 namespace {

@@ -4,24 +4,23 @@
 
 #include "base/error.h"
 #include "base/interrupts.h"
-#include "kernels/choices/choices.h"
-#include "kernels/ops.h"
+#include "kernels/core/choices.h"
 #include "sim/board/dispatch.h"
 
 namespace tensim::compiler {
 
-using kernels::OpSpec;
+using kernels::DeviceOp;
 
 CostModel::CostModel(sim::Board board, Timing timing) : board_(std::move(board)), timing_(std::move(timing)) {}
 
-const std::vector<OpSpec>& CostModel::launches(const OpSpec& call) {
+const kernels::Launches& CostModel::launches(const kernels::Call& call) {
   stop_if_interrupted();
   const auto known = launches_.find(call);
   return known != launches_.end() ? known->second
-                                  : launches_.emplace(call, kernels::device_ops(call, board_)).first->second;
+                                  : launches_.emplace(call, kernels::launches_of(call, board_)).first->second;
 }
 
-const std::vector<OpSpec>* CostModel::try_launches(const OpSpec& call) {
+const kernels::Launches* CostModel::try_launches(const kernels::Call& call) {
   try {
     return &launches(call);
   } catch (const Error&) {
@@ -29,7 +28,7 @@ const std::vector<OpSpec>* CostModel::try_launches(const OpSpec& call) {
   }
 }
 
-Bytes CostModel::l1_buffers(const OpSpec& op) {
+Bytes CostModel::l1_buffers(const DeviceOp& op) {
   const auto [place, is_new] = buffers_.try_emplace(op);
   try {
     if (is_new) place->second = kernels::l1_buffers(op, board_);
@@ -40,7 +39,7 @@ Bytes CostModel::l1_buffers(const OpSpec& op) {
   return place->second;
 }
 
-CostModel::Entry& CostModel::entry(const OpSpec& op) {
+CostModel::Entry& CostModel::entry(const DeviceOp& op) {
   const auto [place, is_new] = entries_.try_emplace(op);
   try {
     if (is_new) place->second.cost.ns = kernels::least_ns(op, board_);
@@ -50,21 +49,21 @@ CostModel::Entry& CostModel::entry(const OpSpec& op) {
   return place->second;
 }
 
-const CostModel::Cost& CostModel::cost(const OpSpec& op) { return entry(op).cost; }
+const CostModel::Cost& CostModel::cost(const DeviceOp& op) { return entry(op).cost; }
 
-void CostModel::request(const OpSpec& op) {
+void CostModel::request(const DeviceOp& op) {
   Entry& found = entry(op);
   if (!found.cost.known && !std::exchange(found.requested, true)) requested_.push_back(op);
 }
 
 void CostModel::request(const Executable& executable) {
   for (const Step& step : executable.steps) {
-    for (const OpSpec& op : step.device_ops) request(op);
+    for (const DeviceOp& op : step.device_ops) request(op);
   }
 }
 
 bool CostModel::simulate() {
-  const std::vector<OpSpec> ops = std::exchange(requested_, {});
+  const std::vector<DeviceOp> ops = std::exchange(requested_, {});
   std::vector<OpTime> times;
   if (timing_.simulator && !ops.empty()) times = timing_.simulator(ops);
   while (times.size() < ops.size()) {
@@ -83,7 +82,7 @@ bool CostModel::simulate() {
 double CostModel::total_ns(const Executable& executable) {
   std::vector<sim::QueuedOp> queue;
   for (const Step& step : executable.steps) {
-    for (const OpSpec& op : step.device_ops) {
+    for (const DeviceOp& op : step.device_ops) {
       const Entry& found = entry(op);
       if (std::isinf(found.cost.ns)) return INFINITY;
       queue.push_back({found.cost.ns, found.cores});

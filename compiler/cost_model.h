@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "compiler/executable.h"
-#include "sim/board/board.h"
+#include "kernels/core/ops.h"
 
 namespace tensim::compiler {
 
@@ -15,7 +15,7 @@ struct OpTime {
 };
 
 // Gives one time for each device op.
-using Simulator = std::function<std::vector<OpTime>(const std::vector<kernels::OpSpec>&)>;
+using Simulator = std::function<std::vector<OpTime>(const std::vector<kernels::DeviceOp>&)>;
 
 // How the model will be run, and how to time it.
 struct Timing {
@@ -32,20 +32,20 @@ class CostModel {
   [[nodiscard]] const sim::Board& board() const { return board_; }
   [[nodiscard]] const Timing& timing() const { return timing_; }
 
-  // As kernels::device_ops, and throws as it does.
-  const std::vector<kernels::OpSpec>& launches(const kernels::OpSpec& call);
+  // As kernels::launches_of, and throws as it does.
+  const kernels::Launches& launches(const kernels::Call& call);
   // Null if TTNN would refuse the call.
-  const std::vector<kernels::OpSpec>* try_launches(const kernels::OpSpec& call);
-  Bytes l1_buffers(const kernels::OpSpec& op);
+  const kernels::Launches* try_launches(const kernels::Call& call);
+  Bytes l1_buffers(const kernels::DeviceOp& op);
 
   // An op's time, if it has been simulated. Otherwise it is at least this.
   struct Cost {
     double ns = 0;
     bool known = false;
   };
-  const Cost& cost(const kernels::OpSpec& op);
+  const Cost& cost(const kernels::DeviceOp& op);
   // Notes an op for the next `simulate`, which takes them all at once.
-  void request(const kernels::OpSpec& op);
+  void request(const kernels::DeviceOp& op);
   void request(const Executable& executable);
   // False if there was nothing to do.
   bool simulate();
@@ -55,20 +55,20 @@ class CostModel {
 
  private:
   template <typename Value>
-  using ByOp = std::unordered_map<kernels::OpSpec, Value, kernels::OpSpecHash>;
+  using ByOp = std::unordered_map<kernels::DeviceOp, Value, kernels::OpHash>;
   struct Entry {
     Cost cost;
     int64_t cores = 0;
     bool requested = false;
   };
-  Entry& entry(const kernels::OpSpec& op);
+  Entry& entry(const kernels::DeviceOp& op);
 
   sim::Board board_;
   Timing timing_;
-  ByOp<std::vector<kernels::OpSpec>> launches_;
+  std::unordered_map<kernels::Call, kernels::Launches, kernels::OpHash> launches_;
   ByOp<Bytes> buffers_;
   ByOp<Entry> entries_;
-  std::vector<kernels::OpSpec> requested_;
+  std::vector<kernels::DeviceOp> requested_;
 };
 
 }  // namespace tensim::compiler

@@ -28,12 +28,12 @@ using TensorId = size_t;  // An index into Executable::tensors.
 struct Step {
   std::string ttnn_op;  // "ttnn.conv2d"
   Source source;
-  kernels::OpSpec call;
+  kernels::Call call;
   std::vector<TensorId> inputs;
   std::vector<TensorId> outputs;
-  std::vector<kernels::OpSpec> device_ops;  // Empty for a view.
-  std::string id;                           // By which an override names it. A copy has that of the op that it serves.
-  std::string approximation;                // In what way the call is timed as something else, if it is.
+  std::vector<kernels::DeviceOp> device_ops;  // Empty for a view.
+  std::string id;             // By which an override names it. A copy has that of the op that it serves.
+  std::string approximation;  // In what way the call is timed as something else, if it is.
 };
 
 // Work that would be done on the host. It is named in the report, and not timed.

@@ -247,7 +247,7 @@ class FusionSearch {
   // Without simulating it.
   bool runs(const Variant& variant) {
     return variant.executable && llvm::all_of(variant.executable->steps, [&](const Step& step) {
-             return llvm::all_of(step.device_ops, [&](const kernels::OpSpec& op) {
+             return llvm::all_of(step.device_ops, [&](const kernels::DeviceOp& op) {
                return costs_.l1_buffers(op) <= costs_.board().l1_free();
              });
            });

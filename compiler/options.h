@@ -1,7 +1,8 @@
 // What a user asks of the compiler.
 #pragma once
 
-#include "kernels/choices/choices.h"
+#include "kernels/core/choices.h"
+#include "kernels/matmul/config.h"
 
 namespace tensim::compiler {
 
@@ -18,7 +19,7 @@ struct Override {
   std::optional<kernels::MathFidelity> fidelity;
   std::optional<bool> fp32_dest_acc;
   std::string kernel_file;
-  std::optional<kernels::OpSpec> kernel;  // A user's own, from that file, which is timed in place of the ops.
+  std::optional<kernels::DeviceOp> kernel;  // A user's own, from that file, which is timed in place of the ops.
 
   [[nodiscard]] bool pins_placement() const { return memory || sharding || grid || variant || !config.empty(); }
   void unpin_placement() {
@@ -43,6 +44,10 @@ struct CompileOptions {
   bool rings = true;                // Collectives go both ways round where an axis of the mesh closes.
   bool ttnn_fidelity = false;       // Each op has the fidelity that TTNN gives it when asked for none.
 };
+
+// What a user may ask for: each fidelity, and "ttnn_default". The second throws an Error for any other word.
+std::vector<std::string> fidelity_choices();
+void set_fidelity(CompileOptions& options, const std::string& choice);
 
 // The names that `disabled_fusions` takes, beside "all".
 std::vector<std::string> fusion_names();

@@ -14,12 +14,6 @@ int64_t reach(const WindowAxis& axis, int64_t windows) { return (windows - 1) * 
 
 }  // namespace
 
-int64_t ceil_mode_overhang(const WindowAxis& axis) {
-  const int64_t last_start = round_up(std::max<int64_t>(axis.padded_input() - axis.span(), 0), axis.stride);
-  // As in PyTorch, a window that would start in the far padding is dropped.
-  return last_start < axis.pad_before + axis.input ? last_start + axis.span() - axis.padded_input() : 0;
-}
-
 int64_t window_count(const WindowAxis& axis, bool ceil_mode) {
   const int64_t room = axis.padded_input() - axis.span();
   const int64_t whole = room >= 0 ? axis.output() : 1 - ceil_div(-room, axis.stride);

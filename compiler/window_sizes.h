@@ -1,12 +1,9 @@
 // The sizes and paddings that follow from a sliding window. It needs no MLIR, so that every front end can ask it.
 #pragma once
 
-#include "kernels/conv/params.h"
+#include "kernels/conv/window.h"
 
 namespace tensim::compiler {
-
-// How far the last window reaches past the far padding, where ceil_mode keeps a window that overhangs.
-int64_t ceil_mode_overhang(const kernels::WindowAxis& axis);
 
 // The size of the result. It is 0 or less if no window fits.
 int64_t window_count(const kernels::WindowAxis& axis, bool ceil_mode);

@@ -244,6 +244,7 @@ void define(nb::module_& module) {
   module.def("load_profile", &runtime::load_profile);
   module.def("read_tensors", &read_named);
   module.def("text_width", &viz::text_width);
+  module.def("fidelity_choices", &compiler::fidelity_choices);
   module.def("board_names", &sim::board_names);
   module.def("files_hash", &files_hash);
   module.def("pcc", &pcc_of);

@@ -5,6 +5,7 @@ find_library(Z_LIBRARY z REQUIRED)
 # Any change to what a cached time depends on makes another version.
 file(GLOB_RECURSE timed CONFIGURE_DEPENDS ../base/*.h ../base/*.cpp ../sim/*.h ../sim/*.cpp ../kernels/*.h
      ../kernels/*.cpp simulate/timing_cache.cpp)
+list(FILTER timed EXCLUDE REGEX "/(ir|profile_row|test)\\.cpp$")
 list(JOIN timed "\n" lines)
 file(CONFIGURE OUTPUT timed_sources.txt CONTENT "${lines}\n")
 add_custom_command(
@@ -14,7 +15,9 @@ add_custom_command(
           -P ${PROJECT_SOURCE_DIR}/cmake/HashSources.cmake
   DEPENDS ${timed} ${CMAKE_CURRENT_BINARY_DIR}/timed_sources.txt)
 
-tensim_folder(runtime USES compiler kernels sim EXCEPT pjrt SOURCES ${CMAKE_CURRENT_BINARY_DIR}/simulator_version.cpp)
+family_sources(row_readers profile_row)
+tensim_folder(runtime USES compiler kernels sim EXCEPT pjrt
+              SOURCES ${row_readers} ${CMAKE_CURRENT_BINARY_DIR}/simulator_version.cpp)
 target_link_libraries(tensim_runtime PRIVATE ${CSV_LIBRARY} ${ZIP_LIBRARY} ${Z_LIBRARY})
 tensim_precompile(tensim_runtime <nlohmann/json.hpp>)
 

@@ -1,4 +1,5 @@
 // The calls of a compute kernel. Dst is float32 here: only the packer rounds.
+#include "kernels/eltwise/unary/op.h"
 #include "kernels/values/computation.h"
 #include "state.h"
 

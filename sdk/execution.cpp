@@ -1,7 +1,7 @@
 // Records a thread's calls, and finds the tiles that they name.
 #include <fmt/format.h>
 
-#include "kernels/custom/custom.h"
+#include "kernels/custom/custom/op.h"
 #include "kernels/values/formats.h"
 #include "state.h"
 

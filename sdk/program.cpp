@@ -1,7 +1,7 @@
 // Sets a program up, runs it, and gives what came of it.
 #include "analysis/kernel_advice.h"
 #include "base/files.h"
-#include "kernels/common/workload.h"
+#include "kernels/core/workload.h"
 #include "runtime/profile/profile_file.h"
 #include "runtime/values/npy.h"
 #include "state.h"
@@ -90,8 +90,8 @@ void execute(State& state) {
 
 Program::Program(const std::string& name, const Options& options)
     : state_(std::make_unique<State>(sim::load_board(options.board))) {
-  state_->op = {.params = kernels::Custom{name},
-                .compute = {static_cast<kernels::MathFidelity>(options.fidelity), options.fp32_dest_acc}};
+  state_->op = {
+      kernels::Custom{name}, {}, {}, {static_cast<kernels::MathFidelity>(options.fidelity), options.fp32_dest_acc}};
 }
 
 Program::~Program() = default;
@@ -149,7 +149,7 @@ void Program::run() {
   execute(state);
   compiler::Executable executable{.name = name};
   compiler::Step& step = executable.steps.emplace_back(
-      compiler::Step{"ttnn.generic_op", {name, "", {name}}, state.op, {}, {}, {state.op}, name});
+      compiler::Step{"ttnn.generic_op", {name, "", {name}}, {state.op, state.custom()}, {}, {}, {state.op}, name});
   for (const State::Stored& tensor : state.tensors) {
     (tensor.is_output ? step.outputs : step.inputs).push_back(executable.tensors.size());
     executable.tensors.push_back({tensor.spec,

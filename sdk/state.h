@@ -4,6 +4,7 @@
 #include <boost/container_hash/hash.hpp>
 #include <unordered_map>
 
+#include "kernels/custom/custom/op.h"
 #include "kernels/custom/player.h"
 #include "kernels/custom/steps.h"
 #include "runtime/profile/profile.h"
@@ -24,7 +25,7 @@ struct Program::State {
   };
 
   sim::Board board;
-  kernels::OpSpec op;
+  kernels::DeviceOp op;
   std::vector<Stored> tensors;
   std::vector<kernels::DataType> buffer_formats;
   std::vector<std::function<Kernel(Execution&)>> bodies;           // For each of the op's threads.
@@ -34,7 +35,7 @@ struct Program::State {
   bool has_started = false;
   std::optional<runtime::Profile> profile;
 
-  kernels::Custom& custom() { return std::get<kernels::Custom>(op.params); }
+  kernels::Custom& custom() { return *op.as<kernels::Custom>(); }
 };
 
 // One thread while it runs. Values move when a call is made: the checks ensure that nobody could tell.

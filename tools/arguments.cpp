@@ -11,7 +11,6 @@ namespace tensim {
 namespace {
 
 using kernels::DataType;
-using kernels::MathFidelity;
 
 // An option whose value is one of a few words, in any case.
 template <typename Target, typename Value>
@@ -100,12 +99,8 @@ void add_compile_options(CLI::App& command, Arguments& arguments) {
       {"none", std::nullopt}, {"bfp8", DataType::Bfp8}, {"bfp4", DataType::Bfp4}};
   add_choice(command, "--weight-dtype", options.weight_dtype, formats, "The weights' format (default: the graph's)");
   add_choice(command, "--dtype", options.dtype, formats, "The format of weights and activations alike");
-  const auto set_fidelity = [&](const std::string& word) {
-    MathFidelity fidelity{};
-    options.ttnn_fidelity = !boost::describe::enum_from_string(word.c_str(), fidelity);
-    options.fidelity = options.ttnn_fidelity ? std::nullopt : std::optional(fidelity);
-  };
-  const std::vector<std::string> fidelities = {"LoFi", "HiFi2", "HiFi3", "HiFi4", "ttnn_default"};
+  const auto set_fidelity = [&](const std::string& word) { compiler::set_fidelity(options, word); };
+  const std::vector<std::string> fidelities = compiler::fidelity_choices();
   command
       .add_option_function<std::string>("--math-fidelity", set_fidelity,
                                         "Default: HiFi3 on Wormhole, HiFi4 on Blackhole")

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "compiler/diagnostics.h"
 #include "compiler/import/ttir/import.h"
+#include "compiler/op_list.h"
 #include "compiler/passes/passes.h"
 #include "sim/board/mesh.h"
 
@@ -14,7 +15,6 @@ namespace {
 namespace cl = llvm::cl;
 namespace compiler = tensim::compiler;
 using tensim::kernels::DataType;
-using tensim::kernels::MathFidelity;
 
 int run(const std::string& path, const std::string& output, const mlir::PassPipelineCLParser& pipeline) {
   mlir::MLIRContext context(mlir::MLIRContext::Threading::DISABLED);
@@ -44,7 +44,8 @@ int main(int argc, char** argv) {
   mlir::registerAsmPrinterCLOptions();
   mlir::registerPassManagerCLOptions();
 
-  cl::opt<std::string> input(cl::Positional, cl::Required, cl::desc("<file.mlir>"));
+  cl::opt<std::string> input(cl::Positional, cl::desc("<file.mlir>"));
+  cl::opt<bool> list_ops("list-ops", cl::desc("Print every op as Markdown, and stop"));
   cl::opt<std::string> output("o", cl::init("-"), cl::desc("Where to write the result"));
   cl::opt<std::string> device("device", cl::init("n150"), cl::desc("A board's name or JSON file"));
   cl::opt<std::string> mesh("mesh", cl::desc("Rows x columns of chips, for a graph without a mesh"));
@@ -56,12 +57,7 @@ int main(int argc, char** argv) {
       "dtype", cl::desc("The format of weights and activations"),
       cl::values(clEnumValN(DataType::Bfp8, "bfp8", "8 bits"), clEnumValN(DataType::Bfp4, "bfp4", "4 bits")));
   cl::list<std::string> no_fusion("no-fusion", cl::CommaSeparated, cl::desc("Fusions to switch off, or all"));
-  enum class Fidelity : uint8_t { LoFi, HiFi2, HiFi3, HiFi4, TtnnDefault };
-  cl::opt<Fidelity> fidelity(
-      "math-fidelity", cl::desc("Passes over the mantissas"),
-      cl::values(clEnumValN(Fidelity::LoFi, "LoFi", "One"), clEnumValN(Fidelity::HiFi2, "HiFi2", "Two"),
-                 clEnumValN(Fidelity::HiFi3, "HiFi3", "Three"), clEnumValN(Fidelity::HiFi4, "HiFi4", "Four"),
-                 clEnumValN(Fidelity::TtnnDefault, "ttnn_default", "As TTNN chooses for each op")));
+  cl::opt<std::string> fidelity("math-fidelity", cl::desc("Passes over the mantissas, or ttnn_default"));
   enum class Switch : uint8_t { Off, On };
   cl::opt<Switch> fp32_dest_acc(
       "fp32-dest-acc", cl::init(Switch::On), cl::desc("Accumulate in 32 bits"),
@@ -75,10 +71,13 @@ int main(int argc, char** argv) {
   target.options.mesh = tensim::sim::parse_mesh(mesh.getValue());
   if (dtype.getNumOccurrences() > 0) target.options.dtype = dtype.getValue();
   if (weight_dtype.getNumOccurrences() > 0) target.options.weight_dtype = weight_dtype.getValue();
-  target.options.ttnn_fidelity = fidelity == Fidelity::TtnnDefault;
-  if (fidelity.getNumOccurrences() > 0 && !target.options.ttnn_fidelity)
-    target.options.fidelity = static_cast<MathFidelity>(fidelity.getValue());
   try {
+    if (list_ops) {
+      llvm::outs() << compiler::op_list_page();
+      return 0;
+    }
+    if (input.empty()) throw tensim::Error("name a file of MLIR");
+    if (!fidelity.empty()) compiler::set_fidelity(target.options, fidelity.getValue());
     target.board = tensim::sim::load_board(device.getValue());
     target.costs = std::make_shared<compiler::CostModel>(target.board, compiler::Timing{.traced = true});
     return run(input, output, pipeline);

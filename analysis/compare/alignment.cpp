@@ -6,7 +6,10 @@
 #include <map>
 
 #include "base/error.h"
-#include "kernels/ops.h"
+#include "kernels/core/ops.h"
+#include "kernels/eltwise/binary/op.h"
+#include "kernels/eltwise/unary/op.h"
+#include "kernels/matmul/matmul/op.h"
 #include "runtime/profile/op_text.h"
 
 namespace tensim::analysis {
@@ -22,8 +25,8 @@ std::string size_text(const TensorSpec& tensor) {
 }
 
 // A matmul's detail is its program config, which a row may leave unset.
-std::string function_text(const OpSpec& op) {
-  const bool has_function = std::holds_alternative<Unary>(op.params) || std::holds_alternative<Binary>(op.params);
+std::string function_text(const DeviceOp& op) {
+  const bool has_function = op.is<Unary>() || op.is<Binary>();
   return has_function ? op_detail(op) : "";
 }
 
@@ -33,13 +36,13 @@ struct Identity {
   int strict = -1;
 };
 
-std::vector<Identity> identify(std::span<const OpSpec* const> ops, std::map<std::string, int>& numbers) {
+std::vector<Identity> identify(std::span<const DeviceOp* const> ops, std::map<std::string, int>& numbers) {
   const auto number = [&](const std::string& text) { return numbers.try_emplace(text, numbers.size()).first->second; };
   std::vector<Identity> identities(ops.size());
   for (size_t index = 0; index < ops.size(); ++index) {
-    const OpSpec* op = ops[index];
+    const DeviceOp* op = ops[index];
     if (!op) continue;
-    const std::string loose = fmt::format("{} {}", op->params.index(), size_text(op->outputs.at(0)));
+    const std::string loose = fmt::format("{} {}", op->params.type()->name, size_text(op->outputs.at(0)));
     std::string strict = loose + " " + function_text(*op);
     for (const TensorSpec& input : op->inputs) strict += " " + size_text(input);
     identities[index] = {number(loose), number(strict)};
@@ -81,7 +84,8 @@ std::string config_text(const MatmulConfig& config) {
 }  // namespace
 
 // The heaviest common subsequence, in which a sure pair outweighs two possible ones.
-std::vector<std::optional<size_t>> align(std::span<const OpSpec* const> device, std::span<const OpSpec* const> model) {
+std::vector<std::optional<size_t>> align(std::span<const DeviceOp* const> device,
+                                         std::span<const DeviceOp* const> model) {
   if (device.size() * model.size() > kMostPairs) {
     throw Error("{} rows are too many to line up with {} ops. Select one iteration with --signpost", device.size(),
                 model.size());
@@ -117,7 +121,7 @@ std::vector<std::optional<size_t>> align(std::span<const OpSpec* const> device, 
   return counterparts;
 }
 
-std::string differences(const OpSpec& device, const OpSpec& model) {
+std::string differences(const DeviceOp& device, const DeviceOp& model) {
   Differences found;
   found.compare("function", function_text(device), function_text(model));
   if (const std::optional<std::string> fidelity = runtime::fidelity_text(device)) {
@@ -127,8 +131,8 @@ std::string differences(const OpSpec& device, const OpSpec& model) {
   }
   found.compare("input", device.inputs, model.inputs);
   found.compare("output", device.outputs, model.outputs);
-  const auto* theirs = std::get_if<Matmul>(&device.params);
-  const auto* ours = std::get_if<Matmul>(&model.params);
+  const auto* theirs = device.as<Matmul>();
+  const auto* ours = model.as<Matmul>();
   if (theirs && ours && theirs->config && ours->config)
     found.compare("config", config_text(*theirs->config), config_text(*ours->config));
   return found.text();

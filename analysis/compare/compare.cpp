@@ -8,7 +8,8 @@
 
 #include "analysis/compare/alignment.h"
 #include "base/error.h"
-#include "kernels/approximations.h"
+#include "kernels/collectives/point_to_point/op.h"
+#include "kernels/core/ops.h"
 #include "runtime/device_profile/choose_board.h"
 #include "runtime/device_profile/op_specs.h"
 #include "runtime/device_profile/stale_shapes.h"
@@ -131,8 +132,7 @@ void set_simulated(ComparedRow& row, const runtime::Simulation& simulation, cons
   const kernels::ChipGroup* group = group_of(simulation.spec);
   const auto place = static_cast<int>(std::distance(chips.begin(), chips.find(row.chip)));
   // A file of one chip may be tensim's own, which has the slowest.
-  const bool is_placed =
-      group != nullptr && chips.size() > 1 && !std::holds_alternative<kernels::PointToPoint>(simulation.spec.params);
+  const bool is_placed = group != nullptr && chips.size() > 1 && !simulation.spec.is<kernels::PointToPoint>();
   row.simulated_ns =
       board.to_ns(is_placed ? stats.chips.at(group->mesh.position(place, group->axis)).duration : stats.duration);
   row.simulated_cores = static_cast<int>(stats.cores.size());
@@ -199,11 +199,11 @@ Comparison compare_with_model(const std::filesystem::path& ops_csv, const Profil
   const runtime::Profile& profile = comparison.profile = profiler(board);
   comparison.model = profile.model;
 
-  std::vector<const kernels::OpSpec*> device_ops;
+  std::vector<const kernels::DeviceOp*> device_ops;
   device_ops.reserve(comparison.rows.size());
   for (const ComparedRow& row : comparison.rows)
     device_ops.push_back(specs[row.row].op ? &*specs[row.row].op : nullptr);
-  std::vector<const kernels::OpSpec*> model_ops;
+  std::vector<const kernels::DeviceOp*> model_ops;
   model_ops.reserve(profile.ops.size());
   for (const runtime::ProfiledOp& op : profile.ops) model_ops.push_back(&profile.simulation_of(op).spec);
 

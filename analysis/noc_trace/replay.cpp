@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "kernels/common/costs.h"
+#include "kernels/core/costs.h"
 #include "sim/chip.h"
 
 namespace tensim::analysis {

@@ -6,13 +6,15 @@
 #include <set>
 
 #include "base/error.h"
-#include "compiler/codegen/calls.h"
+#include "compiler/codegen/invocations.h"
+#include "kernels/conv/conv2d/op.h"
 
 namespace tensim::compiler::codegen {
 namespace {
 
 using kernels::DeviceWork;
 using kernels::PrepareConvWeights;
+using kernels::Site;
 using kernels::TensorSpec;
 
 // A statement, before the tensors that die in it are freed.
@@ -24,7 +26,7 @@ struct Line {
 
 const DeviceWork* convolution_of(const Instruction& instruction) {
   const auto* work = std::get_if<DeviceWork>(&instruction.computation.work);
-  return work != nullptr && std::holds_alternative<kernels::Conv2d>(work->call.params) ? work : nullptr;
+  return work != nullptr && work->call.is<kernels::Conv2d>() ? work : nullptr;
 }
 
 bool prepares_weights(const Instruction& instruction) {
@@ -196,18 +198,17 @@ class BodyWriter {
       assign(lines, comment, instruction.outputs, value, instruction.inputs);
       return;
     }
-    Site site{instruction.ttnn_op, work->call, work->details, {}, board_, body_.configs};
+    Site site{instruction.ttnn_op.substr(instruction.ttnn_op.find('.') + 1), work->call, {}, board_};
     std::vector<TensorId> inputs = instruction.inputs;
     if (convolution_of(instruction) != nullptr) {
-      site.inputs.resize(inputs.size());
+      for (const TensorId id : inputs) site.inputs.push_back(tensor_for(id == inputs[0] ? read(id) : Code(), spec(id)));
+      for (size_t place = 1; place < inputs.size(); ++place)
+        site.inputs[place] = tensor_for(prepared(instruction, site, place), spec(inputs[place]));
       inputs.resize(1);
-      site.inputs[0] = read(inputs[0]);
-      for (size_t place = 1; place < site.inputs.size(); ++place)
-        site.inputs[place] = prepared(instruction, site, place);
     } else {
-      for (const TensorId id : inputs) site.inputs.push_back(read(id));
+      for (const TensorId id : inputs) site.inputs.push_back(tensor_for(read(id), spec(id)));
     }
-    const Code value = spell(site);
+    const Code value = spell(invocation_of(site), body_.configs);
     const bool reads_back = value.python.find("slice_at(") != std::string::npos ||
                             value.python.find("first_position(") != std::string::npos;
     note_host_work(instruction, reads_back && !instruction.evaluated_once, "reads a position from the device");
@@ -239,14 +240,31 @@ class BodyWriter {
     return call(both("scaled"), {weights, read(maker.inputs[1]), integers(sizes, "Sizes")});
   }
 
+  Code prepared_weights(const Site& conv, const Instruction& maker) {
+    const kernels::TensorRef raw = tensor_for(raw_weights(maker), spec(maker.inputs[0]));
+    return spell(weights_preparation(conv, std::get<PrepareConvWeights>(maker.computation.work), raw), body_.configs);
+  }
+
+  Code prepared_bias(const Site& conv, TensorId id) {
+    // The convolution wants it in the format of its weights, and this call cannot make a block format.
+    const kernels::DataType wanted = conv.call.input(kernels::Conv2d::Weight).dtype;
+    const kernels::DataType format = is_block_float(wanted) ? kernels::DataType::BFloat16 : wanted;
+    const kernels::TensorRef raw = tensor_for(call(both("on_host"), {read(id)}), spec(id));
+    Code bias = spell(bias_preparation(conv, raw, format), body_.configs);
+    if (format == wanted) return bias;
+    // A cast on the device would drop the padding that uneven shards need.
+    const Code fetched =
+        call(name("ttnn.from_device", "ttnn::operations::core::from_device"), {bias, keyword("blocking", flag(true))});
+    return call(name("ttnn.to_device", "ttnn::operations::core::to_device"),
+                {call(name("ttnn.typecast"), {fetched, dtype(wanted)}), both("device"), body_.configs.memory({})});
+  }
+
   // A convolution's weights, or its bias.
   Code prepared(const Instruction& conv, const Site& site, size_t place) {
     const TensorId id = conv.inputs[place];
     const Instruction* const maker = facts_[id].maker;
     const std::vector<TensorId> sources = place == 1 ? maker->inputs : std::vector{id};
-    const Code value =
-        place == 1 ? prepare_weights(site, std::get<PrepareConvWeights>(maker->computation.work), raw_weights(*maker))
-                   : prepare_bias(site, call(both("on_host"), {read(id)}));
+    const Code value = place == 1 ? prepared_weights(site, *maker) : prepared_bias(site, id);
     const std::string own = fmt::format("{}_{}", word(conv.outputs[0]), place == 1 ? "weights" : "bias");
     const Code target = is_resident(id) ? kept(own) : both(own);
     note_host_work(conv, !is_resident(id), "prepares its weights or its bias");

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "base/printable.h"
+#include "kernels/core/arguments.h"
 
 namespace tensim::compiler::codegen {
 namespace {
@@ -32,7 +33,11 @@ Code keyword(const std::string& name, const Code& value) {
 }
 
 Code flag(bool value) { return value ? Code{"True", "true"} : Code{"False", "false"}; }
-Code integer(int64_t value) { return both(std::to_string(value)); }
+
+Code integer(int64_t value) {
+  return {std::to_string(value),
+          value == INT32_MIN ? "INT32_MIN" : fmt::format("{}{}", value, value > INT32_MAX ? "U" : "")};
+}
 
 Code real(double value) {
   const auto narrow = static_cast<float>(value);
@@ -46,11 +51,8 @@ Code real(double value) {
 }
 
 Code number(double value, kernels::DataType dtype) {
-  if (!is_integer(dtype)) return real(value);
-  const double most = dtype == kernels::DataType::Int32 ? INT32_MAX : UINT32_MAX;
-  const auto whole = static_cast<int64_t>(std::clamp<double>(value, INT32_MIN, most));
-  return {std::to_string(whole),
-          whole == INT32_MIN ? "INT32_MIN" : fmt::format("{}{}", whole, whole > INT32_MAX ? "U" : "")};
+  const kernels::Argument held = kernels::number_for(value, dtype);
+  return is_integer(dtype) ? integer(*held.as<int64_t>()) : real(value);
 }
 
 Code quoted(const std::string& plain_text) { return both('"' + plain_text + '"'); }

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "kernels/tensor_spec.h"
+#include "kernels/core/tensor_spec.h"
 
 namespace tensim::compiler::codegen {
 

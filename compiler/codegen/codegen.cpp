@@ -8,6 +8,8 @@
 
 #include "compiler/codegen/body.h"
 #include "compiler/codegen/frame.h"
+#include "compiler/codegen/invocations.h"
+#include "kernels/conv/upsample/op.h"
 #include "sim/board/compute_grid.h"
 #include "sim/board/mesh.h"
 
@@ -85,7 +87,7 @@ int64_t trace_region_size(const Executable& executable) {
 int64_t l1_small_size(const Executable& executable) {
   constexpr int64_t kEach = 2048;
   return kEach * std::ranges::count_if(executable.steps, [](const Step& step) {
-           const auto* upsample = std::get_if<kernels::Upsample>(&step.call.params);
+           const auto* upsample = step.call.as<kernels::Upsample>();
            return upsample != nullptr && upsample->bilinear;
          });
 }
@@ -141,6 +143,8 @@ GeneratedProgram generate(const Executable& executable, const sim::Board& board,
                                   "const std::vector<ttnn::MemoryConfig> memories = " + memories.cpp + ";"}},
                                 1)},
       {"saves", filler.saves(executable.declared_results, executable.mesh.chips() > 1)},
+      {"op_includes", includes(false)},
+      {"collective_includes", includes(true)},
       {"helpers", ""}};
   blanks.merge(mesh_blanks(executable, board));
   for (const auto& [blank, text] : executable.mesh.chips() > 1 ? frame.for_mesh : frame.for_one_chip)

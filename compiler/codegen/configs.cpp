@@ -15,16 +15,6 @@ constexpr std::array kShardings = {"INTERLEAVED", "HEIGHT_SHARDED", "WIDTH_SHARD
 
 Code core(int x, int y) { return call(name("ttnn.CoreCoord"), {integer(x), integer(y)}); }
 
-std::string op_type(UnaryFunction function) {
-  using enum UnaryFunction;
-  static const std::map<UnaryFunction, std::string> kIrregular = {
-      {Reciprocal, "RECIP"}, {LeakyRelu, "LEAKY_RELU"},         {GeluTanh, "GELU_TANH"},
-      {Clamp, "CLAMP_TSS"},  {LogicalNot, "LOGICAL_NOT_UNARY"}, {BitwiseNot, "BITWISE_NOT"}};
-  const auto found = kIrregular.find(function);
-  return found != kIrregular.end() ? found->second
-                                   : boost::to_upper_copy(std::string(boost::describe::enum_to_string(function, "")));
-}
-
 }  // namespace
 
 Code dtype(DataType type) {
@@ -48,15 +38,9 @@ Code sharding_code(kernels::Sharding dims) { return integers(kernels::Shape{dims
 Code grid_size(GridSize grid) { return core(grid.x, grid.y); }
 
 Code activation(const Activation& activation) {
-  using enum UnaryFunction;
-  const std::string type = op_type(activation.function);
-  std::vector<double> arguments = activation.arguments;
-  if (activation.function == Softplus) arguments = {1, 20};
-  if (activation.function == Round) arguments = {0};
-  if (activation.function == Gelu || activation.function == Mish)
-    arguments = {static_cast<double>(activation.approximate)};
+  const std::string type = op_type_name(activation.function);
   std::vector<Code> parts = {name("ttnn.UnaryOpType." + type, "ttnn::operations::unary::UnaryOpType::" + type)};
-  for (const double argument : arguments) parts.push_back(real(argument));
+  for (const double argument : op_type_parameters(activation)) parts.push_back(real(argument));
   return call(name("ttnn.UnaryWithParam", "ttnn::operations::unary::UnaryWithParam"), parts);
 }
 
@@ -104,32 +88,6 @@ Code Configs::compute(const ComputeConfig& config) {
               {"fp32_dest_acc_en", flag(config.fp32_dest_acc)},
               {"packer_l1_acc", flag(config.packer_l1_acc)},
               {"dst_full_sync_en", flag(config.dst_full_sync)}}));
-}
-
-Code Configs::matmul(const MatmulConfig& config, const std::optional<Activation>& fused) {
-  using enum MatmulVariant;
-  static constexpr std::array kClasses = {"", "", "MultiCast", "MultiCast1D", "MultiCast1D", "MultiCastDRAMSharded"};
-  const MatmulVariant variant = config.variant;
-  const bool is_1d = variant == MulticastIn0 || variant == MulticastIn1;
-  const auto when = [](bool wanted, const Code& value) { return wanted ? value : Code(); };
-  const bool has_blocks = is_1d || variant == Multicast2d;
-  const std::string type =
-      fmt::format("MatmulMultiCoreReuse{}ProgramConfig", kClasses.at(static_cast<size_t>(variant)));
-  return named("MATMUL",
-               record(name("ttnn." + type, "ttnn::operations::matmul::" + type),
-                      {{"compute_with_storage_grid_size", when(variant != DramSharded, grid_size(config.grid))},
-                       {"in0_block_w", integer(config.in0_block_w)},
-                       {"out_subblock_h", when(variant != DramSharded, integer(config.out_subblock_h))},
-                       {"out_subblock_w", when(variant != DramSharded, integer(config.out_subblock_w))},
-                       {"out_block_h", when(has_blocks, integer(config.out_block_h))},
-                       {"out_block_w", when(has_blocks, integer(config.out_block_w))},
-                       {"per_core_M", integer(config.per_core_m)},
-                       {"per_core_N", integer(config.per_core_n)},
-                       {"transpose_mcast", when(variant == Multicast2d, flag(config.transpose_mcast))},
-                       {"fuse_batch", when(is_1d, flag(config.fuse_batch))},
-                       {"fused_activation", fused ? activation(*fused) : Code()},
-                       {"fuse_batch", when(variant == Multicast2d, flag(config.fuse_batch))},
-                       {"mcast_in0", when(is_1d, flag(variant == MulticastIn0))}}));
 }
 
 }  // namespace tensim::compiler::codegen

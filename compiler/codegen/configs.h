@@ -4,6 +4,7 @@
 #include <map>
 
 #include "compiler/codegen/code.h"
+#include "kernels/core/activation.h"
 #include "kernels/values/mesh_values.h"
 
 namespace tensim::compiler::codegen {
@@ -22,7 +23,6 @@ class Configs {
   Code memory(const kernels::MemoryConfig& memory);
   Code cores(const kernels::ShardSpec& shards);
   Code compute(const kernels::ComputeConfig& config);
-  Code matmul(const kernels::MatmulConfig& config, const std::optional<kernels::Activation>& fused);
   Code named(const std::string& stem, const Code& value);
 
   // As statements, in the order of their first use.

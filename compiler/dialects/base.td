@@ -1,4 +1,7 @@
-// The TTIR and TTNN dialects, and the classes that make an op of either, or of both, from one row.
+// The TTIR and plan dialects, and the classes that make an op of either, or of both, from one row.
+
+#ifndef TENSIM_BASE
+#define TENSIM_BASE
 
 include "interfaces.td"
 include "mlir/IR/AttrTypeBase.td"
@@ -16,10 +19,10 @@ def TTIR_Dialect : Dialect {
   }];
 }
 
-def TTNN_Dialect : Dialect {
-  let name = "ttnn";
-  let cppNamespace = "::tensim::compiler::ttnn";
-  let summary = "Calls of TTNN's Python API";
+def Plan_Dialect : Dialect {
+  let name = "plan";
+  let cppNamespace = "::tensim::compiler::plan";
+  let summary = "The calls of TTNN's Python API that tensim has chosen for a model";
   let useDefaultAttributePrinterParser = 1;
 }
 
@@ -29,7 +32,7 @@ class Enumerator<string type> : AttrParameter<type, "one of " # type> {
   let printer = "$_printer << ::boost::describe::enum_to_string($_self, \"\")";
 }
 
-include "ttnn_attributes.td"
+include "plan_attributes.td"
 
 def Tensor : Type<CPred<"::tensim::compiler::is_bounded_tensor($_self)">,
                   "a static tensor within the limits on size", "::mlir::RankedTensorType">;
@@ -53,40 +56,89 @@ class BoolOr<string value> : DefaultValuedAttr<BoolAttr, value>;
 
 defvar OneTensor = (outs Tensor:$result);
 defvar InPlace = [InPlaceOp, MemoryEffects<[MemWrite]>];
-defvar Computes = (ins OptionalAttr<TTNN_ComputeConfigAttr>:$compute_config);
+defvar Pointwise = [Pure, ElementwiseOp];
+defvar Segmented = [Pure, AttrSizedOperandSegments];
 
-// `check` is a C++ expression that verifies `op`, most often a call into verifiers.h or geometry.h.
-class CheckedOp<Dialect dialect, string mnemonic, dag inputs, string check, list<Trait> traits, dag outputs,
-                string members = ""> : Op<dialect, mnemonic, traits> {
+// Operands and attributes that several families have.
+defvar Computes = (ins OptionalAttr<Plan_ComputeConfigAttr>:$compute_config);
+defvar Attended = (ins Tensor:$query, Tensor:$key, Tensor:$value, Optional<Tensor>:$mask, Optional<Tensor>:$positions,
+                       Optional<Tensor>:$page_table, Optional<Tensor>:$sink, BoolOr<"true">:$is_causal,
+                       OptionalAttr<Real>:$scale, OptionalAttr<Int>:$sliding_window_size);
+// Without `dim_arg`, a reduction takes every dimension.
+defvar Reduced = (ins Tensor:$input, OptionalAttr<Ints>:$dim_arg, BoolOr<"false">:$keep_dim);
+defvar Convolved = (ins Tensor:$input, Tensor:$weight, Optional<Tensor>:$bias);
+
+class Method<string head, string body> {
+  string text = head # " { [[maybe_unused]] auto op = *this; " # body # "; }\n";
+}
+
+// An op's row sets these fields with `let`. Each is C++, in which `op` is the op. It may call op_support.h, and
+// whatever the ir.cpp beside the row defines.
+class Row<Dialect dialect, string mnemonic, dag inputs, list<Trait> traits, dag outputs>
+    : Op<dialect, mnemonic, traits> {
+  string kind = "";   // The op's struct in kernels/, which gives it its traits.
+  string shape = "";  // Of the result. It is the op's type inference, and unless there is a `check` its verifier.
+  string check = !if(!empty(shape), "", "expect_result(op, infer_shape())");  // It may throw an Error.
+
+  // These are asked of the TTIR op.
+  string split = "";          // Tells `rule` how the work splits between chips. Without it, nothing does.
+  string decomposed_in = "";  // A DecomposedIn,
+  string decompose = "";      // and the Replacement that `graph` builds in that pass.
+  string legalize = "";       // A Replacement with the types and shapes that TTNN takes, from `graph` and `board`.
+
+  // These are asked of the plan op.
+  string call = "call_of(op, kernels::" # kind # "{})";
+  string configure = "";       // Gives the op the program config of `call`.
+  string takes_rows = "false";  // Whether the operand at `place` must be row-major.
+  string gives_rows = "false";  // Such an op also takes all of its operands in rows.
+
+  string own_methods = "";
+  string traits_method = Method<"const kernels::Traits& $cppClass::traits()",
+                                "return " # !if(!empty(kind), "kNoTraits", "kernels::" # kind # "::kTraits")>.text;
+
   let arguments = inputs;
   let results = outputs;
   let hasVerifier = 1;
-  let extraClassDefinition =
-      "::llvm::LogicalResult $cppClass::verify() { [[maybe_unused]] auto op = *this; return " # check # "; }\n"
-      # members;
+  let extraClassDeclaration = !if(!empty(shape), "", "kernels::Shape infer_shape();");
+  let extraClassDefinition = own_methods
+      # Method<"::llvm::LogicalResult $cppClass::verify()", "return checked(op, [&] { return " # check # "; })">.text
+      # !if(!empty(shape), "", Method<"kernels::Shape $cppClass::infer_shape()", "return " # shape>.text);
+}
+
+// A TTIR op that becomes the plan op of that name, with the same operands and attributes.
+class TTIRDirectOp<string mnemonic, string ttnn_name, dag inputs, list<Trait> traits = [Pure], dag outputs = OneTensor>
+    : Row<TTIR_Dialect, mnemonic, inputs, traits # [DeclareOpInterfaceMethods<TtirOp>], outputs> {
+  let own_methods = traits_method
+      # "::llvm::StringRef $cppClass::ttnn_name() { return \"" # ttnn_name # "\"; }\n"
+      # Method<"void $cppClass::split([[maybe_unused]] spmd::Rule& rule)", split>.text
+      # Method<"Replacement $cppClass::decompose([[maybe_unused]] DecomposedIn pass, [[maybe_unused]] GraphBuilder& graph)",
+               !if(!empty(decompose), "return {}",
+                   "if (pass != DecomposedIn::" # decomposed_in # ") return {}; return " # decompose)>.text
+      # Method<"Replacement $cppClass::legalize([[maybe_unused]] GraphBuilder& graph, [[maybe_unused]] const sim::Board& board)",
+               "return " # !if(!empty(legalize), "{}", legalize)>.text;
 }
 
 // A TTIR op that a pass rewrites into others.
-class TTIROp<string mnemonic, dag inputs, string check, list<Trait> traits = [Pure], dag outputs = OneTensor>
-    : CheckedOp<TTIR_Dialect, mnemonic, inputs, check, traits, outputs>;
+class TTIROp<string mnemonic, dag inputs, list<Trait> traits = [Pure], dag outputs = OneTensor>
+    : TTIRDirectOp<mnemonic, "", inputs, traits, outputs>;
 
-class TTIRDirectOp<string mnemonic, string ttnn_name, dag inputs, string check, list<Trait> traits = [Pure],
-                 dag outputs = OneTensor>
-    : CheckedOp<TTIR_Dialect, mnemonic, inputs, check, traits # [DeclareOpInterfaceMethods<HasTtnnOp>], outputs,
-                "::llvm::StringRef $cppClass::ttnn_name() { return \"ttnn." # ttnn_name # "\"; }">;
+class PlanHostOp<string ttnn_name, dag inputs> : Row<Plan_Dialect, ttnn_name, inputs, [Pure], OneTensor>;
 
-class TTNNHostOp<string mnemonic, dag inputs, string check>
-    : CheckedOp<TTNN_Dialect, mnemonic, inputs, check, [Pure], OneTensor>;
-
-// `call` is a C++ expression for the OpSpec of `op`, most often a call into calls.h.
-class TTNNOp<string mnemonic, dag inputs, string check, string call, list<Trait> traits = [Pure],
-             dag outputs = OneTensor>
-    : CheckedOp<TTNN_Dialect, mnemonic, inputs, check, traits # [DeclareOpInterfaceMethods<DeviceCall>], outputs,
-                "::tensim::kernels::OpSpec $cppClass::call() { auto op = *this; return " # call # "; }">;
-
-// One op in both dialects. `settings` are attributes that only the TTNN op has.
-multiclass OpPair<string ttir, string ttnn, dag inputs, string check, string call, dag settings = (ins),
-                 list<Trait> traits = [Pure], dag outputs = OneTensor> {
-  def TTIR_#NAME#Op : TTIRDirectOp<ttir, ttnn, inputs, check, traits, outputs>;
-  def TTNN_#NAME#Op : TTNNOp<ttnn, !con(inputs, settings), check, call, traits, outputs>;
+class PlanOp<string ttnn_name, dag inputs, list<Trait> traits = [Pure], dag outputs = OneTensor>
+    : Row<Plan_Dialect, ttnn_name, inputs, traits # [DeclareOpInterfaceMethods<DeviceCall>], outputs> {
+  let own_methods = traits_method
+      # Method<"kernels::Call $cppClass::call()", "return " # call>.text
+      # Method<"void $cppClass::configure([[maybe_unused]] const kernels::Call& call)", configure>.text
+      # Method<"bool $cppClass::takes_rows([[maybe_unused]] unsigned place)",
+               "return (" # takes_rows # ") || gives_rows()">.text
+      # Method<"bool $cppClass::gives_rows()", "return " # gives_rows>.text;
 }
+
+// One op in both dialects. `settings` are attributes that only the plan op has.
+multiclass OpPair<string ttir, string ttnn, dag inputs, dag settings = (ins), list<Trait> traits = [Pure],
+                  dag outputs = OneTensor> {
+  def TTIR_#NAME#Op : TTIRDirectOp<ttir, ttnn, inputs, traits, outputs>;
+  def Plan_#NAME#Op : PlanOp<ttnn, !con(inputs, settings), traits, outputs>;
+}
+
+#endif

@@ -1,7 +1,5 @@
 #include "compiler/dialects/mesh.h"
 
-#include <fmt/format.h>
-
 #include "sim/board/mesh.h"
 
 namespace tensim::compiler {
@@ -42,22 +40,6 @@ std::optional<Sharding> sharding_in(Attribute attribute) {
 
 Attribute sharding_attribute(MLIRContext* context, Sharding sharding) {
   return mlir::DenseI64ArrayAttr::get(context, {sharding[0], sharding[1]});
-}
-
-std::optional<std::string> split_fault(DimsRef shape, MeshShape mesh, Sharding sharding) {
-  for (const int axis : {0, 1}) {
-    const int dim = sharding.at(axis);
-    if (dim < 0) continue;
-    if (dim >= std::ssize(shape)) return fmt::format("{} has no dimension {} to split", shape_text(shape), dim);
-    const int chips = sharding[0] == sharding[1] ? mesh.chips() : mesh.size(axis);
-    if (shape[dim] % chips == 0) continue;
-    int fewer = chips;
-    while (shape[dim] % fewer != 0) --fewer;
-    return fmt::format("dimension {} of {} has {} elements, which {} chips cannot share evenly. {} would fit, or {} {}",
-                       dim, shape_text(shape), shape[dim], chips, round_up(shape[dim], chips), fewer,
-                       fewer == 1 ? "chip" : "chips");
-  }
-  return std::nullopt;
 }
 
 std::optional<Dims> axes_of_groups(MeshShape mesh, DimsRef chips, int64_t group_size) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "compiler/dialects/tensors.h"
-#include "kernels/collectives/params.h"
 #include "kernels/values/mesh_values.h"
 
 namespace tensim::compiler {
@@ -15,7 +14,7 @@ inline constexpr llvm::StringLiteral kMesh = "ttir.mesh";
 // Of an argument or a result. One without it is left to the compiler.
 inline constexpr llvm::StringLiteral kSharding = "ttir.sharding";
 // Of a function, once it has a board: the links between neighbours, and for each axis whether it is used as a ring.
-inline constexpr llvm::StringLiteral kFabric = "ttnn.fabric";
+inline constexpr llvm::StringLiteral kFabric = "plan.fabric";
 
 // That of the op's function, or of the function itself. One chip if it has none, or none that can be.
 MeshShape mesh_of(Operation* op);
@@ -24,8 +23,7 @@ kernels::ChipGroup group_of(Operation* op, int64_t mesh_axis);
 
 std::optional<Sharding> sharding_in(Attribute attribute);
 Attribute sharding_attribute(MLIRContext* context, Sharding sharding);
-// Why the tensor cannot be split that way, and what would work.
-std::optional<std::string> split_fault(DimsRef shape, MeshShape mesh, Sharding sharding);
+using kernels::split_fault;
 
 // The mesh axes along which these groups of chips lie, each in order. Unset if they do not follow the mesh.
 std::optional<Dims> axes_of_groups(MeshShape mesh, DimsRef chips, int64_t group_size);

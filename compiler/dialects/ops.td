@@ -1,15 +1,5 @@
-// Every dialect, attribute and op. mlir-tblgen reads this file, and picks one dialect at a time.
+// Every dialect, attribute and op. The build lists the ir.td of each op's folder in families.td.
 
-include "base.td"
+include "ttir_ops.td"
 include "ttcore.td"
-
-include "attention.td"
-include "collectives.td"
-include "creation.td"
-include "elementwise.td"
-include "indexing.td"
-include "matmul.td"
-include "normalization.td"
-include "reduction.td"
-include "shape.td"
-include "window.td"
+include "families.td"

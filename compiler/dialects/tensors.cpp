@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "kernels/tensor_spec.h"
-
 namespace tensim::compiler {
 
 using kernels::kTileSide;
@@ -26,14 +24,6 @@ int64_t tiled_volume(DimsRef shape) {
   const Dims matrices = with_rank(shape, 2);
   const DimsRef all = matrices;
   return volume(all.drop_back(2)) * round_up(all[all.size() - 2], kTileSide) * round_up(all.back(), kTileSide);
-}
-
-bool is_view(DimsRef from, DimsRef to) {
-  const Dims a = with_rank(from, 2);
-  const Dims b = with_rank(to, 2);
-  const int64_t a_height = a[a.size() - 2];
-  const int64_t b_height = b[b.size() - 2];
-  return a.back() == b.back() && (a_height == b_height || (a_height % kTileSide == 0 && b_height % kTileSide == 0));
 }
 
 Dims other_axes(int64_t rank, DimsRef taken) {
@@ -79,24 +69,11 @@ Dims with_rank(DimsRef shape, int64_t rank) {
 }
 
 std::optional<Dims> broadcast_shape(DimsRef a, DimsRef b) {
-  Dims both = with_rank(a, std::ssize(b));
-  for (auto [size, other] : llvm::zip_equal(both, with_rank(b, std::ssize(a)))) {
-    if (size != other && size != 1 && other != 1) return std::nullopt;
-    size = std::max(size, other);
-  }
-  return both;
+  const std::optional<kernels::Shape> both = kernels::broadcast_together(a, b);
+  return both ? std::optional(Dims(DimsRef(*both))) : std::nullopt;
 }
 
 bool broadcasts_to(DimsRef from, DimsRef to) { return broadcast_shape(from, to) == Dims(to); }
-
-Range resolve_range(int64_t size, int64_t begin, int64_t end, int64_t step) {
-  step = std::clamp(step, -size, size);
-  const int64_t lowest = step > 0 ? 0 : -1;
-  const int64_t first = std::clamp(axis(begin, size), lowest, size + lowest);
-  const int64_t stop = std::clamp(axis(end, size), lowest, size + lowest);
-  const int64_t span = step > 0 ? stop - first : first - stop;
-  return {first, span > 0 ? ceil_div(span, std::abs(step)) : 0, step};
-}
 
 std::string shape_text(DimsRef shape) { return kernels::to_string(shape.vec()); }
 

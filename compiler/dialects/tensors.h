@@ -5,11 +5,12 @@
 #include <string>
 
 #include "compiler/dialects/mlir.h"
+#include "kernels/core/shapes.h"
 
 namespace tensim::compiler {
 
 inline constexpr int64_t kMaxRank = 8;
-inline constexpr int64_t kMaxDimension = (int64_t{1} << 31) - 1;
+inline constexpr int64_t kMaxDimension = kernels::kLongestDimension;
 inline constexpr int64_t kMaxElements = int64_t{1} << 36;
 
 using Dims = SmallVector<int64_t, kMaxRank>;
@@ -27,8 +28,8 @@ inline Type element_of(Value value) { return type_of(value).getElementType(); }
 int64_t volume(DimsRef shape);
 // With the last two dimensions rounded up to whole tiles.
 int64_t tiled_volume(DimsRef shape);
-// Whether the tiles of one shape are also those of the other, so that a reshape moves nothing.
-bool is_view(DimsRef from, DimsRef to);
+// Whether a reshape moves nothing.
+inline bool is_view(DimsRef from, DimsRef to) { return kernels::has_same_tiles(from, to); }
 
 // Dimensions may count from the end.
 inline bool is_axis(int64_t dim, int64_t rank) { return dim >= -rank && dim < rank; }
@@ -51,13 +52,8 @@ Dims with_rank(DimsRef shape, int64_t rank);
 std::optional<Dims> broadcast_shape(DimsRef a, DimsRef b);
 bool broadcasts_to(DimsRef from, DimsRef to);
 
-// The elements that Python's begin:end:step takes from `size`.
-struct Range {
-  int64_t first = 0;
-  int64_t count = 0;
-  int64_t step = 1;
-};
-Range resolve_range(int64_t size, int64_t begin, int64_t end, int64_t step);
+using Range = kernels::SteppedRange;
+using kernels::resolve_range;
 
 // "32x1x2048"
 std::string shape_text(DimsRef shape);

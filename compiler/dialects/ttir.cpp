@@ -1,9 +1,9 @@
-#include "compiler/dialects/geometry.h"
-#include "compiler/dialects/verifiers.h"
+#include "compiler/dialects/op_support.h"
+#include "compiler/spmd/ttir_rules.h"
 
 #include "generated/ttir_dialect.cpp.inc"
 #define GET_OP_CLASSES
-#include "generated/ttir_ops.cpp.inc"
+#include "generated/central_ops.cpp.inc"
 
 namespace tensim::compiler::ttir {
 

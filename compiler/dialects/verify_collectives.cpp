@@ -1,14 +1,10 @@
 // Verifiers of the ops between chips.
+
 #include "compiler/dialects/mesh.h"
 #include "compiler/dialects/verifiers.h"
 
 namespace tensim::compiler {
 namespace {
-
-LogicalResult expect_mesh_axis(Operation* op, int64_t mesh_axis) {
-  if (mesh_axis == 0 || mesh_axis == 1) return success();
-  return op->emitOpError() << "names the axis " << mesh_axis << ", and a mesh has the axes 0 and 1";
-}
 
 FailureOr<Dims> part_shape(Operation* op, Value whole, DimsRef given) {
   const std::optional<Sharding> sharding = sharding_in(mlir::DenseI64ArrayAttr::get(op->getContext(), given));
@@ -18,6 +14,11 @@ FailureOr<Dims> part_shape(Operation* op, Value whole, DimsRef given) {
 }
 
 }  // namespace
+
+LogicalResult expect_mesh_axis(Operation* op, int64_t mesh_axis) {
+  if (mesh_axis == 0 || mesh_axis == 1) return success();
+  return op->emitOpError() << "names the axis " << mesh_axis << ", and a mesh has the axes 0 and 1";
+}
 
 LogicalResult verify_exchange(Operation* op, int64_t mesh_axis, std::optional<int64_t> split,
                               std::optional<int64_t> joined) {
@@ -34,22 +35,6 @@ LogicalResult verify_exchange(Operation* op, int64_t mesh_axis, std::optional<in
   if (shape_of(result) == DimsRef(*shape) && element_of(result) == element_of(input)) return success();
   return op->emitOpError() << "needs a result of " << type_of(input).clone(*shape) << " on the graph's mesh of "
                            << to_string(mesh_of(op));
-}
-
-LogicalResult verify_combination(Operation* op, int64_t mesh_axis, std::optional<int64_t> split, StringRef reduce) {
-  if (llvm::is_contained({"sum", "mean", "max", "min"}, reduce))
-    return verify_exchange(op, mesh_axis, split, std::nullopt);
-  return op->emitOpError() << "combines by '" << reduce << "', and may by sum, mean, max or min";
-}
-
-LogicalResult verify_pairs(Operation* op, DimsRef pairs) {
-  if (axis_of_pairs(mesh_of(op), pairs)) return verify_exchange(op, 0, std::nullopt, std::nullopt);
-  return op->emitOpError() << "needs pairs of chips that all lie along the rows of the " << to_string(mesh_of(op))
-                           << " mesh, or all along its columns";
-}
-
-LogicalResult verify_ring_attention(Operation* op, int64_t mesh_axis) {
-  return failed(expect_mesh_axis(op, mesh_axis)) ? failure() : verify_attention(op, AttentionForm::Prefill, nullptr);
 }
 
 LogicalResult verify_distributed_norm(ttir::DistributedRmsNormOp op) {

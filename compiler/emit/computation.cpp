@@ -1,5 +1,4 @@
-// What each TTNN op computes, beyond the OpSpec that times it.
-#include <llvm/ADT/StringSwitch.h>
+// What each plan op computes.
 #include <llvm/ADT/TypeSwitch.h>
 #include <mlir/IR/DialectResourceBlobManager.h>
 
@@ -10,58 +9,7 @@
 namespace tensim::compiler {
 namespace {
 
-using kernels::CallDetails;
 using kernels::HostType;
-using kernels::ReduceFunction;
-
-std::optional<size_t> place_of(const mlir::MutableOperandRange& optional_operand) {
-  if (optional_operand.empty()) return std::nullopt;
-  return optional_operand[0].getOperandNumber();
-}
-
-std::optional<ReduceFunction> scatter_function(std::optional<StringRef> name) {
-  return llvm::StringSwitch<std::optional<ReduceFunction>>(name.value_or(""))
-      .Case("sum", ReduceFunction::Sum)
-      .Case("prod", ReduceFunction::Product)
-      .Case("max", ReduceFunction::Max)
-      .Case("min", ReduceFunction::Min)
-      .Default(std::nullopt);
-}
-
-CallDetails details_of(Operation* call) {
-  return llvm::TypeSwitch<Operation*, CallDetails>(call)
-      .Case([](ttnn::ScatterOp op) { return CallDetails{.combine = scatter_function(op.getReduce())}; })
-      .Case([](ttnn::CumProdOp) { return CallDetails{.combine = ReduceFunction::Product}; })
-      .Case([](ttnn::BitcastOp) { return CallDetails{.keeps_bits = true}; })
-      .Case([](ttnn::LogicalShiftRightOp) { return CallDetails{.logical_shift = true}; })
-      .Case([](ttnn::ConvTranspose2dOp op) { return CallDetails{.spacing = op.getStride().vec()}; })
-      .Case([](ttnn::AvgPool2dOp op) {
-        return op.getOverhang() ? CallDetails{.overhang = op.getOverhang()->vec()} : CallDetails{};
-      })
-      .Case<ttnn::LayerNormOp, ttnn::RmsNormOp, ttnn::GroupNormOp>([](auto op) {
-        return CallDetails{.weight = place_of(op.getWeightMutable()), .bias = place_of(op.getBiasMutable())};
-      })
-      .Case<ttnn::SdpaOp, ttnn::SdpaDecodeOp, ttnn::PagedSdpaDecodeOp>([](auto op) {
-        // A mask takes the place of the causal one, as it does in the OpSpec.
-        return CallDetails{.causal = op.getIsCausal() && !op.getMask(),
-                           .sliding_window = op.getSlidingWindowSize(),
-                           .mask = place_of(op.getMaskMutable()),
-                           .positions = place_of(op.getPositionsMutable()),
-                           .page_table = place_of(op.getPageTableMutable()),
-                           .sink = place_of(op.getSinkMutable())};
-      })
-      .Case([](ttnn::UpdateCacheOp op) { return CallDetails{.first_user = op.getBatchOffset(), .positions = 2}; })
-      .Case([](ttnn::FillCacheOp op) {
-        return CallDetails{.first_user = op.getBatchOffset(), .positions = place_of(op.getPositionsMutable())};
-      })
-      .Case([](ttnn::PagedUpdateCacheOp op) {
-        return CallDetails{.positions = 2, .page_table = place_of(op.getPageTableMutable())};
-      })
-      .Case([](ttnn::PagedFillCacheOp op) {
-        return CallDetails{.page_table = 2, .users = place_of(op.getUsersMutable())};
-      })
-      .Default(CallDetails{});
-}
 
 std::optional<bool> has_64_bits(Operation* op) {
   const auto mark = op->getAttrOfType<mlir::BoolAttr>(kHas64Bits);
@@ -106,14 +54,14 @@ kernels::Computation computation_of(Operation* op) {
   for (const Value result : op->getResults()) computation.outputs.push_back(spec_of(result));
   auto& work = computation.work;
   llvm::TypeSwitch<Operation*>(op)
-      .Case([&](DeviceCall call) { work = kernels::DeviceWork{call.call(), details_of(op), has_64_bits(op)}; })
-      .Case([&](ttnn::ConstantOp constant) { work = constant_of(constant.getValue()); })
-      .Case([&](ttnn::FullOp full) { work = kernels::Sequence{full.getFillValue()}; })
-      .Case([&](ttnn::ArangeOp arange) {
+      .Case([&](DeviceCall call) { work = kernels::DeviceWork{call.call(), has_64_bits(op)}; })
+      .Case([&](plan::ConstantOp constant) { work = constant_of(constant.getValue()); })
+      .Case([&](plan::FullOp full) { work = kernels::Sequence{full.getFillValue()}; })
+      .Case([&](plan::ArangeOp arange) {
         work = kernels::Sequence{static_cast<double>(arange.getStart()), static_cast<double>(arange.getStep())};
       })
-      .Case([&](ttnn::PrepareConvWeightsOp prepare) { work = kernels::PrepareConvWeights{prepare.getGroups()}; })
-      .Case([&](ttnn::PrepareConvTranspose2dWeightsOp prepare) {
+      .Case([&](plan::PrepareConvWeightsOp prepare) { work = kernels::PrepareConvWeights{prepare.getGroups()}; })
+      .Case([&](plan::PrepareConvTranspose2dWeightsOp prepare) {
         work = kernels::PrepareConvWeights{prepare.getGroups(), true, prepare.getMirrorKernel()};
       });
   return computation;

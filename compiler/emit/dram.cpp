@@ -56,7 +56,7 @@ std::vector<Buffer> live_buffers(const Executable& executable) {
 // What a call's device ops hand to each other in DRAM.
 Bytes scratch_of(const Step& step) {
   Bytes most;
-  for (const kernels::OpSpec& op : step.device_ops) {
+  for (const kernels::DeviceOp& op : step.device_ops) {
     Bytes held;
     for (const kernels::TensorSpec& tensor : llvm::concat<const kernels::TensorSpec>(op.inputs, op.outputs)) {
       const auto is_it = [&](const kernels::TensorSpec& own) {

@@ -4,7 +4,6 @@
 #include "compiler/dialects/calls.h"
 #include "compiler/locations.h"
 #include "compiler/passes/constants.h"
-#include "kernels/approximations.h"
 
 namespace tensim::compiler {
 namespace {
@@ -18,26 +17,13 @@ std::string module_of_weight(StringRef name) {
 
 // The argument that holds the weights which `op` applies, or which it helps to prepare.
 BlockArgument weight_of(Operation* op) {
-  const bool applies_weights =
-      isa<ttnn::MatmulOp, ttnn::LinearOp, ttnn::Conv2dOp, ttnn::ConvTranspose2dOp, ttnn::EmbeddingOp, ttnn::LayerNormOp,
-          ttnn::RmsNormOp, ttnn::GroupNormOp, ttir::MatmulOp, ttir::LinearOp>(op);
-  if (op->getNumOperands() != 1 && !applies_weights) return nullptr;
+  if (op->getNumOperands() != 1 && !traits_of(op).has_weights) return nullptr;
   const BlockArgument source = source_argument(op->getOperand(op->getNumOperands() == 1 ? 0 : 1));
   if (!source) return nullptr;
   const TensorRole role = role_of(source);
   const bool is_weight = role == TensorRole::Parameter || role == TensorRole::Constant ||
                          (role == TensorRole::Input && !is_annotated(source) && op->getNumOperands() > 1);
   return is_weight ? source : nullptr;
-}
-
-std::string approximation_of(Operation* op, const kernels::Computation& computation) {
-  std::string text = noted_approximations(op->getLoc());
-  kernels::add_approximation(text, kernels::approximation_of_call(std::get<kernels::DeviceWork>(computation.work)));
-  if (isa<ttnn::SliceOp>(op) && op->getNumOperands() > 1)
-    kernels::add_approximation(text, "the dynamic slice's start is not known, and is taken as one element in");
-  if (auto fill = dyn_cast<ttnn::FillCacheOp>(op); fill && fill.getPositions())
-    kernels::add_approximation(text, "the position is not known, so the cache is filled from its start");
-  return text;
 }
 
 class Emitter {
@@ -63,7 +49,7 @@ class Emitter {
                               : add_tensor(result, once ? TensorRole::Constant : TensorRole::Intermediate, source.name);
       ids_[result] = id;
     }
-    const std::string name = op->getName().getStringRef().str();
+    const std::string name = ttnn_name(op);
     executable_.instructions.push_back(
         {name, source, computation_of(op), ids_of(op->getOperands()), ids_of(op->getResults()), once});
     executable_.ops_evaluated_once += once;
@@ -72,7 +58,7 @@ class Emitter {
       (once ? executable_.setup_host_ops : executable_.host_ops).push_back({name, source});
       return success();
     }
-    if (!once && isa<ttnn::SliceOp>(op) && op->getNumOperands() > 1) {
+    if (!once && isa<plan::SliceOp>(op) && op->getNumOperands() > 1) {
       executable_.host_ops.push_back({"ttnn.slice (reading its bounds)", source});
     }
     Step step{name, source, call.call(), ids_of(op->getOperands()), ids_of(op->getResults())};
@@ -80,13 +66,14 @@ class Emitter {
       add_setup_step(std::move(step));
       return success();
     }
-    step.approximation = approximation_of(op, executable_.instructions.back().computation);
+    step.approximation = noted_approximations(op->getLoc());
     // Planning an op takes time that grows with its size. For one that cannot fit, fit_in_dram says so.
     if (fits(step.call)) {
-      const std::vector<kernels::OpSpec>* launched = costs_->try_launches(step.call);
+      const kernels::Launches* launched = costs_->try_launches(step.call);
       // Asking again reports the reason.
       if (launched == nullptr) return device_ops_of(call, costs_->board());
-      step.device_ops = *launched;
+      step.device_ops = launched->ops;
+      kernels::add_approximation(step.approximation, launched->approximation);
     }
     executable_.steps.push_back(std::move(step));
     trace_.steps.push_back(op);
@@ -99,7 +86,7 @@ class Emitter {
   }
 
  private:
-  [[nodiscard]] bool fits(const kernels::OpSpec& call) const {
+  [[nodiscard]] bool fits(const kernels::Call& call) const {
     return llvm::all_of(
         llvm::concat<const kernels::TensorSpec>(call.inputs, call.outputs),
         [&](const kernels::TensorSpec& tensor) { return tensor.size() <= costs_->board().dram_size(); });
@@ -107,12 +94,12 @@ class Emitter {
 
   // What the device cannot evaluate beforehand, the host can.
   void add_setup_step(Step step) {
-    const std::vector<kernels::OpSpec>* launched = fits(step.call) ? costs_->try_launches(step.call) : nullptr;
+    const kernels::Launches* launched = fits(step.call) ? costs_->try_launches(step.call) : nullptr;
     if (launched == nullptr) {
       executable_.setup_host_ops.push_back({step.ttnn_op, step.source});
       return;
     }
-    step.device_ops = *launched;
+    step.device_ops = launched->ops;
     executable_.setup_steps.push_back(std::move(step));
   }
 

@@ -11,7 +11,7 @@ Operation* layer_of(Value value, Value row) {
   const Value result = bare(value);
   Operation* op = result.getDefiningOp();
   const bool is_layer =
-      llvm::isa_and_present<ttir::MatmulOp, ttir::LinearOp, ttnn::Conv2dOp, ttnn::ConvTranspose2dOp>(op);
+      llvm::isa_and_present<ttir::MatmulOp, ttir::LinearOp, plan::Conv2dOp, plan::ConvTranspose2dOp>(op);
   if (!is_layer || !is_float(value) || !is_private(value) || !is_float(row) || number_in(row)) return nullptr;
   // The columns may have been split into heads.
   const DimsRef columns = shape_of(row).drop_while([](int64_t size) { return size == 1; });
@@ -22,7 +22,7 @@ Operation* layer_of(Value value, Value row) {
              : nullptr;
 }
 
-bool is_convolution(Operation* layer) { return isa<ttnn::Conv2dOp, ttnn::ConvTranspose2dOp>(layer); }
+bool is_convolution(Operation* layer) { return isa<plan::Conv2dOp, plan::ConvTranspose2dOp>(layer); }
 Value bias_of(Operation* layer) { return layer->getNumOperands() > 2 ? layer->getOperand(2) : nullptr; }
 
 // Whether the layer would round to bf16 what the graph keeps in float32. The rest of a batch norm will be folded too.
@@ -80,7 +80,7 @@ Value fold_shift(Op op, Fusion& fusion) {
 // The host scales a convolution's weights as it prepares them.
 Value scaled_weights(Value weights, Value scale, GraphBuilder& graph) {
   Operation* prepare = weights.getDefiningOp();
-  if (!llvm::isa_and_present<ttnn::PrepareConvWeightsOp, ttnn::PrepareConvTranspose2dWeightsOp>(prepare)) {
+  if (!llvm::isa_and_present<plan::PrepareConvWeightsOp, plan::PrepareConvTranspose2dWeightsOp>(prepare)) {
     const Value precise = graph.typecast(weights, element_of(scale));
     return graph.typecast(graph.binary<ttir::MultiplyOp>(precise, scale), element_of(weights));
   }
@@ -112,7 +112,7 @@ Value fold_scale(Op op, Fusion& fusion) {
 }
 
 // TTNN runs it as a matmul anyway. As one, it can take a program config.
-Value as_product(ttnn::Conv2dOp op, Fusion& fusion) {
+Value as_product(plan::Conv2dOp op, Fusion& fusion) {
   if (!window_of(op).is_pointwise() || op.getGroups() != 1 ||
       shape_of(op.getInput()).back() != shape_of(op.getWeight())[2]) {
     return nullptr;

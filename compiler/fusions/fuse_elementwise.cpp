@@ -6,36 +6,38 @@
 #include "compiler/fusions/fuser.h"
 #include "compiler/locations.h"
 #include "compiler/passes/constants.h"
-#include "kernels/choices/operand_rules.h"
+#include "kernels/core/rules.h"
+#include "kernels/eltwise/binary/op.h"
+#include "kernels/eltwise/unary/op.h"
 
 namespace tensim::compiler {
 namespace {
 
-using kernels::OpSpec;
+using kernels::Call;
 
 struct Candidate {
   StringRef fusion;
   DeviceCall unary;
   DeviceCall host;
   StringRef attribute;  // Of the host, which gets the unary's functions. Empty for a cast, which sets its format.
-  OpSpec fused;
+  Call fused;
 };
 
 // A bitcast looks like a typecast to the kernels, but no other op can take its place.
 bool is_steady(Operation* op) {
-  return llvm::isa_and_present<DeviceCall>(op) && !op->hasAttr(kEvaluatedOnce) && !isa<ttnn::BitcastOp>(op);
+  return llvm::isa_and_present<DeviceCall>(op) && !op->hasAttr(kEvaluatedOnce) && !isa<plan::BitcastOp>(op);
 }
 bool is_plain_float(const kernels::TensorSpec& tensor) { return tensor.tiled() && !is_integer(tensor.dtype); }
 
 // TTNN runs the others as unary or composite ops, which take no activations.
-bool is_fusing_binary(const OpSpec& call) {
+bool is_fusing_binary(const Call& call) {
   using enum kernels::BinaryFunction;
-  const auto* binary = std::get_if<kernels::Binary>(&call.params);
+  const auto* binary = call.as<kernels::Binary>();
   return binary != nullptr && binary->function != Atan2 &&
          !(binary->scalar && llvm::is_contained({Maximum, Minimum, Remainder}, binary->function));
 }
 
-std::vector<kernels::Activation> chain_of(DeviceCall op) { return std::get<kernels::Unary>(op.call().params).chain; }
+std::vector<kernels::Activation> chain_of(DeviceCall op) { return op.call().as<kernels::Unary>()->chain; }
 
 // Puts the unary's work into the host, and leaves the unary as it is.
 void absorb(const Candidate& candidate) {
@@ -62,19 +64,19 @@ Candidate tried(Candidate candidate) {
 }
 
 std::optional<Candidate> into_producer(DeviceCall unary) {
-  const bool is_cast = isa<ttnn::TypecastOp>(*unary);
+  const bool is_cast = isa<plan::TypecastOp>(*unary);
   Value value = unary->getOperand(0);
   // A function of each element does not mind how they are arranged.
   while (!is_cast && value.hasOneUse() &&
-         llvm::isa_and_present<ttnn::ReshapeOp, ttnn::PermuteOp>(value.getDefiningOp())) {
+         llvm::isa_and_present<plan::ReshapeOp, plan::PermuteOp>(value.getDefiningOp())) {
     value = value.getDefiningOp()->getOperand(0);
   }
   if (!value.hasOneUse() || !is_steady(value.getDefiningOp())) return std::nullopt;
   auto host = value.getDefiningOp<DeviceCall>();
-  const OpSpec call = host.call();
-  const bool is_layer = isa<ttnn::MatmulOp, ttnn::LinearOp, ttnn::Conv2dOp, ttnn::ConvTranspose2dOp>(*host);
+  const Call call = host.call();
+  const bool is_layer = host.traits().is_product;
   const bool is_binary = is_fusing_binary(call);
-  const bool is_unary = std::holds_alternative<kernels::Unary>(call.params) && !isa<ttnn::TypecastOp>(*host);
+  const bool is_unary = call.is<kernels::Unary>() && !isa<plan::TypecastOp>(*host);
   if (!is_layer && !llvm::all_of(call.inputs, is_plain_float)) return std::nullopt;
   // A cast that widens would show bits which the graph has rounded away.
   if (is_cast) {
@@ -88,7 +90,7 @@ std::optional<Candidate> into_producer(DeviceCall unary) {
 
 std::optional<Candidate> into_user(DeviceCall unary) {
   Value result = unary->getResult(0);
-  if (isa<ttnn::TypecastOp>(*unary) || !result.hasOneUse() || !element_of(result).isBF16()) return std::nullopt;
+  if (isa<plan::TypecastOp>(*unary) || !result.hasOneUse() || !element_of(result).isBF16()) return std::nullopt;
   auto host = dyn_cast<DeviceCall>(*result.user_begin());
   if (!host || !is_fusing_binary(host.call()) || !llvm::all_of(host.call().inputs, is_plain_float) ||
       shape_of(result) != shape_of(host->getResult(0))) {
@@ -100,9 +102,9 @@ std::optional<Candidate> into_user(DeviceCall unary) {
 bool is_fused_by_tt_mlir(const Candidate& candidate) {
   Operation* unary = candidate.unary;
   if (candidate.fusion != "activation") return false;
-  return isa<ttnn::SigmoidOp, ttnn::SiluOp>(unary) ||
-         (isa<ttnn::MatmulOp, ttnn::LinearOp>(*candidate.host) ? isa<ttnn::GeluOp>(unary)
-                                                               : isa<ttnn::ReluOp, ttnn::Relu6Op>(unary));
+  return isa<plan::SigmoidOp, plan::SiluOp>(unary) ||
+         (isa<plan::MatmulOp, plan::LinearOp>(*candidate.host) ? isa<plan::GeluOp>(unary)
+                                                               : isa<plan::ReluOp, plan::Relu6Op>(unary));
 }
 
 // Within one kernel, nothing is rounded to bf16 between the two. A function that jumps would show that.
@@ -118,8 +120,8 @@ bool needs_rounding(const Candidate& candidate) {
   if (!element_of(candidate.unary->getResult(0)).isBF16()) return false;
   if (candidate.attribute.empty() || candidate.attribute == kOnOutput) return llvm::any_of(chain, jumps);
   return !llvm::all_of(chain, is_exact) &&
-         isa<ttnn::EqualOp, ttnn::NotEqualOp, ttnn::LessOp, ttnn::LessEqualOp, ttnn::GreaterOp, ttnn::GreaterEqualOp,
-             ttnn::RemainderOp, ttnn::FmodOp>(*candidate.host);
+         isa<plan::EqualOp, plan::NotEqualOp, plan::LessOp, plan::LessEqualOp, plan::GreaterOp, plan::GreaterEqualOp,
+             plan::RemainderOp, plan::FmodOp>(*candidate.host);
 }
 
 class Pricer {
@@ -128,10 +130,10 @@ class Pricer {
 
   // False if TTNN has no such op.
   bool request(Candidate& candidate) {
-    for (const OpSpec& call : {candidate.unary.call(), candidate.host.call(), candidate.fused}) {
-      const std::vector<OpSpec>* launches = costs_->try_launches(call);
+    for (const Call& call : {candidate.unary.call(), candidate.host.call(), candidate.fused}) {
+      const kernels::Launches* launches = costs_->try_launches(call);
       if (launches == nullptr) return false;
-      for (const OpSpec& op : *launches) costs_->request(op);
+      for (const kernels::DeviceOp& op : launches->ops) costs_->request(op);
     }
     return true;
   }
@@ -141,9 +143,10 @@ class Pricer {
   }
 
  private:
-  double time_of(const OpSpec& call) {
+  double time_of(const Call& call) {
     double ns = 0;
-    for (const OpSpec& op : costs_->launches(call)) ns += costs_->cost(op).ns + costs_->board().dispatch.kernel_gap_ns;
+    for (const kernels::DeviceOp& op : costs_->launches(call).ops)
+      ns += costs_->cost(op).ns + costs_->board().dispatch.kernel_gap_ns;
     return ns;
   }
 
@@ -161,10 +164,9 @@ bool fuse_round(FuncOp function, std::optional<Candidate> (*find)(DeviceCall), c
   };
   for (DeviceCall op : function.getOps<DeviceCall>()) {
     if (!is_steady(op) || !isa<ElementwiseOp>(*op)) continue;
-    const OpSpec call = op.call();
-    if (!std::holds_alternative<kernels::Unary>(call.params) || !is_plain_float(call.inputs[0]) ||
-        !is_plain_float(call.outputs[0]) ||
-        (!isa<ttnn::TypecastOp>(*op) && call.inputs[0].dtype != call.outputs[0].dtype)) {
+    const Call call = op.call();
+    if (!call.is<kernels::Unary>() || !is_plain_float(call.inputs[0]) || !is_plain_float(call.outputs[0]) ||
+        (!isa<plan::TypecastOp>(*op) && call.inputs[0].dtype != call.outputs[0].dtype)) {
       continue;
     }
     std::optional<Candidate> candidate = find(op);

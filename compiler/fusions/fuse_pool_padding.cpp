@@ -6,7 +6,7 @@
 namespace tensim::compiler {
 namespace {
 
-Value take_in_padding(ttnn::MaxPool2dOp op, Fusion& fusion) {
+Value take_in_padding(plan::MaxPool2dOp op, Fusion& fusion) {
   auto flat = op.getInput().getDefiningOp<ttir::ReshapeOp>();
   if (!flat || rank_of(flat.getInput()) != 4) return nullptr;
   auto permute = flat.getInput().getDefiningOp<ttir::PermuteOp>();
@@ -32,9 +32,9 @@ Value take_in_padding(ttnn::MaxPool2dOp op, Fusion& fusion) {
   if (!fusion.allowed()) return nullptr;
   const Value image =
       fusion.reshape(fusion.permute(pad.getInput(), order), {1, 1, volume(before) / before[3], before[3]});
-  return fusion.make<ttnn::MaxPool2dOp>(op.getType(), image, op.getBatchSize(),
-                                        ttnn::WindowAxisAttr::of(op.getContext(), axes[0]),
-                                        ttnn::WindowAxisAttr::of(op.getContext(), axes[1]));
+  return fusion.make<plan::MaxPool2dOp>(op.getType(), image, op.getBatchSize(),
+                                        plan::WindowAxisAttr::of(op.getContext(), axes[0]),
+                                        plan::WindowAxisAttr::of(op.getContext(), axes[1]));
 }
 
 }  // namespace

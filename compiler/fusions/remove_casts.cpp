@@ -18,7 +18,7 @@ Value narrow(ttir::TypecastOp cast, Fusion& fusion) {
   Operation* op = cast.getInput().getDefiningOp();
   if (!element_of(cast).isBF16() || !element_of(cast.getInput()).isF32() || op == nullptr || !op->hasOneUse())
     return nullptr;
-  const bool is_norm = isa<ttir::LayerNormOp, ttir::RmsNormOp, ttir::GroupNormOp, ttir::SoftmaxOp>(op);
+  const bool is_norm = traits_of(op).computes_in_float32;
   const auto can_narrow = [](Value operand) { return widened_from(operand) || is_exact_in_bf16(operand); };
   const bool is_plain =
       isa<ElementwiseOp>(op) && !isa<ttir::TypecastOp>(op) && llvm::all_of(op->getOperands(), can_narrow);

@@ -6,38 +6,14 @@
 namespace tensim::compiler {
 namespace {
 
-bool gives_rows(Operation* op) {
-  if (auto pad = dyn_cast<ttnn::PadOp>(op)) {
-    const Dims before(ArrayRef(std::get<kernels::Pad>(pad.call().params).before));
-    return llvm::any_of(before, [](int64_t size) { return size > 0; });
-  }
-  if (auto part = dyn_cast<ttnn::MeshPartitionOp>(op)) {
-    const int dim = input_axis(op, part.getDim());
-    return dim >= rank_of(part) - 2 && shape_of(part)[dim] % kernels::kTileSide != 0;
-  }
-  return isa<ttnn::ArgMaxOp, ttnn::UpsampleOp, ttnn::ScatterOp>(op);
-}
-
-bool is_product(Operation* op) {
-  auto conv = dyn_cast<ttnn::Conv2dOp>(op);
-  return conv && window_of(conv).is_pointwise();
-}
-
 bool needs_rows(mlir::OpOperand& use) {
-  Operation* op = use.getOwner();
-  const unsigned place = use.getOperandNumber();
-  // Tiles would pad a few channels to 32.
-  if (isa<ttnn::Conv2dOp, ttnn::ConvTranspose2dOp, ttnn::MaxPool2dOp, ttnn::AvgPool2dOp>(op))
-    return place == 0 && shape_of(use.get()).back() < kernels::kTileSide && !is_product(op);
-  // Positions, page tables and users.
-  if (isa<ttnn::SdpaDecodeOp, ttnn::PagedSdpaDecodeOp, ttnn::PagedUpdateCacheOp, ttnn::PagedFillCacheOp>(op))
-    return place > 1 && element_of(use.get()).isInteger();
-  return isa<ttnn::GroupNormOp>(op) ? place > 0 : isa<ttnn::EmbeddingOp>(op) || gives_rows(op);
+  auto call = dyn_cast<DeviceCall>(use.getOwner());
+  return call && call.takes_rows(use.getOperandNumber());
 }
 
 // In tiles, each 3x3 window of a convolution's raw weights would be padded to 32x32.
 bool wants_rows(mlir::OpOperand& use) {
-  return needs_rows(use) || (isa<ttnn::PrepareConvWeightsOp, ttnn::PrepareConvTranspose2dWeightsOp>(use.getOwner()) &&
+  return needs_rows(use) || (isa<plan::PrepareConvWeightsOp, plan::PrepareConvTranspose2dWeightsOp>(use.getOwner()) &&
                              use.getOperandNumber() == 0);
 }
 
@@ -52,9 +28,8 @@ LogicalResult assign(Value value) {
     return mlir::emitError(value.getLoc()) << "the device has no " << element_of(value) << "; run narrow-types first";
   }
   if (type_of(value).getEncoding()) return success();
-  const bool from_host = !llvm::isa_and_present<DeviceCall>(value.getDefiningOp());
-  const bool rows =
-      from_host ? !value.use_empty() && llvm::all_of(value.getUses(), wants_rows) : gives_rows(value.getDefiningOp());
+  auto call = value.getDefiningOp<DeviceCall>();
+  const bool rows = call ? call.gives_rows() : !value.use_empty() && llvm::all_of(value.getUses(), wants_rows);
   value.setType(laid_out(value, rows ? kernels::Layout::RowMajor : kernels::Layout::Tile));
   return success();
 }
@@ -72,7 +47,7 @@ void convert_for_users(Value value) {
                      }))->getOwner();
   mlir::OpBuilder builder(first);
   const Value converted =
-      ttnn::ToLayoutOp::create(builder, tiled ? first->getLoc() : value.getLoc(),
+      plan::ToLayoutOp::create(builder, tiled ? first->getLoc() : value.getLoc(),
                                laid_out(value, tiled ? kernels::Layout::RowMajor : kernels::Layout::Tile), value);
   for (mlir::OpOperand* use : uses) use->set(converted);
 }

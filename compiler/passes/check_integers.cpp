@@ -1,7 +1,7 @@
 // Refuses a call on integers that TTNN does not have, and that no pass could rewrite.
 #include "compiler/dialects/dialects.h"
 #include "compiler/passes/passes.h"
-#include "kernels/choices/operand_rules.h"
+#include "kernels/core/rules.h"
 
 namespace tensim::compiler {
 
@@ -10,8 +10,8 @@ LogicalResult check_integers(FuncOp function, const Target& /*target*/) {
   for (DeviceCall op : function.getOps<DeviceCall>()) {
     if (llvm::none_of(op->getOperands(), [](Value operand) { return element_of(operand).isInteger(); })) continue;
     if (const std::optional<std::string> rule = kernels::broken_integer_rule(op.call())) {
-      op->emitError() << op->getName().getStringRef() << " on " << shape_text(shape_of(op->getOperand(0)))
-                      << ": in TTNN, " << *rule << ". Cast the operands to a float type first";
+      op->emitError() << ttnn_name(op) << " on " << shape_text(shape_of(op->getOperand(0))) << ": in TTNN, " << *rule
+                      << ". Cast the operands to a float type first";
       valid = false;
     }
   }

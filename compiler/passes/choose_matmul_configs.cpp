@@ -2,21 +2,20 @@
 #include "compiler/dialects/calls.h"
 #include "compiler/passes/constants.h"
 #include "compiler/passes/passes.h"
+#include "kernels/matmul/matmul/op.h"
 
 namespace tensim::compiler {
 
 LogicalResult choose_matmul_configs(FuncOp function, const Target& target) {
   bool valid = true;
   for (DeviceCall op : function.getOps<DeviceCall>()) {
-    if (!isa<ttnn::MatmulOp, ttnn::LinearOp>(*op) || op->hasAttr("program_config") || op->hasAttr(kEvaluatedOnce))
+    if (!isa<plan::MatmulOp, plan::LinearOp>(*op) || op->hasAttr("program_config") || op->hasAttr(kEvaluatedOnce))
       continue;
     const auto launched = device_ops_of(op, target.board);
     valid &= succeeded(launched);
     if (failed(launched)) continue;
-    for (const kernels::OpSpec& device_op : *launched) {
-      const auto* matmul = std::get_if<kernels::Matmul>(&device_op.params);
-      if (matmul == nullptr || !matmul->config) continue;
-      op->setAttr("program_config", ttnn::MatmulConfigAttr::of(op->getContext(), *matmul->config));
+    for (const kernels::DeviceOp& launch : *launched) {
+      if (const auto* matmul = launch.as<kernels::Matmul>()) op.configure({launch, *matmul});
     }
   }
   return success(valid);

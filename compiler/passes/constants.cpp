@@ -18,7 +18,7 @@ ttcore::ArgumentTypeAttr annotation(BlockArgument argument) {
 bool is_overwritten(Value value, bool through_reshapes = true) {
   return llvm::any_of(value.getUses(), [&](mlir::OpOperand& use) {
     Operation* user = use.getOwner();
-    if (through_reshapes && isa<ttir::ReshapeOp, ttnn::ReshapeOp>(user))
+    if (through_reshapes && isa<ttir::ReshapeOp, plan::ReshapeOp>(user))
       return is_overwritten(user->getResult(0), false);
     return isa<InPlaceOp>(user) && use.getOperandNumber() == 0;
   });
@@ -61,7 +61,7 @@ BlockArgument source_argument(Value value) {
   for (int step = 0; step < kLongestChain && !isa<BlockArgument>(value); ++step) {
     Operation* producer = value.getDefiningOp();
     // The first operand stands for weights that are joined, or scaled.
-    const bool gathers = isa<ttnn::ConcatOp, ttir::ConcatOp, ttnn::PrepareConvWeightsOp>(producer);
+    const bool gathers = isa<plan::ConcatOp, ttir::ConcatOp, plan::PrepareConvWeightsOp>(producer);
     if (producer->getNumOperands() != 1 && !gathers) return nullptr;
     value = producer->getOperand(0);
   }

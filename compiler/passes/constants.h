@@ -7,7 +7,7 @@
 namespace tensim::compiler {
 
 // The unit attribute with which const-eval marks an op.
-inline constexpr llvm::StringLiteral kEvaluatedOnce = "ttnn.evaluated_once";
+inline constexpr llvm::StringLiteral kEvaluatedOnce = "plan.evaluated_once";
 
 // An argument that is updated in place is State, whatever its annotation. One without an annotation is an Input.
 TensorRole role_of(BlockArgument argument);

@@ -13,24 +13,21 @@ namespace {
 bool passes_on(mlir::OpOperand& use) {
   Operation* op = use.getOwner();
   if (use.getOperandNumber() != 0 || !isa<DeviceCall>(op)) return false;
-  if (isa<ttnn::ReshapeOp>(op)) return is_view(shape_of(use.get()), shape_of(op->getResult(0)));
-  if (auto slice = dyn_cast<ttnn::SliceOp>(op)) {
+  if (isa<plan::ReshapeOp>(op)) return is_view(shape_of(use.get()), shape_of(op->getResult(0)));
+  if (auto slice = dyn_cast<plan::SliceOp>(op)) {
     const auto on_edge = [](int64_t begin) { return begin % kernels::kTileSide == 0; };
     return op->getNumOperands() == 1 && rank_of(slice) > 1 && llvm::all_of(slice.getBegins().take_back(2), on_edge) &&
            volume(slice.getStep()) == 1;
   }
-  const bool is_unary =
-      std::holds_alternative<kernels::Unary>(cast<DeviceCall>(op).call().params) && !isa<ttnn::TypecastOp>(op);
-  return is_unary || isa<ttnn::LayerNormOp, ttnn::RmsNormOp, ttnn::SplitHeadsOp, ttnn::ConcatenateHeadsOp,
-                         ttnn::RotaryEmbeddingOp, ttnn::SdpaOp>(op);
+  return traits_of(op).keeps_block_format && !isa<plan::TypecastOp>(op);
 }
 
 // Softmax is not among them: a mask's minus infinity would set the exponent of the scores beside it.
 bool reads_blocks(mlir::OpOperand& use) {
   Operation* op = use.getOwner();
-  if (isa<ttnn::SdpaOp>(op)) return use.getOperandNumber() < 3;
-  return chooses_format(op) || isa<ttnn::MaxPool2dOp, ttnn::AvgPool2dOp, mlir::func::ReturnOp>(op) ||
-         (isa<ttnn::TypecastOp>(op) && !element_of(op->getResult(0)).isInteger());
+  if (isa<plan::SdpaOp>(op)) return use.getOperandNumber() < 3;
+  return chooses_format(op) || traits_of(op).reads_block_format || isa<mlir::func::ReturnOp>(op) ||
+         (isa<plan::TypecastOp>(op) && !element_of(op->getResult(0)).isInteger());
 }
 
 // The values that share a result's format, and their uses that cannot take a block format.
@@ -54,7 +51,7 @@ struct Reach {
   void convert(kernels::DataType dtype) const {
     for (mlir::OpOperand* use : refusals) {
       mlir::OpBuilder builder(use->getOwner());
-      use->set(ttnn::TypecastOp::create(builder, use->getOwner()->getLoc(), use->get().getType(), use->get()));
+      use->set(plan::TypecastOp::create(builder, use->getOwner()->getLoc(), use->get().getType(), use->get()));
     }
     for (Value value : values) value.setType(with_dtype(value, dtype));
   }
@@ -63,8 +60,7 @@ struct Reach {
 }  // namespace
 
 bool chooses_format(Operation* op) {
-  const bool is_arithmetic = isa<ttnn::MatmulOp, ttnn::LinearOp, ttnn::Conv2dOp, ttnn::ConvTranspose2dOp, ttnn::AddOp,
-                                 ttnn::SubtractOp, ttnn::MultiplyOp>(op);
+  const bool is_arithmetic = traits_of(op).is_product || isa<plan::AddOp, plan::SubtractOp, plan::MultiplyOp>(op);
   return is_arithmetic && !element_of(op->getResult(0)).isInteger();
 }
 
@@ -78,14 +74,14 @@ LogicalResult convert_activations(FuncOp function, const Target& target) {
   // An add that only feeds another may be building a mask, or the positions of a rotary embedding.
   llvm::DenseSet<Value> activations;
   for (Operation& op : function.front()) {
-    const bool is_layer = isa<ttnn::MatmulOp, ttnn::LinearOp, ttnn::Conv2dOp, ttnn::ConvTranspose2dOp>(op);
+    const bool is_layer = traits_of(&op).is_product;
     const auto is_activation = [&](Value operand) { return activations.contains(operand); };
     if (op.hasAttr(kEvaluatedOnce) || !chooses_format(&op) ||
         !(is_layer || llvm::any_of(op.getOperands(), is_activation)))
       continue;
     const Reach reach(op.getResult(0));
     const auto is_sensitive = [](Value value) {
-      return llvm::isa_and_present<ttnn::SinOp, ttnn::CosOp, ttnn::ExpOp>(value.getDefiningOp());
+      return llvm::isa_and_present<plan::SinOp, plan::CosOp, plan::ExpOp>(value.getDefiningOp());
     };
     if (!reach.refusals.empty() || llvm::any_of(reach.values, is_sensitive)) continue;
     reach.convert(*target.options.dtype);

@@ -14,7 +14,7 @@ namespace {
 using kernels::DataType;
 
 bool is_weight_operand(mlir::OpOperand& use) {
-  return isa<ttnn::MatmulOp, ttnn::LinearOp>(use.getOwner()) && use.getOperandNumber() == 1;
+  return isa<plan::MatmulOp, plan::LinearOp>(use.getOwner()) && use.getOperandNumber() == 1;
 }
 
 // In a graph without annotations, an argument that is only ever a right-hand matrix is uploaded in the format.
@@ -26,17 +26,17 @@ bool is_bare_weight(Value value) {
 void set_operand_format(Operation* op, unsigned place, DataType dtype) {
   Value weight = op->getOperand(place);
   // An earlier choice is undone, not rounded again.
-  auto cast = weight.getDefiningOp<ttnn::TypecastOp>();
+  auto cast = weight.getDefiningOp<plan::TypecastOp>();
   if (cast && element_of(cast.getInput()) == element_of(weight)) weight = cast.getInput();
   Operation* producer = weight.getDefiningOp();
   mlir::OpBuilder builder(op);
-  if (llvm::isa_and_present<ttnn::PrepareConvWeightsOp, ttnn::PrepareConvTranspose2dWeightsOp>(producer)) {
+  if (llvm::isa_and_present<plan::PrepareConvWeightsOp, plan::PrepareConvTranspose2dWeightsOp>(producer)) {
     if (!weight.hasOneUse()) weight = builder.clone(*producer)->getResult(0);
     weight.setType(with_dtype(weight, dtype));
   } else if (is_bare_weight(weight)) {
     weight.setType(with_dtype(weight, dtype));
   } else if (spec_of(weight).dtype != dtype) {
-    weight = ttnn::TypecastOp::create(builder, op->getLoc(), with_dtype(weight, dtype), weight);
+    weight = plan::TypecastOp::create(builder, op->getLoc(), with_dtype(weight, dtype), weight);
   }
   op->setOperand(place, weight);
   if (cast && cast->use_empty() && cast->hasAttr(kEvaluatedOnce)) cast.erase();
@@ -75,7 +75,7 @@ FailureOr<WeightFormats> requested_formats(FuncOp function, const llvm::DenseSet
 void set_weight_format(Operation* op, DataType dtype) {
   set_operand_format(op, 1, dtype);
   // TTNN keeps a convolution's bias in the format of its weights.
-  if (isa<ttnn::Conv2dOp, ttnn::ConvTranspose2dOp>(op) && op->getNumOperands() > 2) set_operand_format(op, 2, dtype);
+  if (isa<plan::Conv2dOp, plan::ConvTranspose2dOp>(op) && op->getNumOperands() > 2) set_operand_format(op, 2, dtype);
 }
 
 LogicalResult convert_weights(FuncOp function, const Target& target) {
@@ -85,7 +85,7 @@ LogicalResult convert_weights(FuncOp function, const Target& target) {
   const std::optional<DataType> asked =
       target.options.weight_dtype ? target.options.weight_dtype : target.options.dtype;
   for (Operation& op : function.front()) {
-    if (!isa<ttnn::MatmulOp, ttnn::LinearOp, ttnn::Conv2dOp, ttnn::ConvTranspose2dOp>(op)) continue;
+    if (!traits_of(&op).is_product) continue;
     const Value weight = op.getOperand(1);
     const auto request = requested->find(weight);
     const bool is_requested = request != requested->end();

@@ -73,7 +73,7 @@ Value lower_dynamic_slice(ttir::SliceDynamicOp op, GraphBuilder& graph) {
   const Value sliced = graph.slice(op.getInput(), ranges);
   if (known || sliced == op.getInput()) return sliced;
   auto timed = sliced.getDefiningOp<ttir::SliceOp>();
-  return graph.make<ttnn::SliceOp>(op.getType(), op.getInput(), ValueRange{op.getBegins(), op.getEnds()},
+  return graph.make<plan::SliceOp>(op.getType(), op.getInput(), ValueRange{op.getBegins(), op.getEnds()},
                                    timed.getBegins(), timed.getEnds(), timed.getStep());
 }
 

@@ -18,8 +18,8 @@ template <typename Op>
 Value slide(GraphBuilder& graph, RankedTensorType result, DimsRef order, const kernels::Window& window,
             ValueRange operands, mlir::NamedAttrList attributes) {
   attributes.set("batch_size", graph.builder().getI64IntegerAttr(window.batch));
-  attributes.set("height", ttnn::WindowAxisAttr::of(result.getContext(), window.height));
-  attributes.set("width", ttnn::WindowAxisAttr::of(result.getContext(), window.width));
+  attributes.set("height", plan::WindowAxisAttr::of(result.getContext(), window.height));
+  attributes.set("width", plan::WindowAxisAttr::of(result.getContext(), window.width));
   const Dims image = pick(result.getShape(), order);
   const Type flat_type = result.clone({1, 1, window.output_pixels(), image.back()});
   const Value flat = graph.make<Op>(flat_type, operands, attributes.getAttrs());
@@ -63,9 +63,9 @@ Value flatten_convolution(Op op, GraphBuilder& graph) {
   const Type matrix =
       type_of(weight).clone(kernels::conv_weight_shape(convolution.window, shape_of(image).back(), channels));
   if (transposed) {
-    weight = graph.make<ttnn::PrepareConvTranspose2dWeightsOp>(matrix, weight, nullptr, convolution.groups, mirrored);
+    weight = graph.make<plan::PrepareConvTranspose2dWeightsOp>(matrix, weight, nullptr, convolution.groups, mirrored);
   } else {
-    weight = graph.make<ttnn::PrepareConvWeightsOp>(matrix, weight, nullptr, convolution.groups);
+    weight = graph.make<plan::PrepareConvWeightsOp>(matrix, weight, nullptr, convolution.groups);
   }
   SmallVector<Value> operands = {image, weight};
   if (op.getBias()) operands.push_back(graph.reshape(op.getBias(), {1, 1, 1, channels}));
@@ -73,11 +73,11 @@ Value flatten_convolution(Op op, GraphBuilder& graph) {
   mlir::NamedAttrList attributes;
   attributes.set("groups", graph.builder().getI64IntegerAttr(convolution.groups));
   if (!transposed) {
-    return slide<ttnn::Conv2dOp>(graph, op.getType(), convolution.output_order, convolution.window, operands,
+    return slide<plan::Conv2dOp>(graph, op.getType(), convolution.output_order, convolution.window, operands,
                                  attributes);
   }
   attributes.set("stride", graph.builder().getDenseI64ArrayAttr(with_rank(convolution.spacing, 2)));
-  return slide<ttnn::ConvTranspose2dOp>(graph, op.getType(), convolution.output_order, convolution.window, operands,
+  return slide<plan::ConvTranspose2dOp>(graph, op.getType(), convolution.output_order, convolution.window, operands,
                                         attributes);
 }
 
@@ -108,11 +108,11 @@ Value average(GraphBuilder& graph, Operation* op, const Pool& geometry, bool cou
   mlir::NamedAttrList attributes;
   attributes.set("count_include_pad", graph.builder().getBoolAttr(count_include_pad));
   if (!geometry.overhang.empty()) attributes.set("overhang", graph.builder().getDenseI64ArrayAttr(geometry.overhang));
-  return pool<ttnn::AvgPool2dOp>(graph, op, geometry, attributes);
+  return pool<plan::AvgPool2dOp>(graph, op, geometry, attributes);
 }
 
 Value flatten_max_pool(ttir::MaxPool2dOp op, GraphBuilder& graph) {
-  return pool<ttnn::MaxPool2dOp>(graph, op, *describe_pool(op));
+  return pool<plan::MaxPool2dOp>(graph, op, *describe_pool(op));
 }
 
 Value flatten_average_pool(ttir::AvgPool2dOp op, GraphBuilder& graph) {
@@ -121,7 +121,7 @@ Value flatten_average_pool(ttir::AvgPool2dOp op, GraphBuilder& graph) {
 
 Value flatten_pooling(ttir::PoolingOp op, GraphBuilder& graph) {
   const Pool geometry = *describe_pool(op);
-  if (op.getPoolingMethod() == "Max") return pool<ttnn::MaxPool2dOp>(graph, op, geometry);
+  if (op.getPoolingMethod() == "Max") return pool<plan::MaxPool2dOp>(graph, op, geometry);
   const Value mean = average(graph, op, geometry, true);
   if (op.getPoolingMethod() == "Average") return mean;
   const auto pixels = static_cast<double>(volume(op.getWindowDimensions()));

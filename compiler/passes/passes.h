@@ -56,7 +56,7 @@ LogicalResult commute_rearrangements(FuncOp function, const Target& target);
 LogicalResult remove_redundant_ops(FuncOp function, const Target& target);
 LogicalResult split_long_rows(FuncOp function, const Target& target);
 LogicalResult meet_type_rules(FuncOp function, const Target& target);
-LogicalResult convert_to_ttnn(FuncOp function, const Target& target);
+LogicalResult convert_to_plan(FuncOp function, const Target& target);
 
 // On TTNN IR.
 LogicalResult use_scalar_operands(FuncOp function, const Target& target);

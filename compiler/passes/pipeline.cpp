@@ -78,7 +78,7 @@ constexpr std::array kLower = {
     PassRow{"split-long-rows", split_long_rows, "Slice, pad, join and repeat in pieces the rows that L1 cannot hold"},
     PassRow{"meet-type-rules", meet_type_rules, "Give each op the types and shapes that its TTNN call takes"},
     kFoldSplats,
-    PassRow{"convert-to-ttnn", convert_to_ttnn, "Replace each TTIR op by its TTNN call"},
+    PassRow{"convert-to-ttnn", convert_to_plan, "Replace each TTIR op by its TTNN call"},
     PassRow{"use-scalar-operands", use_scalar_operands, "Pass a number in place of a tensor of one value"},
     PassRow{"check-integers", check_integers, "Refuse the calls that TTNN has only for floats"},
     PassRow{"assign-layouts", assign_layouts, "Tile every tensor that can be, interleaved in DRAM"},

@@ -12,9 +12,9 @@ class RulePattern : public mlir::RewritePattern {
 
   LogicalResult matchAndRewrite(Operation* op, mlir::PatternRewriter& rewriter) const override {
     GraphBuilder graph(rewriter, op->getLoc());
-    const Value replacement = rule_(op, graph);
+    const Replacement replacement = rule_(op, graph);
     if (!replacement) return failure();
-    rewriter.replaceOp(op, replacement);
+    rewriter.replaceOp(op, replacement.values);
     return success();
   }
 
@@ -29,6 +29,21 @@ Value GraphBuilder::remake(Operation* op, ValueRange operands, DimsRef shape) {
   return builder_
       ->create(location_, op->getName().getIdentifier(), operands, result, op->getAttrDictionary().getValue())
       ->getResult(0);
+}
+
+Value GraphBuilder::returning(Operation* op, ValueRange operands, Type element) {
+  Value result = remake(op, operands, shape_of(op->getResult(0)));
+  result.setType(type_of(result).clone(element));
+  return typecast(result, element_of(op->getResult(0)));
+}
+
+Value GraphBuilder::in_bfloat16(Operation* op) {
+  const auto is_f32 = [](Value value) { return element_of(value).isF32(); };
+  if (llvm::none_of(op->getOperands(), is_f32)) return nullptr;
+  const Type bf16 = builder_->getBF16Type();
+  SmallVector<Value> operands;
+  for (const Value operand : op->getOperands()) operands.push_back(is_f32(operand) ? typecast(operand, bf16) : operand);
+  return returning(op, operands, bf16);
 }
 
 Value GraphBuilder::reshape(Value input, DimsRef shape) {
@@ -81,6 +96,12 @@ Value GraphBuilder::concat(ValueRange inputs, int64_t dim) {
   return make<ttir::ConcatOp>(type_of(inputs[0]).clone(shape), inputs, dim);
 }
 
+Value GraphBuilder::widened(Value tensor, int64_t width) {
+  const Dims padding = {0, 0, 0, 0, 0, 0, 0, width - shape_of(tensor)[3]};
+  const Type wider = type_of(tensor).clone(join({shape_of(tensor).drop_back(), width}));
+  return padding.back() == 0 ? tensor : make<ttir::PadOp>(wider, tensor, padding);
+}
+
 Value GraphBuilder::full(DimsRef shape, Type element, double value) {
   return make<ttir::FullOp>(RankedTensorType::get(shape, element), value);
 }
@@ -105,6 +126,13 @@ void add_untyped_rule(mlir::RewritePatternSet& patterns, UntypedRule rule) {
 Rules& Rules::add_untyped(UntypedRule rule) {
   add_untyped_rule(patterns_, std::move(rule));
   return *this;
+}
+
+Rules& Rules::add_decompositions(DecomposedIn pass) {
+  return add_untyped([pass](Operation* op, GraphBuilder& graph) {
+    auto row = dyn_cast<TtirOp>(op);
+    return row ? row.decompose(pass, graph) : Replacement();
+  });
 }
 
 Rules& Rules::with_canonicalization() {

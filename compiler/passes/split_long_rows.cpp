@@ -4,7 +4,7 @@
 
 #include "compiler/passes/arithmetic.h"
 #include "compiler/passes/passes.h"
-#include "kernels/common/work_split.h"
+#include "kernels/core/work_split.h"
 
 namespace tensim::compiler {
 namespace {
@@ -51,7 +51,7 @@ class Splitter {
   }
 
   // Each piece is cut, at the same begins, from a window that leaves them as much play as the whole row does.
-  Value split(ttnn::SliceOp op) {
+  Value split(plan::SliceOp op) {
     if (op.getBounds().empty() || op.getStep().back() != 1 || !is_long(op)) return nullptr;
     const Value given = op.getBounds()[0];
     const Value from_end =
@@ -66,7 +66,7 @@ class Splitter {
       for (auto [begin, count, step] : llvm::zip_equal(op.getBegins(), shape, op.getStep()))
         timed_ends.push_back(begin + extents.emplace_back((count - 1) * step + 1));
       const Value ends = graph_.binary<ttir::AddOp>(begins, graph_.integer_constant(type_of(begins), extents));
-      return graph_.make<ttnn::SliceOp>(op.getType().clone(shape), window, ValueRange{begins, ends}, op.getBegins(),
+      return graph_.make<plan::SliceOp>(op.getType().clone(shape), window, ValueRange{begins, ends}, op.getBegins(),
                                         timed_ends, op.getStep());
     });
   }
@@ -177,7 +177,7 @@ LogicalResult split_long_rows(FuncOp function, const Target& target) {
       .add_untyped([&](Operation* op, GraphBuilder& graph) {
         const auto splitter = [&] { return Splitter(graph, op->getResult(0), target.board); };
         return llvm::TypeSwitch<Operation*, Value>(op)
-            .Case<ttir::SliceOp, ttnn::SliceOp, ttir::PadOp, ttir::ConcatOp>(
+            .Case<ttir::SliceOp, plan::SliceOp, ttir::PadOp, ttir::ConcatOp>(
                 [&](auto typed) { return splitter().split(typed); })
             .Case<ttir::RepeatOp, ttir::BroadcastOp>(
                 [&](auto typed) { return splitter().split_repeat(typed.getInput()); })

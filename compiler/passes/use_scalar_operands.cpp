@@ -13,26 +13,26 @@ struct ScalarForm {
 };
 
 constexpr std::array kScalarForms = {
-    ScalarForm{"ttnn.add", "ttnn.add"},
-    ScalarForm{"ttnn.multiply", "ttnn.multiply"},
-    ScalarForm{"ttnn.maximum", "ttnn.maximum"},
-    ScalarForm{"ttnn.minimum", "ttnn.minimum"},
-    ScalarForm{"ttnn.eq", "ttnn.eq"},
-    ScalarForm{"ttnn.ne", "ttnn.ne"},
-    ScalarForm{"ttnn.lt", "ttnn.gt"},
-    ScalarForm{"ttnn.le", "ttnn.ge"},
-    ScalarForm{"ttnn.gt", "ttnn.lt"},
-    ScalarForm{"ttnn.ge", "ttnn.le"},
-    ScalarForm{"ttnn.subtract"},
-    ScalarForm{"ttnn.divide"},
-    ScalarForm{"ttnn.pow"},
-    ScalarForm{"ttnn.remainder"},
-    ScalarForm{"ttnn.fmod"},
+    ScalarForm{"plan.add", "plan.add"},
+    ScalarForm{"plan.multiply", "plan.multiply"},
+    ScalarForm{"plan.maximum", "plan.maximum"},
+    ScalarForm{"plan.minimum", "plan.minimum"},
+    ScalarForm{"plan.eq", "plan.eq"},
+    ScalarForm{"plan.ne", "plan.ne"},
+    ScalarForm{"plan.lt", "plan.gt"},
+    ScalarForm{"plan.le", "plan.ge"},
+    ScalarForm{"plan.gt", "plan.lt"},
+    ScalarForm{"plan.ge", "plan.le"},
+    ScalarForm{"plan.subtract"},
+    ScalarForm{"plan.divide"},
+    ScalarForm{"plan.pow"},
+    ScalarForm{"plan.remainder"},
+    ScalarForm{"plan.fmod"},
 };
 
 // Only if the op's result would keep its shape without this operand.
 mlir::FloatAttr as_number(Value operand, Value other) {
-  auto full = operand.getDefiningOp<ttnn::FullOp>();
+  auto full = operand.getDefiningOp<plan::FullOp>();
   return full && broadcasts_to(shape_of(operand), shape_of(other)) ? full.getFillValueAttr() : nullptr;
 }
 
@@ -52,7 +52,7 @@ Value scalar_binary(ElementwiseOp op, GraphBuilder& graph) {
       ->getResult(0);
 }
 
-Value scalar_where(ttnn::WhereOp op, GraphBuilder& graph) {
+Value scalar_where(plan::WhereOp op, GraphBuilder& graph) {
   if (op.getBranches().size() != 2) return nullptr;
   const mlir::FloatAttr if_false = as_number(op.getBranches()[1], op.getCondition());
   // From two numbers, TTNN makes no integers.
@@ -62,7 +62,7 @@ Value scalar_where(ttnn::WhereOp op, GraphBuilder& graph) {
   SmallVector<Value> tensors;
   if (!if_true) tensors.push_back(op.getBranches()[0]);
   if (!if_false) tensors.push_back(op.getBranches()[1]);
-  return graph.make<ttnn::WhereOp>(op.getType(), op.getCondition(), tensors, if_true, if_false);
+  return graph.make<plan::WhereOp>(op.getType(), op.getCondition(), tensors, if_true, if_false);
 }
 
 }  // namespace

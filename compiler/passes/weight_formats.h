@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compiler/dialects/mlir.h"
-#include "kernels/tensor_spec.h"
+#include "kernels/core/tensor_spec.h"
 
 namespace tensim::compiler {
 

@@ -1,10 +1,10 @@
 #include "compiler/placement/allocate.h"
 
 #include <algorithm>
-#include <map>
 #include <numeric>
 
-#include "kernels/choices/choices.h"
+#include "kernels/core/choices.h"
+#include "sim/memory/l1_heap.h"
 
 namespace tensim::compiler {
 namespace {
@@ -18,7 +18,11 @@ constexpr Bytes kMargin(int64_t{64} << 10);
 class Allocator {
  public:
   Allocator(const Executable& executable, CostModel& costs)
-      : executable_(executable), costs_(costs), roots_(view_roots(executable)), last_use_(roots_.size()) {
+      : executable_(executable),
+        costs_(costs),
+        roots_(view_roots(executable)),
+        last_use_(roots_.size()),
+        live_(costs.board().l1_size) {
     for (size_t index = 0; index < executable.steps.size(); ++index) {
       for (const TensorId id : tensors_of(executable.steps[index])) last_use_[id] = index;
     }
@@ -32,11 +36,11 @@ class Allocator {
         if (roots_[id] == id && !executable_.tensors[id].spec.in_dram()) place(id, index);
       }
       const Bytes scratch = result_.plan.scratch.emplace_back(scratch_of(step, costs_));
-      while (!live_.empty() && board.l1_reserved + scratch + kMargin > live_.begin()->first && spill(index, may_spill))
+      while (!live_.empty() && board.l1_reserved + scratch + kMargin > live_.lowest() && spill(index, may_spill))
         continue;
-      const Bytes used = scratch + (live_.empty() ? Bytes() : board.l1_size - live_.begin()->first);
+      const Bytes used = scratch + live_.used();
       if (used > result_.plan.peak) std::tie(result_.plan.peak, result_.plan.peak_step) = std::pair(used, index);
-      std::erase_if(live_, [&](const auto& entry) { return entry.second.last <= index; });
+      live_.remove_if([&](const L1Block& block) { return block.last <= index; });
     }
     return std::move(result_);
   }
@@ -51,11 +55,7 @@ class Allocator {
 
   void place(TensorId id, size_t step) {
     const Bytes size = l1_per_core(executable_.tensors[id].spec, costs_.board());
-    Bytes top = costs_.board().l1_size;
-    for (auto above = live_.rbegin(); above != live_.rend() && top - (above->first + above->second.size) < size;
-         ++above)
-      top = above->first;
-    live_[top - size] = result_.plan.blocks.emplace_back(L1Block{id, top - size, size, step, last_use_[id]});
+    live_.add(result_.plan.blocks.emplace_back(L1Block{id, live_.first_fit(size), size, step, last_use_[id]}));
   }
 
   // A tensor that only waits goes first, the largest of them. The rest close up, since the next plan's will differ.
@@ -65,17 +65,16 @@ class Allocator {
       const L1Block& block = entry.second;
       return std::tuple(may_spill(block.tensor), std::ranges::count(used, block.tensor) == 0, block.size);
     };
-    const auto victim = std::ranges::max_element(live_, {}, worth);
+    const auto victim = std::ranges::max_element(live_.blocks(), {}, worth);
     const bool only_waits = std::get<0>(worth(*victim)) && std::get<1>(worth(*victim));
     Bytes packed = result_.plan.scratch.back() + kMargin;
-    for (const auto& [address, block] : live_) packed += block.size;
+    for (const auto& [address, block] : live_.blocks()) packed += block.size;
     // If they would fit without their gaps, an input is to blame for where it lies.
     const bool spills = only_waits || (std::get<0>(worth(*victim)) && packed <= costs_.board().l1_free());
     result_.clashes.push_back({step, spills ? std::optional(victim->second.tensor) : std::nullopt});
     if (!spills) return false;
-    live_.erase(victim);
-    Bytes top = costs_.board().l1_size;
-    for (auto [address, block] : std::exchange(live_, {})) live_[block.address = top = top - block.size] = block;
+    live_.remove(victim->first);
+    live_.close_up();
     return true;
   }
 
@@ -83,7 +82,7 @@ class Allocator {
   CostModel& costs_;
   std::vector<TensorId> roots_;
   std::vector<size_t> last_use_;
-  std::map<Bytes, L1Block> live_;  // By address.
+  sim::L1Heap<L1Block> live_;
   Allocation result_;
 };
 
@@ -91,7 +90,7 @@ class Allocator {
 
 Bytes scratch_of(const Step& step, CostModel& costs) {
   Bytes most;
-  for (const kernels::OpSpec& op : step.device_ops) {
+  for (const kernels::DeviceOp& op : step.device_ops) {
     Bytes need = costs.l1_buffers(op);
     const auto add_unless_own = [&](const std::vector<TensorSpec>& tensors, const std::vector<TensorSpec>& own) {
       for (const TensorSpec& tensor : tensors) {
@@ -102,7 +101,7 @@ Bytes scratch_of(const Step& step, CostModel& costs) {
       }
     };
     add_unless_own(op.inputs, step.call.inputs);
-    if (!std::holds_alternative<kernels::Move>(op.params)) add_unless_own(op.outputs, step.call.outputs);
+    if (!op.traits().in_place) add_unless_own(op.outputs, step.call.outputs);
     most = std::max(most, need);
   }
   return most;

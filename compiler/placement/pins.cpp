@@ -9,12 +9,13 @@
 #include "base/error.h"
 #include "compiler/placement/allocate.h"
 #include "compiler/placement/search_space.h"
+#include "kernels/matmul/matmul/op.h"
 
 namespace tensim::compiler {
 namespace {
 
+using kernels::Call;
 using kernels::MemoryLayout;
-using kernels::OpSpec;
 using kernels::Setting;
 
 bool matches(const std::string& pattern, const std::string& text) {
@@ -47,9 +48,9 @@ void merge(Override& into, const Override& part) {
 }
 
 // How many of the pin's wishes the call does not meet.
-int misses(const OpSpec& call, const Override& pin) {
+int misses(const Call& call, const Override& pin) {
   const kernels::MemoryConfig& memory = call.outputs[0].memory;
-  const auto* matmul = std::get_if<kernels::Matmul>(&call.params);
+  const auto* matmul = call.as<kernels::Matmul>();
   const std::vector<Setting> own = kernels::settings_of(call);
   const auto is_own = [&](const Setting& setting) { return std::ranges::count(own, setting.name, &Setting::name) > 0; };
   const std::optional<GridSize> grid = kernels::grid_of(call);
@@ -59,13 +60,13 @@ int misses(const OpSpec& call, const Override& pin) {
          !std::ranges::all_of(pin.config, is_own);
 }
 
-std::string why_none(const OpSpec& call, const Override& pin) {
+std::string why_none(const Call& call, const Override& pin) {
   const bool sharded = pin.sharding && pin.sharding != MemoryLayout::Interleaved;
   if (sharded && pin.memory == kernels::BufferType::Dram) return "an op writes shards only in L1";
   if (pin.variant == kernels::MatmulVariant::DramSharded) {
     return "dram_sharded needs constant weights, at most 32 rows, a core for each bank and a width-sharded output";
   }
-  if (std::holds_alternative<kernels::Matmul>(call.params)) {
+  if (call.is<kernels::Matmul>()) {
     return "2d writes block shards, 1d_in0 width shards and 1d_in1 height shards. batched is for two batched operands, "
            "which take no shards here";
   }
@@ -73,7 +74,7 @@ std::string why_none(const OpSpec& call, const Override& pin) {
 }
 
 // The nearest value of one pinned setting that makes the call legal.
-std::optional<OpSpec> repaired(const OpSpec& base, const std::vector<Setting>& settings, const sim::Board& board) {
+std::optional<Call> repaired(const Call& base, const std::vector<Setting>& settings, const sim::Board& board) {
   constexpr int64_t kFurthest = 64;
   for (int64_t distance = 1; distance <= kFurthest; ++distance) {
     for (size_t index = 0; index < 2 * settings.size(); ++index) {
@@ -81,14 +82,14 @@ std::optional<OpSpec> repaired(const OpSpec& base, const std::vector<Setting>& s
       int64_t& value = changed[index / 2].value;
       value += index % 2 == 0 ? -distance : distance;
       if (value < 1) continue;
-      OpSpec call = kernels::with_settings(base, changed, board);
+      Call call = kernels::with_settings(base, changed, board);
       if (!kernels::broken_rule(call, board)) return call;
     }
   }
   return std::nullopt;
 }
 
-std::string text_with(const OpSpec& call, const Override& pin) {
+std::string text_with(const Call& call, const Override& pin) {
   std::string text = kernels::choice_text(call);
   for (const Setting& setting : kernels::settings_of(call)) {
     const bool is_pinned = std::ranges::count(pin.config, setting.name, &Setting::name) > 0;
@@ -151,18 +152,18 @@ std::vector<Override> overrides_by_step(const Executable& executable, const std:
   return merged;
 }
 
-Override pin_for(const OpSpec& call) {
+Override pin_for(const Call& call) {
   const kernels::MemoryConfig& memory = call.outputs[0].memory;
   Override pin{.memory = memory.buffer, .sharding = memory.layout, .config = kernels::settings_of(call)};
-  const auto* matmul = std::get_if<kernels::Matmul>(&call.params);
+  const auto* matmul = call.as<kernels::Matmul>();
   if (matmul != nullptr && !pin.config.empty()) pin.variant = matmul->config->variant;
   // A program config settles the cores by itself.
   if (pin.config.empty() && memory.shard) pin.grid = kernels::grid_of(call);
   return pin;
 }
 
-std::vector<OpSpec> pinned_choices(const OpSpec& call, kernels::ChoiceContext context, const Override& pin,
-                                   const std::string& id, const sim::Board& board) {
+std::vector<Call> pinned_choices(const Call& call, kernels::ChoiceContext context, const Override& pin,
+                                 const std::string& id, const sim::Board& board) {
   if (pin.grid && (pin.grid->x > board.grid.x || pin.grid->y > board.grid.y)) {
     throw Error("the override for {} is not legal: {} has only {}x{} cores. The nearest legal grid is {}x{}", id,
                 board.name, board.grid.x, board.grid.y, std::min(pin.grid->x, board.grid.x),
@@ -171,30 +172,28 @@ std::vector<OpSpec> pinned_choices(const OpSpec& call, kernels::ChoiceContext co
   context.grid = pin.grid.value_or(board.grid);
   context.thorough = true;
   // A result that must reach DRAM is copied there afterwards.
-  const bool in_place = std::holds_alternative<kernels::UpdateCache>(call.params) ||
-                        std::holds_alternative<kernels::FillCache>(call.params);
-  if (!in_place) context.output = kernels::Freedom::Any;
-  std::vector<OpSpec> all = kernels::choices(call, board, context);
+  if (!call.traits().in_place) context.output = kernels::Freedom::Any;
+  std::vector<Call> all = kernels::choices(call, board, context);
 
-  std::vector<OpSpec> legal;
-  std::optional<std::pair<OpSpec, std::string>> refused;
-  for (const OpSpec& base : all) {
+  std::vector<Call> legal;
+  std::optional<std::pair<Call, std::string>> refused;
+  for (const Call& base : all) {
     if (misses(base, pin) > 0) continue;
-    const OpSpec choice = kernels::with_settings(base, pin.config, board);
+    const Call choice = kernels::with_settings(base, pin.config, board);
     const std::optional<std::string> rule = kernels::broken_rule(choice, board);
     if (!rule && std::ranges::count(legal, choice) == 0) legal.push_back(choice);
     if (rule && !refused) refused = {base, *rule};
   }
   if (!legal.empty()) return legal;
 
-  std::optional<OpSpec> nearest = refused ? repaired(refused->first, pin.config, board) : std::nullopt;
-  const auto distance = [&](const OpSpec& choice) {
+  std::optional<Call> nearest = refused ? repaired(refused->first, pin.config, board) : std::nullopt;
+  const auto distance = [&](const Call& choice) {
     const bool is_sharded = pin.sharding && pin.sharding != MemoryLayout::Interleaved;
     return std::tuple(kernels::broken_rule(choice, board).has_value(), misses(choice, pin),
                       choice.outputs[0].sharded() != is_sharded, is_sharded && choice.outputs[0].in_dram());
   };
   std::vector<std::tuple<bool, int, bool, bool>> distances;
-  for (const OpSpec& choice : std::span(all).first(nearest ? 0 : all.size())) distances.push_back(distance(choice));
+  for (const Call& choice : std::span(all).first(nearest ? 0 : all.size())) distances.push_back(distance(choice));
   if (!nearest) nearest = all[std::ranges::min_element(distances) - distances.begin()];
   throw Error("the override for {} is not legal: {}.\nThe nearest legal choice is {}", id,
               refused ? refused->second : why_none(call, pin), text_with(*nearest, pin));

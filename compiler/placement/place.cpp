@@ -13,16 +13,15 @@
 #include "compiler/placement/allocate.h"
 #include "compiler/placement/planner.h"
 #include "compiler/placement/search_space.h"
+#include "kernels/matmul/matmul/op.h"
 
 namespace tensim::compiler {
 namespace {
 
+using kernels::Call;
 using kernels::MemoryConfig;
-using kernels::OpSpec;
 
-bool has_weights(Operation* op) {
-  return isa<ttnn::MatmulOp, ttnn::LinearOp, ttnn::Conv2dOp, ttnn::ConvTranspose2dOp>(op);
-}
+bool has_weights(Operation* op) { return traits_of(op).is_product; }
 
 bool takes(Operation* op, const Step& step, const Override& part, const sim::Board& board) {
   if (part.fidelity || part.fp32_dest_acc) return op->hasAttr("compute_config");
@@ -31,8 +30,8 @@ bool takes(Operation* op, const Step& step, const Override& part, const sim::Boa
   if (part.memory || part.sharding == kernels::MemoryLayout::Interleaved) return true;
   const kernels::ChoiceContext context{std::vector(step.inputs.size(), kernels::Freedom::Any), kernels::Freedom::Any,
                                        board.grid, true};
-  return llvm::any_of(kernels::choices(step.call, board, context), [&](const OpSpec& choice) {
-    if (part.variant) return std::holds_alternative<kernels::Matmul>(choice.params);
+  return llvm::any_of(kernels::choices(step.call, board, context), [&](const Call& choice) {
+    if (part.variant) return choice.is<kernels::Matmul>();
     if (part.config.empty()) return choice.outputs[0].sharded() || (part.grid && !kernels::settings_of(choice).empty());
     return llvm::any_of(kernels::settings_of(choice),
                         [&](const kernels::Setting& own) { return own.name == part.config[0].name; });
@@ -41,10 +40,10 @@ bool takes(Operation* op, const Step& step, const Override& part, const sim::Boa
 
 void pin_compute_config(Operation* op, const Override& pin) {
   if (!pin.fidelity && !pin.fp32_dest_acc) return;
-  kernels::ComputeConfig config = op->getAttrOfType<ttnn::ComputeConfigAttr>("compute_config").value();
+  kernels::ComputeConfig config = op->getAttrOfType<plan::ComputeConfigAttr>("compute_config").value();
   config.fidelity = pin.fidelity.value_or(config.fidelity);
   config.fp32_dest_acc = pin.fp32_dest_acc.value_or(config.fp32_dest_acc);
-  op->setAttr("compute_config", ttnn::ComputeConfigAttr::of(op->getContext(), config));
+  op->setAttr("compute_config", plan::ComputeConfigAttr::of(op->getContext(), config));
 }
 
 // A plan, written into a copy of the function.
@@ -82,10 +81,10 @@ class Placed {
 
  private:
   void write(Operation* op, size_t index, const Step& step, const Planner& planner) {
-    const OpSpec& call = planner.call(index);
+    const Call& call = planner.call(index);
     mlir::OpBuilder builder(op);
     const auto copy = [&](Value value, const MemoryConfig& memory) {
-      auto made = ttnn::ToMemoryOp::create(builder, op->getLoc(), with_memory(value, memory), value);
+      auto made = plan::ToMemoryOp::create(builder, op->getLoc(), with_memory(value, memory), value);
       steps_[made] = index;
       return made;
     };
@@ -94,7 +93,7 @@ class Placed {
       const MemoryConfig wanted = place < call.inputs.size() ? call.inputs[place].memory : MemoryConfig();
       if (spec_of(use.get()).memory == wanted) continue;
       const auto same = llvm::find_if(op->getOperands().take_front(place), [&](Value earlier) {
-        auto made = earlier.getDefiningOp<ttnn::ToMemoryOp>();
+        auto made = earlier.getDefiningOp<plan::ToMemoryOp>();
         return made && made.getInput() == use.get() && spec_of(earlier).memory == wanted;
       });
       const bool is_done = same != op->getOperands().take_front(place).end();
@@ -103,7 +102,7 @@ class Placed {
         use.get().getDefiningOp()->setAttr(kEvaluatedOnce, builder.getUnitAttr());
       }
     }
-    set_config(op, call);
+    cast<DeviceCall>(op).configure(call);
     builder.setInsertionPointAfter(op);
     for (auto [result, spec, tensor] : llvm::zip_equal(op->getResults(), call.outputs, step.outputs)) {
       Value kept = result;

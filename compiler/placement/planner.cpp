@@ -5,18 +5,18 @@
 
 #include "compiler/placement/allocate.h"
 #include "compiler/placement/search_space.h"
-#include "kernels/choices/choices.h"
+#include "kernels/core/choices.h"
+#include "kernels/memory/to_memory/op.h"
 
 namespace tensim::compiler {
 
+using kernels::Call;
 using kernels::MemoryConfig;
-using kernels::OpSpec;
 using kernels::TensorSpec;
 
 namespace {
 
-// Operands that the OpSpec leaves out are read in DRAM.
-MemoryConfig wanted(const OpSpec& call, bool is_output, size_t place) {
+MemoryConfig wanted(const Call& call, bool is_output, size_t place) {
   const std::vector<TensorSpec>& tensors = is_output ? call.outputs : call.inputs;
   return place < tensors.size() ? tensors[place].memory : MemoryConfig();
 }
@@ -29,7 +29,7 @@ void for_each_tensor(const Step& step, Visit visit) {
 
 }  // namespace
 
-Planner::Planner(const Executable& executable, std::vector<const std::vector<OpSpec>*> choices,
+Planner::Planner(const Executable& executable, std::vector<const std::vector<Call>*> choices,
                  const std::vector<bool>& movable, CostModel& costs)
     : executable_(executable),
       costs_(costs),
@@ -43,7 +43,7 @@ Planner::Planner(const Executable& executable, std::vector<const std::vector<OpS
     if (roots[id] == id) memories_.push_back({MemoryConfig()});
   }
   for (size_t step = 0; step < choices_.size(); ++step) {
-    for (const OpSpec& call : *choices_[step]) {
+    for (const Call& call : *choices_[step]) {
       work_[step].push_back(work_of(call));
       for_each_tensor(executable.steps[step], [&](TensorId id, bool is_output, size_t place) {
         std::vector<MemoryConfig>& memories = memories_[node_of_[id]];
@@ -58,14 +58,14 @@ Planner::Planner(const Executable& executable, std::vector<const std::vector<OpS
   for (size_t step = 0; step < choices_.size(); ++step) add_links(step);
 }
 
-const Planner::Work* Planner::work_of(const OpSpec& call) {
+const Planner::Work* Planner::work_of(const Call& call) {
   static constexpr CostModel::Cost kRefused{INFINITY, true};
   const auto [entry, is_new] = known_work_.try_emplace(call);
   Work& work = entry->second;
   if (!is_new) return &work;
-  const std::vector<OpSpec>* launches = costs_.try_launches(call);
+  const kernels::Launches* launches = costs_.try_launches(call);
   if (launches == nullptr) return &(work = {{}, {&kRefused}});
-  for (const OpSpec& op : *launches) {
+  for (const kernels::DeviceOp& op : launches->ops) {
     work.ops.push_back(&op);
     work.costs.push_back(&costs_.cost(op));
   }
@@ -80,7 +80,7 @@ void Planner::add_links(size_t step) {
     Link link{step, node_of_[id]};
     // Most choices share their memory with an earlier one.
     std::vector<MemoryConfig> earlier;
-    for (const OpSpec& call : *choices_[step]) {
+    for (const Call& call : *choices_[step]) {
       const MemoryConfig own = wanted(call, is_output, place);
       const auto same = static_cast<size_t>(std::ranges::find(earlier, own) - earlier.begin());
       const std::vector<MemoryConfig>& memories = memories_[link.node];
@@ -90,7 +90,7 @@ void Planner::add_links(size_t step) {
         } else if (own == memories[option] || (is_prepared_once && own.buffer == kernels::BufferType::Dram)) {
           link.copies.push_back(nullptr);
         } else {
-          OpSpec copy{kernels::ToMemory(), {tensor.spec}, {tensor.spec}};
+          Call copy{kernels::ToMemory(), {tensor.spec}, {tensor.spec}};
           copy.inputs[0].memory = is_output ? own : memories[option];
           copy.outputs[0].memory = is_output ? memories[option] : own;
           link.copies.push_back(work_of(copy));

@@ -12,7 +12,7 @@ namespace tensim::compiler {
 class Planner {
  public:
   // `choices` has, for each step, its calls. A view has none. `movable` says which tensors may leave DRAM.
-  Planner(const Executable& executable, std::vector<const std::vector<kernels::OpSpec>*> choices,
+  Planner(const Executable& executable, std::vector<const std::vector<kernels::Call>*> choices,
           const std::vector<bool>& movable, CostModel& costs);
 
   // Each launch counts as `launch_ns` more than its kernel. False if no plan is left.
@@ -23,7 +23,7 @@ class Planner {
   [[nodiscard]] SearchProblem problem() const;
   [[nodiscard]] const std::vector<size_t>& picks() const { return picks_; }
 
-  [[nodiscard]] const kernels::OpSpec& call(size_t step) const { return (*choices_[step])[picks_[step]]; }
+  [[nodiscard]] const kernels::Call& call(size_t step) const { return (*choices_[step])[picks_[step]]; }
   [[nodiscard]] const kernels::MemoryConfig& memory(TensorId tensor) const;
 
   // For the next solve.
@@ -36,7 +36,7 @@ class Planner {
  private:
   // Device ops that run one after another.
   struct Work {
-    std::vector<const kernels::OpSpec*> ops;
+    std::vector<const kernels::DeviceOp*> ops;
     std::vector<const CostModel::Cost*> costs;
   };
   // A tensor as one step reads or writes it.
@@ -46,21 +46,21 @@ class Planner {
     std::vector<const Work*> copies;  // For each choice of the step, each memory of the tensor. Null: none is needed.
   };
 
-  const Work* work_of(const kernels::OpSpec& call);
+  const Work* work_of(const kernels::Call& call);
   void add_links(size_t step);
   [[nodiscard]] double time_of(const Work* work, double launch_ns) const;
   void request(const Work* work);
 
   const Executable& executable_;
   CostModel& costs_;
-  std::vector<const std::vector<kernels::OpSpec>*> choices_;
+  std::vector<const std::vector<kernels::Call>*> choices_;
   std::vector<std::vector<const Work*>> work_;                // For each step, each choice.
   std::vector<std::vector<bool>> forbidden_;                  // For each node, each option.
   std::vector<size_t> node_of_;                               // For each tensor. The steps' nodes come first.
   std::vector<std::vector<kernels::MemoryConfig>> memories_;  // For each node of a tensor. DRAM is the first.
   std::vector<Link> links_;
   std::vector<std::vector<size_t>> links_of_;
-  std::unordered_map<kernels::OpSpec, Work, kernels::OpSpecHash> known_work_;
+  std::unordered_map<kernels::Call, Work, kernels::OpHash> known_work_;
   double launch_ns_ = 0;
   std::vector<size_t> picks_;
 };

@@ -10,10 +10,10 @@
 namespace tensim::compiler {
 namespace {
 
+using kernels::Call;
 using kernels::ChoiceContext;
 using kernels::Freedom;
 using kernels::MemoryConfig;
-using kernels::OpSpec;
 
 std::vector<bool> movable_tensors(const Executable& executable) {
   const std::vector<TensorId> roots = view_roots(executable);
@@ -52,12 +52,12 @@ std::pair<int64_t, int64_t> matrix_of(const kernels::TensorSpec& tensor) {
 }
 
 // Without level 2 an op keeps its own choice, but reads a pinned neighbour's result where it lies if it can.
-std::vector<OpSpec> only_reading(const OpSpec& call, const std::vector<bool>& from_pinned) {
-  OpSpec in_l1 = call;
-  for (size_t place = 0; place < call.inputs.size(); ++place) {
+std::vector<Call> only_reading(const Call& call, const std::vector<bool>& from_pinned) {
+  Call in_l1 = call;
+  for (size_t place = 0; place < call.places_before(call.traits().first_in_dram); ++place) {
     if (from_pinned[place]) in_l1.inputs[place].memory = {kernels::BufferType::L1};
   }
-  if (in_l1 == call || std::holds_alternative<kernels::SdpaDecode>(call.params)) return {call};
+  if (in_l1 == call) return {call};
   return {call, in_l1};
 }
 
@@ -72,8 +72,8 @@ SearchSpace::SearchSpace(const Executable& executable, const std::vector<Overrid
   // The ops with program configs come first, and the others are offered the shardings that those use.
   std::map<std::pair<int64_t, int64_t>, std::vector<MemoryConfig>> offered;
   for (const bool offers : {true, false}) {
-    using Key = std::tuple<OpSpec, std::vector<Freedom>, Freedom>;
-    std::unordered_map<Key, const std::vector<OpSpec>*, boost::hash<Key>> known;
+    using Key = std::tuple<Call, std::vector<Freedom>, Freedom>;
+    std::unordered_map<Key, const std::vector<Call>*, boost::hash<Key>> known;
     for (size_t index = 0; index < executable.steps.size(); ++index) {
       const Step& step = executable.steps[index];
       if (is_view(step)) continue;
@@ -96,7 +96,7 @@ SearchSpace::SearchSpace(const Executable& executable, const std::vector<Overrid
         choices_[index] = &lists_.emplace_back(only_reading(step.call, from_pinned));
       }
       if (!offers || !(is_new || pins[index].pins_placement())) continue;
-      for (const OpSpec& call : *choices_[index]) {
+      for (const Call& call : *choices_[index]) {
         for (const kernels::TensorSpec* tensor : {call.inputs.data(), call.outputs.data()}) {
           std::vector<MemoryConfig>& memories = offered[matrix_of(*tensor)];
           if (tensor->in_l1_shards() && tensor->tiled() && std::ranges::count(memories, tensor->memory) == 0)

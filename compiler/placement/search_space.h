@@ -31,20 +31,20 @@ class SearchSpace {
   SearchSpace(const Executable& executable, const std::vector<Override>& pins, int level, const sim::Board& board);
 
   // As Planner takes them.
-  [[nodiscard]] const std::vector<const std::vector<kernels::OpSpec>*>& choices() const { return choices_; }
+  [[nodiscard]] const std::vector<const std::vector<kernels::Call>*>& choices() const { return choices_; }
   [[nodiscard]] const std::vector<bool>& movable() const { return movable_; }
 
  private:
-  std::list<std::vector<kernels::OpSpec>> lists_;
-  std::vector<const std::vector<kernels::OpSpec>*> choices_;
+  std::list<std::vector<kernels::Call>> lists_;
+  std::vector<const std::vector<kernels::Call>*> choices_;
   std::vector<bool> movable_;
 };
 
 // The override, without its match, that asks for this choice.
-Override pin_for(const kernels::OpSpec& call);
+Override pin_for(const kernels::Call& call);
 
 // The legal calls that meet a pin. Throws an Error as SearchSpace does.
-std::vector<kernels::OpSpec> pinned_choices(const kernels::OpSpec& call, kernels::ChoiceContext context,
-                                            const Override& pin, const std::string& id, const sim::Board& board);
+std::vector<kernels::Call> pinned_choices(const kernels::Call& call, kernels::ChoiceContext context,
+                                          const Override& pin, const std::string& id, const sim::Board& board);
 
 }  // namespace tensim::compiler

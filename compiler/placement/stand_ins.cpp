@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "compiler/placement/allocate.h"
 #include "compiler/placement/search_space.h"
+#include "kernels/custom/custom/op.h"
 
 namespace tensim::compiler {
 namespace {
@@ -70,7 +71,7 @@ class Replacer {
 
   [[nodiscard]] Step replace(const std::set<size_t>& group, const Override& pin) const {
     const Step& first = executable_.steps[*group.begin()];
-    Step step{"ttnn.generic_op", {first.source.name, first.source.location}, *pin.kernel, {}, {}, {}, first.id};
+    Step step{"ttnn.generic_op", {first.source.name, first.source.location}, {}, {}, {}, {}, first.id};
     std::set<TensorId> seen;
     std::set<std::string> ids;
     for (const size_t index : group) {
@@ -85,8 +86,8 @@ class Replacer {
         if (leaves(id, index, group)) step.outputs.push_back(id);
       }
     }
-    kernels::OpSpec& call = step.call;
-    auto* custom = std::get_if<kernels::Custom>(&call.params);
+    kernels::DeviceOp call = *pin.kernel;
+    auto* custom = call.as<kernels::Custom>();
     if (custom == nullptr || custom->tensors.size() != call.inputs.size() + call.outputs.size())
       throw Error("{} is damaged", pin.kernel_file);
     custom->bystanders.clear();
@@ -98,6 +99,7 @@ class Replacer {
           custom->name, fmt::join(ids, ", "), listed(pin.kernel->inputs), listed(pin.kernel->outputs),
           listed(specs(step.inputs)), listed(specs(step.outputs)));
     }
+    step.call = {call, *custom};
     step.device_ops = {call};
     return step;
   }

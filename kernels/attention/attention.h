@@ -1,27 +1,44 @@
-// The entry points of attention and the ops that split and join its heads.
+// What the attention ops share on the host: their shapes, their configs and their values.
 #pragma once
 
-#include "kernels/common/expansion.h"
-#include "kernels/common/program.h"
+#include "kernels/core/script.h"
+#include "kernels/values/evaluation.h"
 
 namespace tensim::kernels {
 
-void expand(const Sdpa& params, Expansion& expansion);
-void build(const Sdpa& params, Program& program);
-Description describe(const Sdpa& params, const OpSpec& op);
+// In decode the query is [1, users, heads, D]. Paged keys are [blocks, KV heads, block size, D].
+enum class AttentionForm : uint8_t { Prefill, Decode, PagedDecode };
 
-void build(const SdpaDecode& params, Program& program);
-Description describe(const SdpaDecode& params, const OpSpec& op);
+class Expansion;
 
-void expand(const CreateHeads& params, Expansion& expansion);
-void build(const CreateHeads& params, Program& program);
-Description describe(const CreateHeads& params, const OpSpec& op);
+// Of a query, a key and a value. The mask is checked only for prefill.
+Shape attention_shape(const std::vector<ShapeRef>& operands, AttentionForm form, std::optional<ShapeRef> mask);
 
-void expand(const ConcatHeads& params, Expansion& expansion);
-void build(const ConcatHeads& params, Program& program);
-Description describe(const ConcatHeads& params, const OpSpec& op);
+// For a call whose kernels read every key.
+void approximate_window_and_sink(Expansion& expansion, std::optional<int64_t> sliding_window, int64_t keys,
+                                 bool has_sink);
+std::string exponential_approximation(bool approximate_exp);
 
-void build(const RotaryEmbedding& params, Program& program);
-Description describe(const RotaryEmbedding& params, const OpSpec& op);
+// The keys that a query attends to, beside those that a mask hides.
+struct KeyRange {
+  bool causal = false;
+  std::optional<int64_t> sliding_window;
+};
+
+// Some queries of one head, and what they attend to.
+struct Queries {
+  Matrix query;
+  Matrix key;
+  Matrix value;
+  Matrix mask;  // Without words if there is none.
+  int64_t first_position = 0;
+  std::optional<float> sink;  // A further score, with no value behind it.
+};
+
+// The matrix that the last two dimensions make, for an index into those before.
+Matrix matrix_at(const Values& tensor, int64_t index);
+// `sinks` may be null.
+std::optional<float> sink_of(const Values* sinks, int64_t head, int64_t heads);
+void attend(const Queries& head, KeyRange range, std::optional<double> given_scale, const Evaluation& call, float* out);
 
 }  // namespace tensim::kernels

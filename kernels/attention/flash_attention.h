@@ -1,8 +1,8 @@
 // The compute loop of both SDPA kernels: a chunk of queries against chunks of keys, with a running max and sum.
 #pragma once
 
-#include "kernels/common/passes.h"
-#include "kernels/common/streams.h"
+#include "kernels/core/passes.h"
+#include "kernels/core/streams.h"
 
 namespace tensim::kernels {
 

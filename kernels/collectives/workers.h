@@ -1,8 +1,8 @@
 // The cores that carry a collective. Each link and direction has its workers, and a mux if they are several.
 #pragma once
 
-#include "kernels/common/streams.h"
-#include "kernels/common/workload.h"
+#include "kernels/core/streams.h"
+#include "kernels/core/workload.h"
 
 namespace tensim::kernels {
 

@@ -1,7 +1,7 @@
 // The compute kernel of pooling and grid sample: a few rows of channels in, one row out.
 #pragma once
 
-#include "kernels/common/program.h"
+#include "kernels/core/program.h"
 
 namespace tensim::kernels {
 

@@ -1,10 +1,16 @@
-// What TTNN's conv2d and pool2d calls launch: shard the image, build the halo, run the op, and write the result back.
-// An image too large for L1 goes through in slices.
-#include "kernels/choices/families.h"
-#include "kernels/conv/conv.h"
+#include "kernels/conv/window_call.h"
+
+#include <algorithm>
+
+#include "kernels/conv/halo/op.h"
+#include "kernels/conv/padded_slice/op.h"
+#include "kernels/conv/slice_write/op.h"
 #include "kernels/conv/window_geometry.h"
-#include "kernels/matmul/default_config.h"
-#include "kernels/ops.h"
+#include "kernels/core/expansion.h"
+#include "kernels/core/shardings.h"
+#include "kernels/core/shards.h"
+#include "kernels/memory/move/op.h"
+#include "kernels/memory/to_memory/op.h"
 
 namespace tensim::kernels {
 namespace {
@@ -33,10 +39,7 @@ WindowAxis part_of(WindowAxis axis, Range outputs) {
 
 class WindowCall {
  public:
-  // `device_params` gives the device op for a slice's window, and its sharded input and output.
-  using DeviceParams = std::function<OpParams(const Window&, const TensorSpec&, const TensorSpec&)>;
-
-  WindowCall(Expansion& expansion, const Window& window, DeviceParams device_params)
+  WindowCall(Expansion& expansion, const Window& window, WindowLaunch device_params)
       : expansion_(expansion), window_(window), device_params_(std::move(device_params)), image_(expansion.input()) {
     check_window(window);
     // Tiles would pad a few channels to 32.
@@ -73,7 +76,7 @@ class WindowCall {
   [[noreturn]] void refuse() const {
     const Window row = slice_of(1, {0, 1}, Range{0, kTileSide}.clipped(window_.width.output()));
     const Sharding sharding = candidates(row, expansion_.board().grid).back();
-    const OpSpec op = device_op(row, sharding);
+    const DeviceOp op = device_op(row, sharding);
     std::optional<std::string> overflow = l1_overflow(op, expansion_.board());
     if (!overflow) overflow = l1_overflow(halo_op(row, input_shards(row, sharding), op), expansion_.board());
     throw Error(
@@ -152,20 +155,20 @@ class WindowCall {
     return sharded(image_, sharding, window.input_pixels(), share(window.input_pixels(), sharding));
   }
 
-  [[nodiscard]] OpSpec device_op(const Window& window, const Sharding& sharding) const {
+  [[nodiscard]] DeviceOp device_op(const Window& window, const Sharding& sharding) const {
     const int64_t outputs = share(window.output_pixels(), sharding);
     const int64_t halo_rows = largest_halo(window, outputs);
     TensorSpec halo = with_layout(input_shards(window, sharding), Layout::RowMajor);
     halo.shape[2] = halo_rows * ceil_div(window.output_pixels(), outputs);
     halo.memory.shard->height = halo_rows;
-    OpSpec op = expansion_.call();
+    DeviceOp op(expansion_.call(), Params<DeviceOpType>());
     op.inputs[0] = halo;
     op.outputs = {sharded(with_layout(expansion_.output(), Layout::Tile), sharding, window.output_pixels(), outputs)};
     op.params = device_params_(window, halo, op.outputs[0]);
     return op;
   }
 
-  [[nodiscard]] static OpSpec halo_op(const Window& window, const TensorSpec& input, const OpSpec& next) {
+  [[nodiscard]] static DeviceOp halo_op(const Window& window, const TensorSpec& input, const DeviceOp& next) {
     return {Halo{window, next.outputs[0].memory.shard->height}, {input}, {next.inputs[0]}};
   }
 
@@ -174,7 +177,7 @@ class WindowCall {
     std::optional<Sharding> best;
     Bytes least = expansion_.board().l1_free() + Bytes(1);
     for (const Sharding& sharding : candidates(window, expansion_.board().grid)) {
-      const OpSpec op = device_op(window, sharding);
+      const DeviceOp op = device_op(window, sharding);
       const TensorSpec input = input_shards(window, sharding);
       if (ShardGrid(input).size() + ShardGrid(op.inputs[0]).size() >= least) continue;
       const Bytes need =
@@ -186,7 +189,7 @@ class WindowCall {
 
   TensorSpec run(const Window& window, const Sharding& sharding,
                  const std::function<TensorSpec(const TensorSpec&)>& load) {
-    const OpSpec op = device_op(window, sharding);
+    const DeviceOp op = device_op(window, sharding);
     const TensorSpec shards = load(input_shards(window, sharding));
     expansion_.launch(halo_op(window, shards, op));
     // Shards that the call made itself are freed, and the halo moves up into their place.
@@ -275,30 +278,33 @@ class WindowCall {
 
   Expansion& expansion_;
   Window window_;
-  DeviceParams device_params_;
+  WindowLaunch device_params_;
   TensorSpec image_;
   bool by_width_ = false;
 };
 
 }  // namespace
 
-std::vector<OpSpec> window_choices(const OpSpec& call, const sim::Board& board, const ChoiceContext& context) {
-  const auto* conv = std::get_if<Conv2d>(&call.params);
-  const Window& window = conv != nullptr ? conv->window : std::get<Pool2d>(call.params).window;
+bool expand_window_call(Expansion& expansion, const Window& window, WindowLaunch launch, bool has_other_way) {
+  WindowCall call(expansion, window, std::move(launch));
+  if (call.try_expand()) return true;
+  if (!has_other_way) call.refuse();
+  return false;
+}
+
+std::vector<Call> window_choices(const Call& call, const Window& window, const sim::Board& board,
+                                 const ChoiceContext& context, const std::function<std::vector<Call>(Call)>& variants) {
   const TensorSpec& image = call.inputs[0];
   // A transposed convolution's image has fewer pixels than its window counts.
   const bool takes_shards =
       image.tiled() && image.dim(-1) >= kTileSide && image.volume() / image.dim(-1) == window.input_pixels();
-  if (conv != nullptr && window.is_pointwise()) return {};
   Expansion unused(call, board);
-  std::vector<OpSpec> all;
+  std::vector<Call> all;
   for (const auto& [input, output] : WindowCall(unused, window, {}).shardings(context.grid)) {
-    OpSpec choice = call;
-    choice.outputs[0].memory = output;
-    if (!context.thorough && !may_fit_l1(choice.outputs[0], board)) continue;
-    const int64_t rows = output.shard->height / kTileSide;
-    for (const ConvTuning tuning : {ConvTuning{largest_divisor(rows, 8), 2}, ConvTuning{largest_divisor(rows, 3), 1}}) {
-      if (conv != nullptr) std::get<Conv2d>(choice.params).tuning = tuning;
+    Call placed = call;
+    placed.outputs[0].memory = output;
+    if (!context.thorough && !may_fit_l1(placed.outputs[0], board)) continue;
+    for (Call& choice : variants(std::move(placed))) {
       choice.inputs[0].memory = kInDram;
       all.push_back(choice);
       choice.inputs[0].memory = input;
@@ -308,56 +314,10 @@ std::vector<OpSpec> window_choices(const OpSpec& call, const sim::Board& board, 
   return all;
 }
 
-void expand(const Conv2d& params, Expansion& expansion) {
-  if (params.blocks) {
-    expansion.launch(expansion.call());
-    return;
-  }
-  if (params.window.is_pointwise()) {
-    const TensorSpec product = expansion.invoke(Matmul(), expansion.call().inputs, expansion.output());
-    if (params.activation) expansion.launch(Unary{{*params.activation}}, {product}, product);
-    return;
-  }
-  const int64_t dst_tiles =
-      ComputeEngine::dst_capacity(expansion.board(), Program::compute_mode(expansion.call().compute));
-  // When TTNN chooses the sharding, it also takes the smallest block: one row of tiles.
-  WindowCall call(expansion, params.window,
-                  [&](const Window& window, const TensorSpec& halo, const TensorSpec& output) {
-                    const ConvTuning tuning = params.tuning.value_or(ConvTuning());
-                    const int64_t rows = output.memory.shard->height / kTileSide;
-                    if (rows % tuning.act_block_h != 0)
-                      throw Error("act_block_h={} does not divide a core's {} rows of tiles", tuning.act_block_h, rows);
-                    if (tuning.buffers > 2) throw Error("buffers must be 1 or 2");
-                    const Subblock subblock = choose_subblock(
-                        tuning.act_block_h, output.memory.shard->width / kTileSide, dst_tiles, /*sharded_output=*/true);
-                    const int64_t depth = ceil_div(window.width.kernel * halo.memory.shard->width, kTileSide);
-                    return Conv2d{window, params.groups, params.activation,
-                                  ConvBlocks{tuning.act_block_h, depth, subblock.height, subblock.width,
-                                             tuning.buffers > 1, tuning.buffers > 1}};
-                  });
-  if (!call.try_expand()) call.refuse();
-}
-
-void expand(const Pool2d& params, Expansion& expansion) {
-  if (params.after_halo) {
-    expansion.launch(expansion.call());
-    return;
-  }
-  WindowCall call(expansion, params.window, [&](const Window& window, const TensorSpec&, const TensorSpec&) {
-    return Pool2d{window, params.average, true, params.count_include_pad};
-  });
-  if (call.try_expand()) return;
-  // A window over the whole image is a reduction, as in TTNN's global pooling.
-  const Window& window = params.window;
-  const auto covers = [](const WindowAxis& axis) {
-    return axis.kernel == axis.input && axis.padded_input() == axis.input;
-  };
-  if (!covers(window.height) || !covers(window.width)) call.refuse();
-  const int64_t channels = expansion.input().dim(-1);
-  const TensorSpec images = expansion.reshape(expansion.to_layout(expansion.input(), Layout::Tile),
-                                              {window.batch, 1, window.input_pixels() / window.batch, channels});
-  expansion.deliver(expansion.invoke(Reduce{params.average ? ReduceFunction::Mean : ReduceFunction::Max, {2}}, {images},
-                                     with_shape(images, {window.batch, 1, 1, channels})));
+Shape flat_window_shape(const Window& window, ShapeRef image, ShapeRef channels_from) {
+  expect_rank("a flattened image", image, 4);
+  expect_rank("prepared weights", channels_from, 4);
+  return {1, 1, window.output_pixels(), channels_from.back()};
 }
 
 }  // namespace tensim::kernels

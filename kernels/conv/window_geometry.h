@@ -1,8 +1,8 @@
 // Which pixels of a padded image a run of output pixels needs.
 #pragma once
 
-#include "kernels/common/work_split.h"
-#include "kernels/conv/params.h"
+#include "kernels/conv/window.h"
+#include "kernels/core/work_split.h"
 
 namespace tensim::kernels {
 

@@ -3,7 +3,8 @@
 
 #include <set>
 
-#include "kernels/common/program.h"
+#include "kernels/core/program.h"
+#include "kernels/custom/custom/op.h"
 
 namespace tensim::kernels {
 

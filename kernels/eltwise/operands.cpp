@@ -73,9 +73,9 @@ std::vector<ShardWork> work_by_lines(const TensorSpec& tensor, GridSize grid, bo
   return work;
 }
 
-void check_broadcast(const OpSpec& op) {
-  const TensorSpec& output = op.outputs[0];
-  for (const TensorSpec& input : op.inputs) {
+void check_broadcast(const Call& call) {
+  const TensorSpec& output = call.outputs[0];
+  for (const TensorSpec& input : call.inputs) {
     for (int dim = -1; dim >= -std::ssize(input.shape); --dim) {
       if (input.dim(dim) == 1 || input.dim(dim) == output.dim(dim)) continue;
       throw Error("{} does not broadcast to {}", to_string(input.shape), to_string(output.shape));

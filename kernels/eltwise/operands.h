@@ -1,8 +1,8 @@
 // How the operands of an elementwise op reach a core, and how they broadcast to the output's shape.
 #pragma once
 
-#include "kernels/common/passes.h"
-#include "kernels/common/streams.h"
+#include "kernels/core/passes.h"
+#include "kernels/core/streams.h"
 
 namespace tensim::kernels {
 
@@ -49,6 +49,6 @@ std::vector<ShardWork> work_by_shard(const TensorPages& tensor);
 std::vector<ShardWork> work_by_lines(const TensorSpec& tensor, GridSize grid, bool rows);
 
 // Throws unless each input broadcasts to the output.
-void check_broadcast(const OpSpec& op);
+void check_broadcast(const Call& call);
 
 }  // namespace tensim::kernels

@@ -3,8 +3,8 @@
 
 #include <span>
 
-#include "kernels/common/passes.h"
-#include "kernels/matmul/default_config.h"
+#include "kernels/core/passes.h"
+#include "kernels/matmul/subblock.h"
 
 namespace tensim::kernels {
 

@@ -1,6 +1,8 @@
-// The 2D and 1D matmuls. Cores that share rows of the output share in0 by multicast, and those that share columns in1.
-#include "kernels/common/multicast_group.h"
-#include "kernels/matmul/variants.h"
+#include "kernels/matmul/multicast_matmul.h"
+
+#include <algorithm>
+
+#include "kernels/core/multicast_group.h"
 
 namespace tensim::kernels {
 namespace {
@@ -56,8 +58,8 @@ class MulticastMatmul {
   }
 
  private:
-  [[nodiscard]] TensorPages& a() const { return program_.input(0); }
-  [[nodiscard]] TensorPages& b() const { return program_.input(1); }
+  [[nodiscard]] TensorPages& a() const { return program_.input(MatmulOperand::A); }
+  [[nodiscard]] TensorPages& b() const { return program_.input(MatmulOperand::B); }
   [[nodiscard]] TensorPages& output() const { return program_.output(); }
   [[nodiscard]] int64_t blocks() const { return problem_.batches * blocks_down_ * blocks_across_; }
 
@@ -145,7 +147,8 @@ class MulticastMatmul {
     if (a().spec().in_l1_shards()) worker.in0_shard = &program_.input_shard(core, a(), 1);
     compute.in1 = &program_.buffer(core, "in1", depth * in1_block_, b().spec().dtype);
     if (problem_.has_bias) {
-      compute.bias = &program_.buffer(core, "bias", config_.out_block_w, program_.input(2).spec().dtype);
+      compute.bias =
+          &program_.buffer(core, "bias", config_.out_block_w, program_.input(MatmulOperand::Bias).spec().dtype);
     }
     const int64_t block = config_.out_block_h * config_.out_block_w;
     compute.out = output().spec().in_l1_shards() ? &program_.output_shard(core, output(), block * blocks())
@@ -221,7 +224,8 @@ class MulticastMatmul {
                        block.columns);
       }
       if (compute.bias != nullptr && (index == 0 || blocks_across_ > 1)) {
-        co_await share(core, group, *compute.bias, problem_.bias(program_.input(2)), {0, 1}, block.columns);
+        co_await share(core, group, *compute.bias, problem_.bias(program_.input(MatmulOperand::Bias)), {0, 1},
+                       block.columns);
       }
       if (output().spec().in_l1_shards()) continue;
       co_await write_block(core, compute, problem_.out(output(), block.batch), block.rows, block.columns);
@@ -248,10 +252,10 @@ class MulticastMatmul {
 
 }  // namespace
 
-void build_multicast_matmul(const Matmul& params, const MatmulConfig& config, Program& program) {
-  MatmulProblem problem(program.op(), params.transpose_a, params.transpose_b);
+void build_multicast_matmul(const MatmulConfig& config, MatmulProblem problem,
+                            const std::optional<Activation>& activation, Program& program) {
   if (config.fuse_batch) problem = problem.with_fused_batch();
-  program.keep(MulticastMatmul(config, problem, program)).launch(block_compute(params, config, problem, program));
+  program.keep(MulticastMatmul(config, problem, program)).launch(block_compute(config, problem, activation, program));
 }
 
 }  // namespace tensim::kernels

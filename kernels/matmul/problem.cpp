@@ -1,12 +1,22 @@
 #include "kernels/matmul/problem.h"
 
 namespace tensim::kernels {
+namespace {
 
-MatmulProblem::MatmulProblem(const OpSpec& op, bool transpose_a, bool transpose_b)
-    : has_bias(op.inputs.size() > 2), transpose_a(transpose_a), transpose_b(transpose_b) {
-  if (op.inputs.size() < 2) throw Error("a matmul needs two inputs");
-  const TensorSpec& a = op.inputs[0];
-  const TensorSpec& b = op.inputs[1];
+const TensorSpec& factor(const OpTensors& op, MatmulOperand name) {
+  if (!op.has(name)) throw Error("a matmul needs two inputs");
+  return op.input(name);
+}
+
+}  // namespace
+
+MatmulProblem::MatmulProblem(const OpTensors& op, bool transpose_a, bool transpose_b)
+    : MatmulProblem(factor(op, MatmulOperand::A), factor(op, MatmulOperand::B), transpose_a, transpose_b) {
+  has_bias = op.has(MatmulOperand::Bias);
+}
+
+MatmulProblem::MatmulProblem(const TensorSpec& a, const TensorSpec& b, bool transpose_a, bool transpose_b)
+    : transpose_a(transpose_a), transpose_b(transpose_b) {
   if (!a.tiled() || !b.tiled()) throw Error("a matmul's inputs must be tiled");
   m = transpose_a ? a.width_tiles() : a.height_tiles();
   k = transpose_a ? a.height_tiles() : a.width_tiles();

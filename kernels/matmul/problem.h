@@ -1,13 +1,17 @@
 // A matmul's sizes in tiles, and its operands as matrices of tiles.
 #pragma once
 
-#include "kernels/common/streams.h"
+#include "kernels/core/streams.h"
 
 namespace tensim::kernels {
 
+// The operands that the family's shared kernels read. An op that runs them names its own first three likewise.
+enum class MatmulOperand : uint8_t { A, B, Bias };
+
 struct MatmulProblem {
-  // Throws if the operands do not match.
-  MatmulProblem(const OpSpec& op, bool transpose_a, bool transpose_b);
+  // Each throws if the operands do not match. The first has no bias.
+  MatmulProblem(const TensorSpec& a, const TensorSpec& b, bool transpose_a, bool transpose_b);
+  MatmulProblem(const OpTensors& op, bool transpose_a, bool transpose_b);
 
   int64_t batches = 1;
   int64_t m = 1;

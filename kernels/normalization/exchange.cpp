@@ -1,6 +1,6 @@
 #include "kernels/normalization/exchange.h"
 
-#include "kernels/common/passes.h"
+#include "kernels/core/passes.h"
 
 namespace tensim::kernels {
 namespace {

@@ -1,7 +1,7 @@
 // How cores that each hold part of a row, or of a group, arrive at one mean or variance.
 #pragma once
 
-#include "kernels/common/program.h"
+#include "kernels/core/program.h"
 
 namespace tensim::kernels {
 

@@ -1,7 +1,10 @@
-// Cumulative sums. Each step needs the one before, so only separate lines of tiles can go to separate cores.
-#include "kernels/common/passes.h"
-#include "kernels/common/streams.h"
-#include "kernels/reduction/reduction.h"
+#include "kernels/reduction/scan.h"
+
+#include <algorithm>
+
+#include "kernels/core/passes.h"
+#include "kernels/core/streams.h"
+#include "kernels/values/strided.h"
 
 namespace tensim::kernels {
 namespace {
@@ -17,7 +20,8 @@ Kernel accumulate(ComputeEngine& core, CircularBuffer& in, CircularBuffer& sum, 
   }
 }
 
-// Reads and writes each line's tiles in order along `dim`.
+}  // namespace
+
 void launch_scan(Program& program, GridSize grid, const std::vector<int>& dims, Cycles sfpu) {
   TensorPages& input = program.input();
   if (!input.spec().tiled()) throw Error("a cumulative sum needs a tiled input");
@@ -41,43 +45,6 @@ void launch_scan(Program& program, GridSize grid, const std::vector<int>& dims, 
     program.compute(core, accumulate, in, program.buffer(core, "sum", 2, input.spec().dtype), out, tiles.count, sfpu);
     program.writer(core, write_pages, Stream{program.output(), tiles, out, 1, page_of});
   }
-}
-
-}  // namespace
-
-// The kernel adds whole tiles, so the height or the width is first swapped outwards.
-void expand(const CumSum& params, Expansion& expansion) {
-  check_dim(expansion.input(), params.dim);
-  TensorSpec current = expansion.to_layout(expansion.input(), Layout::Tile);
-  const auto rank = static_cast<int>(current.shape.size());
-  if (params.dim + 2 < rank) {
-    expansion.deliver(expansion.launch(params, {current}, current));
-    return;
-  }
-  const int wider = std::max(rank + 1, 4);
-  const int dim = rank == 0 ? wider - 1 : params.dim + wider - rank;
-  current = expansion.swap_dims(with_shape(current, with_rank(current.shape, wider)), 0, dim);
-  current = expansion.launch(CumSum{0}, {current}, current);
-  expansion.deliver(expansion.swap_dims(current, 0, dim));
-}
-
-void build(const CumSum& params, Program& program) {
-  program.set_compute(compute_for_formats(program.op()));
-  check_dim(program.input().spec(), params.dim);
-  launch_scan(program, program.grid(), {params.dim - static_cast<int>(program.input().spec().shape.size())}, Cycles());
-}
-
-// A core for each tile of channels, which also sums down the rows within each tile.
-void build(const IntegralImage& /*params*/, Program& program) {
-  program.set_compute(compute_for_formats(program.op()));
-  launch_scan(program, program.grid(), {-3, -2}, sfpu_cost(program.board(), "cumsum"));
-}
-
-Description describe(const CumSum& /*params*/, const OpSpec& /*op*/) {
-  return {"Accumulation", "cumsum", CheckedOn::Blackhole};
-}
-Description describe(const IntegralImage& /*params*/, const OpSpec& /*op*/) {
-  return {"IntImg", "", CheckedOn::Blackhole};
 }
 
 }  // namespace tensim::kernels

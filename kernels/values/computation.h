@@ -1,43 +1,22 @@
-// What one TTNN call computes. Timing needs only its OpSpec, so what else decides its values is kept apart, and calls
-// that differ only in that still simulate once.
+// What one TTNN call computes, on the device or on the host.
 #pragma once
 
-#include "kernels/op_spec.h"
+#include <variant>
+
+#include "kernels/core/op.h"
 #include "kernels/values/host_array.h"
 
 namespace tensim::kernels {
 
-// A number is the place of an operand. Those here come after the OpSpec's inputs, or among them.
-struct CallDetails {
-  std::optional<ReduceFunction> combine;  // Scatter. Unset: it overwrites.
-  bool logical_shift = false;
-  bool keeps_bits = false;  // Of a typecast.
-  Shape spacing = {1, 1};   // A transposed convolution's stride.
-  Shape overhang = {0, 0};  // What ceil_mode adds to an average pool's padding. It never counts.
-  int64_t first_user = 0;   // Of a cache.
-  bool causal = false;
-  std::optional<int64_t> sliding_window;
-  std::optional<size_t> weight;
-  std::optional<size_t> bias;
-  std::optional<size_t> mask;
-  std::optional<size_t> positions;
-  std::optional<size_t> page_table;
-  std::optional<size_t> sink;
-  std::optional<size_t> users;
-  bool operator==(const CallDetails&) const = default;
-};
-BOOST_DESCRIBE_STRUCT(CallDetails, (),
-                      (combine, logical_shift, keeps_bits, spacing, overhang, first_user, causal, sliding_window,
-                       weight, bias, mask, positions, page_table, sink, users))
-
 struct DeviceWork {
-  OpSpec call;
-  CallDetails details;
+  Call call;
   // Whether the graph declares the result with 64 bits, where the graph as a whole would not tell.
   std::optional<bool> has_64_bits;
 };
 
 // The rest is made on the host.
+// The rest is made on the host.
+
 struct Constant {
   HostArray array;  // One element may stand for all. Without bytes, the file left the data out.
 };

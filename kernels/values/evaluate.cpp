@@ -1,39 +1,18 @@
-// Finds the family that computes a call, and rounds what it returns to the outputs' formats.
+// Has a call's op compute it, and rounds what that returns to the outputs' formats.
+
 #include <boost/container_hash/hash.hpp>
-#include <boost/mp11/algorithm.hpp>
 
 #include "base/error.h"
-#include "kernels/ops.h"
+#include "kernels/core/op_types.h"
+#include "kernels/eltwise/binary/op.h"
 #include "kernels/values/evaluation.h"
+#include "kernels/values/parallel.h"
 #include "kernels/values/strided.h"
 
 namespace tensim::kernels {
 namespace {
 
-using KeepsElements = boost::mp11::mp_list<Reshape, Tilize, Untilize, ToMemory, Move>;
-
 Rounding unless_exact(Rounding rounding, Arithmetic arithmetic) { return arithmetic.exact ? Rounding::None : rounding; }
-
-std::vector<Values> listed(Values values) {
-  std::vector<Values> list;
-  list.push_back(std::move(values));
-  return list;
-}
-std::vector<Values> listed(std::vector<Values> values) { return values; }
-
-std::vector<Values> run_on_device(const Evaluation& call) {
-  return std::visit(
-      [&]<typename Params>(const Params& params) -> std::vector<Values> {
-        if constexpr (boost::mp11::mp_contains<KeepsElements, Params>::value) {
-          return {call.input(0)};
-        } else if constexpr (requires { compute(params, call); }) {
-          return listed(compute(params, call));
-        } else {
-          throw Error("{} is only ever read from a device's profile, and has no values", op_name(call.op));
-        }
-      },
-      call.op.params);
-}
 
 Values make(const Constant& constant, const TensorSpec& output, Rounding rounding) {
   if (constant.array.bytes.empty()) throw Error("the file leaves this constant's data out, so only timing is possible");
@@ -51,6 +30,12 @@ Values make(const Sequence& sequence, const TensorSpec& output) {
 
 }  // namespace
 
+std::vector<Values> listed(Values values) {
+  std::vector<Values> list;
+  list.push_back(std::move(values));
+  return list;
+}
+
 Values Evaluation::blank() const {
   const TensorSpec& output = op.outputs[0];
   return {output.shape, is_integer(output.dtype) ? output.dtype : DataType::Float32};
@@ -60,8 +45,8 @@ Multiplier Evaluation::multiplier() const {
   return arithmetic.exact ? Multiplier{} : Multiplier{op.compute.fidelity, op.compute.fp32_dest_acc};
 }
 
-Values Evaluation::converted(size_t index) const {
-  return convert(input(index), op.outputs[0].dtype, unless_exact(Rounding::Packer, arithmetic));
+Values Evaluation::converted(const Values& input) const {
+  return convert(input, op.outputs[0].dtype, unless_exact(Rounding::Packer, arithmetic));
 }
 
 bool Evaluation::refuses_overflow(DataType dtype) const {
@@ -82,12 +67,23 @@ int64_t index_at(const Values& indices, int64_t place, int64_t size) {
   throw Error("the index {} is out of range; it should be from 0 to {}", static_cast<int32_t>(index), size - 1);
 }
 
+Values compute_call(const Call& call, std::span<const Values> inputs, Arithmetic arithmetic) {
+  return std::move(type_of(call).compute({call, inputs, arithmetic})[0]);
+}
+
+void for_each_row(const Values& values, int64_t width, const std::function<void(int64_t row)>& visit) {
+  const auto visit_some = [&](int64_t first, int64_t end) {
+    for (int64_t row = first; row < end; ++row) visit(row);
+  };
+  parallel_chunks(values.size() / width, visit_some, width);
+}
+
 std::vector<Values> evaluate(const Computation& computation, std::span<const Values> inputs, Arithmetic arithmetic) {
   Rounding rounding = unless_exact(Rounding::Host, arithmetic);
   std::vector<Values> results;
   if (const auto* work = std::get_if<DeviceWork>(&computation.work)) {
     if (work->has_64_bits) arithmetic.refuse_overflow = arithmetic.has_64_bits = *work->has_64_bits;
-    results = run_on_device({work->call, work->details, inputs, arithmetic});
+    results = type_of(work->call).compute({work->call, inputs, arithmetic});
     rounding = unless_exact(Rounding::Packer, arithmetic);
   } else if (const auto* constant = std::get_if<Constant>(&computation.work)) {
     results = listed(make(*constant, computation.outputs[0], rounding));
@@ -96,8 +92,9 @@ std::vector<Values> evaluate(const Computation& computation, std::span<const Val
   } else {
     Values weights = prepare_conv_weights(std::get<PrepareConvWeights>(computation.work), inputs[0]);
     if (inputs.size() > 1) {
-      const OpSpec scale{Binary{BinaryFunction::Multiply}, {}, {{weights.shape(), DataType::Float32}}};
-      weights = run_on_device({scale, {}, std::array{weights, inputs[1]}, arithmetic})[0];
+      const TensorSpec scaled{weights.shape(), DataType::Float32};
+      const Call scale(Binary{BinaryFunction::Multiply}, {scaled, {inputs[1].shape()}}, {scaled});
+      weights = compute_call(scale, std::array{weights, inputs[1]}, arithmetic);
     }
     return {convert(weights, computation.outputs[0].dtype, rounding)};
   }
@@ -113,8 +110,7 @@ uint64_t fingerprint(const Computation& computation) {
   size_t seed = boost::hash_value(computation.outputs);
   const auto add = [&](const auto&... parts) { (boost::hash_combine(seed, parts), ...); };
   add(computation.work.index());
-  if (const auto* work = std::get_if<DeviceWork>(&computation.work))
-    add(OpSpecHash()(work->call), work->details, work->has_64_bits);
+  if (const auto* work = std::get_if<DeviceWork>(&computation.work)) add(OpHash()(work->call), work->has_64_bits);
   if (const auto* constant = std::get_if<Constant>(&computation.work)) add(fingerprint(constant->array));
   if (const auto* sequence = std::get_if<Sequence>(&computation.work)) add(sequence->start, sequence->step);
   if (const auto* prepare = std::get_if<PrepareConvWeights>(&computation.work)) {

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "base/error.h"
 #include "kernels/values/strided.h"
 
 namespace tensim::kernels {
@@ -76,6 +77,37 @@ std::vector<MeshValues> evaluate(const Computation& computation, std::span<const
   on_mesh.reserve(outputs.size());
   for (std::vector<Values>& output : outputs) on_mesh.emplace_back(std::move(output));
   return on_mesh;
+}
+
+std::optional<std::string> split_fault(ShapeRef shape, MeshShape mesh, Sharding sharding) {
+  for (const int axis : {0, 1}) {
+    const int dim = sharding.at(axis);
+    if (dim < 0) continue;
+    if (dim >= std::ssize(shape)) return fmt::format("{} has no dimension {} to split", to_string(shape), dim);
+    const int chips = sharding[0] == sharding[1] ? mesh.chips() : mesh.size(axis);
+    if (shape[dim] % chips == 0) continue;
+    int fewer = chips;
+    while (shape[dim] % fewer != 0) --fewer;
+    return fmt::format("dimension {} of {} has {} elements, which {} chips cannot share evenly. {} would fit, or {} {}",
+                       dim, to_string(shape), shape[dim], chips, round_up(shape[dim], chips), fewer,
+                       fewer == 1 ? "chip" : "chips");
+  }
+  return std::nullopt;
+}
+
+void check_mesh_axis(int64_t mesh_axis) {
+  if (mesh_axis != 0 && mesh_axis != 1) throw Error("names the axis {}, and a mesh has the axes 0 and 1", mesh_axis);
+}
+
+Shape exchanged_shape(ShapeRef shape, MeshShape mesh, int mesh_axis, std::optional<int> split,
+                      std::optional<int> joined) {
+  check_mesh_axis(mesh_axis);
+  Sharding sharding = kReplicated;
+  if (split) sharding.at(mesh_axis) = axis_of(shape, *split);
+  if (const std::optional<std::string> fault = split_fault(shape, mesh, sharding)) throw Error("{}", *fault);
+  Shape result = local_shape(copy_of(shape), mesh, sharding);
+  if (joined) result[axis_of(shape, *joined)] *= mesh.size(mesh_axis);
+  return result;
 }
 
 }  // namespace tensim::kernels

@@ -42,6 +42,15 @@ class MeshValues {
 
 // One chip's shape of a tensor.
 Shape local_shape(Shape whole, MeshShape mesh, Sharding sharding);
+// Why the chips cannot share the tensor in that way, if they cannot.
+std::optional<std::string> split_fault(ShapeRef shape, MeshShape mesh, Sharding sharding);
+
+// Throws an Error unless it is 0 or 1.
+void check_mesh_axis(int64_t mesh_axis);
+// One chip's shape once the chips along an axis have split one dimension between them, and joined another.
+// Throws an Error that gives the fault, if there is one.
+Shape exchanged_shape(ShapeRef shape, MeshShape mesh, int mesh_axis, std::optional<int> split,
+                      std::optional<int> joined);
 
 // Any computation, on all chips.
 std::vector<MeshValues> evaluate(const Computation& computation, std::span<const MeshValues> inputs,

@@ -2,7 +2,7 @@
 // phase of fidelity adds one partial product. Sources: the Tensix ISA documentation (SrcASrcB, MVMUL).
 #pragma once
 
-#include "kernels/op_spec.h"
+#include "kernels/core/op.h"
 #include "kernels/values/formats.h"
 
 namespace tensim::kernels {

@@ -8,10 +8,6 @@
 
 namespace tensim::kernels {
 
-int64_t volume(std::span<const int64_t> shape) {
-  return std::accumulate(shape.begin(), shape.end(), int64_t{1}, std::multiplies());
-}
-
 Values::Values(Shape shape, DataType dtype)
     : shape_(std::move(shape)),
       dtype_(dtype),

@@ -5,7 +5,7 @@
 #include <memory>
 #include <span>
 
-#include "kernels/tensor_spec.h"
+#include "kernels/core/shapes.h"
 
 namespace tensim::kernels {
 
@@ -46,8 +46,6 @@ class Values {
   int64_t size_ = 0;
   std::shared_ptr<float> words_;
 };
-
-int64_t volume(std::span<const int64_t> shape);
 
 // The word for an integer, wrapped to the type's width.
 inline float integer_word(int64_t value, DataType dtype) {

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from tensim.errors import Error
-from tensim.options import Options
+from tensim.options import FIDELITIES, Options
 from tensim.streams import Output, complain
 
 from tensim_zoo import frameworks, history, tables
@@ -59,7 +59,7 @@ def _add_run_options(run: argparse.ArgumentParser) -> None:
     add("--weight-dtype", dest="experimental_weight_dtype", choices=["bfp8", "bfp4"], help="Default: bf16")
     add(
         "--math-fidelity",
-        choices=["LoFi", "HiFi2", "HiFi3", "HiFi4", "ttnn_default"],
+        choices=FIDELITIES,
         help="Default: as in `tensim run`",
     )
     add("--fp32-dest-acc", dest="fp32_dest_acc_en", choices=["on", "off"], help="Accumulate in 32 bits (default: on)")

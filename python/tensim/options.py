@@ -11,6 +11,7 @@ from typing import Any
 from tensim import _native
 from tensim.errors import Error
 
+FIDELITIES = tuple(_native.fidelity_choices())
 _BOARDS = frozenset(_native.board_names())
 
 
@@ -179,9 +180,7 @@ _READERS: dict[str, Callable[[object], object]] = {
     "board_changes": _changes,
     "mesh": _mesh,
     "topology": _one_of({name: name for name in ("ring", "line")}),
-    "math_fidelity": _one_of(
-        {**{name: name for name in ("LoFi", "HiFi2", "HiFi3", "HiFi4", "ttnn_default")}, **_UNSET}
-    ),
+    "math_fidelity": _one_of({**{name: name for name in FIDELITIES}, **_UNSET}),
     "backend": _one_of({name: name for name in (Options.backend, "codegen_py", "codegen_cpp")}),
     "target": _one_of({name: name for name in ("simulator", "silicon")}),
     "export_path": lambda value: None if value is None else _path(value),

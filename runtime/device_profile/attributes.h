@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "kernels/tensor_spec.h"
+#include "kernels/core/tensor_spec.h"
 
 namespace tensim::runtime {
 

@@ -4,29 +4,33 @@
 #include <boost/algorithm/string/case_conv.hpp>
 #include <map>
 
-#include "base/error.h"
+#include "generated/all_ops.h"
 #include "runtime/device_profile/row_reader.h"
 #include "runtime/device_profile/shards.h"
 #include "runtime/profile/profile_file.h"
 #include "sim/board/mesh.h"
 
 namespace tensim::runtime {
-namespace {
 
 using namespace kernels;
+
+// An op that is only ever called has no rows.
+#define TENSIM_DECLARE(Op) std::vector<RowReader> row_readers(const LaunchedBy<Op>&);
+TENSIM_FOR_EACH_FOLDER(TENSIM_DECLARE)
+#undef TENSIM_DECLARE
+
+namespace {
 
 std::string lookup_name(std::string_view name) { return boost::to_lower_copy(std::string(name)); }
 
 const RowReader& find_reader(std::string_view code) {
   static const std::map<std::string, RowReader> kReaders = [] {
     std::map<std::string, RowReader> readers;
-    for (const auto& family :
-         {attention_readers(), collective_readers(), conv_readers(), eltwise_readers(), indexing_readers(),
-          matmul_readers(), movement_readers(), normalization_readers(), reduction_readers()}) {
-      for (const RowReader& reader : family) {
+    boost::mp11::mp_for_each<AllDeviceOps>([&](const auto& op) {
+      for (const RowReader& reader : row_readers(op)) {
         for (const std::string_view name : reader.names) readers.emplace(lookup_name(short_op_name(name)), reader);
       }
-    }
+    });
     return readers;
   }();
   if (const auto found = kReaders.find(lookup_name(short_op_name(code))); found != kReaders.end()) return found->second;
@@ -82,7 +86,7 @@ void take_produced_shards(Row& row, const ShardHistory& history) {
 
 // Operands that are sharded the same way lie on the same cores, unless the op's job is to move them.
 void infer_remaining_shards(Row& row) {
-  const bool moves = std::holds_alternative<ToMemory>(row.op.params);
+  const bool moves = row.op.is<ToMemory>();
   std::vector<TensorSpec*> tensors;
   for (auto* side : {&row.op.inputs, &row.op.outputs}) {
     for (TensorSpec& tensor : *side) tensors.push_back(&tensor);
@@ -99,7 +103,7 @@ void infer_remaining_shards(Row& row) {
 }
 
 // A kernel takes these for granted, since the compiler never breaks them.
-void check_fits_board(const OpSpec& op, const sim::Board& board) {
+void check_fits_board(const DeviceOp& op, const sim::Board& board) {
   for (const auto* side : {&op.inputs, &op.outputs}) {
     for (const TensorSpec& tensor : *side) {
       if (tensor.size() > board.dram_size())
@@ -118,7 +122,7 @@ RowSpec read_row(Row& row, ShardHistory& history) {
   RowSpec result;
   try {
     if (!row.record.spec.empty()) {
-      const OpSpec op = parse_spec(row.record.spec, kSpecColumn);
+      const DeviceOp op = parse_spec(row.record.spec, kSpecColumn);
       check_fits_board(op, row.board);
       return {op, row.record.approximation};
     }
@@ -141,13 +145,11 @@ RowSpec read_row(Row& row, ShardHistory& history) {
 }
 
 // A halo gathers for the op that follows, and only that op's row says how its output is split.
-void complete_halo(RowSpec& halo_row, const OpSpec& consumer) {
-  OpSpec& halo_op = *halo_row.op;
-  const Window* window = nullptr;
-  if (const auto* conv = std::get_if<Conv2d>(&consumer.params)) window = &conv->window;
-  if (const auto* pool = std::get_if<Pool2d>(&consumer.params)) window = &pool->window;
+void complete_halo(RowSpec& halo_row, const DeviceOp& consumer) {
+  DeviceOp& halo_op = *halo_row.op;
+  const Window* window = window_of(consumer);
   const std::optional<ShardSpec>& shard = consumer.outputs.front().memory.shard;
-  Halo& halo = std::get<Halo>(halo_op.params);
+  Halo& halo = *halo_op.as<Halo>();
   if (!window || !shard || halo.output_rows_per_core > 0 ||
       halo_op.outputs.front().rows() != consumer.inputs.front().rows())
     return;
@@ -185,10 +187,10 @@ std::vector<RowSpec> to_op_specs(std::span<const OpRecord> records, const sim::B
     const Attributes attributes(record.attributes);
     Row row{record, attributes, board, decode_position,
             static_cast<int>(std::min<size_t>(chips.size(), sim::kMostChips))};
-    const std::optional<OpSpec>& op = (specs[index] = read_row(row, chip.history)).op;
+    const std::optional<DeviceOp>& op = (specs[index] = read_row(row, chip.history)).op;
     if (!record.spec.empty()) continue;
     if (op && chip.last_halo) complete_halo(specs[*chip.last_halo], *op);
-    if (op && std::holds_alternative<Halo>(op->params)) chip.last_halo = index;
+    if (op && op->is<Halo>()) chip.last_halo = index;
   }
   return specs;
 }

@@ -1,4 +1,4 @@
-// The OpSpec of each row of a device profile.
+// The DeviceOp of each row of a device profile.
 #pragma once
 
 #include <optional>
@@ -12,8 +12,8 @@
 namespace tensim::runtime {
 
 struct RowSpec {
-  std::optional<kernels::OpSpec> op;  // Unset for a signpost, a host op or a row that is not modelled.
-  std::string remark;                 // Why the row is not modelled, or in what way its op is an approximation.
+  std::optional<kernels::DeviceOp> op;  // Unset for a signpost, a host op or a row that is not modelled.
+  std::string remark;                   // Why the row is not modelled, or in what way its op is an approximation.
 };
 
 // One for each record. It takes them all, because a row's shard specs and a halo's split are found in other rows.

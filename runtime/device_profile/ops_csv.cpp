@@ -119,9 +119,8 @@ std::vector<TensorSpec> read_tensors(const Cells& cells, std::string_view side) 
 }
 
 std::optional<MathFidelity> read_fidelity(const Cells& cells) {
-  for (const MathFidelity fidelity :
-       {MathFidelity::LoFi, MathFidelity::HiFi2, MathFidelity::HiFi3, MathFidelity::HiFi4}) {
-    if (boost::icontains(cells.text("MATH FIDELITY"), boost::describe::enum_to_string(fidelity, ""))) return fidelity;
+  for (const auto& [name, fidelity] : kernels::named_fidelities()) {
+    if (boost::icontains(cells.text("MATH FIDELITY"), name)) return fidelity;
   }
   return std::nullopt;
 }

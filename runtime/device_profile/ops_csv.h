@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "kernels/op_spec.h"
+#include "kernels/core/op.h"
 #include "sim/statistics/run_stats.h"
 
 namespace tensim::runtime {

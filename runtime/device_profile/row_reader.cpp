@@ -2,9 +2,6 @@
 
 #include <algorithm>
 
-#include "base/error.h"
-#include "kernels/approximations.h"
-
 namespace tensim::runtime {
 
 kernels::TensorSpec& Row::input(size_t index) {

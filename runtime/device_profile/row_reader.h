@@ -1,13 +1,14 @@
-// What the readers of each op family share. A reader turns a row's attributes into the parameters of its OpSpec.
+// A reader turns a row's attributes into the params of its DeviceOp. Each op has its `row_readers` in its folder.
 #pragma once
 
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "base/error.h"
+#include "kernels/core/description.h"
 #include "runtime/device_profile/attributes.h"
 #include "runtime/device_profile/ops_csv.h"
-#include "sim/board/board.h"
 
 namespace tensim::runtime {
 
@@ -20,7 +21,7 @@ struct Row {
 
   // A reader gets the row's tensors and compute config, and the shard specs that are known. It sets the parameters,
   // and drops the inputs that are not operands. Shard specs that it leaves unset are inferred.
-  kernels::OpSpec op;
+  kernels::DeviceOp op;
   // What the reader had to assume, or which similar op stands in for one that has no kernel here.
   std::string approximation;
 
@@ -49,23 +50,6 @@ struct RowReader {
   ReadRow read = nullptr;
   std::string_view approximation;  // If every row of these names is one.
 };
-
-std::vector<RowReader> attention_readers();
-std::vector<RowReader> collective_readers();
-std::vector<RowReader> conv_readers();
-std::vector<RowReader> eltwise_readers();
-std::vector<RowReader> indexing_readers();
-std::vector<RowReader> matmul_readers();
-std::vector<RowReader> movement_readers();
-std::vector<RowReader> normalization_readers();
-std::vector<RowReader> reduction_readers();
-
-// The chunks, grid and scale of a row of attention.
-kernels::Sdpa read_attention_config(const Row& row);
-
-// The SFPU functions in an attribute such as op_chain, in order, and the first of them.
-std::vector<kernels::Activation> read_activations(Row& row, const Attribute& attribute);
-std::optional<kernels::Activation> read_activation(Row& row, const Attribute& attribute);
 
 // Rows show every tensor with four dimensions, so a per-dimension list is cut or filled at the front to match.
 inline constexpr int kRowRank = 4;

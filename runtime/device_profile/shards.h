@@ -7,7 +7,7 @@
 #include <optional>
 #include <tuple>
 
-#include "kernels/tensor_spec.h"
+#include "kernels/core/tensor_spec.h"
 #include "sim/board/board.h"
 
 namespace tensim::runtime {

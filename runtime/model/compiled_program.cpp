@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "kernels/approximations.h"
+#include "kernels/core/ops.h"
 #include "runtime/simulate/launches.h"
 
 namespace tensim::runtime {

@@ -7,6 +7,7 @@
 
 #include "base/files.h"
 #include "base/json_fields.h"
+#include "kernels/custom/custom/op.h"
 #include "runtime/profile/profile_file.h"
 
 namespace tensim::runtime {
@@ -31,10 +32,7 @@ const Words<MemoryLayout> kShardings = {{"interleaved", MemoryLayout::Interleave
                                         {"height", MemoryLayout::HeightSharded},
                                         {"width", MemoryLayout::WidthSharded},
                                         {"block", MemoryLayout::BlockSharded}};
-const Words<MathFidelity> kFidelities = {{"LoFi", MathFidelity::LoFi},
-                                         {"HiFi2", MathFidelity::HiFi2},
-                                         {"HiFi3", MathFidelity::HiFi3},
-                                         {"HiFi4", MathFidelity::HiFi4}};
+const Words<MathFidelity> kFidelities = kernels::named_fidelities();
 
 // In any case.
 template <typename Value>
@@ -73,7 +71,7 @@ void read_config(JsonFields config, const nlohmann::json& given, compiler::Overr
 void read_kernel(JsonFields& fields, const std::string& file, compiler::Override& pin) {
   pin.kernel_file = std::filesystem::absolute(std::filesystem::path(file).parent_path() / fields.text("kernel"));
   for (const Simulation& simulation : load_profile(pin.kernel_file).simulations) {
-    if (!std::holds_alternative<kernels::Custom>(simulation.spec.params)) continue;
+    if (!simulation.spec.is<kernels::Custom>()) continue;
     if (pin.kernel)
       fields.fail("kernel", "{} has several kernels. Save the profile of a program that runs one", pin.kernel_file);
     pin.kernel = simulation.spec;

@@ -45,11 +45,9 @@ Bound bound(const Utilization& shares, double kernel_ns, double gap_ns) {
   return busiest == shares.dram ? Bound::Dram : Bound::Noc;
 }
 
-bool is_communication(const kernels::OpSpec& op) {
-  return group_of(op) != nullptr && !std::holds_alternative<kernels::RingAttention>(op.params);
-}
+bool is_communication(const kernels::DeviceOp& op) { return op.traits().collective && !op.traits().overlaps_compute; }
 
-double padding_waste(const kernels::OpSpec& op) {
+double padding_waste(const kernels::DeviceOp& op) {
   double real = 0;
   double padded = 0;
   for (const auto* tensors : {&op.inputs, &op.outputs}) {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "kernels/op_spec.h"
+#include "kernels/core/op.h"
 #include "sim/statistics/run_stats.h"
 
 namespace tensim::runtime {
@@ -29,10 +29,10 @@ Utilization utilization(const sim::RunStats& stats);
 Bound bound(const Utilization& shares, double kernel_ns, double gap_ns);
 
 // Whether the op does nothing but move data between chips, or sum it.
-bool is_communication(const kernels::OpSpec& op);
+bool is_communication(const kernels::DeviceOp& op);
 
 // The share of the operands' and results' elements that are padding.
-double padding_waste(const kernels::OpSpec& op);
+double padding_waste(const kernels::DeviceOp& op);
 
 // From the first start to the last end of one processor over all cores, as the device profiler counts it.
 std::optional<Cycles> risc_duration(const sim::RunStats& stats, sim::Risc risc);

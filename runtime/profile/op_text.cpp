@@ -18,11 +18,6 @@ std::string list_text(const std::vector<TensorSpec>& tensors) {
   return text;
 }
 
-template <typename... Kinds>
-bool is_one_of(const OpParams& params) {
-  return (std::holds_alternative<Kinds>(params) || ...);
-}
-
 }  // namespace
 
 std::string shape_text(const TensorSpec& tensor) {
@@ -42,13 +37,10 @@ std::string memory_text(const TensorSpec& tensor) {
   return text;
 }
 
-std::string tensors_text(const OpSpec& op) { return list_text(op.inputs) + " -> " + list_text(op.outputs); }
+std::string tensors_text(const OpTensors& op) { return list_text(op.inputs) + " -> " + list_text(op.outputs); }
 
-std::optional<std::string> fidelity_text(const OpSpec& op) {
-  if (!is_one_of<Matmul, MinimalMatmul, Conv2d, Reduce, Softmax, LayerNorm, GroupNorm, BatchNorm, Sdpa, SdpaDecode,
-                 RotaryEmbedding>(op.params)) {
-    return std::nullopt;
-  }
+std::optional<std::string> fidelity_text(const DeviceOp& op) {
+  if (op.traits().fidelity == UsualFidelity::Ignored || op.traits().collective) return std::nullopt;
   return boost::describe::enum_to_string(op.compute.fidelity, "");
 }
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "kernels/op_spec.h"
+#include "kernels/core/op.h"
 
 namespace tensim::runtime {
 
@@ -13,9 +13,9 @@ std::string layout_text(const kernels::TensorSpec& tensor);  // "tile" or "row-m
 std::string memory_text(const kernels::TensorSpec& tensor);  // "DRAM", or "L1 height 64x[32x256]" for 64 such shards
 
 // "32x64 bf16 tile DRAM, 64x32 bfp8 tile DRAM -> 32x32 bf16 tile L1"
-std::string tensors_text(const kernels::OpSpec& op);
+std::string tensors_text(const kernels::OpTensors& op);
 
 // "HiFi2". Unset for the ops that take no compute config.
-std::optional<std::string> fidelity_text(const kernels::OpSpec& op);
+std::optional<std::string> fidelity_text(const kernels::DeviceOp& op);
 
 }  // namespace tensim::runtime

@@ -21,7 +21,7 @@ struct BoardSummary {
 
 // One distinct device op, and what it did on the chip.
 struct Simulation {
-  kernels::OpSpec spec;
+  kernels::DeviceOp spec;
   std::string name;
   std::string detail;
   bool checked_against_silicon = false;  // On a chip of this architecture.

@@ -23,20 +23,22 @@ json parse(const std::string& text, const std::string& file) {
   }
 }
 
-// Adds to every object that `path` leads to, through lists too. What is not there is left for the decoder to name.
-void add_members(json& value, std::span<const std::string> path, const json& members) {
+// Visits every object that `path` leads to, through lists too. What is not there is left for the decoder to name.
+void for_each_at(json& value, std::span<const char* const> path, const std::function<void(json&)>& visit) {
   if (value.is_array()) {
-    for (json& item : value) add_members(item, path, members);
+    for (json& item : value) for_each_at(item, path, visit);
   } else if (value.is_object() && path.empty()) {
-    value.update(members);
+    visit(value);
   } else if (value.is_object() && value.contains(path[0])) {
-    add_members(value[path[0]], path.subspan(1), members);
+    for_each_at(value[path[0]], path.subspan(1), visit);
   }
 }
 
 void upgrade_version_2(json& document) {
-  add_members(document, std::array{std::string("ops")}, {{"approximation", nullptr}});
-  add_members(document, std::array{std::string("options")}, {{"ttnn_fidelity", false}});
+  for_each_at(document, std::array{"ops"}, [](json& op) { op["approximation"] = nullptr; });
+  for_each_at(document, std::array{"options"}, [](json& options) { options["ttnn_fidelity"] = false; });
+  for_each_at(document, std::array{"simulations", "spec"}, upgrade_op_of_version_2);
+  for_each_at(document, std::array{"options", "overrides", "kernel"}, upgrade_op_of_version_2);
   // Level 0 made no fusion then.
   if (const json::json_pointer level("/options/level"); document.contains(level) && document[level] == 0)
     document["options"]["disabled_fusions"] = json::array({"all"});
@@ -73,21 +75,22 @@ Profile load_profile(const std::filesystem::path& path) {
   return profile;
 }
 
-std::string serialize(const kernels::OpSpec& op) {
+std::string serialize(const kernels::DeviceOp& op) {
   json document = encode(op);
   document["version"] = kProfileVersion;
   return document.dump(-1, ' ', false, json::error_handler_t::replace);
 }
 
-kernels::OpSpec parse_spec(const std::string& text, const std::string& origin) {
-  const json document = parse(text, origin);
-  kernels::OpSpec op;
+kernels::DeviceOp parse_spec(const std::string& text, const std::string& origin) {
+  json document = parse(text, origin);
+  kernels::DeviceOp op;
   try {
     int version = 0;
     decode_member(document, "version", version);
     if (version < kOldestVersion || version > kProfileVersion)
       throw Error("{} is of version {}, and this tensim reads versions {} to {}", origin, version, kOldestVersion,
                   kProfileVersion);
+    if (version < 3) upgrade_op_of_version_2(document);
     decode(document, op);
     check_saved(op, "");
   } catch (const JsonMismatch& mismatch) {

@@ -17,7 +17,7 @@ std::string serialize(const Profile& profile);
 Profile load_profile(const std::filesystem::path& path);
 
 // One op, as a profile holds it, with the format's version.
-std::string serialize(const kernels::OpSpec& op);
-kernels::OpSpec parse_spec(const std::string& text, const std::string& origin);
+std::string serialize(const kernels::DeviceOp& op);
+kernels::DeviceOp parse_spec(const std::string& text, const std::string& origin);
 
 }  // namespace tensim::runtime

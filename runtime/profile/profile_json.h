@@ -1,6 +1,7 @@
 // The fields of a Profile, listed so that it can pass between processes and be saved.
 #pragma once
 
+#include "runtime/profile/op_json.h"
 #include "runtime/profile/profile.h"
 #include "runtime/profile/run_stats_json.h"
 

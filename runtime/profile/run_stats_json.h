@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/described_json.h"
-#include "kernels/tensor_spec.h"
+#include "kernels/core/tensor_spec.h"
 #include "sim/statistics/run_stats.h"
 
 namespace tensim::sim {

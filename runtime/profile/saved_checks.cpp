@@ -62,7 +62,7 @@ void check_simulation(const Simulation& simulation, const std::string& place) {
 
 }  // namespace
 
-void check_saved(const kernels::OpSpec& op, const std::string& place) {
+void check_saved(const kernels::DeviceOp& op, const std::string& place) {
   constexpr const char* kFault = "is empty, or has a shape or shards that no tensor can";
   require(!op.inputs.empty() && std::ranges::all_of(op.inputs, is_sound), place, "/inputs", kFault);
   require(!op.outputs.empty() && std::ranges::all_of(op.outputs, is_sound), place, "/outputs", kFault);

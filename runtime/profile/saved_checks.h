@@ -1,4 +1,4 @@
-// What the readers of a Profile or an OpSpec take for granted, and a file may break.
+// What the readers of a Profile or an DeviceOp take for granted, and a file may break.
 #pragma once
 
 #include "runtime/profile/profile.h"
@@ -6,7 +6,7 @@
 namespace tensim::runtime {
 
 // Both throw a JsonMismatch.
-void check_saved(const kernels::OpSpec& op, const std::string& place);
+void check_saved(const kernels::DeviceOp& op, const std::string& place);
 void check_saved(const Profile& profile);
 
 }  // namespace tensim::runtime

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include "kernels/memory/to_memory/op.h"
 
 namespace tensim::runtime {
 namespace {
@@ -22,7 +23,7 @@ class FusionsMade {
 
   [[nodiscard]] std::vector<std::string> of(const Step& step) const {
     // A copy has the source of the op that it serves.
-    if (std::holds_alternative<kernels::ToMemory>(step.call.params)) return {};
+    if (step.call.is<kernels::ToMemory>()) return {};
     std::set<std::string> names;
     for (const std::string& origin : step.source.origins) {
       if (const auto found = by_origin_.find(origin); found != by_origin_.end())
@@ -96,7 +97,7 @@ void add_launches(const Executable& executable, OpBatch& batch, Profile& profile
     for (const TensorId id : step.inputs) {
       if (makers[id] && std::ranges::count(launch.reads, *makers[id]) == 0) launch.reads.push_back(*makers[id]);
     }
-    for (const kernels::OpSpec& op : step.device_ops) {
+    for (const kernels::DeviceOp& op : step.device_ops) {
       launch.simulation = batch.add(op);
       profile.ops.push_back(launch);
       launch.reads = {profile.ops.size() - 1};

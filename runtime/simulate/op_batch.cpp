@@ -5,7 +5,7 @@
 namespace tensim::runtime {
 namespace {
 
-int64_t pages_of(const kernels::OpSpec& op) {
+int64_t pages_of(const kernels::DeviceOp& op) {
   int64_t pages = 0;
   for (const kernels::TensorSpec& tensor : op.inputs) pages += tensor.pages();
   return pages;
@@ -13,7 +13,7 @@ int64_t pages_of(const kernels::OpSpec& op) {
 
 }  // namespace
 
-size_t OpBatch::add(const kernels::OpSpec& op) {
+size_t OpBatch::add(const kernels::DeviceOp& op) {
   const auto [entry, is_new] = indices_.try_emplace(op, ops_.size());
   if (is_new) ops_.push_back(op);
   return entry->second;
@@ -21,11 +21,16 @@ size_t OpBatch::add(const kernels::OpSpec& op) {
 
 std::vector<Outcome> OpBatch::simulate(const sim::Board& board, kernels::SimulationOptions options,
                                        const Parallelism& parallelism, const TimingCache& cache) const {
-  std::vector<Outcome> outcomes;
-  outcomes.reserve(ops_.size());
+  std::vector<Outcome> outcomes(ops_.size());
   std::vector<size_t> missing;
-  for (const kernels::OpSpec& op : ops_) {
-    if (!outcomes.emplace_back(cache.find(op)).stats) missing.push_back(outcomes.size() - 1);
+  // Ops that differ only in their values take the outcome of the first of them.
+  std::vector<size_t> firsts;
+  std::unordered_map<kernels::DeviceOp, size_t, kernels::OpHash> by_key;
+  for (size_t index = 0; index < ops_.size(); ++index) {
+    firsts.push_back(by_key.try_emplace(timing_key(ops_[index]), index).first->second);
+    if (firsts[index] != index) continue;
+    outcomes[index].stats = cache.find(ops_[index]);
+    if (!outcomes[index].stats) missing.push_back(index);
   }
   // The largest first, so that the workers end together.
   std::ranges::stable_sort(missing, std::greater(), [&](size_t index) { return pages_of(ops_[index]); });
@@ -38,6 +43,9 @@ std::vector<Outcome> OpBatch::simulate(const sim::Board& board, kernels::Simulat
   for (size_t task = 0; task < results.size(); ++task) {
     outcomes[missing[task]] = results[task].succeeded ? Outcome{unpacked(results[task].text)}
                                                       : Outcome{.failure = std::move(results[task].text)};
+  }
+  for (size_t index = 0; index < ops_.size(); ++index) {
+    if (firsts[index] != index) outcomes[index] = outcomes[firsts[index]];
   }
   return outcomes;
 }

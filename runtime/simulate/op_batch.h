@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/workers.h"
-#include "kernels/ops.h"
+#include "kernels/core/ops.h"
 #include "runtime/simulate/timing_cache.h"
 
 namespace tensim::runtime {
@@ -20,17 +20,17 @@ struct Outcome {
 class OpBatch {
  public:
   // The op's index among the distinct ops.
-  size_t add(const kernels::OpSpec& op);
+  size_t add(const kernels::DeviceOp& op);
 
-  [[nodiscard]] const std::vector<kernels::OpSpec>& ops() const { return ops_; }
+  [[nodiscard]] const std::vector<kernels::DeviceOp>& ops() const { return ops_; }
 
   // One outcome for each distinct op. They do not depend on the number of jobs.
   [[nodiscard]] std::vector<Outcome> simulate(const sim::Board& board, kernels::SimulationOptions options,
                                               const Parallelism& parallelism, const TimingCache& cache = {}) const;
 
  private:
-  std::vector<kernels::OpSpec> ops_;
-  std::unordered_map<kernels::OpSpec, size_t, kernels::OpSpecHash> indices_;
+  std::vector<kernels::DeviceOp> ops_;
+  std::unordered_map<kernels::DeviceOp, size_t, kernels::OpHash> indices_;
 };
 
 }  // namespace tensim::runtime

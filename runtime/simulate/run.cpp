@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "kernels/approximations.h"
+#include "kernels/core/ops.h"
 #include "runtime/profile/op_text.h"
 #include "runtime/simulate/launches.h"
 #include "sim/board/dispatch.h"
@@ -89,12 +89,12 @@ FirstIteration first_iteration(const compiler::Executable& executable, const sim
   FirstIteration first{.upload = first_upload(executable, board), .host_ops = executable.setup_host_ops};
   std::vector<sim::QueuedOp> queue;
   for (const compiler::Step& step : executable.setup_steps) {
-    const auto stats_of = [&](const kernels::OpSpec& op) -> const auto& { return outcomes[batch.add(op)]->stats; };
-    if (!std::ranges::all_of(step.device_ops, [&](const kernels::OpSpec& op) { return stats_of(op).has_value(); })) {
+    const auto stats_of = [&](const kernels::DeviceOp& op) -> const auto& { return outcomes[batch.add(op)]->stats; };
+    if (!std::ranges::all_of(step.device_ops, [&](const kernels::DeviceOp& op) { return stats_of(op).has_value(); })) {
       first.host_ops.push_back({step.ttnn_op, step.source});
       continue;
     }
-    for (const kernels::OpSpec& op : step.device_ops) {
+    for (const kernels::DeviceOp& op : step.device_ops) {
       queue.push_back({board.to_ns(stats_of(op)->duration), std::ssize(stats_of(op)->cores)});
     }
   }
@@ -133,7 +133,7 @@ void schedule(Profile& profile, const sim::Board& board) {
   }
 }
 
-Simulation describe(const kernels::OpSpec& op, const sim::RunStats& stats, const sim::Board& board) {
+Simulation describe(const kernels::DeviceOp& op, const sim::RunStats& stats, const sim::Board& board) {
   return {op,
           kernels::op_name(op),
           kernels::op_detail(op),
@@ -171,7 +171,7 @@ Profile run(const compiler::Executable& executable, Simulations& simulations, co
   const size_t steady = batch.ops().size();
   if (options.first_iteration) {
     for (const compiler::Step& step : executable.setup_steps) {
-      for (const kernels::OpSpec& op : step.device_ops) batch.add(op);
+      for (const kernels::DeviceOp& op : step.device_ops) batch.add(op);
     }
   }
 

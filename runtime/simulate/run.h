@@ -24,7 +24,7 @@ Profile run(const compiler::Executable& executable, const sim::Board& board, con
 Profile run(const compiler::Executable& executable, Simulations& simulations, const RunOptions& options);
 
 // The parts of that, for a Profile of ops that were not compiled here. `schedule` sets its times and bounds.
-Simulation describe(const kernels::OpSpec& op, const sim::RunStats& stats, const sim::Board& board);
+Simulation describe(const kernels::DeviceOp& op, const sim::RunStats& stats, const sim::Board& board);
 void schedule(Profile& profile, const sim::Board& board);
 
 BoardSummary summarize(const sim::Board& board);

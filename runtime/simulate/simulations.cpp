@@ -4,21 +4,21 @@
 
 namespace tensim::runtime {
 
-std::vector<const Outcome*> Simulations::simulate(const std::vector<kernels::OpSpec>& ops) {
+std::vector<const Outcome*> Simulations::simulate(const std::vector<kernels::DeviceOp>& ops) {
   OpBatch batch;
-  for (const kernels::OpSpec& op : ops) {
-    if (!outcomes_.contains(op)) batch.add(op);
+  for (const kernels::DeviceOp& op : ops) {
+    if (const kernels::DeviceOp key = timing_key(op); !outcomes_.contains(key)) batch.add(key);
   }
   std::vector<Outcome> fresh = batch.simulate(board_, {}, parallelism_, cache_);
   for (size_t index = 0; index < fresh.size(); ++index) outcomes_[batch.ops()[index]] = std::move(fresh[index]);
   std::vector<const Outcome*> outcomes;
   outcomes.reserve(ops.size());
-  for (const kernels::OpSpec& op : ops) outcomes.push_back(&outcomes_.at(op));
+  for (const kernels::DeviceOp& op : ops) outcomes.push_back(&outcomes_.at(timing_key(op)));
   return outcomes;
 }
 
 compiler::Timing Simulations::timing(bool traced, bool explaining) {
-  const auto simulator = [this](const std::vector<kernels::OpSpec>& ops) {
+  const auto simulator = [this](const std::vector<kernels::DeviceOp>& ops) {
     std::vector<compiler::OpTime> times;
     for (const Outcome* outcome : simulate(ops)) {
       const std::optional<sim::RunStats>& stats = outcome->stats;

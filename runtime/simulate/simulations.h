@@ -16,7 +16,7 @@ class Simulations {
   [[nodiscard]] const sim::Board& board() const { return board_; }
 
   // One outcome for each op. Only the new ones are simulated.
-  std::vector<const Outcome*> simulate(const std::vector<kernels::OpSpec>& ops);
+  std::vector<const Outcome*> simulate(const std::vector<kernels::DeviceOp>& ops);
 
   // For the compiler. This object must outlive it.
   compiler::Timing timing(bool traced, bool explaining = false);
@@ -25,7 +25,7 @@ class Simulations {
   sim::Board board_;
   Parallelism parallelism_;
   TimingCache cache_;
-  std::unordered_map<kernels::OpSpec, Outcome, kernels::OpSpecHash> outcomes_;
+  std::unordered_map<kernels::DeviceOp, Outcome, kernels::OpHash> outcomes_;
 };
 
 }  // namespace tensim::runtime

@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "kernels/core/ops.h"
 #include "runtime/profile/profile_file.h"
 
 namespace tensim::runtime {
@@ -75,9 +76,11 @@ TimingCache TimingCache::of_user(const sim::Board& board) {
   return variable("HOME").is_absolute() ? TimingCache(variable("HOME") / ".cache/tensim", board) : TimingCache();
 }
 
-std::string TimingCache::key_of(const kernels::OpSpec& op) const { return hash_of(board_ + serialize(op)); }
+std::string TimingCache::key_of(const kernels::DeviceOp& op) const {
+  return hash_of(board_ + serialize(timing_key(op)));
+}
 
-std::optional<sim::RunStats> TimingCache::find(const kernels::OpSpec& op) const {
+std::optional<sim::RunStats> TimingCache::find(const kernels::DeviceOp& op) const {
   if (folder_.empty()) return std::nullopt;
   const std::string key = key_of(op);
   const fs::path path = folder_ / (key + ".timing");
@@ -92,7 +95,7 @@ std::optional<sim::RunStats> TimingCache::find(const kernels::OpSpec& op) const 
 }
 
 // A reader that meets a half-written entry fails its checksum, so nothing is locked.
-void TimingCache::keep(const kernels::OpSpec& op, const sim::RunStats& stats) const {
+void TimingCache::keep(const kernels::DeviceOp& op, const sim::RunStats& stats) const {
   if (folder_.empty()) return;
   const std::string key = key_of(op);
   const std::string bytes = packed(stats);

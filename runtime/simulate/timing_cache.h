@@ -1,13 +1,13 @@
 // Simulated ops on the disk, so that a run simulates only what no earlier one has.
 //
-// An entry is keyed by the OpSpec, the board and the simulator's sources, and carries a checksum. One that is damaged
-// or cannot be written costs a simulation and nothing else.
+// An entry is keyed by the op's timing_key, the board and the simulator's sources, and carries a checksum. One that is
+// damaged or cannot be written costs a simulation and nothing else.
 #pragma once
 
 #include <filesystem>
 #include <optional>
 
-#include "kernels/op_spec.h"
+#include "kernels/core/op.h"
 #include "sim/board/board.h"
 #include "sim/statistics/run_stats.h"
 
@@ -22,11 +22,11 @@ class TimingCache {
   // In $TENSIM_CACHE, unless that is "off". By default, tensim in the user's cache folder.
   static TimingCache of_user(const sim::Board& board);
 
-  [[nodiscard]] std::optional<sim::RunStats> find(const kernels::OpSpec& op) const;
-  void keep(const kernels::OpSpec& op, const sim::RunStats& stats) const;
+  [[nodiscard]] std::optional<sim::RunStats> find(const kernels::DeviceOp& op) const;
+  void keep(const kernels::DeviceOp& op, const sim::RunStats& stats) const;
 
  private:
-  [[nodiscard]] std::string key_of(const kernels::OpSpec& op) const;
+  [[nodiscard]] std::string key_of(const kernels::DeviceOp& op) const;
   void trim() const;
 
   std::filesystem::path folder_;

@@ -3,7 +3,7 @@
 
 #include <random>
 
-#include "kernels/common/work_split.h"
+#include "kernels/core/work_split.h"
 #include "published.h"
 #include "sim/chip.h"
 

@@ -5,7 +5,8 @@
 #include <nlohmann/json.hpp>
 
 #include "../kernels/specs.h"
-#include "kernels/common/costs.h"
+#include "generated/all_ops.h"
+#include "kernels/core/costs.h"
 #include "published.h"
 
 namespace tensim::accuracy {
@@ -14,7 +15,7 @@ namespace {
 using namespace kernels;
 using kernels::testing::tiles;
 
-std::optional<OpSpec> op_named(const std::string& name, const TensorSpec& x) {
+std::optional<DeviceOp> op_named(const std::string& name, const TensorSpec& x) {
   static const std::map<std::string, BinaryFunction> kBinary = {{"add", BinaryFunction::Add},
                                                                 {"subtract", BinaryFunction::Subtract},
                                                                 {"multiply", BinaryFunction::Multiply},
@@ -27,12 +28,12 @@ std::optional<OpSpec> op_named(const std::string& name, const TensorSpec& x) {
                                                                 {"lt", BinaryFunction::Less},
                                                                 {"remainder", BinaryFunction::Remainder},
                                                                 {"logical_and", BinaryFunction::LogicalAnd}};
-  if (kBinary.contains(name)) return OpSpec{Binary{kBinary.at(name)}, {x, x}, {x}};
-  if (name == "where") return OpSpec{Where{}, {x, x, x}, {x}};
-  if (name == "assign") return OpSpec{ToMemory{}, {x}, {x}};
+  if (kBinary.contains(name)) return DeviceOp{Binary{kBinary.at(name)}, {x, x}, {x}};
+  if (name == "where") return DeviceOp{Where{}, {x, x, x}, {x}};
+  if (name == "assign") return DeviceOp{ToMemory{}, {x}, {x}};
   for (int i = 0; i <= static_cast<int>(UnaryFunction::LogicalNot); ++i) {
     const auto function = static_cast<UnaryFunction>(i);
-    if (to_string(function) == name) return OpSpec{Unary{{{function}}}, {x}, {x}};
+    if (to_string(function) == name) return DeviceOp{Unary{{{function}}}, {x}, {x}};
   }
   return std::nullopt;
 }
@@ -44,7 +45,7 @@ double median_error(const std::string& board_name, const std::string& size) {
   std::ifstream file(data_path(fmt::format("eltwise/latest_{}_{}.json", board_name, size)));
   const nlohmann::json results = nlohmann::json::parse(file).at("results");
   for (const nlohmann::json& result : results) {
-    const std::optional<OpSpec> op = op_named(result.at("operation_name"), tiles({side, side}));
+    const std::optional<DeviceOp> op = op_named(result.at("operation_name"), tiles({side, side}));
     if (op)
       score.add(result.at("operation_name"), chip.to_ns(simulate(*op, chip).duration),
                 result.at("average_duration_ns"));

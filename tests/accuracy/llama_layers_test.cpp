@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "../kernels/specs.h"
+#include "generated/all_ops.h"
 #include "published.h"
 
 namespace tensim::accuracy {
@@ -10,17 +11,16 @@ namespace {
 
 using namespace kernels;
 using namespace kernels::testing;
-using Ops = std::map<int64_t, OpSpec>;
+using Ops = std::map<int64_t, DeviceOp>;
 
 constexpr int64_t kUsers = 32;
 constexpr int64_t kHeads = 32;
 constexpr int64_t kKeyHeads = 8;
 
-OpSpec rms_norm(const TensorSpec& x) {
-  return {LayerNorm{.rms = true, .has_weight = true},
-          {x, rows({x.dim(-1) / kTileSide, kTileSide})},
-          {x},
-          {.fidelity = MathFidelity::HiFi2, .fp32_dest_acc = true}};
+DeviceOp rms_norm(const TensorSpec& x, const TensorSpec& weight, ComputeConfig compute = {}) {
+  DeviceOp op(LayerNorm{.rms = true}, {}, {x}, compute);
+  op.set_inputs({x, std::nullopt, weight});
+  return op;
 }
 
 Ops decode_ops(int64_t first_id, int64_t hidden) {
@@ -32,10 +32,11 @@ Ops decode_ops(int64_t first_id, int64_t hidden) {
   const TensorSpec q = by_height(tiles({1, kUsers, kHeads, head}), cores);
   const TensorSpec k = by_height(tiles({1, kUsers, kKeyHeads, head}), cores);
   const TensorSpec cache = tiles({128, kKeyHeads, 32, head});
-  const OpSpec rotary{RotaryEmbedding{}, {q, q, q, q}, {q}};
-  const OpSpec update{UpdateCache{.paged = true}, {cache, k, rows({kUsers}, DataType::Int32)}, {cache}};
+  const DeviceOp rotary{RotaryEmbedding{}, {q, q, q, q}, {q}};
+  const DeviceOp update{UpdateCache{.paged = true}, {cache, k, rows({kUsers}, DataType::Int32)}, {cache}};
   return {
-      {first_id, rms_norm(x)},
+      {first_id,
+       rms_norm(x, rows({hidden / kTileSide, kTileSide}), {.fidelity = MathFidelity::HiFi2, .fp32_dest_acc = true})},
       {first_id + 2, {ToMemory{}, {by_width(qkv, cores)}, {qkv_in_l1}}},
       {first_id + 3, {CreateHeads{.decode = true}, {qkv_in_l1}, {q, k, k}}},
       {first_id + 4, rotary},
@@ -53,14 +54,14 @@ Ops prefill_ops() {
   const TensorSpec k = tiles({kUsers, kKeyHeads, 32, 128});
   const TensorSpec half = tiles({kUsers, kHeads, 32, 64});
   const auto linear = [](const TensorSpec& from, const TensorSpec& to) {
-    return OpSpec{Matmul{},
-                  {from, tiles({from.dim(-1), to.dim(-1)})},
-                  {to},
-                  {.fidelity = MathFidelity::HiFi2, .packer_l1_acc = true}};
+    return DeviceOp{Matmul{},
+                    {from, tiles({from.dim(-1), to.dim(-1)})},
+                    {to},
+                    {.fidelity = MathFidelity::HiFi2, .packer_l1_acc = true}};
   };
-  const auto slice = [](const TensorSpec& from, const TensorSpec& to) { return OpSpec{Slice{}, {from}, {to}}; };
+  const auto slice = [](const TensorSpec& from, const TensorSpec& to) { return DeviceOp{Slice{}, {from}, {to}}; };
   return {
-      {40, {LayerNorm{.rms = true, .has_weight = true}, {x, tiles({4096})}, {x}}},
+      {40, rms_norm(x, tiles({4096}))},
       {41, linear(x, qkv)},
       {42, slice(qkv, x)},
       {43, slice(qkv, tiles({kUsers, 32, 1024}))},

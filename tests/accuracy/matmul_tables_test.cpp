@@ -2,8 +2,9 @@
 #include <fmt/core.h>
 
 #include "../kernels/specs.h"
-#include "kernels/common/work_split.h"
-#include "kernels/matmul/default_config.h"
+#include "kernels/core/work_split.h"
+#include "kernels/matmul/matmul/op.h"
+#include "kernels/matmul/subblock.h"
 #include "published.h"
 
 namespace tensim::accuracy {
@@ -11,10 +12,10 @@ namespace {
 
 using namespace kernels;
 using kernels::testing::by_block;
-using kernels::testing::matmul;
+using kernels::testing::matmul_launch;
 using kernels::testing::tiles;
 
-double simulated_us(const OpSpec& op, const sim::Board& chip) {
+double simulated_us(const DeviceOp& op, const sim::Board& chip) {
   return chip.to_ns(simulate(op, chip, {.check_l1 = false}).duration) / 1000;
 }
 
@@ -30,7 +31,7 @@ MathFidelity fidelity_in(const std::string& text) {
 }
 
 // The report gives the ideal cycles over the math thread's mean duration.
-void score_utilisation(Score& score, const OpSpec& op, const sim::Board& chip, double percent) {
+void score_utilisation(Score& score, const DeviceOp& op, const sim::Board& chip, double percent) {
   const sim::RunStats stats = simulate(op, chip, {.check_l1 = false});
   double total = 0;
   for (const sim::CoreStats& core : stats.cores) {
@@ -46,13 +47,13 @@ void score_utilisation(Score& score, const OpSpec& op, const sim::Board& chip, d
 }
 
 // The tables leave out the tuned blocks. These are the ones with whole shards and the deepest block of K that fits.
-OpSpec tuned_sharded_matmul(const Row& row, const sim::Board& chip) {
+DeviceOp tuned_sharded_matmul(const Row& row, const sim::Board& chip) {
   const DataType dtype = format_in(row.text("dtype").substr(row.text("dtype").find("BFLOAT")));
   const auto [m, k, n] = std::tuple(row.integer("m"), row.integer("k"), row.integer("n"));
-  OpSpec op{Matmul{},
-            {by_block(tiles({m, k}, dtype), chip.grid), tiles({k, n}, dtype)},
-            {by_block(tiles({m, n}, dtype), chip.grid)},
-            {.fidelity = fidelity_in(row.text("math_fidelity")), .packer_l1_acc = true}};
+  DeviceOp op{Matmul{},
+              {by_block(tiles({m, k}, dtype), chip.grid), tiles({k, n}, dtype)},
+              {by_block(tiles({m, n}, dtype), chip.grid)},
+              {.fidelity = fidelity_in(row.text("math_fidelity")), .packer_l1_acc = true}};
   const int64_t height = m / kTileSide / chip.grid.y;
   const int64_t width = n / kTileSide / chip.grid.x;
   const Subblock subblock = choose_subblock(height, width, 8, /*sharded_output=*/true);
@@ -99,14 +100,14 @@ struct DecodeMatmul {
   int64_t in0_block_w;
   int64_t cores;
 
-  [[nodiscard]] OpSpec dram_sharded(const sim::Board& chip) const {
+  [[nodiscard]] DeviceOp dram_sharded(const sim::Board& chip) const {
     return {Matmul{MatmulConfig{.variant = MatmulVariant::DramSharded, .in0_block_w = in0_block_w}},
             {width_shards(k, cores, chip), tiles({k, n}, weights)},
             {width_shards(n, cores, chip)},
             {.fidelity = fidelity, .packer_l1_acc = true}};
   }
 
-  [[nodiscard]] OpSpec multicast(const sim::Board& chip) const {
+  [[nodiscard]] DeviceOp multicast(const sim::Board& chip) const {
     const int64_t width = ceil_div(n / kTileSide, cores);
     return {Matmul{MatmulConfig{MatmulVariant::MulticastIn0, chip.grid, in0_block_w, 1, width, 1, width, 1,
                                 largest_divisor(width, 8)}},
@@ -130,8 +131,8 @@ TEST_F(MatmulTables, DefaultConfigs) {
   const sim::Board chip = board("n150");
   Score score("n150 default matmuls");
   for (const Row& row : read_table("matmul/default_config_n150.csv")) {
-    const OpSpec op = matmul(row.integer("m"), row.integer("k"), row.integer("n"),
-                             {.fidelity = MathFidelity::HiFi2, .packer_l1_acc = true});
+    const DeviceOp op = matmul_launch(row.integer("m"), row.integer("k"), row.integer("n"),
+                                      {.fidelity = MathFidelity::HiFi2, .packer_l1_acc = true});
     score.add(fmt::format("{}x{}x{}", row.text("m"), row.text("k"), row.text("n")), simulated_us(op, chip),
               row.number("measured_ns") / 1000);
   }

@@ -3,8 +3,8 @@
 
 #include <cmath>
 
-#include "kernels/common/costs.h"
-#include "kernels/common/work_split.h"
+#include "kernels/core/costs.h"
+#include "kernels/core/work_split.h"
 #include "published.h"
 #include "sim/chip.h"
 

@@ -2,6 +2,9 @@
 
 #include "../runtime/support.h"
 #include "analysis/compare/alignment.h"
+#include "kernels/eltwise/unary/op.h"
+#include "kernels/matmul/matmul/op.h"
+#include "kernels/memory/move/op.h"
 
 namespace tensim::analysis {
 namespace {
@@ -100,23 +103,23 @@ TEST(Compare, TakesTheChipAndTheGridFromTheFile) {
   EXPECT_THAT(error_of([&] { board_of(taken_on("grayskull", "108"), nullptr); }), HasSubstr("grayskull"));
 }
 
-OpSpec unary(UnaryFunction function, int64_t rows = 64) {
+DeviceOp unary(UnaryFunction function, int64_t rows = 64) {
   return {Unary{{{function}}}, {{{rows, 64}}}, {{{rows, 64}}}};
 }
 
 TEST(Alignment, SurvivesMissingAndExtraOps) {
-  const OpSpec relu = unary(UnaryFunction::Relu);
-  const OpSpec exp = unary(UnaryFunction::Exp);
-  const OpSpec tall = unary(UnaryFunction::Exp, 128);
-  const OpSpec move{Move{}, relu.inputs, relu.outputs};
-  const std::vector<const OpSpec*> device = {&move, &exp, nullptr, &tall};
-  const std::vector<const OpSpec*> model = {&exp, &relu, &tall, &relu};
+  const DeviceOp relu = unary(UnaryFunction::Relu);
+  const DeviceOp exp = unary(UnaryFunction::Exp);
+  const DeviceOp tall = unary(UnaryFunction::Exp, 128);
+  const DeviceOp move{Move{}, relu.inputs, relu.outputs};
+  const std::vector<const DeviceOp*> device = {&move, &exp, nullptr, &tall};
+  const std::vector<const DeviceOp*> model = {&exp, &relu, &tall, &relu};
   EXPECT_THAT(align(device, model), ElementsAre(std::nullopt, 0, std::nullopt, 2));
 }
 
 TEST(Alignment, NamesADifferentFidelityFormatOrMemory) {
-  const OpSpec ours{Matmul{}, {{{64, 64}}, {{64, 64}}}, {{{64, 64}}}};
-  OpSpec theirs = ours;
+  const DeviceOp ours{Matmul{}, {{{64, 64}}, {{64, 64}}}, {{{64, 64}}}};
+  DeviceOp theirs = ours;
   theirs.inputs[0].shape = {1, 1, 64, 64};
   EXPECT_EQ(differences(theirs, ours), "");
   theirs.compute.fidelity = MathFidelity::LoFi;

@@ -41,7 +41,7 @@ TEST(Compile, AWeightIsTransposedOnceAndOnlyThatFormIsKept) {
 TEST(Compile, OptionsReachTheCall) {
   const Executable executable = compile_text(
       kProjection, {.weight_dtype = DataType::Bfp4, .fidelity = kernels::MathFidelity::LoFi, .fp32_dest_acc = false});
-  const kernels::OpSpec& call = executable.steps.at(0).call;
+  const kernels::Call& call = executable.steps.at(0).call;
   EXPECT_EQ(call.inputs[0].dtype, DataType::BFloat16);
   EXPECT_EQ(call.inputs[1].dtype, DataType::Bfp4);
   EXPECT_EQ(call.compute, (kernels::ComputeConfig{.fidelity = kernels::MathFidelity::LoFi, .packer_l1_acc = true}));

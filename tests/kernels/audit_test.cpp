@@ -1,5 +1,5 @@
 // Timing needs no values, so nothing else would notice a kernel that skipped part of its work.
-#include "kernels/audit.h"
+#include "kernels/core/audit.h"
 
 #include <gtest/gtest.h>
 
@@ -7,15 +7,12 @@
 #include <numeric>
 #include <set>
 
-#include "example_calls.h"
+#include "generated/all_ops.h"
+#include "kernels/core/op_types.h"
+#include "tests/kernels/example.h"
 
 namespace tensim::kernels::testing {
 namespace {
-
-template <typename... Kinds>
-bool is(const OpSpec& op) {
-  return (std::holds_alternative<Kinds>(op.params) || ...);
-}
 
 double total(const std::vector<double>& bytes) { return std::accumulate(bytes.begin(), bytes.end(), 0.0); }
 
@@ -25,39 +22,39 @@ double unpadded_bytes(const TensorSpec& tensor) {
 }
 
 // The least that must be written. Most ops make all of their output.
-double bytes_to_write(const OpSpec& op, size_t index) {
-  if (is<UpdateCache, FillCache>(op)) return unpadded_bytes(op.inputs[1]);
-  if (is<SliceWrite>(op)) return unpadded_bytes(op.inputs[0]);
-  if (const auto* halo = std::get_if<Halo>(&op.params)) {
+double bytes_to_write(const DeviceOp& op, size_t index) {
+  if (op.is<UpdateCache, FillCache>()) return unpadded_bytes(op.inputs[1]);
+  if (op.is<SliceWrite>()) return unpadded_bytes(op.inputs[0]);
+  if (const auto* halo = op.as<Halo>()) {
     return static_cast<double>(halo->window.output_pixels() * op.outputs[0].page_size().count);
   }
   return unpadded_bytes(op.outputs[index]);
 }
 
 // The least that must be read, for an input of which only a part is needed.
-std::optional<double> part_to_read(const OpSpec& op, size_t index) {
-  if (is<Slice, PaddedSlice>(op) || (is<Embedding>(op) && index == 1) || (is<GridSample>(op) && index == 0)) {
+std::optional<double> part_to_read(const DeviceOp& op, size_t index) {
+  if (op.is<Slice, PaddedSlice>() || (op.is<Embedding>() && index == 1) || (op.is<GridSample>() && index == 0)) {
     return unpadded_bytes(op.outputs[0]);
   }
-  if (is<UpdateCache>(op) && index == 0) return unpadded_bytes(op.inputs[1]);
+  if (op.is<UpdateCache>() && index == 0) return unpadded_bytes(op.inputs[1]);
   // Of several chips, the middle one is audited. Here that is the receiver.
-  if (is<PointToPoint>(op) || (is<FillCache>(op) && index == 0)) return 0;
-  if (is<Halo>(op)) return unpadded_bytes(op.inputs[0]) / 4;  // A stride of 2 may skip pixels.
-  if (is<Conv2d>(op) && index == 1) return unpadded_bytes(op.inputs[1]);
+  if (op.is<PointToPoint>() || (op.is<FillCache>() && index == 0)) return 0;
+  if (op.is<Halo>()) return unpadded_bytes(op.inputs[0]) / 4;  // A stride of 2 may skip pixels.
+  if (op.is<DeviceConv2d>() && index == 1) return unpadded_bytes(op.inputs[1]);
   return std::nullopt;
 }
 
-void expect_outputs_written_once(const OpSpec& op, const Audit& result) {
+void expect_outputs_written_once(const DeviceOp& op, const Audit& result) {
   for (size_t i = 0; i < op.outputs.size(); ++i) {
     const std::vector<double>& pages = result.written[i];
     EXPECT_LE(std::ranges::max(pages), op.outputs[i].page_size().count + 1e-6) << "a page is written twice";
     EXPECT_GE(total(pages), bytes_to_write(op, i) - 1e-3);
-    if (!is<UpdateCache, FillCache, SliceWrite, Halo>(op))
+    if (!op.is<UpdateCache, FillCache, SliceWrite, Halo>())
       EXPECT_GT(std::ranges::min(pages), 0) << "a page is not written";
   }
 }
 
-void expect_inputs_read(const OpSpec& op, const Audit& result) {
+void expect_inputs_read(const DeviceOp& op, const Audit& result) {
   for (size_t i = 0; i < op.inputs.size(); ++i) {
     const std::optional<double> part = part_to_read(op, i);
     EXPECT_GE(total(result.read[i]), part.value_or(unpadded_bytes(op.inputs[i])) - 1e-3) << "input " << i;
@@ -66,7 +63,7 @@ void expect_inputs_read(const OpSpec& op, const Audit& result) {
 }
 
 // The peaks are the data sheet's: 4096 FLOP a cycle for each core at LoFi, and the DRAM's pins.
-void expect_below_peaks(const OpSpec& op, const sim::RunStats& stats, const sim::Board& on) {
+void expect_below_peaks(const DeviceOp& op, const sim::RunStats& stats, const sim::Board& on) {
   const double flop = 2.0 * 32 * 32 * 32 * static_cast<double>(stats.tiles.matmul);
   const double peak = 4096.0 / (static_cast<int>(op.compute.fidelity) + 1) * static_cast<double>(stats.cores.size());
   EXPECT_LE(flop / stats.duration.count, peak);
@@ -78,11 +75,11 @@ class AuditTest : public ::testing::TestWithParam<std::string> {};
 
 TEST_P(AuditTest, EveryKernelDoesAllOfItsWorkAndBeatsNoPeak) {
   const sim::Board& on = board(GetParam());
-  for (const Example& example : example_calls()) {
+  for (const Example& example : all_examples()) {
     SCOPED_TRACE(example.name);
     sim::TileCounts tiles;
     try {
-      for (const OpSpec& op : device_ops(example.call, on)) {
+      for (const DeviceOp& op : example.launches(on)) {
         SCOPED_TRACE(op_name(op));
         const Audit result = audit(op, on);
         expect_outputs_written_once(op, result);
@@ -105,16 +102,17 @@ INSTANTIATE_TEST_SUITE_P(Boards, AuditTest, ::testing::Values("n150", "p150"),
                          [](const auto& info) { return info.param; });
 
 TEST(AuditTest, TheExamplesReachEveryKindOfOp) {
-  std::set<size_t> kinds;
-  for (const Example& example : example_calls()) {
-    for (const OpSpec& op : device_ops(example.call, board("n150"))) kinds.insert(op.params.index());
+  std::set<const OpType*> reached;
+  for (const Example& example : all_examples()) {
+    for (const DeviceOp& op : example.launches(board("n150"))) reached.insert(op.params.type());
   }
-  // AllReduce and MeshPartition only launch others, and Custom does what its user wrote.
-  EXPECT_EQ(kinds.size() + 3, std::variant_size_v<OpParams>);
+  // Custom does what its user wrote.
+  for (const DeviceOpType* type : device_op_types())
+    EXPECT_EQ(reached.contains(type), type->name != "Custom") << type->name;
 }
 
 TEST(AuditTest, AMatmulThatDividesEvenlyDoesExactlyItsProductsAndReadsEachTileOnce) {
-  const OpSpec op = device_ops(matmul(1024, 512, 2048), board("n150")).at(0);
+  const DeviceOp op = device_ops(matmul(1024, 512, 2048), board("n150")).at(0);
   const Audit result = audit(op, board("n150"));
   EXPECT_EQ(result.stats.tiles.matmul, 32 * 16 * 64);
   EXPECT_EQ(result.stats.dram_read, Bytes(2) * (1024 * 512 + 512 * 2048));

@@ -1,6 +1,8 @@
 #include <gtest/gtest.h>
 
-#include "specs.h"
+#include "kernels/collectives/all_gather/op.h"
+#include "kernels/collectives/point_to_point/op.h"
+#include "tests/kernels/specs.h"
 
 namespace tensim::kernels::testing {
 namespace {

@@ -2,7 +2,8 @@
 #include <gmock/gmock.h>
 
 #include "base/error.h"
-#include "example_calls.h"
+#include "generated/all_ops.h"
+#include "tests/kernels/example.h"
 
 namespace tensim::kernels::testing {
 namespace {
@@ -11,15 +12,15 @@ using ::testing::AllOf;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
-double cycles(const OpSpec& op, const sim::Board& on) { return simulate(op, on).duration.count; }
+double cycles(const DeviceOp& op, const sim::Board& on) { return simulate(op, on).duration.count; }
 
-std::vector<std::string> names(const OpSpec& call, const std::string& on = "n150") {
+std::vector<std::string> names(const Call& call, const std::string& on = "n150") {
   std::vector<std::string> all;
-  for (const OpSpec& op : device_ops(call, board(on))) all.push_back(op_name(op));
+  for (const DeviceOp& op : device_ops(call, board(on))) all.push_back(op_name(op));
   return all;
 }
 
-std::string error_of(const OpSpec& op) {
+std::string error_of(const DeviceOp& op) {
   try {
     simulate(op, board("n150"));
   } catch (const Error& error) {
@@ -32,11 +33,11 @@ TEST(Mechanisms, HalvingDramBandwidthAboutDoublesADecodeMatmul) {
   for (const char* name : {"n150", "p150"}) {
     sim::Board slow = board(name);
     slow.dram.bank_gb_per_s /= 2;
-    const OpSpec interleaved = matmul(32, 4096, 4096, {.fidelity = MathFidelity::LoFi});
-    const OpSpec dram_sharded{Matmul{MatmulConfig{MatmulVariant::DramSharded, {}, 4}},
-                              {by_width(interleaved.inputs[0], {8, 4}), interleaved.inputs[1]},
-                              {by_width(interleaved.outputs[0], {8, 4})},
-                              interleaved.compute};
+    const DeviceOp interleaved = matmul_launch(32, 4096, 4096, {.fidelity = MathFidelity::LoFi});
+    const DeviceOp dram_sharded{Matmul{MatmulConfig{MatmulVariant::DramSharded, {}, 4}},
+                                {by_width(interleaved.inputs[0], {8, 4}), interleaved.inputs[1]},
+                                {by_width(interleaved.outputs[0], {8, 4})},
+                                interleaved.compute};
     EXPECT_NEAR(cycles(dram_sharded, slow) / cycles(dram_sharded, board(name)), 2, 0.15) << name;
     // Interleaved weights do not reach the DRAM's peak on silicon either, so they lose less.
     EXPECT_GT(cycles(interleaved, slow) / cycles(interleaved, board(name)), 1.5) << name;
@@ -44,11 +45,11 @@ TEST(Mechanisms, HalvingDramBandwidthAboutDoublesADecodeMatmul) {
 }
 
 TEST(Mechanisms, ATransposedConvolutionInSlicesReadsEachStoredPixel) {
-  OpSpec call = conv(square_window(1, 511, 2, 1, 1), 128, 64);
+  Call call = conv(square_window(1, 511, 2, 1, 1), 128, 64);
   call.inputs[0] = tiles({1, 1, 256 * 256, 128});
   int64_t covered = 0;
-  for (const OpSpec& op : device_ops(call, board("n150"))) {
-    const auto* const slice = std::get_if<PaddedSlice>(&op.params);
+  for (const DeviceOp& op : device_ops(call, board("n150"))) {
+    const auto* const slice = op.as<PaddedSlice>();
     if (slice == nullptr) continue;
     EXPECT_LE(slice->begins[2], covered);
     covered = slice->ends[2];
@@ -59,7 +60,7 @@ TEST(Mechanisms, ATransposedConvolutionInSlicesReadsEachStoredPixel) {
 
 TEST(Mechanisms, AWindowThatCannotFitIsRefusedWithItsOccupants) {
   const Window window = square_window(1, 113, 112, 1, 0);
-  const OpSpec call{Pool2d{window}, {tiles({1, 1, window.input_pixels(), 32})}, {tiles({1, 1, 4, 32})}};
+  const Call call{Pool2d{window}, {tiles({1, 1, window.input_pixels(), 32})}, {tiles({1, 1, 4, 32})}};
   EXPECT_THAT(
       [&] { device_ops(call, board("n150")); },
       ::testing::ThrowsMessage<Error>(::testing::ContainsRegex("one tile of output.*larger grid.*tensor input 0")));
@@ -68,7 +69,7 @@ TEST(Mechanisms, AWindowThatCannotFitIsRefusedWithItsOccupants) {
 TEST(Mechanisms, ALargeMatmulFollowsItsFidelityAndNotDram) {
   sim::Board fast = board("p150");
   fast.dram.bank_gb_per_s *= 2;
-  OpSpec op = matmul(3200, 2816, 2816, {.fidelity = MathFidelity::HiFi4, .packer_l1_acc = true});
+  DeviceOp op = matmul_launch(3200, 2816, 2816, {.fidelity = MathFidelity::HiFi4, .packer_l1_acc = true});
   const double hifi4 = cycles(op, board("p150"));
   EXPECT_GT(cycles(op, fast) / hifi4, 0.9);
   op.compute.fidelity = MathFidelity::HiFi2;
@@ -76,8 +77,8 @@ TEST(Mechanisms, ALargeMatmulFollowsItsFidelityAndNotDram) {
 }
 
 TEST(Mechanisms, RunsAreDeterministic) {
-  for (const Example& example : example_calls()) {
-    const OpSpec op = device_ops(example.call, board("p100a")).back();
+  for (const Example& example : all_examples()) {
+    const DeviceOp op = example.launches(board("p100a")).back();
     EXPECT_EQ(cycles(op, board("p100a")), cycles(op, board("p100a"))) << example.name;
   }
 }
@@ -115,7 +116,7 @@ TEST(DeviceOps, ASliceThatStartsInsideATileGoesThroughRows) {
 }
 
 TEST(Errors, AnL1OverflowNamesTheOpEachOccupantTheNeedTheLimitAndAFix) {
-  OpSpec op = matmul(2048, 2048, 2048);
+  DeviceOp op = matmul_launch(2048, 2048, 2048);
   MatmulConfig config{MatmulVariant::Multicast2d, {8, 8}, 32, 8, 8, 8, 8, 2, 2};
   op.params = Matmul{config};
   EXPECT_THAT(error_of(op), AllOf(HasSubstr("Matmul of 2048x2048"), HasSubstr("needs 2,228,224 B"),
@@ -127,7 +128,7 @@ TEST(Errors, AnL1OverflowNamesTheOpEachOccupantTheNeedTheLimitAndAFix) {
 }
 
 TEST(Errors, AnIllegalConfigNamesTheRuleThatItBreaks) {
-  OpSpec op = matmul(256, 256, 256);
+  DeviceOp op = matmul_launch(256, 256, 256);
   op.params = Matmul{MatmulConfig{MatmulVariant::Multicast2d, {8, 8}, 3}};
   EXPECT_EQ(error_of(op), "in0_block_w=3 does not divide K in tiles=8");
   op.params = Matmul{MatmulConfig{MatmulVariant::Multicast2d, {8, 8}, 1, 4, 4, 4, 4, 4, 4}};

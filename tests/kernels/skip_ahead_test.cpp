@@ -1,18 +1,19 @@
 // Skipping ahead in a periodic loop gives the full simulation's answer, within 1%.
 #include <gmock/gmock.h>
 
-#include "specs.h"
+#include "generated/all_ops.h"
+#include "tests/kernels/specs.h"
 
 namespace tensim::kernels::testing {
 namespace {
 
-std::vector<OpSpec> long_ops() {
+std::vector<DeviceOp> long_ops() {
   const Shape large = {10'000, 7000};
   const Shape narrow = {401'408, 3};
-  return {matmul(8192, 8192, 4096),
-          matmul(32'768, 1024, 4096),
-          matmul(32, 14'336, 4096),
-          matmul(544, 2048, 65'536),
+  return {matmul_launch(8192, 8192, 4096),
+          matmul_launch(32'768, 1024, 4096),
+          matmul_launch(32, 14'336, 4096),
+          matmul_launch(544, 2048, 65'536),
           {Unary{{{UnaryFunction::Gelu}}}, {tiles(large)}, {tiles(large)}},
           {Binary{BinaryFunction::Multiply}, {tiles(large), tiles({1, 7000})}, {tiles(large)}},
           {Reshape{}, {tiles({544, 65'536})}, {tiles({32, 17, 65'536})}},
@@ -26,7 +27,7 @@ double ratio(auto skipping, auto full) { return (static_cast<double>(skipping) +
 TEST(SkipAhead, StaysWithinOnePercentOfTheFullSimulation) {
   for (const char* name : {"n150", "p150"}) {
     int skipped = 0;
-    for (const OpSpec& op : long_ops()) {
+    for (const DeviceOp& op : long_ops()) {
       SCOPED_TRACE(op_name(op) + " of " + to_string(op.inputs[0].shape) + " on " + name);
       const sim::RunStats full = simulate(op, board(name), {.skip_ahead = false});
       const sim::RunStats fast = simulate(op, board(name));
@@ -44,7 +45,7 @@ TEST(SkipAhead, StaysWithinOnePercentOfTheFullSimulation) {
 }
 
 TEST(SkipAhead, LeavesShortOpsAlone) {
-  const OpSpec op = matmul(512, 1024, 1024);
+  const DeviceOp op = matmul_launch(512, 1024, 1024);
   EXPECT_EQ(simulate(op, board("n150")).duration, simulate(op, board("n150"), {.skip_ahead = false}).duration);
 }
 

@@ -1,7 +1,9 @@
 // Short ways to write the ops that the tests run.
 #pragma once
 
-#include "kernels/ops.h"
+#include "kernels/conv/conv2d/op.h"
+#include "kernels/core/ops.h"
+#include "kernels/matmul/matmul/op.h"
 
 namespace tensim::kernels::testing {
 
@@ -24,8 +26,14 @@ inline TensorSpec by_block(const TensorSpec& tensor, GridSize cores) {
   return sharded(tensor, MemoryLayout::BlockSharded, cores, tensor.rows() / cores.y, tensor.padded_width() / cores.x);
 }
 
-inline OpSpec matmul(int64_t m, int64_t k, int64_t n, ComputeConfig compute = {.fidelity = MathFidelity::HiFi2}) {
+inline Call matmul(int64_t m, int64_t k, int64_t n, ComputeConfig compute = {.fidelity = MathFidelity::HiFi2}) {
   return {Matmul{}, {tiles({m, k}), tiles({k, n})}, {tiles({m, n})}, compute};
+}
+
+// The same as it is, with no config chosen and nothing launched before it.
+inline DeviceOp matmul_launch(int64_t m, int64_t k, int64_t n,
+                              ComputeConfig compute = {.fidelity = MathFidelity::HiFi2}) {
+  return {matmul(m, k, n, compute), Matmul{}};
 }
 
 inline Window square_window(int64_t batch, int64_t side, int64_t kernel, int64_t stride, int64_t pad,
@@ -34,7 +42,7 @@ inline Window square_window(int64_t batch, int64_t side, int64_t kernel, int64_t
   return {batch, axis, axis};
 }
 
-inline OpSpec conv(const Window& window, int64_t in_channels, int64_t out_channels) {
+inline Call conv(const Window& window, int64_t in_channels, int64_t out_channels) {
   return {Conv2d{window},
           {tiles({1, 1, window.input_pixels(), in_channels}),
            tiles(conv_weight_shape(window, in_channels, out_channels)), tiles({1, 1, 1, out_channels})},

@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
-#include "example_calls.h"
-#include "kernels/ops.h"
+#include "kernels/core/ops.h"
 #include "sim/noc/torus.h"
+#include "tests/kernels/example.h"
 
 namespace tensim::kernels::testing {
 namespace {
@@ -53,8 +53,8 @@ void expect_same_traffic(const sim::Timeline& timeline, const sim::RunStats& sta
 
 TEST(Timeline, AddsUpToTheRunsTotalsAndDoesNotChangeThem) {
   const sim::Board board = sim::load_board("n150");
-  for (const Example& example : example_calls()) {
-    for (const OpSpec& op : device_ops(example.call, board)) {
+  for (const Example& example : all_examples()) {
+    for (const DeviceOp& op : example.launches(board)) {
       SCOPED_TRACE(example.name + ", " + op_name(op));
       const sim::RunStats stats = simulate(op, board);
       const auto slowest = static_cast<int>(std::ranges::find(stats.chips, stats.duration, &sim::ChipStats::duration) -

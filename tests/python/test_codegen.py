@@ -113,7 +113,7 @@ def test_the_folder_keeps_its_other_files(backend, own, command, tmp_path):
     assert {path.name for path in out.iterdir()} == {"run", "irs", "tensors", *own}
     assert (out / "irs/notes.txt").read_text() == "mine"
     assert "ttir.linear" in (out / "irs/ttir.mlir").read_text()
-    assert "ttnn.linear" in (out / "irs/ttnn.mlir").read_text()
+    assert "plan.linear" in (out / "irs/ttnn.mlir").read_text()
 
 
 def test_it_overwrites_nothing_that_it_did_not_write(command, tmp_path):

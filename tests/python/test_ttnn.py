@@ -1,10 +1,12 @@
 """TTNN's API on the simulator. tests/ttnn holds it to the real package."""
 
+import inspect
 import json
 import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 import tensim
 import torch
@@ -49,6 +51,30 @@ def test_an_op_needs_live_tensors_on_the_device(device):
     ttnn.deallocate(freed)
     with pytest.raises(RuntimeError, match="deallocated"):
         ttnn.relu(freed)
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        ("ttnn.relu(torch.ones(32, 32))", "ttnn.relu: input_tensor cannot be a torch.Tensor"),
+        ("ttnn.relu(T(32, 32), memory_config=ttnn.bfloat16)", "ttnn.relu: memory_config must be a ttnn.MemoryConfig"),
+        ("ttnn.relu(T(32, 32), colour=1)", "ttnn.relu: the keyword 'colour' is unknown"),
+        ("ttnn.relu(T(32, 32), 1, 2)", "ttnn.relu: it takes 1 positional"),
+        ("ttnn.transformer.concatenate_heads()", "ttnn.transformer.concatenate_heads: the argument .* is missing"),
+    ],
+)
+def test_a_wrong_argument_is_a_type_error_that_names_it(call, words, device):
+    with pytest.raises(TypeError, match=f"^{words}"):
+        eval(call, maker(ttnn, device))
+
+
+def test_functions_have_signatures_and_take_numpys_numbers(device):
+    assert inspect.signature(ttnn.linear).parameters["bias"].kind == inspect.Parameter.KEYWORD_ONLY
+    assert not hasattr(ttnn.experimental, "moe")
+    x = upload(torch.ones(32, 64), device)
+    assert ttnn.to_layout(x, ttnn.TILE_LAYOUT) is x
+    y = ttnn.reshape(x * np.float32(2), [np.int64(64), 32])
+    assert (y.shape, y.device(), ttnn.to_torch(y).unique().tolist()) == ([64, 32], device, [2])
 
 
 def test_a_small_cnn_matches_pytorch():

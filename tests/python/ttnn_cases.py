@@ -88,7 +88,7 @@ ACCEPTED = [
 
 # The real package refuses each too. The words are tensim's.
 REFUSED = {
-    "ttnn.add(T(32, 64), T(32, 96))": "do not broadcast",
+    "ttnn.add(T(32, 64), T(32, 96))": "cannot broadcast",
     "ttnn.add(T(32, 32), T(32, 32, dtype=ttnn.int32))": "integers mix with no other format",
     "ttnn.where(T(32, 32), 1.0, T(32, 32, dtype=ttnn.float32))": "the condition must have the result's format",
     "ttnn.matmul(T(32, 64), T(32, 64))": "width is 64, and the second's height 32",
@@ -103,7 +103,7 @@ REFUSED = {
     "T(1024, 64, memory=shards([512, 64], 4, 2, 'HEIGHT'))": "takes 16 by 1 shards",
     "T(288, 64, memory=shards([288, 64], 9, 1, 'HEIGHT'))": "does not lie within 8x8",
     "ttnn.layer_norm(T(512, 64, memory=shards([512, 64], 4, 2, 'HEIGHT')))": "not height shards",
-    "ttnn.reshape(T(32, 32), [5, 5])": "differ in volume",
+    "ttnn.reshape(T(32, 32), [5, 5])": "the numbers of elements differ",
     "ttnn.pad(T(32, 32), [(1, 0), (0, 0)], 0.0)": "cannot be padded in front",
     "ttnn.embedding(T(1, 32, dtype=ttnn.int32), T(100, 64, layout=RM))": "must be uint32",
     "ttnn.gather(T(8, 64), 1, T(8, 3, dtype=ttnn.int32))": "must be uint32",

@@ -1,6 +1,7 @@
 #include "runtime/device_profile/op_specs.h"
 
-#include "kernels/ops.h"
+#include "generated/all_ops.h"
+#include "kernels/core/ops.h"
 #include "runtime/simulate/op_batch.h"
 #include "support.h"
 
@@ -22,7 +23,7 @@ std::vector<RowSpec> read_rows(const std::vector<SampleRow>& rows) {
 }
 
 // The last row's op, which the kernels must accept.
-OpSpec last_op(const std::vector<SampleRow>& rows) {
+DeviceOp last_op(const std::vector<SampleRow>& rows) {
   const RowSpec spec = read_rows(rows).back();
   if (!spec.op) throw Error("{}", spec.remark);
   OpBatch batch;
@@ -33,7 +34,7 @@ OpSpec last_op(const std::vector<SampleRow>& rows) {
 
 template <typename Params>
 Params params_of(const SampleRow& row) {
-  return std::get<Params>(last_op({row}).params);
+  return *last_op({row}).as<Params>();
 }
 
 std::string sharded_output(int last_x, int last_y, int height, int width) {
@@ -49,7 +50,7 @@ SampleTensor row_major(std::string sizes, std::string memory = "DRAM_INTERLEAVED
 
 TEST(RowShards, ComeFromTheRowThatProducedTheTensor) {
   const SampleTensor shards{"1,1,512,64", "L1_HEIGHT_SHARDED"};
-  const OpSpec op = last_op(
+  const DeviceOp op = last_op(
       {{"InterleavedToShardedDeviceOperation", sharded_output(1, 1, 128, 64), {{"1,1,512,64"}, shards}, {shards}, 4},
        {"ShardedToInterleavedDeviceOperation", "", {{"2,8,32,64", "L1_HEIGHT_SHARDED"}}, {{"2,8,32,64"}}, 4}});
   EXPECT_TRUE(op.inputs.at(0).memory.shard == (ShardSpec{{{{0, 0}, {1, 1}}}, 128, 64}));
@@ -67,7 +68,7 @@ TEST(RowShards, AreEvenOverTheCoreCountWithoutAProducer) {
 }
 
 TEST(RowMatmul, DramShardedTakesItsShardsFromTheConfigAndTheBanks) {
-  const OpSpec op =
+  const DeviceOp op =
       last_op({{"MatmulDeviceOperation",
                 "'program_config': "
                 "'MatmulMultiCoreReuseMultiCastDRAMShardedProgramConfig(in0_block_w=2;per_core_M=1;per_core_N=3;fused_"
@@ -80,7 +81,7 @@ TEST(RowMatmul, DramShardedTakesItsShardsFromTheConfigAndTheBanks) {
                 "1",
                 "1",
                 "HiFi3"}});
-  EXPECT_EQ(std::get<Matmul>(op.params).config->variant, MatmulVariant::DramSharded);
+  EXPECT_EQ(op.as<Matmul>()->config->variant, MatmulVariant::DramSharded);
   EXPECT_TRUE(op.compute == (ComputeConfig{MathFidelity::HiFi3, true, true}));
   EXPECT_EQ(op.inputs[0].memory.shard->width, 2 * 32);
   EXPECT_EQ(op.inputs[1].memory.shard->width, 1536 / 12);
@@ -88,7 +89,7 @@ TEST(RowMatmul, DramShardedTakesItsShardsFromTheConfigAndTheBanks) {
 }
 
 TEST(RowMatmul, AnOldConfigIsOneBlockToACoreAndAPreallocatedOutputIsNoBias) {
-  const OpSpec op = last_op(
+  const DeviceOp op = last_op(
       {{"Matmul",
         "'program_config': "
         "'MatmulMultiCoreReuseMultiCastProgramConfig(compute_with_storage_grid_size=4-2;in0_block_w=2;out_subblock_h=1;"
@@ -96,7 +97,7 @@ TEST(RowMatmul, AnOldConfigIsOneBlockToACoreAndAPreallocatedOutputIsNoBias) {
         "UnaryOpType::GELU;param={1}))'",
         {{"1,1,256,128"}, {"1,1,128,256"}, {"1,1,256,256"}},
         {{"1,1,256,256"}}}});
-  const auto& matmul = std::get<Matmul>(op.params);
+  const auto& matmul = *op.as<Matmul>();
   EXPECT_TRUE(matmul.config == (MatmulConfig{MatmulVariant::Multicast2d, {4, 2}, 2, 4, 2, 4, 2, 1, 2, false, true}));
   EXPECT_TRUE(matmul.activation == (Activation{UnaryFunction::Gelu, {}, true}));
   EXPECT_EQ(op.inputs.size(), 2);
@@ -122,13 +123,13 @@ TEST(RowConv, AHaloLearnsItsSplitFromAnOldConvolution) {
        {gathered, {"1,1,288,32"}},
        {{"1,1,256,32", "L1_HEIGHT_SHARDED"}},
        8}};
-  const OpSpec op = last_op(rows);
-  const auto& conv = std::get<Conv2d>(op.params);
+  const DeviceOp op = last_op(rows);
+  const auto& conv = *op.as<DeviceConv2d>();
   EXPECT_TRUE(conv.window == (Window{1, {16, 3, 1, 1, 1, 1}, {16, 3, 1, 1, 1, 1}}));
   EXPECT_EQ(conv.activation->function, UnaryFunction::Relu);
-  EXPECT_EQ(conv.blocks->split_reader, false);
+  EXPECT_EQ(conv.blocks.split_reader, false);
   EXPECT_EQ(op.inputs[0].memory.shard->height, 108);
-  EXPECT_EQ(std::get<Halo>(read_rows(rows)[0].op->params).output_rows_per_core, 256 / 4);
+  EXPECT_EQ(read_rows(rows)[0].op->as<Halo>()->output_rows_per_core, 256 / 4);
 }
 
 TEST(RowConv, ATransposedConvolutionIsFoundFromItsOutput) {
@@ -143,30 +144,31 @@ TEST(RowConv, ATransposedConvolutionIsFoundFromItsOutput) {
                                    {gathered, {"1,1,128,32"}},
                                    {{"1,1,256,32", "L1_HEIGHT_SHARDED"}}}})
                            .front();
-  EXPECT_TRUE(std::get<Halo>(halo.op->params).window.height == (WindowAxis{15, 2, 1, 1, 1, 1}));
+  EXPECT_TRUE(halo.op->as<Halo>()->window.height == (WindowAxis{15, 2, 1, 1, 1, 1}));
   EXPECT_THAT(halo.remark, HasSubstr("transposed"));
   EXPECT_GT(simulate(*halo.op, n150()).transfers, 0);
 }
 
 TEST(RowConv, CeilModeIsFoundFromThePoolsOutput) {
-  const auto pool = params_of<Pool2d>(
+  const auto pool = params_of<DevicePool2d>(
       {"Pool2D",
        "'pool_type_': 'Pool2DType::AVG_POOL2D'; 'sliding_window_config_': 'SlidingWindowConfig(batch_size=1; "
        "input_hw=(8;8); window_hw=(3;3); stride_hw=(2;2); padding=((0; 0); (0; 0)))'",
        {row_major("1,1,81,32", "L1_HEIGHT_SHARDED")},
        {row_major("1,1,16,32", "L1_HEIGHT_SHARDED")},
        1});
-  EXPECT_TRUE(pool.average && pool.after_halo);
+  EXPECT_TRUE(pool.average);
   EXPECT_EQ(pool.window.height.output(), 4);
 }
 
 TEST(RowEltwise, ScalarsAndCompoundFunctions) {
   const SampleTensor x{"1,1,64,64"};
-  const OpSpec scaled = last_op({{"BinaryNgDeviceOperation",
-                                  "'binary_op_type': 'BinaryOpType::MUL'; 'scalar': '0.5'; 'is_sfpu': 'TRUE'",
-                                  {x, x},
-                                  {x}}});
-  EXPECT_TRUE(scaled.params == OpParams(Binary{.function = BinaryFunction::Multiply, .scalar = 0.5, .on_sfpu = true}));
+  const DeviceOp scaled = last_op({{"BinaryNgDeviceOperation",
+                                    "'binary_op_type': 'BinaryOpType::MUL'; 'scalar': '0.5'; 'is_sfpu': 'TRUE'",
+                                    {x, x},
+                                    {x}}});
+  EXPECT_TRUE(scaled.params ==
+              Params<DeviceOpType>(Binary{.function = BinaryFunction::Multiply, .scalar = 0.5, .on_sfpu = true}));
   EXPECT_EQ(scaled.inputs.size(), 1);
   EXPECT_TRUE(params_of<Binary>(
                   {"BinaryDeviceOperation", "'binary_op_type': 'BinaryOpType::SQUARED_DIFFERENCE'", {x, x}, {x}}) ==
@@ -214,20 +216,20 @@ TEST(RowShapes, SizesThatTheOldestFilesPadAreFoundFromTheOtherTensor) {
 TEST(RowNorm, AResidualIsToldFromAWeightByItsShape) {
   const SampleTensor x{"1,1,32,256"};
   const SampleTensor weight{"1,1,32[1],256"};
-  EXPECT_TRUE(params_of<LayerNorm>({"LayerNorm", "'norm_type': 'LayerNormType::RMSNORM'", {x, weight}, {x}}) ==
-              (LayerNorm{.rms = true, .has_weight = true}));
-  EXPECT_TRUE(params_of<LayerNorm>({"LayerNorm", "", {x, x, weight}, {x}}) ==
-              (LayerNorm{.has_residual = true, .has_weight = true}));
+  const DeviceOp weighted = last_op({{"LayerNorm", "'norm_type': 'LayerNormType::RMSNORM'", {x, weight}, {x}}});
+  EXPECT_TRUE(weighted.as<LayerNorm>()->rms && weighted.has(LayerNorm::Weight) && !weighted.has(LayerNorm::Residual));
+  const DeviceOp added = last_op({{"LayerNorm", "", {x, x, weight}, {x}}});
+  EXPECT_TRUE(added.has(LayerNorm::Residual) && added.has(LayerNorm::Weight) && !added.has(LayerNorm::Bias));
 }
 
 TEST(RowNorm, AShardedConfigGivesTheShards) {
   const SampleTensor x{"1,1,32,1024", "L1_WIDTH_SHARDED"};
-  const OpSpec op = last_op({{"LayerNormDeviceOperation",
-                              "'program_config': "
-                              "'LayerNormShardedMultiCoreProgramConfig(compute_with_storage_grid_size=(x=4;y=2);"
-                              "subblock_w=2;block_h=1;block_w=4;inplace=0)'",
-                              {x},
-                              {x}}});
+  const DeviceOp op = last_op({{"LayerNormDeviceOperation",
+                                "'program_config': "
+                                "'LayerNormShardedMultiCoreProgramConfig(compute_with_storage_grid_size=(x=4;y=2);"
+                                "subblock_w=2;block_h=1;block_w=4;inplace=0)'",
+                                {x},
+                                {x}}});
   EXPECT_TRUE(op.outputs[0].memory.shard == (ShardSpec{{{{0, 0}, {3, 1}}}, 32, 128}));
 }
 
@@ -247,15 +249,15 @@ TEST(RowAttention, ADecodeLayerRunsUnderItsOldAndNewNames) {
       last_op({{"RotaryEmbeddingLlama", "", {heads, turn, turn, {"1,1,256,32", "L1_HEIGHT_SHARDED"}}, {heads}, 8}})
           .inputs.size(),
       4);
-  const OpSpec update = last_op({{"PagedUpdateCacheDeviceOperation", "", {cache, kv, positions, pages}, {}, 8}});
+  const DeviceOp update = last_op({{"PagedUpdateCacheDeviceOperation", "", {cache, kv, positions, pages}, {}, 8}});
   EXPECT_EQ(update.inputs.size(), 3);
   EXPECT_TRUE(update.outputs.at(0) == update.inputs[0]);
   for (const char* name : {"SdpaDecodeDeviceOperation", "ScaledDotProductAttentionDecode"}) {
-    const OpSpec op = last_op({{name,
-                                "'paged_attention': 'true'; 'cur_pos': '{5; 90}'; 'k_chunk_size': '64'",
-                                {heads, cache, cache, positions, pages},
-                                {{"1,8,32[4],64"}}}});
-    EXPECT_TRUE(op.params == OpParams(SdpaDecode{.position = 90, .paged = true, .k_chunk = 64}));
+    const DeviceOp op = last_op({{name,
+                                  "'paged_attention': 'true'; 'cur_pos': '{5; 90}'; 'k_chunk_size': '64'",
+                                  {heads, cache, cache, positions, pages},
+                                  {{"1,8,32[4],64"}}}});
+    EXPECT_TRUE(op.params == Params<DeviceOpType>(SdpaDecode{.position = 90, .paged = true, .k_chunk = 64}));
     EXPECT_EQ(op.inputs.size(), 3);
   }
   EXPECT_TRUE(params_of<ConcatHeads>(
@@ -281,7 +283,7 @@ TEST(Rows, OfTheOtherKindsBecomeOpsThatTheKernelsAccept) {
   const SampleTensor x{"1,2,64,64"};
   const SampleTensor channel{"1,2,32[1],32[1]"};
   const SampleTensor indices{"1,2,64,64", "DRAM_INTERLEAVED", "UINT32"};
-  const std::vector<std::pair<SampleRow, OpParams>> cases = {
+  const std::vector<std::pair<SampleRow, Params<DeviceOpType>>> cases = {
       {{"PadDeviceOperation",
         "'input_tensor_start': 'Shape([0; 1; 0; 0])'",
         {row_major("1,8,8,16")},

@@ -5,6 +5,8 @@
 #include <limits>
 #include <nlohmann/json.hpp>
 
+#include "generated/all_ops.h"
+#include "kernels/matmul/matmul/op.h"
 #include "runtime/profile/profile_file.h"
 #include "support.h"
 
@@ -17,8 +19,8 @@ using test::error_of;
 using testing::HasSubstr;
 
 compiler::Step unary_step(UnaryFunction function, const Shape& shape, const std::string& name) {
-  const OpSpec op{Unary{{{function}}}, {{shape}}, {{shape}}};
-  return {.ttnn_op = "ttnn.unary", .source = {name, "model.mlir:7"}, .call = op, .device_ops = {op}};
+  const DeviceOp op{Unary{{{function}}}, {{shape}}, {{shape}}};
+  return {.ttnn_op = "ttnn.unary", .source = {name, "model.mlir:7"}, .call = {op, *op.as<Unary>()}, .device_ops = {op}};
 }
 
 compiler::Executable three_ops() {
@@ -127,8 +129,8 @@ TEST_F(SavedProfile, LoadsBackWholeWithEveryKindOfOp) {
                            Layout::Tile,
                            {BufferType::L1, MemoryLayout::BlockSharded, ShardSpec{{{{1, 2}, {3, 4}}}, 32, 64, true}},
                            {64, 64}};
-  boost::mp11::mp_for_each<OpParams>([&](const auto& params) {
-    Simulation& simulation = profile_.simulations.emplace_back(OpSpec{params, {sharded}, {sharded}});
+  boost::mp11::mp_for_each<AllDeviceOps>([&](const auto& params) {
+    Simulation& simulation = profile_.simulations.emplace_back(DeviceOp{params, {sharded}, {sharded}});
     if (group_of(simulation.spec) != nullptr) simulation.stats.chips.resize(1);
   });
   profile_.simulations.push_back(
@@ -158,8 +160,22 @@ TEST_F(SavedProfile, OfVersion2StillOpensWhole) {
   const Profile loaded = load_profile(path);
   nlohmann::json old = nlohmann::json::parse(std::ifstream(path));
   old.erase("version");
-  for (const nlohmann::json& change : nlohmann::json::diff(old, nlohmann::json::parse(serialize(loaded))))
-    EXPECT_EQ(change["op"], "add") << change;
+  // These say nothing that a device op of version 3 does not: a norm's operands have names, and the rest never varied.
+  const auto has_moved = testing::ContainsRegex("/(LayerNorm/has_[a-z]+|Conv2d/tuning|Pool2d/after_halo)$");
+  for (const nlohmann::json& change : nlohmann::json::diff(old, nlohmann::json::parse(serialize(loaded)))) {
+    if (change["op"] != "add") EXPECT_THAT(change["path"].get<std::string>(), has_moved) << change;
+  }
+}
+
+TEST_F(SavedProfile, OfVersion2KeepsWhichOperandsANormHad) {
+  const TensorSpec x{{32, 64}};
+  nlohmann::json old = nlohmann::json::parse(serialize(DeviceOp{LayerNorm{}, {x, x}, {x}}));
+  old.erase("omitted");
+  old["version"] = 2;
+  old["params"]["LayerNorm"].update({{"has_residual", false}, {"has_weight", false}, {"has_bias", true}});
+  const DeviceOp op = parse_spec(old.dump(), "SPEC");
+  EXPECT_TRUE(op.has(LayerNorm::Bias) && !op.has(LayerNorm::Weight) && !op.has(LayerNorm::Residual));
+  EXPECT_TRUE(parse_spec(serialize(op), "SPEC") == op);
 }
 
 TEST_F(SavedProfile, DamageIsNamedWithItsPlace) {

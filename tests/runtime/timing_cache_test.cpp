@@ -1,6 +1,7 @@
 #include "runtime/simulate/timing_cache.h"
 
 #include "base/files.h"
+#include "kernels/memory/to_memory/op.h"
 #include "runtime/profile/run_stats_json.h"
 #include "runtime/simulate/simulations.h"
 #include "sim/board/board_changes.h"
@@ -13,10 +14,10 @@ namespace fs = std::filesystem;
 
 class Cache : public testing::Test {
  protected:
-  static kernels::OpSpec copy_of(int64_t rows) { return {kernels::ToMemory{}, {{{rows, 64}}}, {{{rows, 64}}}}; }
+  static kernels::DeviceOp copy_of(int64_t rows) { return {kernels::ToMemory{}, {{{rows, 64}}}, {{{rows, 64}}}}; }
 
   // How many of them had to be simulated.
-  size_t simulate(const std::vector<kernels::OpSpec>& ops, const sim::Board& board) {
+  size_t simulate(const std::vector<kernels::DeviceOp>& ops, const sim::Board& board) {
     size_t simulated = 0;
     Simulations simulations(board, {2, [&](size_t, size_t total) { simulated = total; }}, {folder_.path(), board});
     for (const Outcome* outcome : simulations.simulate(ops)) EXPECT_TRUE(outcome->stats) << outcome->failure;

@@ -11,7 +11,7 @@ from conftest import HERE, ROOT
 from tensim import ttnn
 from ttnn_cases import ACCEPTED, REFUSED
 
-OURS_ALONE = {"profile", "Any", "UNARY", "BINARY", "REDUCTIONS"}
+OURS_ALONE = {"profile", "Any"}
 # Each family of ours is one function, which takes the keywords of them all.
 SHARED_KEYWORDS = {"fast_and_approximate_mode", "rounding_mode", "dtype", "compute_kernel_config", "activations"}
 SHARED_KEYWORDS |= {"output_padding", "mirror_kernel", "slice_config", "dram_slice_config"}
@@ -23,6 +23,10 @@ def exported():
         functions = vars(getattr(ttnn, module)).items()
         names |= {f"{module}.{name}": each for name, each in functions if getattr(each, "__wrapped__", None)}
     return {name: thing for name, thing in names.items() if name not in OURS_ALONE}
+
+
+def is_binary(function):
+    return "input_tensor_a_activations" in inspect.signature(function).parameters
 
 
 @pytest.fixture(scope="module")
@@ -53,7 +57,7 @@ def test_every_name_and_keyword_is_ttnns(answers):
     assert [name for name, words in keywords.items() if words is None] == []
     unknown = {}
     for name, thing in exported().items():
-        if inspect.isfunction(thing) and name not in ttnn.BINARY and "kwargs" not in keywords[name]:
+        if inspect.isfunction(thing) and not is_binary(thing) and "kwargs" not in keywords[name]:
             kinds = inspect.signature(thing).parameters.items()
             own = {word for word, each in kinds if each.kind == each.KEYWORD_ONLY}
             unknown[name] = own - set(keywords[name]) - SHARED_KEYWORDS

@@ -61,12 +61,12 @@ def listed(result):
 
 
 def simulate(key, function, args, kwargs):
-    entries = state.device.recording.sections[-1].entries
-    before = len(entries)
+    device = state.device.native
+    before = device.steps()
     result = function(*args, **kwargs)
-    plans = [state.device.plan(ttnn.recording.to_json(entry["call"])) for entry in entries[before:]]
-    launches = [next(iter(op["params"])) for plan in plans for op in plan["launches"]]
-    scratch = max((plan["scratch"] for plan in plans), default=0)
+    plans = [device.plan_of_step(step) for step in range(before, device.steps())]
+    launches = [name for names, _ in plans for name in names]
+    scratch = max((needed for _, needed in plans), default=0)
     state.calls.setdefault(key, {"outputs": listed(result), "launches": launches, "scratch": scratch})
     return result
 

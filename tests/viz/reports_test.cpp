@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <sstream>
 
+#include "kernels/matmul/matmul/op.h"
 #include "viz/op_words.h"
 #include "viz/reports/board_report.h"
 #include "viz/reports/compare_report.h"
@@ -28,7 +29,7 @@ std::string awkward_name() { return "model.\x1b[2J" + std::string(300, 'n') + ".
 
 runtime::Profile sample_profile() {
   const kernels::TensorSpec tensor{{1, 64}};
-  const kernels::OpSpec op{kernels::Matmul{}, {tensor, tensor}, {tensor}};
+  const kernels::DeviceOp op{kernels::Matmul{}, {tensor, tensor}, {tensor}};
   return {.model = awkward_name(),
           .board = {"n150", "wormhole_b0", {8, 8}, 1000, Bytes(1000)},
           .total_ns = 2e6,

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "kernels/conv/halo/op.h"
+#include "kernels/matmul/matmul/op.h"
 #include "runtime/profile/op_text.h"
 #include "runtime/profile/profile_file.h"
 #include "viz/exports/exports.h"
@@ -72,16 +74,12 @@ std::string window_text(const Window& window) {
       height.pad_after, width.pad_before, width.pad_after, height.dilation, width.dilation);
 }
 
-std::string attributes(const OpSpec& op, GridSize grid) {
+std::string attributes(const DeviceOp& op, GridSize grid) {
   std::string text = "{";
-  if (const auto* matmul = std::get_if<Matmul>(&op.params); matmul != nullptr && matmul->config)
+  if (const auto* matmul = op.as<Matmul>(); matmul != nullptr && matmul->config)
     text += fmt::format("'program_config': '{}'; ", config_text(*matmul->config));
-  std::visit(
-      [&](const auto& params) {
-        if constexpr (requires { window_text(params.window); })
-          text += fmt::format("'sliding_window_config': '{}'; ", window_text(params.window));
-      },
-      op.params);
+  if (const Window* window = op.is<Halo>() ? &op.as<Halo>()->window : window_of(op))
+    text += fmt::format("'sliding_window_config': '{}'; ", window_text(*window));
   return text + fmt::format("'worker_grid': '{{[(x=0;y=0) - (x={};y={})]}}'}}", grid.x - 1, grid.y - 1);
 }
 

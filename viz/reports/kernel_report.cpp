@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "kernels/custom/custom/op.h"
 #include "viz/op_words.h"
 #include "viz/reports/explain_report.h"
 #include "viz/reports/run_report.h"
@@ -40,9 +41,7 @@ std::string kernel_report(const runtime::Profile& profile, const std::vector<ana
   std::set<size_t> shown;
   for (runtime::ProfiledOp op : profile.ops) {
     const runtime::Simulation& simulation = profile.simulation_of(op);
-    if (!std::holds_alternative<kernels::Custom>(simulation.spec.params) || shown.size() == top ||
-        !shown.insert(op.simulation).second)
-      continue;
+    if (!simulation.spec.is<kernels::Custom>() || shown.size() == top || !shown.insert(op.simulation).second) continue;
     op.bound = bound(runtime::utilization(simulation.stats), simulation.kernel_ns, 0);
     text +=
         '\n' +

@@ -1,7 +1,7 @@
 // The chip's tiles and the links between them, coloured by what they do in the selected op.
 #pragma once
 
-#include "kernels/common/shards.h"
+#include "kernels/core/shards.h"
 #include "viz/viewer/core_time.h"
 #include "viz/viewer/session.h"
 

@@ -7,7 +7,7 @@
 namespace tensim::viz {
 namespace {
 
-const kernels::TensorSpec& tensor_of(const kernels::OpSpec& op, size_t index) {
+const kernels::TensorSpec& tensor_of(const kernels::DeviceOp& op, size_t index) {
   return index < op.outputs.size() ? op.outputs[index] : op.inputs[index - op.outputs.size()];
 }
 
@@ -102,7 +102,7 @@ void draw_banks(const Session& session) {
 
 }  // namespace
 
-void GridPanel::choose_tensor(const kernels::OpSpec& op) {
+void GridPanel::choose_tensor(const kernels::DeviceOp& op) {
   for (size_t index = 0; index < op.outputs.size() + op.inputs.size(); ++index) {
     const kernels::TensorSpec& tensor = tensor_of(op, index);
     const bool is_output = index < op.outputs.size();
@@ -143,7 +143,7 @@ void GridPanel::draw(Session& session) {
     step_ = session.step();
     state_ = timeline_ ? std::optional(ChipState(*timeline_, step_)) : std::nullopt;
   }
-  const kernels::OpSpec& op = session.simulation().spec;
+  const kernels::DeviceOp& op = session.simulation().spec;
   if (tensor_ >= op.outputs.size() + op.inputs.size()) tensor_ = 0;
   const ShownTensor tensor(tensor_of(op, tensor_));
   Box box = remaining();

@@ -13,7 +13,7 @@ class GridPanel {
 
  private:
   void draw_side(Session& session, const ShownTensor& tensor);
-  void choose_tensor(const kernels::OpSpec& op);
+  void choose_tensor(const kernels::DeviceOp& op);
 
   std::shared_ptr<const sim::Timeline> timeline_;
   std::optional<int> step_;

@@ -78,7 +78,7 @@ LogicalResult check_argument_attributes(FuncOp function) {
 }
 
 mlir::OwningOpRef<ModuleOp> import_graph(const GraphText& graph, MLIRContext& context, ImportMode mode) {
-  context.loadDialect<mlir::func::FuncDialect, ttcore::TTCoreDialect, ttir::TTIRDialect, ttnn::TTNNDialect>();
+  context.loadDialect<mlir::func::FuncDialect, ttcore::TTCoreDialect, ttir::TTIRDialect, plan::PlanDialect>();
   context.allowUnregisteredDialects();
   const mlir::OwningOpRef<ModuleOp> file =
       parse(prepare_text(graph.text, graph.name), graph.name, graph.generated, context);

@@ -37,7 +37,7 @@ LogicalResult check_types(FuncOp function, ImportMode mode) {
   int faults = 0;
   const auto check = [&](Value value, Location place, const llvm::Twine& what) {
     auto tensor = dyn_cast<RankedTensorType>(value.getType());
-    if (tensor && (mode == ImportMode::Model || !llvm::isa_and_present<ttnn::LayoutAttr>(tensor.getEncoding()))) {
+    if (tensor && (mode == ImportMode::Model || !llvm::isa_and_present<plan::LayoutAttr>(tensor.getEncoding()))) {
       value.setType(tensor.dropEncoding());
     }
     const std::optional<std::string> fault = fault_of(value.getType());

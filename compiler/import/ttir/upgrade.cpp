@@ -126,7 +126,7 @@ LogicalResult upgrade_ops(FuncOp function, ImportMode mode) {
     const StringRef name = op.getName().getStringRef();
     if (name == "tensor.empty" || name == "ttcore.optimization_barrier" || name.starts_with(kRawPrefix)) {
       valid &= succeeded(upgrade(&op, op.getName().stripDialect()));
-    } else if (!isa<ttir::EmptyOp>(op) && (mode == ImportMode::Model || !name.starts_with("ttnn."))) {
+    } else if (!isa<ttir::EmptyOp>(op) && (mode == ImportMode::Model || !name.starts_with("plan."))) {
       valid &= succeeded(refuse(&op));
     }
   }

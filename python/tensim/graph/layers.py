@@ -22,7 +22,7 @@ def matmul(a: Value, b: Value, bias: Value | None = None) -> Value:
     return product if bias is None else elementwise.add(product, bias)
 
 
-def _norm(name: str, x: Value, weight: Value | None, bias: Value | None, **attributes: Attribute) -> Value:
+def norm(name: str, x: Value, weight: Value | None, bias: Value | None, **attributes: Attribute) -> Value:
     operands = [x, weight, bias]
     present = [elementwise.like(operand, x) for operand in operands if operand is not None]
     segments = [int(operand is not None) for operand in operands]
@@ -31,16 +31,11 @@ def _norm(name: str, x: Value, weight: Value | None, bias: Value | None, **attri
 
 def layer_norm(x: Value, shape: Sequence[int], weight: Value | None, bias: Value | None, epsilon: float) -> Value:
     """Over the last dimensions, which are `shape`."""
-    return _norm("layer_norm", x, weight, bias, normalized_shape=list(shape), epsilon=float(epsilon))
+    return norm("layer_norm", x, weight, bias, normalized_shape=list(shape), epsilon=float(epsilon))
 
 
 def rms_norm(x: Value, shape: Sequence[int], weight: Value | None, epsilon: float) -> Value:
-    return _norm("rms_norm", x, weight, None, normalized_shape=list(shape), epsilon=float(epsilon))
-
-
-def group_norm(x: Value, groups: int, weight: Value | None, bias: Value | None, epsilon: float) -> Value:
-    """Channels are the second dimension."""
-    return _norm("group_norm", x, weight, bias, num_groups=groups, channel_dim=1, epsilon=float(epsilon))
+    return norm("rms_norm", x, weight, None, normalized_shape=list(shape), epsilon=float(epsilon))
 
 
 def batch_norm(

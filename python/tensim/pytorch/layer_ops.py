@@ -61,15 +61,18 @@ def _rms_norm(op: Op) -> Value:
     return layers.rms_norm(op.x, op["normalized_shape"], op["weight"], epsilon)
 
 
-def _group_norm(op: Op) -> Value:
-    return layers.group_norm(op.x, op.get("num_groups", op.get("group")), op["weight"], op["bias"], op["eps"])
+def _group_norm(op: Op, groups: int | None = None) -> Value:
+    groups = groups or op.get("num_groups", op.get("group"))
+    return layers.norm(
+        "group_norm", op.x, op["weight"], op["bias"], num_groups=groups, channel_dim=1, epsilon=float(op["eps"])
+    )
 
 
 def _batch_norm(op: Op) -> Value | None:
     if op.get("training", False):
         # PyTorch spells an instance norm so.
         is_per_plane = op.get("running_mean") is None and op.x.shape[0] == 1
-        return layers.group_norm(op.x, op.x.shape[1], op["weight"], op["bias"], op["eps"]) if is_per_plane else None
+        return _group_norm(op, op.x.shape[1]) if is_per_plane else None
     return layers.batch_norm(op.x, op["weight"], op["bias"], op["running_mean"], op["running_var"], op["eps"])
 
 

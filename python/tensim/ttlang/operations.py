@@ -6,24 +6,20 @@ import importlib
 import io
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 from unittest import mock
 
 import torch
 from ttl.sim import dfb, program, ttl, ttnnsim
 
-from tensim import ttnn
+from tensim import _native, ttnn
 from tensim.errors import Error
 from tensim.ttlang import expressions, tensors
 from tensim.ttlang.record import Record, place_text, user_place
 from tensim.ttlang.threads import Layout, Region, Thread
-from tensim.ttnn.calls import compute, op_spec
-from tensim.ttnn.memory import Json, Spec
-from tensim.ttnn.recording import Step, to_json
+from tensim.ttnn.memory import Fields
 
 _ROLES = ("Compute", "Reader", "Writer")
-_FILLER = Spec(ttnn.Shape([32, 32]), ttnn.bfloat16, ttnn.TILE_LAYOUT)
 _copies = importlib.import_module("ttl.sim.copy")
 _running: list[Thread] = []
 
@@ -89,37 +85,29 @@ def _one_chips(given: Any, originals: dict[int, Any]) -> Any:
     return part
 
 
-def _bystanders(operands: Sequence[Any]) -> list[Json]:
+def _bystanders(operands: Sequence[Any]) -> list[Fields]:
     footprint = tensors.device().native.footprint
     return [
         {
             "name": getattr(tensor, "_name", f"{list(tensor.shape)} of the script"),
             "pages": 1,
-            "page_size": footprint(to_json(twin.spec.json())),
+            "page_size": footprint(twin.native),
         }
         for tensor, twin in tensors.tensors_in_l1()
         if not any(tensor is operand for operand in operands)
     ]
 
 
-def _launch(record: Record, originals: Mapping[int, Any], config: Any, location: str) -> None:
+def _launch(record: Record, originals: Mapping[int, Any], compute: Fields, location: str) -> None:
     device, sides = tensors.device(), record.operands()
     operands = {key: originals.get(key, tensor) for key, (_, tensor) in record.tensors.items()}
-    inputs, outputs = ([tensors.twin_of(operands[key]) for key in side] for side in sides)
+    inputs, outputs = ([tensors.twin_of(operands[key]).native for key in side] for side in sides)
     keys: list[int | None] = []
     for side in sides:
         keys += side or [None]
     params = record.params(keys, _bystanders(list(operands.values())))
-    read, written = ([each.spec for each in side] or [_FILLER] for side in (inputs, outputs))
-    call = op_spec({"Custom": params}, read, written, config)
-    device.native.check(to_json(call))
-    numbers = {
-        name: [each.view.contents.number for each in side] for name, side in (("inputs", inputs), ("outputs", outputs))
-    }
-    entry: Json = {"ttnn_op": "ttnn.generic_op", "call": call, "name": record.name, "location": location, **numbers}
-    entry |= {"details": None, "approximation": ""}
-    device.recording.add(Step(entry, "", "", [], []), traced=False)
-    device.recording.sections[-1].uploaded.difference_update(numbers["outputs"])
+    caller = _native.Caller("ttnn.generic_op", record.name, location, "", False)
+    device.native.launch_kernels(params, inputs, outputs, compute, caller)
 
 
 def _timed(run: Callable[..., Any], name: str, options: Mapping[str, Any], with_values: bool) -> Callable[..., Any]:
@@ -127,8 +115,8 @@ def _timed(run: Callable[..., Any], name: str, options: Mapping[str, Any], with_
         types = [tensors.data_type(each) for each in (*args, *kwargs.values()) if isinstance(each, ttnnsim.Tensor)]
         wide = options.get("fp32_dest_acc_en")
         wide = ttnn.float32 in types if wide is None else wide
-        config = replace(compute(wide=wide), dst_full_sync_en=bool(options.get("dst_full_sync_en")))
-        record = Record(name.lstrip("_"), (4 if wide else 8) * (2 if config.dst_full_sync_en else 1))
+        compute = {"fp32_dest_acc": wide, "dst_full_sync": bool(options.get("dst_full_sync_en"))}
+        record = Record(name.lstrip("_"), (4 if wide else 8) * (2 if compute["dst_full_sync"] else 1))
         originals: dict[int, Any] = {}
         parts = (
             [_one_chips(each, originals) for each in args],
@@ -142,7 +130,7 @@ def _timed(run: Callable[..., Any], name: str, options: Mapping[str, Any], with_
             if not isinstance(error, Error):
                 run(*args, **kwargs)
             raise
-        _launch(record, originals, config, place_text(user_place()))
+        _launch(record, originals, compute, place_text(user_place()))
         if with_values:
             run(*args, **kwargs)
 

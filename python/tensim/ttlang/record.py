@@ -1,4 +1,4 @@
-"""One operation as the calls that its threads make: kernels/custom/params.h describes them."""
+"""One operation as the calls that its threads make: kernels/custom/custom/op.h describes them."""
 
 import sys
 from array import array
@@ -9,16 +9,12 @@ from typing import Any, TypeAlias
 
 from tensim import _native
 from tensim.errors import Error
-from tensim.ttnn.memory import Json
+from tensim.ttnn.memory import Fields
 
 Core: TypeAlias = tuple[int, int]
 Place: TypeAlias = tuple[str, int]
 
 _OWN_FOLDERS = (str(Path(__file__).parents[1]), "/ttl/sim/")
-_PLAIN_CALL: Json = {
-    **{"buffer": 0, "other": 0, "count": 1, "width": 1, "depth": 1, "bytes": 0},
-    **{"across": False, "cores": ((0, 0), (0, 0)), "to_self": False, "function": ""},
-}
 
 
 def user_place() -> Place:
@@ -42,13 +38,13 @@ def unsupported(what: str) -> Error:
 class Record:
     name: str
     dst_tiles: int
-    buffers: dict[Hashable, Json] = field(default_factory=dict)
+    buffers: dict[Hashable, Fields] = field(default_factory=dict)
     semaphores: dict[str, int] = field(default_factory=dict)
     tensors: dict[int, tuple[str, Any]] = field(default_factory=dict)
     """By their ids. Calls name them so, until it is known which are written."""
     written: set[int] = field(default_factory=set)
     calls: dict[tuple[Any, ...], int] = field(default_factory=dict)
-    threads: list[Json] = field(default_factory=list)
+    threads: list[Fields] = field(default_factory=list)
     steps: "array[int]" = field(default_factory=lambda: array("i"))
     """Of the thread that is running."""
     steps_left: int = _native.MOST_KERNEL_STEPS
@@ -84,11 +80,11 @@ class Record:
             key for key in self.tensors if key in self.written
         ]
 
-    def params(self, operands: list[int | None], bystanders: list[Json]) -> Json:
+    def params(self, operands: list[int | None], bystanders: list[Fields]) -> Fields:
+        """A kernels::Custom. The fields that a call leaves out have their defaults."""
         calls = []
         for kind, place, *fields in self.calls:
-            call = _PLAIN_CALL | dict(fields) | {"kind": kind, "place": place_text(place)}
-            call["cores"] = dict(zip(("first", "last"), call["cores"], strict=True))
+            call = dict(fields) | {"kind": kind, "place": place_text(place)}
             if kind in ("Read", "Write"):
                 call["other"] = operands.index(call["other"])
             calls.append(call)

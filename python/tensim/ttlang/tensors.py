@@ -6,9 +6,10 @@ from typing import Any
 
 from tensim import ttnn
 from tensim.ttlang.record import unsupported
+from tensim.ttnn.calls import caller
 from tensim.ttnn.device import session
 from tensim.ttnn.memory import Spec
-from tensim.ttnn.transfers import upload
+from tensim.ttnn.transfers import on_host
 
 _TILE_BYTES = {"BFLOAT8_B": 1088, "FLOAT32": 4096, "INT32": 4096, "UINT32": 4096, "UINT8": 1024}
 _twins: "weakref.WeakKeyDictionary[Any, ttnn.Tensor]" = weakref.WeakKeyDictionary()
@@ -67,11 +68,17 @@ def memory_of(config: Any) -> ttnn.MemoryConfig:
     return ttnn.MemoryConfig(ttnn.TensorMemoryLayout[config.strategy.name], ttnn.BufferType.L1, spec)
 
 
+def upload(spec: Spec) -> ttnn.Tensor:
+    """Its errors name no function of TTNN, since the script called none."""
+    target = device()
+    return ttnn.Tensor(on_host(spec, []).native.to_device(target.native, spec.memory.fields(), caller()), target)
+
+
 def twin_of(tensor: Any) -> ttnn.Tensor:
     if tensor not in _twins:
         layout = ttnn.TILE_LAYOUT if is_tiled(tensor) else ttnn.ROW_MAJOR_LAYOUT
         spec = Spec(ttnn.Shape(chip_shape(tensor)), data_type(tensor), layout, memory_of(tensor.memory_config))
-        _twins[tensor] = upload(spec, None, device())
+        _twins[tensor] = upload(spec)
     return _twins[tensor]
 
 

@@ -1,10 +1,9 @@
 """TTNN's Python API on the simulator. `python -m tensim.ttnn script.py` runs an unchanged script with it."""
 
+import sys
 from typing import Any
 
-from tensim.ttnn import experimental, transformer
-from tensim.ttnn.caches import fill_cache, update_cache
-from tensim.ttnn.collectives import all_gather, all_reduce, mesh_partition, point_to_point, reduce_scatter
+from tensim.ttnn import calls
 from tensim.ttnn.configs import (
     Conv2dConfig,
     Conv2dL1FullSliceConfig,
@@ -40,7 +39,6 @@ from tensim.ttnn.device import (
     tracy_message,
 )
 from tensim.ttnn.dispatch import DispatchCoreAxis, DispatchCoreConfig, DispatchCoreType
-from tensim.ttnn.elementwise import BINARY, UNARY, bitcast, clamp, elu, gelu, leaky_relu, typecast, unary_chain, where
 from tensim.ttnn.memory import (
     DRAM_MEMORY_CONFIG,
     L1_BLOCK_SHARDED_MEMORY_CONFIG,
@@ -62,29 +60,10 @@ from tensim.ttnn.meshes import (
     ShardTensorToMesh,
     Topology,
 )
-from tensim.ttnn.norms import batch_norm, group_norm, layer_norm, rms_norm, softmax
-from tensim.ttnn.products import linear, matmul
-from tensim.ttnn.reductions import REDUCTIONS, argmax, cumprod, cumsum, sort, topk
-from tensim.ttnn.shapes import (
-    concat,
-    embedding,
-    gather,
-    pad,
-    permute,
-    repeat,
-    reshape,
-    scatter,
-    slice,
-    squeeze,
-    transpose,
-    unsqueeze,
-    unsqueeze_to_4D,
-)
 from tensim.ttnn.tensor import Tensor
 from tensim.ttnn.transfers import (
     allocate_tensor_on_device,
     arange,
-    clone,
     copy_host_to_device_tensor,
     deallocate,
     empty,
@@ -93,16 +72,10 @@ from tensim.ttnn.transfers import (
     from_torch,
     full,
     get_device_tensors,
-    interleaved_to_sharded,
     ones,
     rand,
-    sharded_to_interleaved,
-    tilize,
     to_device,
-    to_layout,
-    to_memory_config,
     to_torch,
-    untilize,
     zeros,
     zeros_like,
 )
@@ -134,19 +107,8 @@ from tensim.ttnn.types import (
     uint16,
     uint32,
 )
-from tensim.ttnn.windows import (
-    avg_pool2d,
-    conv2d,
-    conv_transpose2d,
-    max_pool2d,
-    prepare_conv_bias,
-    prepare_conv_transpose2d_bias,
-    prepare_conv_transpose2d_weights,
-    prepare_conv_weights,
-    upsample,
-)
 
-globals().update(UNARY | BINARY | REDUCTIONS)
+calls.add_functions(sys.modules[__name__])
 
 
 def __getattr__(name: str) -> Any:

@@ -1,35 +1,30 @@
-"""Turns a call into an OpSpec, checks it as TTNN would, and runs it."""
+"""The functions that C++ binds, and what it is told of the script that calls them."""
 
 import functools
+import inspect
+import linecache
+import re
+import sys
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
-from typing import ParamSpec, TypeVar
+from pathlib import Path
+from types import FrameType, ModuleType
+from typing import Any, ParamSpec, TypeVar
 
+from tensim import _native
 from tensim.errors import Error
-from tensim.ttnn.configs import Compute
-from tensim.ttnn.memory import Json, Spec
-from tensim.ttnn.recording import Step, View, to_json
-from tensim.ttnn.sources import script_source
-from tensim.ttnn.tensor import Tensor
-from tensim.ttnn.types import MathFidelity
+from tensim.ttnn.device import session
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
 
-_operation: ContextVar[str | None] = ContextVar("operation", default=None)
-_NO_DETAILS: Json = {
-    **dict.fromkeys(
-        ["combine", "sliding_window", "weight", "bias", "mask", "positions", "page_table", "sink", "users"]
-    ),
-    **dict.fromkeys(["logical_shift", "keeps_bits", "causal"], False),
-    **{"spacing": [1, 1], "overhang": [0, 0], "first_user": 0},
-}
+_FOLDER = str(Path(__file__).parents[1])
+_operation: ContextVar[str] = ContextVar("operation", default="")
 
 
 def operation(function: Callable[_P, _R], name: str = "") -> Callable[_P, _R]:
     """Names a function of TTNN in the profile, and in its errors."""
-    module = function.__module__.rpartition(".")[2]
-    title = f"ttnn.{module + '.' if module in ('transformer', 'experimental') else ''}{name or function.__name__}"
+    title = f"ttnn.{name or function.__name__}"
 
     @functools.wraps(function)
     def named(*args: _P.args, **kwargs: _P.kwargs) -> _R:
@@ -46,86 +41,51 @@ def operation(function: Callable[_P, _R], name: str = "") -> Callable[_P, _R]:
     return named
 
 
-def compute(fidelity: MathFidelity = MathFidelity.HiFi4, *, wide: bool = False, in_l1: bool = False) -> Compute:
-    """For a call that was given no config."""
-    return Compute(math_fidelity=fidelity, math_approx_mode=False, fp32_dest_acc_en=wide, packer_l1_acc=in_l1)
-
-
-def op_spec(params: Json, inputs: Sequence[Spec], outputs: Sequence[Spec], config: Compute | None = None) -> Json:
-    return {
-        "params": params,
-        "inputs": [spec.json() for spec in inputs],
-        "outputs": [spec.json() for spec in outputs],
-        "compute": (config or compute()).json(),
-    }
-
-
-def alias(tensor: Tensor, spec: Spec, view: View | None = None) -> Tensor:
-    """Another tensor in the same memory."""
-    if view is None and tensor.view.shape != tensor.view.stored:
-        raise Error("a view of a tensor whose padding counts as rows is not modelled. Slice it first")
-    view = view or View(tensor.view.contents, spec.shape, spec.shape)
-    return Tensor(spec, view, tensor.device(), tensor.allocation)
-
-
-def launch_all(
-    params: Json,
-    inputs: Sequence[Tensor],
-    outputs: Sequence[Spec] | None,
-    config: Compute | None = None,
-    details: Json | None = None,
-    *,
-    seen_as: tuple[Sequence[Spec], Sequence[Spec]] | None = None,
-    approximation: str = "",
-) -> list[Tensor]:
-    """Without `outputs` it writes into its first input. `seen_as` is the tensors as the kernels count them."""
-    device = inputs[0].on_device()
-    for tensor in inputs:
-        tensor.on_device()
-    for spec in outputs or ():
-        device.check(spec)
-    specs = seen_as or ([tensor.spec for tensor in inputs], outputs or [inputs[0].spec])
-    call = op_spec(params, *specs, config)
-    text = to_json(call)
-    plan = device.plan(text)
-    if outputs and not plan["launches"]:
-        return [alias(inputs[0], outputs[0], inputs[0].view if outputs[0].shape == inputs[0].shape else None)]
-    results = [
-        Tensor(spec, View(device.recording.new_contents(spec), spec.shape, spec.shape), device, device.allocate(spec))
-        for spec in outputs or ()
-    ] or [inputs[0]]
-    device.allocator.check_buffers(plan["scratch"])
-    numbers = {
-        "inputs": [tensor.view.contents.number for tensor in inputs],
-        "outputs": [tensor.view.contents.number for tensor in results],
-    }
-    details = _NO_DETAILS | (details or {})
-    entry = {"ttnn_op": _operation.get(), "call": call, **script_source(), **numbers}
-    entry |= {"details": details, "approximation": approximation}
-    written = [tensor.view.contents for tensor in results]
-    device.submit(Step(entry, text, to_json(details), [each.view for each in inputs], written))
-    return results
-
-
-def launch(
-    params: Json, inputs: Sequence[Tensor], output: Spec, config: Compute | None = None, details: Json | None = None
-) -> Tensor:
-    return launch_all(params, inputs, [output], config, details)[0]
-
-
-def with_optional(inputs: Sequence[Tensor], **optional: Tensor | None) -> tuple[list[Tensor], Json]:
-    """The inputs with those that are given, and the place of each of those."""
-    given = {name: tensor for name, tensor in optional.items() if tensor is not None}
-    return [*inputs, *given.values()], {name: len(inputs) + place for place, name in enumerate(given)}
-
-
-def axis(tensor: Tensor, dim: int) -> int:
-    rank = max(len(tensor.shape), 1)
-    if not -rank <= dim < rank:
-        raise Error(f"a tensor of {list(tensor.shape)} has no dimension {dim}")
-    return dim % rank
+def caller(approximation: str = "") -> _native.Caller:
+    """The function that is running, the script's line, and the name that it assigns to."""
+    frame: FrameType = sys._getframe()
+    while frame.f_back and frame.f_code.co_filename.startswith(_FOLDER):
+        frame = frame.f_back
+    file, line = frame.f_code.co_filename, frame.f_lineno
+    target = re.match(r"\s*([\w.]+)(, *\w+)* *=[^=]", linecache.getline(file, line))
+    name = target[1] if target else frame.f_code.co_name
+    location = f"{Path(file).name}:{line}".encode(errors="replace").decode()
+    return _native.Caller(_operation.get(), name, location, approximation, session.computes_values)
 
 
 def require(holds: object, rule: str) -> None:
     if not holds:
         raise Error(rule)
+
+
+def _parameter(name: str, has_place: bool, usual: Sequence[Any]) -> inspect.Parameter:
+    kind = inspect.Parameter.POSITIONAL_OR_KEYWORD if has_place else inspect.Parameter.KEYWORD_ONLY
+    return inspect.Parameter(name, kind, default=usual[0] if usual else inspect.Parameter.empty)
+
+
+def _bound(name: str, parameters: Sequence[tuple[str, bool, Sequence[Any]]]) -> Callable[..., Any]:
+    def function(*args: Any, **kwargs: Any) -> Any:
+        return _native.call_function(name, args, kwargs, caller())
+
+    function.__name__ = function.__qualname__ = name.rpartition(".")[2]
+    listed = sorted((_parameter(*each) for each in parameters), key=lambda each: each.kind)
+    vars(function)["__signature__"] = inspect.Signature(listed)
+    return operation(function, name)
+
+
+def _submodule(package: ModuleType, name: str) -> ModuleType:
+    def missing(attribute: str) -> Any:
+        raise AttributeError(f"tensim does not model ttnn.{name}.{attribute}")
+
+    if name not in vars(package):
+        module = ModuleType(f"{package.__name__}.{name}")
+        vars(module)["__getattr__"] = missing
+        vars(package)[name] = sys.modules[module.__name__] = module
+    return sys.modules[f"{package.__name__}.{name}"]
+
+
+def add_functions(package: ModuleType) -> None:
+    """One for each signature that has a binder, such as `matmul` or `transformer.concatenate_heads`."""
+    for name, parameters in _native.signatures().items():
+        within, _, own = name.rpartition(".")
+        setattr(_submodule(package, within) if within else package, own, _bound(name, parameters))

@@ -1,23 +1,25 @@
-"""Compute-kernel and program configs. Each gives its part of an OpSpec."""
+"""Compute-kernel and program configs. The binder of each function reads and checks them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
 
-from tensim.errors import Error
-from tensim.ttnn.memory import Json
-from tensim.ttnn.types import Arch, CoreRangeSet, DataType, GridLike, Layout, MathFidelity, TensorMemoryLayout, as_coord
+from tensim import _native
+from tensim.ttnn.memory import Fields
+from tensim.ttnn.types import Arch, CoreRangeSet, DataType, GridLike, Layout, MathFidelity, TensorMemoryLayout
+
+_LOFI = MathFidelity["LoFi"]
 
 
 @dataclass(kw_only=True)
 class WormholeComputeKernelConfig:
-    math_fidelity: MathFidelity = MathFidelity.LoFi
+    math_fidelity: MathFidelity = _LOFI
     math_approx_mode: bool = True
     fp32_dest_acc_en: bool = False
     packer_l1_acc: bool = False
     dst_full_sync_en: bool = False
 
-    def json(self) -> Json:
+    def fields(self) -> Fields:
         return {
             "fidelity": self.math_fidelity.value,
             "fp32_dest_acc": self.fp32_dest_acc_en,
@@ -27,13 +29,10 @@ class WormholeComputeKernelConfig:
         }
 
 
-Compute = WormholeComputeKernelConfig
-
-
 def init_device_compute_kernel_config(
     arch: Arch,
     device_kernel_config: WormholeComputeKernelConfig | None = None,
-    math_fidelity: MathFidelity = MathFidelity.LoFi,
+    math_fidelity: MathFidelity = _LOFI,
     math_approx_mode: bool = True,
     fp32_dest_acc_en: bool = False,
     packer_l1_acc: bool = False,
@@ -48,52 +47,20 @@ def init_device_compute_kernel_config(
     )
 
 
-_REGULAR = (
-    "Identity Abs Neg Sign Square Sqrt Rsqrt Cbrt Power Exp Exp2 Expm1 Log Log1p Sin Cos Tan Asin Acos Atan Tanh "
-    "Erf Erfc Relu Relu6 Elu Gelu Sigmoid Silu Mish Softplus Hardsigmoid Hardswish Floor Ceil Round IsFinite "
-    "Sinh Cosh Asinh Acosh Atanh Log2 Log10 Erfinv Celu Softsign LogSigmoid Trunc Frac Signbit"
-)
-UnaryOpType = Enum(  # type: ignore[misc]
-    "UnaryOpType",
-    {name.upper(): name for name in _REGULAR.split()}
-    | {"RECIP": "Reciprocal", "LEAKY_RELU": "LeakyRelu", "GELU_TANH": "GeluTanh", "CLAMP_TSS": "Clamp"}
-    | {"LOGICAL_NOT_UNARY": "LogicalNot", "BITWISE_NOT": "BitwiseNot"},
-)
-_FIXED = {"Softplus": (1, 20), "Round": (0,)}
+UnaryOpType = Enum("UnaryOpType", _native.UNARY_OP_TYPES)  # type: ignore[misc]
 
 
-class UnaryWithParam:
+class Config:
+    """A binder gets it as a record of its attributes, named for its class."""
+
+
+class UnaryWithParam(Config):
     def __init__(self, op_type: Enum, *params: float) -> None:
         self.op_type = op_type
         self.params = params
 
-    def json(self) -> Json:
-        function = self.op_type.value
-        if function in _FIXED and self.params not in ((), _FIXED[function]):
-            raise Error(f"{self.op_type.name} is modelled only with its default parameters")
-        takes_numbers = function in ("Clamp", "Power", "LeakyRelu", "Elu", "Celu")
-        if takes_numbers and not self.params:
-            raise Error(f"{self.op_type.name} needs a parameter")
-        return {
-            "function": function,
-            "arguments": list(self.params) if takes_numbers else [],
-            "approximate": not takes_numbers and function not in _FIXED and any(self.params),
-        }
-
 
 ActivationLike = UnaryWithParam | Enum | str | Sequence[object]
-
-
-def activation(given: ActivationLike | None) -> Json | None:
-    if isinstance(given, str):
-        if given.upper().removesuffix("_APPROX") not in UnaryOpType.__members__:
-            raise Error(f"there is no activation {given!r}")
-        given = UnaryWithParam(UnaryOpType[given.upper().removesuffix("_APPROX")], given.endswith("_approx"))
-    elif isinstance(given, Enum):
-        given = UnaryWithParam(given)
-    elif isinstance(given, Sequence):
-        given = UnaryWithParam(*given)  # type: ignore[arg-type]
-    return given.json() if given else None
 
 
 class GeluVariant(Enum):
@@ -103,32 +70,10 @@ class GeluVariant(Enum):
 
 
 @dataclass(kw_only=True)
-class MatmulConfig:
+class MatmulConfig(Config):
     in0_block_w: int
     per_core_M: int
     per_core_N: int
-
-    def variant(self) -> str:
-        raise NotImplementedError
-
-    def json(self) -> Json:
-        own = vars(self)
-        blocks = {
-            "out_block_h": self.per_core_M,
-            "out_block_w": self.per_core_N,
-            "out_subblock_h": 1,
-            "out_subblock_w": 1,
-        }
-        sizes = {"in0_block_w": self.in0_block_w, "per_core_m": self.per_core_M, "per_core_n": self.per_core_N}
-        sizes |= {name: usual if own.get(name) is None else own[name] for name, usual in blocks.items()}
-        if min(sizes.values()) < 1:
-            raise Error(f"a program config's sizes must be positive, and these are {sizes}")
-        return sizes | {
-            "variant": self.variant(),
-            "grid": vars(as_coord(own.get("compute_with_storage_grid_size", (1, 1)))),
-            "transpose_mcast": own.get("transpose_mcast", False),
-            "fuse_batch": own.get("fuse_batch", False),
-        }
 
 
 @dataclass(kw_only=True)
@@ -136,9 +81,6 @@ class MatmulMultiCoreReuseProgramConfig(MatmulConfig):
     compute_with_storage_grid_size: GridLike
     out_subblock_h: int
     out_subblock_w: int
-
-    def variant(self) -> str:
-        return "Reuse"
 
 
 @dataclass(kw_only=True)
@@ -153,29 +95,20 @@ class MatmulMultiCoreReuseMultiCastProgramConfig(_MulticastConfig):
     transpose_mcast: bool
     fuse_batch: bool = True
 
-    def variant(self) -> str:
-        return "Multicast2d"
-
 
 @dataclass(kw_only=True)
 class MatmulMultiCoreReuseMultiCast1DProgramConfig(_MulticastConfig):
     fuse_batch: bool
     mcast_in0: bool
 
-    def variant(self) -> str:
-        return "MulticastIn0" if self.mcast_in0 else "MulticastIn1"
-
 
 @dataclass(kw_only=True)
 class MatmulMultiCoreReuseMultiCastDRAMShardedProgramConfig(MatmulConfig):
     fused_activation: ActivationLike | None = None
 
-    def variant(self) -> str:
-        return "DramSharded"
-
 
 @dataclass(kw_only=True)
-class LayerNormShardedMultiCoreProgramConfig:
+class LayerNormShardedMultiCoreProgramConfig(Config):
     compute_with_storage_grid_size: GridLike
     subblock_w: int
     block_h: int
@@ -184,7 +117,7 @@ class LayerNormShardedMultiCoreProgramConfig:
 
 
 @dataclass(kw_only=True)
-class SDPAProgramConfig:
+class SDPAProgramConfig(Config):
     compute_with_storage_grid_size: GridLike
     q_chunk_size: int
     k_chunk_size: int
@@ -193,7 +126,7 @@ class SDPAProgramConfig:
 
 
 @dataclass(kw_only=True)
-class Conv2dConfig:
+class Conv2dConfig(Config):
     weights_dtype: DataType | None = None
     activation: ActivationLike | None = None
     deallocate_activation: bool = False

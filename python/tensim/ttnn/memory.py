@@ -1,13 +1,12 @@
-"""Where a tensor lies, and a tensor as an OpSpec describes it."""
+"""Where a tensor lies, and its form."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from tensim.errors import Error
 from tensim.ttnn.types import (
-    TILE_SIZE,
     BufferType,
     CoreCoord,
     CoreGrid,
@@ -20,10 +19,10 @@ from tensim.ttnn.types import (
     ShardStrategy,
     TensorMemoryLayout,
     num_cores_to_corerangeset,
-    round_up,
 )
 
-Json = dict[str, Any]
+Fields = dict[str, Any]
+"""Of a C++ struct, by name."""
 
 
 @dataclass(frozen=True)
@@ -56,14 +55,14 @@ class MemoryConfig:
     def is_sharded(self) -> bool:
         return self.memory_layout != TensorMemoryLayout.INTERLEAVED
 
-    def json(self) -> Json:
+    def fields(self) -> Fields:
         shard = self.shard_spec if self.is_sharded() else None
         return {
             "buffer": self.buffer_type.value,
             "layout": self.memory_layout.value,
             "shard": shard
             and {
-                "grid": [{"first": astuple(each.start), "last": astuple(each.end)} for each in shard.grid.ranges()],
+                "grid": shard.grid.corners(),
                 "height": shard.shape[0],
                 "width": shard.shape[1],
                 "column_major": shard.orientation == ShardOrientation.COL_MAJOR,
@@ -71,9 +70,9 @@ class MemoryConfig:
         }
 
     @staticmethod
-    def of(memory: Json) -> "MemoryConfig":
+    def of(memory: Fields) -> "MemoryConfig":
         shard = memory["shard"] and ShardSpec(
-            CoreRangeSet(CoreRange(CoreCoord(*r["first"]), CoreCoord(*r["last"])) for r in memory["shard"]["grid"]),
+            CoreRangeSet(CoreRange(CoreCoord(**r["first"]), CoreCoord(**r["last"])) for r in memory["shard"]["grid"]),
             (memory["shard"]["height"], memory["shard"]["width"]),
             ShardOrientation(memory["shard"]["column_major"]),
         )
@@ -122,60 +121,11 @@ class Spec:
     layout: Layout
     memory: MemoryConfig = DRAM_MEMORY_CONFIG
 
-    def but(
-        self,
-        shape: Sequence[int] | None = None,
-        dtype: DataType | None = None,
-        layout: Layout | None = None,
-        memory: MemoryConfig | None = None,
-    ) -> "Spec":
-        """A sharding that leaves its shards out takes those of this one."""
-        if memory is None or (memory.is_sharded() and replace(self.memory, shard_spec=None) == memory):
-            memory = self.memory
-        return Spec(self.shape if shape is None else Shape(shape), dtype or self.dtype, layout or self.layout, memory)
+    def fields(self) -> Fields:
+        form = {"shape": list(self.shape), "dtype": self.dtype.value, "layout": self.layout.value}
+        return form | {"memory": self.memory.fields()}
 
-    @property
-    def padded_shape(self) -> Shape:
-        if self.layout == Layout.ROW_MAJOR:
-            return self.shape
-        *outer, height, width = (1,) * (2 - len(self.shape)) + self.shape
-        return Shape([*outer, round_up(height), round_up(width)])
-
-    @property
-    def matrix(self) -> tuple[int, int]:
-        """Its padded rows, and their width."""
-        *outer, width = self.padded_shape or (1,)
-        return math.prod(outer), width
-
-    def json(self) -> Json:
-        fields = {"shape": self.shape, "dtype": self.dtype.value, "layout": self.layout.value}
-        return fields | {"memory": self.memory.json(), "padded_to": []}
-
-    def check(self, grid: CoreCoord) -> None:
-        """`grid` is that of the cores, or of the DRAM banks."""
-        if min(self.shape, default=1) < 1:
-            raise Error(f"a tensor of {list(self.shape)} is empty, which is not modelled")
-        if self.dtype.is_block and self.layout != Layout.TILE:
-            raise Error(f"{self.dtype.name} exists only in TILE_LAYOUT")
-        if not self.memory.is_sharded():
-            return
-        shard, kind = self.memory.shard_spec, self.memory.memory_layout
-        if shard is None:
-            raise Error(f"this {kind.name} memory config needs a shard spec")
-        if self.layout == Layout.TILE and any(size % TILE_SIZE for size in shard.shape):
-            raise Error(f"shards of {shard.shape} are not whole tiles")
-        box = shard.grid.bounding_box()
-        if box.end.x >= grid.x or box.end.y >= grid.y:
-            raise Error(f"the shards' grid {shard.grid} does not lie within {grid.x}x{grid.y}")
-        down, across = (math.ceil(size / each) for size, each in zip(self.matrix, shard.shape, strict=True))
-        size = box.grid_size()
-        rows, columns = (size.y, size.x) if shard.orientation == ShardOrientation.ROW_MAJOR else (size.x, size.y)
-        most_down, most_across = {
-            TensorMemoryLayout.HEIGHT_SHARDED: (shard.num_cores(), 1),
-            TensorMemoryLayout.WIDTH_SHARDED: (1, shard.num_cores()),
-        }.get(kind, (rows, columns))
-        if down > most_down or across > most_across:
-            raise Error(
-                f"{list(self.padded_shape)} takes {down} by {across} shards of {shard.shape}, and {kind.name} on "
-                f"{shard.grid} has {most_down} by {most_across}"
-            )
+    @staticmethod
+    def of(spec: Fields) -> "Spec":
+        memory = MemoryConfig.of(spec["memory"])
+        return Spec(Shape(spec["shape"]), DataType(spec["dtype"]), Layout(spec["layout"]), memory)

@@ -1,18 +1,21 @@
 """A tensor, on the host or on the device."""
 
 from collections.abc import Callable
-from typing import Any
+from functools import cached_property
+from typing import Any, cast
 
 import numpy as np
 
-from tensim import ttnn
+from tensim import _native, ttnn
 from tensim.errors import Error
 from tensim.graph.core import Array
-from tensim.ttnn.allocator import Allocation
 from tensim.ttnn.device import MeshDevice, session
 from tensim.ttnn.memory import MemoryConfig, Spec
-from tensim.ttnn.recording import View
 from tensim.ttnn.types import DataType, Layout, Shape, StorageType
+
+
+def _call(function: str, *args: Any) -> "Tensor":
+    return cast(Tensor, getattr(ttnn, function)(*args))
 
 
 def _method(function: str) -> Callable[..., Any]:
@@ -23,19 +26,14 @@ def _method(function: str) -> Callable[..., Any]:
 
 
 class Tensor:
-    def __init__(
-        self, spec: Spec, view: View, device: MeshDevice | None = None, allocation: Allocation | None = None
-    ) -> None:
-        self.spec = spec
-        self.view = view
-        self.allocation = allocation
+    def __init__(self, native: _native.ScriptTensor, device: MeshDevice | None = None) -> None:
+        self.native = native
+        self.chips = native.chips()
         self._device = device
-        self.chips = device.get_num_devices() if device else 1
-        if allocation:
-            allocation.owners += 1
 
-    def __del__(self) -> None:
-        self.deallocate(force=False)
+    @cached_property
+    def spec(self) -> Spec:
+        return Spec.of(self.native.spec())
 
     @property
     def shape(self) -> Shape:
@@ -43,7 +41,7 @@ class Tensor:
 
     @property
     def padded_shape(self) -> Shape:
-        return self.spec.padded_shape
+        return Shape(self.native.padded_shape()) if self.layout == Layout.TILE else self.shape
 
     @property
     def dtype(self) -> DataType:
@@ -72,21 +70,15 @@ class Tensor:
         return self._device
 
     def is_allocated(self) -> bool:
-        return self._device is None or (self.allocation is not None and self.allocation.is_live)
+        return self.native.is_allocated()
 
     def deallocate(self, force: bool = False) -> None:
-        if self.allocation:
-            self.allocation.owners -= 1
-            if force or self.allocation.owners == 0:
-                self.allocation.free()
-            self.allocation = None
+        self.native.deallocate(bool(force))
 
     def on_device(self) -> MeshDevice:
         """Its device, for an op that needs it there."""
-        if self._device is None:
-            raise Error("its tensors must be on the device, and one is on the host")
-        if not self.is_allocated():
-            raise Error("one of its tensors has been deallocated")
+        self.native.check_live()
+        assert self._device
         return self._device
 
     def values(self) -> Array:
@@ -98,20 +90,16 @@ class Tensor:
 
     def shards(self) -> list[Array]:
         """For each chip, or one for all."""
-        if self._device:
-            self.on_device().check_not_capturing("reading a tensor")
-        if not session.computes_values:
-            return [np.zeros(self.shape, np.int64 if self.dtype.is_integer else np.float32)]
-        values = self.view.values()
-        if values is None:
-            raise Error("the tensor holds nothing until its trace has run")
-        return values
+        arrays = self.native.arrays(session.computes_values)
+        return arrays or [np.zeros(self.shape, np.int64 if self.dtype.is_integer else np.float32)]
 
     def to(self, target: MeshDevice | Layout, mem_config: MemoryConfig | None = None) -> "Tensor":
-        return ttnn.to_layout(self, target) if isinstance(target, Layout) else ttnn.to_device(self, target, mem_config)
+        if isinstance(target, Layout):
+            return _call("to_layout", self, target)
+        return ttnn.to_device(self, target, mem_config)
 
     def reshape(self, *shape: Any) -> "Tensor":
-        return ttnn.reshape(self, shape if isinstance(shape[0], int) else shape[0])
+        return _call("reshape", self, shape if isinstance(shape[0], int) else shape[0])
 
     def item(self) -> float:
         return float(self.values().item())
@@ -124,8 +112,8 @@ class Tensor:
             raise IndexError(f"too many indices for a tensor of {list(self.shape)}")
         taken = [range(size)[each] for size, each in zip(self.shape, given, strict=True)]
         runs = [each if isinstance(each, range) else range(each, each + 1) for each in taken]
-        part = ttnn.slice(self, [run.start for run in runs], [run.stop for run in runs], [run.step for run in runs])
-        return ttnn.reshape(part, [len(each) for each in taken if isinstance(each, range)])
+        part = _call("slice", self, [run.start for run in runs], [run.stop for run in runs], [run.step for run in runs])
+        return _call("reshape", part, [len(each) for each in taken if isinstance(each, range)])
 
     def __repr__(self) -> str:
         values = np.array2string(self.shards()[0], precision=4, separator=", ", prefix="ttnn.Tensor(")

@@ -1,17 +1,16 @@
-"""Making tensors, and moving them between the host, the device's memories and its layouts."""
+"""Making tensors, and moving them between the host and the device."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from tensim import _native
 from tensim.graph.core import Array
-from tensim.ttnn.calls import launch, launch_all, operation, require
+from tensim.ttnn.calls import caller, operation, require
 from tensim.ttnn.device import MeshDevice, session
 from tensim.ttnn.memory import DRAM_MEMORY_CONFIG, MemoryConfig, Spec
 from tensim.ttnn.meshes import MeshShape, Placement
-from tensim.ttnn.recording import Contents, View
 from tensim.ttnn.tensor import Tensor
 from tensim.ttnn.types import DataType, Layout, Shape
 
@@ -27,31 +26,23 @@ _TORCH_TYPES = {
 }
 
 
-def on_host(spec: Spec, values: list[Array] | None, chips: int = 1) -> Tensor:
-    require(spec.layout == Layout.TILE or not spec.dtype.is_block, f"{spec.dtype.name} exists only in TILE_LAYOUT")
-    tensor = Tensor(spec.but(memory=DRAM_MEMORY_CONFIG), View(Contents(values=values), spec.shape, spec.shape))
-    tensor.chips = chips
-    return tensor
+def on_host(spec: Spec, values: Sequence[Array], chips: int = 1, *, rounds: bool = False) -> Tensor:
+    """There are values for each chip, or one array for all, or none."""
+    arrays = [np.asarray(each, order="C") for each in values] if session.computes_values else []
+    return Tensor(_native.ScriptTensor(spec.fields(), arrays, chips, rounds))
 
 
-def upload(spec: Spec, values: list[Array] | None, device: MeshDevice) -> Tensor:
-    """The values may have another shape than the spec's."""
-    device.check_not_capturing("writing a tensor")
-    contents = device.recording.new_contents(spec, values)
-    device.recording.sections[-1].uploaded.add(contents.number)
-    shape = spec.shape if values is None else values[0].shape
-    return Tensor(spec, View(contents, shape, shape), device, device.allocate(spec))
-
-
-def from_array(
-    array: Array, dtype: DataType, layout: Layout | None, device: MeshDevice | None, memory: MemoryConfig | None
+def _from_arrays(
+    parts: Sequence[Array],
+    dtype: DataType,
+    layout: Layout | None,
+    device: MeshDevice | None,
+    memory: MemoryConfig | None,
 ) -> Tensor:
-    layout = layout or (Layout.TILE if dtype.is_block else Layout.ROW_MAJOR)
-    values = None
-    if session.computes_values:
-        plain = array.astype(np.int64).astype(_TORCH_TYPES[dtype]) if dtype.is_integer else array
-        values = [_native.rounded(np.asarray(plain, order="C"), dtype.value)]
-    tensor = on_host(Spec(Shape(array.shape), dtype, layout), values)
+    spec = Spec(Shape(parts[0].shape), dtype, layout or (Layout.TILE if dtype.is_block else Layout.ROW_MAJOR))
+    if dtype.is_integer and session.computes_values:
+        parts = [part.astype(np.int64).astype(_TORCH_TYPES[dtype]) for part in parts]
+    tensor = on_host(spec, parts, len(parts), rounds=True)
     return to_device(tensor, device, memory) if device else tensor
 
 
@@ -71,11 +62,7 @@ def from_torch(
     require(dtype, f"the device has no {own}, so give a dtype")
     assert dtype
     array = (tensor.detach().float() if tensor.is_floating_point() else tensor).numpy()
-    if mesh_mapper is None:
-        return from_array(array, dtype, layout, device, memory_config)
-    parts = [from_array(part, dtype, layout, None, None) for part in mesh_mapper.split(array)]
-    spread = from_host_shards(parts, mesh_mapper.mesh)
-    return to_device(spread, device, memory_config) if device else spread
+    return _from_arrays(mesh_mapper.split(array) if mesh_mapper else [array], dtype, layout, device, memory_config)
 
 
 @operation
@@ -84,16 +71,18 @@ def from_host_shards(tensors: Sequence[Tensor], mesh_shape: MeshShape) -> Tensor
     require(
         all(each.spec == tensors[0].spec and not each.device() for each in tensors), "they must be alike, on the host"
     )
-    return on_host(
-        tensors[0].spec, [each.values() for each in tensors] if session.computes_values else None, len(tensors)
-    )
+    return on_host(tensors[0].spec, [each.values() for each in tensors], len(tensors))
+
+
+def _on_each_chip(tensor: Tensor) -> list[Array]:
+    shards = from_device(tensor).shards()
+    return [shards[chip % len(shards)] for chip in range(tensor.chips)]
 
 
 @operation
 def get_device_tensors(tensor: Tensor) -> list[Tensor]:
     """They are copies on the host."""
-    shards = from_device(tensor).shards()
-    return [on_host(tensor.spec, [shards[chip % len(shards)]]) for chip in range(tensor.chips)]
+    return [on_host(tensor.spec, [part]) for part in _on_each_chip(tensor)]
 
 
 @operation
@@ -103,7 +92,7 @@ def to_torch(
     import torch
 
     require(mesh_composer or tensor.chips == 1, "a tensor on several chips needs a mesh_composer")
-    parts = [part.values() for part in get_device_tensors(tensor)]
+    parts = _on_each_chip(tensor)
     whole = mesh_composer.join(parts) if mesh_composer else parts[0]
     result = torch.tensor(whole).to(getattr(torch, _TORCH_TYPES[tensor.dtype]))
     return result.reshape(whole.shape[-(torch_rank or 0) :]).to(dtype or result.dtype)
@@ -113,76 +102,23 @@ def to_torch(
 def to_device(tensor: Tensor, device: MeshDevice, memory_config: MemoryConfig | None = None) -> Tensor:
     if tensor.device():
         return tensor
-    require(tensor.chips in (1, device.get_num_devices()), f"the tensor is for {tensor.chips} chips")
-    return upload(tensor.spec.but(memory=memory_config or DRAM_MEMORY_CONFIG), tensor.view.values(), device)
+    memory = memory_config or DRAM_MEMORY_CONFIG
+    return Tensor(tensor.native.to_device(device.native, memory.fields(), caller()), device)
 
 
 @operation
 def from_device(tensor: Tensor, blocking: bool = True) -> Tensor:
-    if device := tensor.device():
-        device.recording.sections[-1].downloaded.add(tensor.view.contents.number)
-    return on_host(tensor.spec, tensor.shards(), tensor.chips)
+    return Tensor(tensor.native.from_device(session.computes_values))
 
 
 @operation
 def copy_host_to_device_tensor(host_tensor: Tensor, device_tensor: Tensor, cq_id: int | None = None) -> None:
-    device = device_tensor.on_device()
-    device.check_not_capturing("writing a tensor")
-    require(host_tensor.device() is None, "the first tensor must be on the host")
-    same = host_tensor.spec == device_tensor.spec.but(memory=DRAM_MEMORY_CONFIG)
-    require(same, "the two tensors must have the same shape, dtype and layout")
-    device_tensor.view.contents.values = host_tensor.view.values()
-    device.recording.refilled.add(device_tensor.view.contents.number)
+    host_tensor.native.copy_to(device_tensor.native)
 
 
 @operation
 def deallocate(tensor: Tensor, force: bool = True) -> None:
     tensor.deallocate(force)
-
-
-@operation
-def to_memory_config(tensor: Tensor, memory_config: MemoryConfig, dtype: DataType | None = None) -> Tensor:
-    wanted = tensor.spec.but(dtype=dtype, memory=memory_config)
-    return tensor if wanted == tensor.spec else launch({"ToMemory": {}}, [tensor], wanted)
-
-
-@operation
-def sharded_to_interleaved(input_tensor: Tensor, memory_config: MemoryConfig = DRAM_MEMORY_CONFIG) -> Tensor:
-    return to_memory_config(input_tensor, memory_config)
-
-
-@operation
-def interleaved_to_sharded(input_tensor: Tensor, sharded_memory_config: MemoryConfig) -> Tensor:
-    return to_memory_config(input_tensor, sharded_memory_config)
-
-
-@operation
-def clone(input: Tensor, *, dtype: DataType | None = None, memory_config: MemoryConfig | None = None) -> Tensor:
-    return launch({"ToMemory": {}}, [input], input.spec.but(dtype=dtype, memory=memory_config))
-
-
-@operation
-def to_layout(
-    tensor: Tensor, layout: Layout, dtype: DataType | None = None, memory_config: MemoryConfig | None = None
-) -> Tensor:
-    if tensor.layout == layout:
-        return tensor
-    dtype = dtype or (DataType.BFLOAT16 if tensor.dtype.is_block else tensor.dtype)
-    if tensor.device() is None:
-        parts = [from_array(part, dtype, layout, None, None) for part in tensor.shards()]
-        return on_host(parts[0].spec, [part.values() for part in parts], tensor.chips)
-    params = {"Tilize" if layout == Layout.TILE else "Untilize": {"single_core": False}}
-    return launch(params, [tensor], tensor.spec.but(dtype=dtype, layout=layout, memory=memory_config))
-
-
-@operation
-def tilize(input_tensor: Tensor, *, memory_config: MemoryConfig | None = None, dtype: DataType | None = None) -> Tensor:
-    return to_layout(input_tensor, Layout.TILE, dtype, memory_config)
-
-
-@operation
-def untilize(input_tensor: Tensor, *, memory_config: MemoryConfig | None = None) -> Tensor:
-    return to_layout(input_tensor, Layout.ROW_MAJOR, None, memory_config)
 
 
 @operation
@@ -195,7 +131,7 @@ def full(
     memory_config: MemoryConfig | None = None,
 ) -> Tensor:
     array = np.broadcast_to(np.float64(fill_value), tuple(shape))
-    return from_array(array, dtype or DataType.BFLOAT16, layout, device, memory_config)
+    return _from_arrays([array], dtype or DataType.BFLOAT16, layout, device, memory_config)
 
 
 @operation
@@ -209,8 +145,8 @@ def ones(shape: Sequence[int], *args: Any, **kwargs: Any) -> Tensor:
 
 
 def _filled(values: Tensor, memory: MemoryConfig) -> Tensor:
-    output, note = values.spec.but(memory=memory), "making the values is timed as a copy"
-    return launch_all({"ToMemory": {}}, [values], [output], approximation=note)[0]
+    noted = caller("making the values is timed as a copy")
+    return cast(Tensor, _native.call_function("clone", (values,), {"memory_config": memory}, noted))
 
 
 @operation
@@ -235,7 +171,7 @@ def arange(
     )
     given |= named
     array = np.arange(given.get("start", 0), given["end"], given.get("step", 1))
-    return from_array(array, dtype, layout, device, memory_config)
+    return _from_arrays([array], dtype, layout, device, memory_config)
 
 
 @operation
@@ -252,4 +188,4 @@ def rand(
 ) -> Tensor:
     """The host draws them, so they are not the card's numbers."""
     array = np.random.default_rng(seed or None).uniform(low, high, tuple(shape))
-    return _filled(from_array(array, dtype, layout, device, None), memory_config)
+    return _filled(_from_arrays([array], dtype, layout, device, None), memory_config)

@@ -1,10 +1,10 @@
-"""TTNN's enumerations, shapes and sets of cores. An enumerator's value is its name in an OpSpec."""
+"""TTNN's enumerations, shapes and sets of cores. An enumerator's value is its name in C++."""
 
-import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum
 
+from tensim import _native
 from tensim.errors import Error
 
 TILE_SIZE = 32
@@ -57,11 +57,7 @@ class ShardOrientation(Enum):
     COL_MAJOR = 1
 
 
-class MathFidelity(Enum):
-    LoFi = "LoFi"
-    HiFi2 = "HiFi2"
-    HiFi3 = "HiFi3"
-    HiFi4 = "HiFi4"
+MathFidelity = Enum("MathFidelity", {name: name for name in _native.MATH_FIDELITIES})  # type: ignore[misc]
 
 
 class Arch(Enum):
@@ -133,6 +129,9 @@ class CoreRangeSet:
     def ranges(self) -> list[CoreRange]:
         return list(self._ranges)
 
+    def corners(self) -> list[tuple[tuple[int, int], tuple[int, int]]]:
+        return [((each.start.x, each.start.y), (each.end.x, each.end.y)) for each in self._ranges]
+
     def num_cores(self) -> int:
         return sum(each.grid_size().x * each.grid_size().y for each in self._ranges)
 
@@ -169,7 +168,3 @@ def num_cores_to_corerangeset(target_num_cores: int, grid_size: GridLike, row_wi
     boxes = [((0, 0), (line - 1, whole - 1))] * (whole > 0) + [((0, whole), (rest - 1, whole))] * (rest > 0)
     order = 1 if row_wise else -1
     return CoreRangeSet(CoreRange(CoreCoord(*first[::order]), CoreCoord(*last[::order])) for first, last in boxes)
-
-
-def round_up(size: int, unit: int = TILE_SIZE) -> int:
-    return math.ceil(size / unit) * unit

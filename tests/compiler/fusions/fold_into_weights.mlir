@@ -6,7 +6,7 @@
 !row = tensor<32xbf16>
 
 // CHECK-LABEL: @bias_of_a_product
-// CHECK-NEXT: "ttnn.linear"(%arg0, %arg1, %arg2)
+// CHECK-NEXT: "plan.linear"(%arg0, %arg1, %arg2)
 // CHECK-NEXT: return
 func.func @bias_of_a_product(
     %x: !x,
@@ -18,9 +18,9 @@ func.func @bias_of_a_product(
 }
 
 // CHECK-LABEL: @batch_norm_of_a_convolution
-// CHECK: "ttnn.conv2d"(%{{.*}}, %{{.*}}, %{{.*}})
-// CHECK-NOT: ttnn.multiply
-// CHECK-NOT: ttnn.add
+// CHECK: "plan.conv2d"(%{{.*}}, %{{.*}}, %{{.*}})
+// CHECK-NOT: plan.multiply
+// CHECK-NOT: plan.add
 // CHECK-NOT: batch_norm
 func.func @batch_norm_of_a_convolution(
     %x: !image,
@@ -37,8 +37,8 @@ func.func @batch_norm_of_a_convolution(
 }
 
 // CHECK-LABEL: @keeps_a_scale_that_changes
-// CHECK-NEXT: "ttnn.matmul"
-// CHECK-NEXT: "ttnn.multiply"
+// CHECK-NEXT: "plan.matmul"
+// CHECK-NEXT: "plan.multiply"
 func.func @keeps_a_scale_that_changes(
     %x: !x,
     %weight: tensor<128x128xbf16> {ttcore.argument_type = #parameter},
@@ -49,8 +49,8 @@ func.func @keeps_a_scale_that_changes(
 }
 
 // CHECK-LABEL: @pointwise_conv_is_a_product
-// CHECK-NOT: ttnn.conv2d
-// CHECK: "ttnn.matmul"
+// CHECK-NOT: plan.conv2d
+// CHECK: "plan.matmul"
 func.func @pointwise_conv_is_a_product(
     %x: !image,
     %weight: tensor<32x32x1x1xbf16> {ttcore.argument_type = #parameter}) -> !image {
@@ -59,8 +59,8 @@ func.func @pointwise_conv_is_a_product(
 }
 
 // CHECK-LABEL: @bias_of_each_head
-// CHECK: "ttnn.linear"
-// CHECK-NOT: ttnn.add
+// CHECK: "plan.linear"
+// CHECK-NOT: plan.add
 func.func @bias_of_each_head(%x: tensor<32x64xbf16>, %w: tensor<64x64xbf16>, %b: tensor<1x2x32xbf16>)
     -> tensor<32x2x32xbf16> {
   %product = "ttir.matmul"(%x, %w) : (tensor<32x64xbf16>, tensor<64x64xbf16>) -> tensor<32x64xbf16>

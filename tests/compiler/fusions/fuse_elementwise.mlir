@@ -4,7 +4,7 @@
 !x = tensor<256x256xbf16>
 
 // CHECK-LABEL: @activation_inside_a_product
-// CHECK-NEXT: "ttnn.matmul"{{.*}}Relu
+// CHECK-NEXT: "plan.matmul"{{.*}}Relu
 // CHECK-NEXT: return
 func.func @activation_inside_a_product(
     %x: !x,
@@ -15,7 +15,7 @@ func.func @activation_inside_a_product(
 }
 
 // CHECK-LABEL: @elementwise_chain_around_a_sum
-// CHECK-NEXT: "ttnn.add"(%arg0, %arg1)
+// CHECK-NEXT: "plan.add"(%arg0, %arg1)
 // CHECK-NEXT: return
 func.func @elementwise_chain_around_a_sum(%x: !x, %other: !x) -> !x {
   %size = "ttir.abs"(%x) : (!x) -> !x

@@ -2,7 +2,7 @@
 
 // CHECK-LABEL: @pool_padding_of_minus_infinity
 // CHECK-NOT: ttir.pad
-// CHECK: "ttnn.max_pool2d"{{.*}}(tensor<1x1x256x32xbf16>)
+// CHECK: "plan.max_pool2d"{{.*}}(tensor<1x1x256x32xbf16>)
 func.func @pool_padding_of_minus_infinity(%x: tensor<1x32x16x16xbf16>) -> tensor<1x8x8x32xbf16> {
   %padded = "ttir.pad"(%x) {padding = [0, 0, 0, 0, 1, 0, 1, 1], value = 0xFF800000 : f32}
       : (tensor<1x32x16x16xbf16>) -> tensor<1x32x17x18xbf16>

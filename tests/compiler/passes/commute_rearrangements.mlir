@@ -1,11 +1,11 @@
 // RUN: tensim-opt --flatten-windows --canonicalize --commute-rearrangements %s | FileCheck %s
 
 // CHECK-LABEL: @residual_block
-// CHECK: %[[FIRST:.*]] = "ttnn.conv2d"
+// CHECK: %[[FIRST:.*]] = "plan.conv2d"
 // CHECK-NOT: x7x7x
 // CHECK: %[[BIASED:.*]] = "ttir.add"(%[[FIRST]], {{.*}} (tensor<1x1x98x32xbf16>, tensor<1x1x1x32xbf16>)
 // CHECK: %[[ACTIVE:.*]] = "ttir.relu"(%[[BIASED]])
-// CHECK: %[[SECOND:.*]] = "ttnn.conv2d"(%[[ACTIVE]],
+// CHECK: %[[SECOND:.*]] = "plan.conv2d"(%[[ACTIVE]],
 // CHECK: %[[SUM:.*]] = "ttir.add"(%[[SECOND]], %[[ACTIVE]])
 // CHECK: "ttir.reshape"(%[[SUM]])
 // CHECK: "ttir.permute"

@@ -4,8 +4,8 @@
 // OFF-NOT: evaluated_once
 
 // CHECK-LABEL: @roles
-// CHECK-NEXT: "ttnn.add"(%arg1, %arg2) {ttnn.evaluated_once}
-// CHECK-NEXT: "ttnn.exp"(%0) {ttnn.evaluated_once}
+// CHECK-NEXT: "plan.add"(%arg1, %arg2) {plan.evaluated_once}
+// CHECK-NEXT: "plan.exp"(%0) {plan.evaluated_once}
 // CHECK-NOT: evaluated_once
 func.func @roles(
     %bare: tensor<4xbf16>,

@@ -3,11 +3,11 @@
 // RUN:   | FileCheck %s --check-prefixes=CHECK,OPTION
 
 // CHECK-LABEL: @annotated
-// CHECK: %[[TRANSPOSED:.*]] = "ttnn.permute"(%arg1)
-// CHECK: %[[WEIGHT:.*]] = "ttnn.typecast"(%[[TRANSPOSED]]) {{.*}} -> tensor<32x32xbf16, #bfp8_tiles>
-// CHECK: "ttnn.matmul"(%arg0, %[[WEIGHT]])
-// CHECK-NEXT: "ttnn.add"(%{{.*}}, %arg1)
-// CHECK-NEXT: "ttnn.matmul"(%{{.*}}, %arg0)
+// CHECK: %[[TRANSPOSED:.*]] = "plan.permute"(%arg1)
+// CHECK: %[[WEIGHT:.*]] = "plan.typecast"(%[[TRANSPOSED]]) {{.*}} -> tensor<32x32xbf16, #bfp8_tiles>
+// CHECK: "plan.matmul"(%arg0, %[[WEIGHT]])
+// CHECK-NEXT: "plan.add"(%{{.*}}, %arg1)
+// CHECK-NEXT: "plan.matmul"(%{{.*}}, %arg0)
 func.func @annotated(
     %x: tensor<32x32xbf16> {ttcore.argument_type = #ttcore.argument_type<input>},
     %w: tensor<32x32xbf16> {ttcore.argument_type = #ttcore.argument_type<parameter>, ttcore.weight_dtype = "bfp_bf8"}
@@ -21,7 +21,7 @@ func.func @annotated(
 
 // GRAPH: @bare({{.*}}, %arg1: tensor<32x32xbf16, #bf16_tiles>)
 // OPTION: @bare({{.*}}, %arg1: tensor<32x32xbf16, #bfp4_tiles>)
-// CHECK-NEXT: "ttnn.matmul"(%arg0, %arg1)
+// CHECK-NEXT: "plan.matmul"(%arg0, %arg1)
 func.func @bare(%x: tensor<32x32xbf16>, %w: tensor<32x32xbf16>) -> tensor<32x32xbf16> {
   %y = "ttir.matmul"(%x, %w) : (tensor<32x32xbf16>, tensor<32x32xbf16>) -> tensor<32x32xbf16>
   return %y : tensor<32x32xbf16>

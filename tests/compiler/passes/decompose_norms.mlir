@@ -19,7 +19,7 @@ func.func @group_norm_nchw(%x: tensor<2x32x8x8xbf16>) -> tensor<2x32x8x8xbf16> {
 // CHECK-LABEL: @batch_norm_nchw
 // CHECK-DAG: %[[WEIGHT:.*]] = "ttir.reshape"(%arg1)
 // CHECK-DAG: %[[MEAN:.*]] = "ttir.reshape"(%arg3)
-// CHECK: "ttnn.batch_norm"(%arg0, %[[MEAN]], %{{.*}}, %[[WEIGHT]], %
+// CHECK: "plan.batch_norm"(%arg0, %[[MEAN]], %{{.*}}, %[[WEIGHT]], %
 func.func @batch_norm_nchw(
     %x: tensor<2x32x8x8xbf16>,
     %weight: tensor<32xbf16>,

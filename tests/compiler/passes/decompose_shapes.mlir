@@ -24,7 +24,7 @@ func.func @runs(%x: tensor<10xf32>) -> tensor<5xf32> {
 
 // CHECK-LABEL: @dynamic_slices
 // CHECK: "ttir.slice_static"(%arg0) <{begins = array<i64: 2, 3>
-// CHECK: "ttnn.slice"(%arg0, %arg1, %arg1)
+// CHECK: "plan.slice"(%arg0, %arg1, %arg1)
 func.func @dynamic_slices(%x: tensor<4x10xf32>, %bounds: tensor<2xi32>) -> (tensor<2x4xf32>, tensor<2x4xf32>) {
   %known = "ttir.constant"() <{value = dense<[2, 3]> : tensor<2xi32>}> : () -> tensor<2xi32>
   %fixed = "ttir.slice_dynamic"(%x, %known, %bounds)

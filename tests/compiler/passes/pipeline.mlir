@@ -5,14 +5,14 @@
 !x = tensor<64x64xbf16>
 
 // CHECK-LABEL: @layer
-// ZERO-NEXT: "ttnn.linear"{{.*}}Silu
-// ZERO-NEXT: "ttnn.abs"
-// ZERO-NEXT: "ttnn.neg"
-// TTNN-NEXT: "ttnn.linear"{{.*}}fidelity = HiFi2
-// RAW-NEXT: "ttnn.matmul"
-// RAW-NEXT: "ttnn.add"
-// RAW-NEXT: "ttnn.sigmoid"
-// RAW-NEXT: "ttnn.multiply"
+// ZERO-NEXT: "plan.linear"{{.*}}Silu
+// ZERO-NEXT: "plan.abs"
+// ZERO-NEXT: "plan.neg"
+// TTNN-NEXT: "plan.linear"{{.*}}fidelity = HiFi2
+// RAW-NEXT: "plan.matmul"
+// RAW-NEXT: "plan.add"
+// RAW-NEXT: "plan.sigmoid"
+// RAW-NEXT: "plan.multiply"
 func.func @layer(%x: !x, %weight: !x, %bias: tensor<64xbf16>) -> !x {
   %product = "ttir.matmul"(%x, %weight) : (!x, !x) -> !x
   %sum = "ttir.add"(%product, %bias) : (!x, tensor<64xbf16>) -> !x

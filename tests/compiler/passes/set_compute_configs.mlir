@@ -3,9 +3,9 @@
 // RUN: tensim-opt --convert-to-ttnn --set-compute-configs --math-fidelity=LoFi --fp32-dest-acc=off %s \
 // RUN:   | FileCheck %s -DFIDELITY=LoFi -DWIDE=false
 
-// CHECK: "ttnn.matmul"{{.*}}<fidelity = [[FIDELITY]], fp32_dest_acc = [[WIDE]], packer_l1_acc = true,
-// CHECK: "ttnn.softmax"{{.*}}<fidelity = [[FIDELITY]], fp32_dest_acc = [[WIDE]], packer_l1_acc = false,
-// CHECK: "ttnn.exp"(%1) :
+// CHECK: "plan.matmul"{{.*}}<fidelity = [[FIDELITY]], fp32_dest_acc = [[WIDE]], packer_l1_acc = true,
+// CHECK: "plan.softmax"{{.*}}<fidelity = [[FIDELITY]], fp32_dest_acc = [[WIDE]], packer_l1_acc = false,
+// CHECK: "plan.exp"(%1) :
 func.func @arithmetic(%x: tensor<32x32xbf16>) -> tensor<32x32xbf16> {
   %0 = "ttir.matmul"(%x, %x) : (tensor<32x32xbf16>, tensor<32x32xbf16>) -> tensor<32x32xbf16>
   %1 = "ttir.softmax"(%0) <{dimension = 1 : si32}> : (tensor<32x32xbf16>) -> tensor<32x32xbf16>

@@ -1,10 +1,10 @@
 // RUN: tensim-opt --convert-to-ttnn --use-scalar-operands %s | FileCheck %s
 
-// CHECK: %[[TWO:.*]] = "ttnn.full"
-// CHECK: "ttnn.multiply"(%arg0) <{scalar = 2.000000e+00 : f64}>
-// CHECK: %[[ABOVE:.*]] = "ttnn.gt"(%arg0) <{scalar = 2.000000e+00 : f64}>
-// CHECK: "ttnn.subtract"(%[[TWO]], %arg0)
-// CHECK: "ttnn.where"(%[[ABOVE]], %arg0) <{if_false = 2.000000e+00 : f64}>
+// CHECK: %[[TWO:.*]] = "plan.full"
+// CHECK: "plan.multiply"(%arg0) <{scalar = 2.000000e+00 : f64}>
+// CHECK: %[[ABOVE:.*]] = "plan.gt"(%arg0) <{scalar = 2.000000e+00 : f64}>
+// CHECK: "plan.subtract"(%[[TWO]], %arg0)
+// CHECK: "plan.where"(%[[ABOVE]], %arg0) <{if_false = 2.000000e+00 : f64}>
 func.func @numbers(%x: tensor<4x8xbf16>) -> (tensor<4x8xbf16>, tensor<4x8xbf16>, tensor<4x8xbf16>) {
   %two = "ttir.full"() <{fill_value = 2.0 : f32}> : () -> tensor<1x1xbf16>
   %doubled = "ttir.multiply"(%x, %two) : (tensor<4x8xbf16>, tensor<1x1xbf16>) -> tensor<4x8xbf16>

@@ -67,9 +67,14 @@ def _batch_norm(node: Node) -> Value:
     return shapes.reshape(layers.batch_norm(channels, weight, bias, mean, variance, node.attribute("epsilon")), x.shape)
 
 
+def _in_groups(node: Node, groups: int, weight: Value, bias: Value) -> Value:
+    epsilon = float(node.attribute("epsilon"))
+    return layers.norm("group_norm", node[0], weight, bias, num_groups=groups, channel_dim=1, epsilon=epsilon)
+
+
 @converts("InstanceNormalization")
 def _instance_norm(node: Node) -> Value:
-    return layers.group_norm(node[0], node[0].shape[1], node[1], node[2], node.attribute("epsilon"))
+    return _in_groups(node, node[0].shape[1], node[1], node[2])
 
 
 @converts("GroupNormalization")
@@ -80,7 +85,7 @@ def _group_norm(node: Node) -> Value:
         shapes.reshape(shapes.repeat(shapes.unsqueeze(each, 1), (1, x.shape[1] // each.size)), [-1])
         for each in (node[1], node[2])
     )
-    return layers.group_norm(x, groups, weight, bias, node.attribute("epsilon"))
+    return _in_groups(node, groups, weight, bias)
 
 
 def power(x: Value, exponent: float) -> Value:

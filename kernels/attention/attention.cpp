@@ -1,0 +1,93 @@
+#include "kernels/attention/attention.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "kernels/core/expansion.h"
+
+namespace tensim::kernels {
+namespace {
+
+void hide_far_keys(std::span<float> scores, int64_t position, KeyRange range) {
+  const int64_t size = std::ssize(scores);
+  const int64_t window = std::clamp<int64_t>(range.sliding_window.value_or(0), 0, 2 * size);
+  const int64_t first = window == 0 ? 0 : position - (range.causal ? window - 1 : window / 2);
+  const int64_t end = range.causal ? position + 1 : window == 0 ? size : position + window / 2 + 1;
+  std::fill_n(scores.begin(), std::clamp<int64_t>(first, 0, size), -INFINITY);
+  std::fill(scores.begin() + std::clamp<int64_t>(end, 0, size), scores.end(), -INFINITY);
+}
+
+}  // namespace
+
+Shape attention_shape(const std::vector<ShapeRef>& operands, AttentionForm form, std::optional<ShapeRef> mask) {
+  for (const ShapeRef operand : std::span(operands).first(3)) expect_rank("a query, key and value", operand, 4);
+  const ShapeRef query = operands[0];
+  const ShapeRef key = operands[1];
+  const ShapeRef value = operands[2];
+  const bool prefill = form == AttentionForm::Prefill;
+  const int64_t users = query[prefill ? 0 : 1];
+  const int64_t heads = query[prefill ? 1 : 2];
+  if (!std::ranges::equal(key.first(3), value.first(3)) || key[3] != query[3] || heads % key[1] != 0 ||
+      (!prefill && query[0] != 1) || (form != AttentionForm::PagedDecode && key[0] != users)) {
+    throw Error("cannot attend with a query of {} to keys of {} and values of {}", to_string(query), to_string(key),
+                to_string(value));
+  }
+  const Shape scores = {users, heads, query[2], key[2]};
+  if (prefill && mask && broadcast_together(*mask, scores) != scores)
+    throw Error("has a mask of {}, which does not fit its scores", to_string(*mask));
+  return {query[0], query[1], query[2], value[3]};
+}
+
+void approximate_window_and_sink(Expansion& expansion, std::optional<int64_t> sliding_window, int64_t keys,
+                                 bool has_sink) {
+  if (sliding_window && *sliding_window < keys)
+    expansion.approximate("the sliding window is ignored, so the keys outside it are timed too");
+  if (has_sink) expansion.approximate("the attention sink is ignored");
+}
+
+std::string exponential_approximation(bool approximate_exp) {
+  return approximate_exp ? "" : "the scores' exact exponential is timed as the approximate one";
+}
+
+Matrix matrix_at(const Values& tensor, int64_t index) {
+  return {tensor.words() + index * tensor.dim(-2) * tensor.dim(-1), tensor.dim(-2), tensor.dim(-1), tensor.dim(-1)};
+}
+
+std::optional<float> sink_of(const Values* sinks, int64_t head, int64_t heads) {
+  if (sinks == nullptr) return std::nullopt;
+  return static_cast<float>(sinks->number(head * (sinks->size() / heads)));
+}
+
+// The exponentials are packed as bfloat16 between the two products. A row with every key hidden gives zeros.
+void attend(const Queries& head, KeyRange range, std::optional<double> given_scale, const Evaluation& call,
+            float* out) {
+  const int64_t keys = head.key.rows;
+  const auto scale = static_cast<float>(given_scale.value_or(1 / std::sqrt(static_cast<double>(head.key.columns))));
+  Values scores({head.query.rows, keys}, DataType::Float32);
+  multiply(head.query, head.key.transposed(), scores.words(), keys, call.multiplier());
+  std::vector<float> totals(head.query.rows);
+  for (int64_t row = 0; row < head.query.rows; ++row) {
+    const std::span<float> line(scores.words() + row * keys, keys);
+    for (float& score : line) score *= scale;
+    if (head.mask.words != nullptr) {
+      const float* mask = head.mask.words + row * head.mask.row_stride;
+      std::ranges::transform(line, std::span(mask, line.size()), line.begin(), std::plus());
+      // With a 16-bit Dst, the scores and the mask meet in a bfloat16 buffer.
+      if (!call.arithmetic.exact && !call.op.compute.fp32_dest_acc)
+        std::ranges::transform(line, line.begin(), to_bfloat16<Rounding::Packer>);
+    }
+    hide_far_keys(line, head.first_position + row, range);
+    const float sink = head.sink ? *head.sink * scale : -INFINITY;
+    const float largest = std::max({std::ranges::max(line), sink, std::numeric_limits<float>::lowest()});
+    for (float& score : line) score = std::exp(score - largest);
+    if (!call.arithmetic.exact) std::ranges::transform(line, line.begin(), to_bfloat16<Rounding::Packer>);
+    totals[row] = static_cast<float>(std::reduce(line.begin(), line.end(), double{std::exp(sink - largest)}));
+  }
+  multiply(matrix_at(scores, 0), head.value, out, head.value.columns, call.multiplier());
+  for (const float total : totals) {
+    for (int64_t column = 0; column < head.value.columns; ++column) *out++ /= total == 0 ? 1 : total;
+  }
+}
+
+}  // namespace tensim::kernels

@@ -1,0 +1,42 @@
+// The shape of joined heads, and what joining them launches.
+
+#include "kernels/attention/concat_heads/op.h"
+#include "kernels/attention/head_tiles.h"
+#include "kernels/core/description.h"
+#include "kernels/core/expansion.h"
+#include "kernels/core/rules.h"
+
+namespace tensim::kernels {
+
+Shape joined_heads_shape(ShapeRef heads) {
+  expect_rank("an input", heads, 4);
+  return {heads[0], heads[2], heads[1] * heads[3]};
+}
+
+Refusal refusal(const ConcatHeads& /*params*/, const Call& /*call*/) { return nullptr; }
+
+void expand(const ConcatHeads& params, Expansion& expansion) {
+  if (!params.decode && expansion.output().shape.size() == 3) {
+    Call viewed = expansion.call();
+    viewed.outputs[0] = with_head_dimension(expansion.output());
+    expansion.continue_as(viewed);
+    return;
+  }
+  if (params.decode || expansion.input().dim(-1) % kTileSide == 0) {
+    expansion.launch(params);
+    return;
+  }
+  const auto rank = static_cast<int>(expansion.input().shape.size());
+  expansion.deliver(expansion.swap_dims(expansion.input(), rank - 3, rank - 2));
+}
+
+Description describe(const ConcatHeads& params, const DeviceOp& op) {
+  if (params.decode) return {"NLPConcatHeadsDecode", "", CheckedOn::Both};
+  return {"NLPConcatHeads", "", op.outputs[0].sharded() ? CheckedOn::Neither : CheckedOn::Blackhole};
+}
+
+std::string approximation(const ConcatHeads& /*params*/, const DeviceOp& /*op*/, const sim::Board& /*board*/) {
+  return {};
+}
+
+}  // namespace tensim::kernels

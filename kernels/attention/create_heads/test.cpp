@@ -1,0 +1,26 @@
+// Calls that reach each of the op's kernels.
+
+#include "kernels/attention/create_heads/op.h"
+#include "tests/kernels/example.h"
+
+namespace tensim::kernels::testing {
+
+Examples examples(const CreateHeads& /*op*/) {
+  const TensorSpec q = tiles({2, 8, 256, 64});
+  const TensorSpec kv = tiles({2, 2, 256, 64});
+  const TensorSpec users = by_height(tiles({1, 32, 8, 64}), {8, 4});
+  const TensorSpec local = by_height(q, {4, 2});
+  return {
+      {"CreateHeads", {CreateHeads{.transpose_k = true}, {tiles({2, 1, 256, 768})}, {q, tiles({2, 2, 64, 256}), kv}}},
+      {"CreateNarrowHeads",
+       {CreateHeads{}, {tiles({2, 50, 96})}, {tiles({2, 2, 50, 16}), tiles({2, 2, 50, 16}), tiles({2, 2, 50, 16})}}},
+      {"CreateHeadsDecode", {CreateHeads{true}, {tiles({1, 1, 32, 1536})}, {users, users, users}}},
+      {"CreateHeadsSharded",
+       {CreateHeads{.transpose_k = true},
+        {by_block(tiles({2, 1, 256, 1536}), {4, 2})},
+        {local, by_height(tiles({2, 8, 64, 256}), {4, 2}), local}},
+       {.packed = 256}},
+  };
+}
+
+}  // namespace tensim::kernels::testing

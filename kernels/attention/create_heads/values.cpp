@@ -1,0 +1,29 @@
+// Each output is a strided read of the projection.
+
+#include "kernels/attention/create_heads/op.h"
+#include "kernels/values/evaluation.h"
+#include "kernels/values/strided.h"
+
+namespace tensim::kernels {
+
+std::vector<Values> compute(const CreateHeads& params, const Evaluation& call) {
+  const Shape& query = call.output_shape();
+  const int64_t depth = query[3];
+  std::vector<Values> results;
+  int64_t first = 0;
+  for (size_t output = 0; output < call.op.outputs.size(); ++output) {
+    const bool apart = output > 0 && call.op.has(CreateHeads::KeysAndValues);
+    const Values& from = call.input(apart ? CreateHeads::KeysAndValues : CreateHeads::Input);
+    if (apart && output == 1) first = 0;
+    const int64_t heads = call.op.outputs[output].shape[1];
+    const int64_t width = from.dim(-1);
+    const Values part =
+        read_strided(from, {query[0], heads, query[2], depth}, {query[2] * width, depth, width, 1}, first);
+    const bool transposed = output == 1 && (params.transpose_k || call.op.outputs[1].shape[3] != depth);
+    results.push_back(transposed ? move_dim(part, 2, 3) : part);
+    first += heads * depth;
+  }
+  return results;
+}
+
+}  // namespace tensim::kernels

@@ -1,0 +1,25 @@
+// Rotary embedding: x * cos + rotated(x) * sin.
+#pragma once
+
+#include "kernels/core/op.h"
+
+namespace tensim::kernels {
+
+// The Llama form rotates with a one-tile matrix. Without that, the halves of each row change places.
+struct RotaryEmbedding {
+  TENSIM_OP_WITH_OPERANDS(Input, Cos, Sin, Rotation);
+  static constexpr Traits kTraits{.role = Role::Both,
+                                  .integers = Integers::None,
+                                  .placement = Placement::Interleaved,
+                                  .fidelity = UsualFidelity::HiFi4,
+                                  .least_time = LeastTime::Own,
+                                  .keeps_block_format = true};
+
+  bool operator==(const RotaryEmbedding&) const = default;
+};
+BOOST_DESCRIBE_STRUCT(RotaryEmbedding, (), ())
+
+// The input is [B, H, S, D]. cos and sin are [1, 1, S, D], or one row for all of it.
+Shape rotated_shape(ShapeRef input, ShapeRef cos, ShapeRef sin);
+
+}  // namespace tensim::kernels

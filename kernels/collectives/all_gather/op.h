@@ -1,0 +1,20 @@
+// Every chip gets all of their tensors, joined along a dimension.
+#pragma once
+
+#include "kernels/core/op.h"
+
+namespace tensim::kernels {
+
+struct AllGather {
+  TENSIM_OP_WITH_OPERANDS(Input);
+  static constexpr Traits kTraits{
+      .role = Role::Both, .integers = Integers::All, .placement = Placement::Fixed, .collective = true};
+
+  ChipGroup group;
+  int dim = 0;
+  int workers = 0;  // For each link and direction. 0: as TTNN chooses.
+  bool operator==(const AllGather&) const = default;
+};
+BOOST_DESCRIBE_STRUCT(AllGather, (), (group, dim, workers))
+
+}  // namespace tensim::kernels

@@ -1,0 +1,29 @@
+// A reduce-scatter and a gather, along a dimension that splits into whole tiles. Without one, a gather and a sum.
+
+#include "kernels/collectives/all_gather/op.h"
+#include "kernels/collectives/all_reduce/op.h"
+#include "kernels/collectives/collective_calls.h"
+#include "kernels/collectives/reduce_scatter/op.h"
+#include "kernels/core/expansion.h"
+#include "kernels/core/rules.h"
+#include "kernels/reduction/reduce/op.h"
+
+namespace tensim::kernels {
+
+Refusal refusal(const AllReduce& /*params*/, const Call& /*call*/) { return nullptr; }
+
+void expand(const AllReduce& params, Expansion& expansion) {
+  const TensorSpec& input = expansion.input();
+  for (int dim = static_cast<int>(input.shape.size()) - 1; dim >= 0; --dim) {
+    if (!splits_into_tiles(input, dim, params.group.chips())) continue;
+    const TensorSpec part = with_size_along(input, dim, input.shape[dim] / params.group.chips());
+    expansion.launch(AllGather{params.group, dim}, {expansion.launch(ReduceScatter{params.group, dim}, {input}, part)},
+                     expansion.output());
+    return;
+  }
+  const TensorSpec all = expansion.to_layout(stack_chips(expansion, params.group), Layout::Tile);
+  const TensorSpec sum = expansion.invoke(Reduce{ReduceFunction::Sum, {0}}, {all}, with_size_along(all, 0, 1));
+  expansion.deliver(with_shape(sum, input.shape));
+}
+
+}  // namespace tensim::kernels

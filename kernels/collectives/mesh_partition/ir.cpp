@@ -1,0 +1,16 @@
+// When a partition must work in rows.
+
+#include "compiler/dialects/op_support.h"
+#include "kernels/collectives/mesh_partition/op.h"
+
+namespace tensim::compiler {
+namespace {
+
+bool cuts_within_tiles(plan::MeshPartitionOp op) {
+  const int dim = input_axis(op, op.getDim());
+  return dim >= rank_of(op) - 2 && shape_of(op)[dim] % kernels::kTileSide != 0;
+}
+
+}  // namespace
+
+}  // namespace tensim::compiler

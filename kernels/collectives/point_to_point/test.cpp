@@ -1,0 +1,16 @@
+// Calls that reach each of the op's kernels.
+
+#include "kernels/collectives/point_to_point/op.h"
+#include "tests/kernels/example.h"
+
+namespace tensim::kernels::testing {
+
+Examples examples(const PointToPoint& /*op*/) {
+  const ChipGroup line{{1, 4}, 1, 2};
+  const TensorSpec part = tiles({1, 1, 96, 160});
+  return {
+      {"PointToPoint", {PointToPoint{line, {0}, {2}}, {part}, {part}}},
+  };
+}
+
+}  // namespace tensim::kernels::testing

@@ -1,0 +1,20 @@
+// Each chip gets its part, along a dimension, of the sum of their tensors.
+#pragma once
+
+#include "kernels/core/op.h"
+
+namespace tensim::kernels {
+
+struct ReduceScatter {
+  TENSIM_OP_WITH_OPERANDS(Input);
+  static constexpr Traits kTraits{
+      .role = Role::Both, .integers = Integers::All, .placement = Placement::Fixed, .collective = true};
+
+  ChipGroup group;
+  int dim = 0;
+  int workers = 0;  // For each link and direction. 0: as TTNN chooses.
+  bool operator==(const ReduceScatter&) const = default;
+};
+BOOST_DESCRIBE_STRUCT(ReduceScatter, (), (group, dim, workers))
+
+}  // namespace tensim::kernels

@@ -1,0 +1,81 @@
+// Convolution, plain or transposed.
+#pragma once
+
+#include <memory>
+
+#include "kernels/conv/window.h"
+#include "kernels/core/activation.h"
+#include "kernels/core/op.h"
+
+namespace tensim::kernels {
+
+// Sizes are in tiles.
+struct ConvBlocks {
+  int64_t act_block_h = 1;
+  int64_t act_block_w = 1;
+  int64_t out_subblock_h = 1;
+  int64_t out_subblock_w = 1;
+  bool act_double_buffer = false;
+  bool weights_double_buffer = false;
+  bool full_inner_dim = false;
+  std::optional<bool> split_reader;  // Unset: as TTNN chooses.
+  bool operator==(const ConvBlocks&) const = default;
+};
+BOOST_DESCRIBE_STRUCT(ConvBlocks, (),
+                      (act_block_h, act_block_w, out_subblock_h, out_subblock_w, act_double_buffer,
+                       weights_double_buffer, full_inner_dim, split_reader))
+
+// What a caller of conv2d may set in its config. The sharding is that of the call's output.
+struct ConvTuning {
+  int64_t act_block_h = 1;  // In tiles.
+  int64_t buffers = 1;      // For activations and for weights: 1 or 2.
+  bool operator==(const ConvTuning&) const = default;
+};
+BOOST_DESCRIBE_STRUCT(ConvTuning, (), (act_block_h, buffers))
+
+// The image is a Halo's output.
+struct DeviceConv2d {
+  TENSIM_OP_WITH_OPERANDS(Image, Weight, Bias);
+  static constexpr Traits kTraits{.role = Role::DeviceOp, .fidelity = UsualFidelity::HiFi4};
+
+  Window window;
+  int64_t groups = 1;
+  std::optional<Activation> activation;
+  ConvBlocks blocks;
+  bool operator==(const DeviceConv2d&) const = default;
+};
+BOOST_DESCRIBE_STRUCT(DeviceConv2d, (), (window, groups, activation, blocks))
+
+// The weights are as from conv_weight_shape, and the bias is [1, 1, 1, C out].
+// A transposed convolution is the stride-1 convolution of its zero-stuffed input, which `window` then describes.
+struct Conv2d {
+  TENSIM_OP_WITH_OPERANDS(Image, Weight, Bias);
+  using Launched = DeviceConv2d;
+  static constexpr Traits kTraits{.role = Role::Call,
+                                  .integers = Integers::None,
+                                  .placement = Placement::Own,
+                                  .fidelity = UsualFidelity::HiFi4,
+                                  .has_program_config = true,
+                                  .has_weights = true,
+                                  .is_product = true};
+
+  Window window;
+  int64_t groups = 1;
+  std::optional<Activation> activation;
+  std::optional<ConvTuning> tuning;
+  Shape spacing = {1, 1};  // A transposed convolution's stride.
+  bool operator==(const Conv2d&) const = default;
+};
+BOOST_DESCRIBE_STRUCT(Conv2d, (), (window, groups, activation, tuning, spacing))
+
+struct Invocation;
+struct PrepareConvWeights;
+struct Site;
+struct TensorHandle;
+using TensorRef = std::shared_ptr<TensorHandle>;
+
+// TTNN prepares a convolution's weights and bias for the call that will use them.
+Invocation weights_preparation(const Site& conv, const PrepareConvWeights& how, const TensorRef& host_weights);
+Invocation bias_preparation(const Site& conv, const TensorRef& host_bias, DataType format);
+
+}  // namespace tensim::kernels

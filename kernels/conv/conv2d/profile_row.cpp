@@ -1,0 +1,39 @@
+// Rows of convolutions.
+
+#include "kernels/conv/conv2d/op.h"
+#include "runtime/device_profile/row_parts.h"
+#include "runtime/device_profile/row_reader.h"
+
+namespace tensim::runtime {
+
+using namespace kernels;
+
+namespace {
+
+void read_conv2d(Row& row) {
+  row.keep_inputs(row["has_bias"].flag(row.op.inputs.size() > 2) ? 3 : 2);
+  shard_input_by_window(row);
+  const Attribute sizes = row["block_config"];
+  ConvBlocks blocks{.act_block_h = sizes["act_block_h_ntiles"].positive(),
+                    .act_block_w = sizes["act_block_w_ntiles"].positive(),
+                    .out_subblock_h = sizes["out_subblock_h_ntiles"].positive(),
+                    .out_subblock_w = sizes["out_subblock_w_ntiles"].positive(),
+                    .act_double_buffer = row["enable_act_double_buffer"].flag(),
+                    .weights_double_buffer = row["enable_weights_double_buffer"].flag(),
+                    .full_inner_dim = row["full_inner_dim"].flag()};
+  if (const Attribute split = row.attributes.any({"force_split_reader", "enable_split_reader"}))
+    blocks.split_reader = split.flag();
+
+  DeviceConv2d conv{read_window_for_output(row), row["groups"].positive(1), read_activation(row, row["activation"]),
+                    blocks};
+  if (row["fuse_relu"].flag()) conv.activation = {UnaryFunction::Relu};
+  row.op.params = conv;
+}
+
+}  // namespace
+
+std::vector<RowReader> row_readers(const DeviceConv2d& /*op*/) {
+  return {{{"Conv2d", "OptimizedConvNew"}, read_conv2d}};
+}
+
+}  // namespace tensim::runtime

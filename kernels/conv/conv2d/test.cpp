@@ -1,0 +1,22 @@
+// Calls that reach each of the op's kernels.
+
+#include "kernels/conv/conv2d/op.h"
+#include "tests/kernels/example.h"
+#include "tests/kernels/specs.h"
+
+namespace tensim::kernels::testing {
+
+Examples examples(const Conv2d& /*op*/) {
+  return {
+      {"Conv", conv(square_window(2, 28, 3, 1, 1), 64, 64), {.matmul = 49 * 18 * 2}},
+      {"ConvStem", conv(square_window(1, 64, 7, 2, 3), 3, 64), {.matmul = 32 * 5 * 2}},
+      {"ConvPointwise", conv(square_window(2, 28, 1, 1, 0), 64, 128), {.matmul = 49 * 2 * 4}},
+      {"ConvDilated", conv(square_window(1, 20, 3, 1, 2, 2), 96, 32), {.matmul = 13 * 27}},
+      {"ConvBlockSharded", conv(square_window(2, 14, 3, 2, 1), 512, 1024), {.matmul = 4 * 144 * 32}},
+      {"ConvNarrowing", conv(square_window(1, 14, 3, 1, 1), 2048, 64), {.matmul = 7 * 576 * 2}},
+      {"ConvSliced", conv(square_window(1, 1024, 3, 2, 1), 64, 32), {.matmul = 8192 * 18}},
+      {"ConvWidthSharded", conv(square_window(1, 33, 3, 1, 18, 18), 2048, 256), {.matmul = 35 * 576 * 8}},
+  };
+}
+
+}  // namespace tensim::kernels::testing

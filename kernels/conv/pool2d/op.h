@@ -1,0 +1,36 @@
+// The largest or the average of each window.
+#pragma once
+
+#include "kernels/conv/window.h"
+#include "kernels/core/op.h"
+
+namespace tensim::kernels {
+
+// The image is a Halo's output.
+struct DevicePool2d {
+  TENSIM_OP_WITH_OPERANDS(Image);
+  static constexpr Traits kTraits{.role = Role::DeviceOp};
+
+  Window window;
+  bool average = false;
+  bool count_include_pad = true;
+  bool with_indices = false;  // Also finds where each maximum lies. That second output is left out.
+  bool operator==(const DevicePool2d&) const = default;
+};
+BOOST_DESCRIBE_STRUCT(DevicePool2d, (), (window, average, count_include_pad, with_indices))
+
+struct Pool2d {
+  TENSIM_OP_WITH_OPERANDS(Image);
+  using Launched = DevicePool2d;
+  static constexpr Traits kTraits{
+      .role = Role::Call, .integers = Integers::None, .placement = Placement::Own, .reads_block_format = true};
+
+  Window window;
+  bool average = false;
+  bool count_include_pad = true;
+  Shape overhang = {0, 0};  // What ceil_mode adds to an average pool's padding. It never counts.
+  bool operator==(const Pool2d&) const = default;
+};
+BOOST_DESCRIBE_STRUCT(Pool2d, (), (window, average, count_include_pad, overhang))
+
+}  // namespace tensim::kernels

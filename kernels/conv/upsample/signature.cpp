@@ -1,0 +1,34 @@
+// ttnn.upsample.
+
+#include "kernels/conv/upsample/op.h"
+#include "kernels/core/script.h"
+
+namespace tensim::kernels {
+namespace {
+
+Argument bind_upsample(const Arguments& given, Script& script) {
+  const Given factor = given["scale_factor"];
+  const Shape scale = factor.value().as<List>() != nullptr ? factor.integers(2) : Shape{factor.integer()};
+  const std::string& mode = given["mode"].text();
+  const Shape shape = upsampled_shape(given.input()->spec.shape, scale, mode);
+  return script.run(Upsample{scale.front(), scale.back(), mode == "bilinear"}, given.operands(),
+                    like(given.input(), {.shape = shape, .layout = Layout::RowMajor, .memory = given.memory()}));
+}
+
+}  // namespace
+
+std::vector<Signature> signatures(const Upsample& /*op*/) {
+  return {{"upsample",
+           "pool/upsample/upsample.hpp",
+           {positional("input_tensor").of(Upsample::Image), positional("scale_factor"),
+            keyword("mode", std::string("nearest")), memory_config()},
+           bind_upsample,
+           {"ttnn.upsample", "ttnn::operations::upsample::upsample"}}};
+}
+
+Invocation invocation(const Upsample& params, const Site& site) {
+  return site.with({{"scale_factor", integer_list(std::array{params.scale_h, params.scale_w}, "std::array<int, 2>")},
+                    {"mode", std::string(params.bilinear ? "bilinear" : "nearest")}});
+}
+
+}  // namespace tensim::kernels

@@ -1,0 +1,26 @@
+// What the signatures of convolution and pooling share: a window's arguments, and where a result lies.
+#pragma once
+
+#include "kernels/conv/window.h"
+#include "kernels/core/script.h"
+
+namespace tensim::kernels {
+
+// From batch_size, kernel_size, stride, padding, dilation if there is one, and the image's sides under these names.
+Window given_window(const Arguments& given, std::string_view height, std::string_view width);
+// Throws an Error unless it gives a result, and one whose size can be counted.
+void expect_window_fits(const Window& window);
+
+void expect_room_for_tables(const Script& script, bool in_dram);
+
+// As [1, 1, N*H*W, C]. `window` is as it was given.
+TensorRef flat_image(const TensorRef& image, const Window& window, int64_t channels, Script& script);
+
+// Runs the call. Without shards of its own, the output takes those of the scheme, or those that TTNN would choose.
+TensorRef run_window_call(const Params<CallType>& params, const std::vector<TensorRef>& operands, TensorSpec output,
+                          ComputeConfig compute, std::optional<MemoryLayout> scheme, bool stays_in_l1, Script& script);
+
+// One number for each axis where both of its sides are alike.
+List padding_list(int64_t top, int64_t bottom, int64_t left, int64_t right);
+
+}  // namespace tensim::kernels

@@ -1,0 +1,94 @@
+#include "kernels/core/costs.h"
+
+#include <bit>
+#include <map>
+
+#include "base/error.h"
+#include "kernels/core/description.h"
+
+namespace tensim::kernels {
+namespace {
+
+Cycles look_up(const sim::CostTable& table, std::string_view name) {
+  const auto entry = table.find(name);
+  if (entry == table.end()) throw Error("the board gives no cost for '{}'", name);
+  return entry->second;
+}
+
+std::string snake_case(std::string_view name) {
+  std::string snake;
+  for (const char letter : name) {
+    if (std::isupper(letter) != 0 && !snake.empty()) snake += '_';
+    snake += static_cast<char>(std::tolower(letter));
+  }
+  return snake;
+}
+
+}  // namespace
+
+Cycles step_cost(const sim::Board& board, std::string_view step) { return look_up(board.steps, step); }
+
+Cycles interleaved_address_cost(const sim::Board& board, int64_t banks) {
+  const bool divides = !std::has_single_bit(static_cast<uint64_t>(banks));
+  return step_cost(board, "page_address") + (divides ? step_cost(board, "bank_division") : Cycles());
+}
+
+Cycles fill_cost(const sim::Board& board, Bytes size) { return step_cost(board, "l1_store") * ceil_div(size.count, 4); }
+
+std::optional<std::string_view> borrowed_sfpu_cost(const sim::Board& board, std::string_view function) {
+  // Each with one that takes similar steps.
+  // clang-format off
+  static const std::map<std::string_view, std::string_view> kSimilar = {
+      {"asinh", "log1p"}, {"acosh", "log1p"}, {"atanh", "log1p"}, {"sinh", "expm1"}, {"cosh", "expm1"},
+      {"log2", "log"}, {"log10", "log"}, {"erfinv", "erf"}, {"log_sigmoid", "softplus"}, {"softsign", "reciprocal"}, {"selu", "elu"},
+      {"celu", "elu"}, {"frac", "floor"}, {"trunc", "floor"}, {"signbit", "sign"}, {"prelu", "leaky_relu"},
+      {"relu_max", "relu6"}, {"relu_min", "relu6"}, {"hardtanh", "clamp"}, {"mask", "binary_where"},
+      {"mask_posinf", "binary_where"}, {"floor_divide", "binary_divide"}, {"binary_fmod", "binary_remainder"},
+      {"floor_divide_scalar", "arithmetic_scalar"}, {"remainder_scalar", "arithmetic_scalar"}};
+  // clang-format on
+  const auto similar = kSimilar.find(function);
+  if (similar == kSimilar.end() || board.sfpu.contains(function)) return std::nullopt;
+  return similar->second;
+}
+
+std::string borrowed_costs(std::string_view function, const sim::Board& board) {
+  const std::optional<std::string_view> similar = borrowed_sfpu_cost(board, function);
+  return similar ? fmt::format("{} has no cost on this board, and is timed as {}", function, *similar) : "";
+}
+
+std::string borrowed_costs(std::span<const Activation> chain, const sim::Board& board) {
+  std::string text;
+  for (const Activation& step : chain) add_approximation(text, borrowed_costs(to_string(step.function), board));
+  return text;
+}
+
+Cycles sfpu_cost(const sim::Board& board, std::string_view function) {
+  const auto own = board.sfpu.find(function);
+  if (own != board.sfpu.end()) return own->second;
+  return look_up(board.sfpu, borrowed_sfpu_cost(board, function).value_or(function));
+}
+
+Cycles sfpu_cost(const sim::Board& board, UnaryFunction function, bool approximate, bool fp32_dst) {
+  const std::string name = to_string(function);
+  const std::string form = name + (approximate ? "_approximate" : fp32_dst ? "_fp32" : "");
+  return sfpu_cost(board, board.sfpu.contains(form) ? form : name);
+}
+
+Cycles sfpu_cost(const sim::Board& board, std::span<const Activation> chain, bool fp32_dst) {
+  Cycles total;
+  for (const Activation& step : chain) total += sfpu_cost(board, step.function, step.approximate, fp32_dst);
+  return total;
+}
+
+Cycles fused_activation_cost(const sim::Board& board, std::span<const Activation> chain) {
+  return chain.size() == 1 && chain[0].function == UnaryFunction::Relu ? Cycles() : sfpu_cost(board, chain);
+}
+
+Cycles fused_activation_cost(const sim::Board& board, const std::optional<Activation>& activation) {
+  return activation ? fused_activation_cost(board, std::span(&*activation, 1)) : Cycles();
+}
+
+std::string to_string(UnaryFunction function) { return snake_case(boost::describe::enum_to_string(function, "")); }
+std::string to_string(BinaryFunction function) { return snake_case(boost::describe::enum_to_string(function, "")); }
+
+}  // namespace tensim::kernels

@@ -1,0 +1,21 @@
+// How a device op appears in reports.
+#pragma once
+
+#include "kernels/core/op.h"
+#include "sim/board/board.h"
+
+namespace tensim::kernels {
+
+// The chips on which an op's kernels were compared with a measurement. docs/accuracy.md lists the data.
+enum class CheckedOn : uint8_t { Neither, Wormhole, Blackhole, Both };
+
+struct Description {
+  std::string name;
+  std::string detail;
+  CheckedOn checked = CheckedOn::Neither;
+};
+
+// Adds clauses such as "the sliding window is ignored" to a list that is parted by "; ", unless they are there.
+void add_approximation(std::string& to, std::string_view clauses);
+
+}  // namespace tensim::kernels

@@ -1,0 +1,67 @@
+// Which of the matrix unit and the SFPU combines the two operands, and at what cost.
+
+#include "kernels/core/passes.h"
+#include "kernels/eltwise/binary/legacy.h"
+#include "kernels/eltwise/binary/op.h"
+
+namespace tensim::kernels {
+namespace {
+
+std::string_view sfpu_name(BinaryFunction function) {
+  using enum BinaryFunction;
+  switch (function) {
+    case Add: return "binary_add";
+    case Subtract: return "binary_subtract";
+    case Multiply: return "binary_multiply";
+    case Divide: return "binary_divide";
+    case Power: return "binary_power";
+    case Remainder: return "binary_remainder";
+    case Fmod: return "binary_fmod";
+    case Maximum: return "binary_maximum";
+    case Minimum: return "binary_minimum";
+    case Atan2: return "binary_atan2";
+    case WhereScalar: return "binary_where";
+    case LogicalAnd:
+    case LogicalOr:
+    case LogicalXor: return "binary_logical";
+    case BitwiseAnd:
+    case BitwiseOr:
+    case BitwiseXor:
+    case ShiftLeft:
+    case ShiftRight: return "binary_bitwise";
+    default: return "binary_compare";
+  }
+}
+
+// The matrix unit adds and subtracts 16-bit values. Current TTNN gives all else to the SFPU, which is more exact.
+bool runs_on_sfpu(const Binary& params, const DeviceOp& op) {
+  const bool adds = params.function == BinaryFunction::Add || params.function == BinaryFunction::Subtract;
+  if (!adds && params.function != BinaryFunction::Multiply) return true;
+  return params.on_sfpu.value_or(!params.legacy && (!adds || compute_for_formats(op).fp32_dest_acc));
+}
+
+}  // namespace
+
+void build(const Binary& params, Program& program) {
+  const sim::Board& board = program.board();
+  if (program.op().inputs.size() > 2) throw Error("a binary op takes at most two inputs");
+  Elementwise plan{.sfpu = fused_activation_cost(board, params.on_output),
+                   .on_inputs = {sfpu_cost(board, params.on_a), sfpu_cost(board, params.on_b)},
+                   .scalars = program.op().has(Binary::Rhs) ? 0 : 1};
+  if (params.function == BinaryFunction::Divide && !params.on_sfpu.value_or(true)) {
+    // The matrix unit divides by multiplying with a reciprocal, which for a scalar it works out once.
+    plan.fpu = sim::FpuOp::Multiply;
+    plan.on_inputs[1] += sfpu_cost(board, "reciprocal");
+  } else if (runs_on_sfpu(params, program.op())) {
+    plan.sfpu += sfpu_cost(board, sfpu_name(params.function));
+  } else {
+    plan.fpu = params.function == BinaryFunction::Multiply ? sim::FpuOp::Multiply : sim::FpuOp::Add;
+  }
+  if (params.legacy) {
+    launch_legacy_binary(program, program.keep(plan));
+  } else {
+    launch_elementwise(program, program.keep(plan));
+  }
+}
+
+}  // namespace tensim::kernels

@@ -1,0 +1,28 @@
+// A function of two operands, which broadcast to the output's shape.
+#pragma once
+
+#include "kernels/core/activation.h"
+#include "kernels/core/op.h"
+
+namespace tensim::kernels {
+
+struct Binary {
+  TENSIM_OP_WITH_OPERANDS(Lhs, Rhs);
+  static constexpr Traits kTraits{
+      .role = Role::Both, .integers = Integers::Some, .placement = Placement::Own, .least_time = LeastTime::AllBytes};
+
+  BinaryFunction function = BinaryFunction::Add;
+  std::optional<double> scalar;  // In place of Rhs.
+  std::vector<Activation> on_a;
+  std::vector<Activation> on_b;
+  std::vector<Activation> on_output;
+  std::optional<bool> on_sfpu;  // Unset: as TTNN chooses.
+  bool legacy = false;          // The op that binary_ng replaced, which profiles call Binary.
+  bool logical_shift = false;   // ShiftRight brings in zeros, not the sign.
+  static constexpr std::tuple kValuesOnly{&Binary::scalar, &Binary::logical_shift};
+
+  bool operator==(const Binary&) const = default;
+};
+BOOST_DESCRIBE_STRUCT(Binary, (), (function, scalar, on_a, on_b, on_output, on_sfpu, legacy, logical_shift))
+
+}  // namespace tensim::kernels

@@ -1,0 +1,39 @@
+// The kernels that Binary and Where share: they read a tile of each operand, and combine those.
+#pragma once
+
+#include "kernels/eltwise/operands.h"
+
+namespace tensim::kernels {
+
+struct Elementwise {
+  std::optional<sim::FpuOp> fpu;  // Unset: every operand is copied to Dst, and the SFPU combines them.
+  Cycles sfpu;
+  std::array<Cycles, 2> on_inputs{};  // Activations, each a pass of its own.
+  int64_t scalars = 0;                // Operands that the writer first spreads across a tile.
+};
+
+// How one core goes through its share of the output.
+struct Traversal {
+  const MemoryConfig* shards = nullptr;  // The core works within its shard of the tensors that have these.
+  int64_t block = 1;                     // Tiles in Dst at once.
+  bool by_lines = false;                 // The share is of rows or columns, and operands are read one after another.
+  bool fills_broadcasts = true;          // The reader copies a row, a column or an element across its tile.
+  Cycles setup;                          // For the reader to find its first tile.
+  Cycles step;                           // And each one after it.
+};
+
+// Checks the op's tensors, and sets the compute config that their formats need.
+void prepare_elementwise(Program& program);
+
+// The output, and then the inputs.
+std::vector<const TensorPages*> all_tensors(Program& program);
+// Whether the tensor is in L1 shards, and has as many tiles as the output.
+bool can_lead_shards(const TensorPages& tensor, const TensorSpec& output);
+
+// The program must keep `plan`.
+void launch_share(Program& program, const Elementwise& plan, const ShardWork& share, const Traversal& traversal);
+
+// On all cores, as binary_ng and the ternary op do.
+void launch_elementwise(Program& program, const Elementwise& plan);
+
+}  // namespace tensim::kernels

@@ -1,0 +1,33 @@
+// ttnn.embedding.
+
+#include "kernels/core/script.h"
+#include "kernels/indexing/embedding/op.h"
+
+namespace tensim::kernels {
+namespace {
+
+Argument bind_embedding(const Arguments& given, Script& script) {
+  const TensorSpec& indices = given.operand(Embedding::Indices)->spec;
+  const TensorRef table = given.operand(Embedding::Table);
+  const Shape rows = indices.shape.size() < 3 ? indices.shape : Shape{indices.dim(0), indices.dim(-1)};
+  return script.run(Embedding(), given.operands(),
+                    like(table, {looked_up_shape(rows, table->spec.shape), given["dtype"].dtype(),
+                                 given["layout"].layout(), given.memory().value_or(indices.memory)}));
+}
+
+}  // namespace
+
+std::vector<Signature> signatures(const Embedding& /*op*/) {
+  return {{"embedding",
+           "embedding/embedding.hpp",
+           {positional("input_tensor").of(Embedding::Indices), positional("weight").of(Embedding::Table), cpp_filler(),
+            keyword("layout", None()), cpp_filler("ttnn::prim::EmbeddingsType::GENERIC"), keyword("dtype", None()),
+            memory_config()},
+           bind_embedding}};
+}
+
+Invocation invocation(const Embedding& /*params*/, const Site& site) {
+  return site.with({{"layout", site.output().layout}, {"dtype", site.output().dtype}});
+}
+
+}  // namespace tensim::kernels

@@ -1,0 +1,16 @@
+// Calls that reach each of the op's kernels.
+
+#include "kernels/indexing/update_cache/op.h"
+#include "tests/kernels/example.h"
+
+namespace tensim::kernels::testing {
+
+Examples examples(const UpdateCache& /*op*/) {
+  const TensorSpec cache = tiles({32, 4, 128, 64});
+  return {
+      {"UpdateCache", {UpdateCache{}, {cache, tiles({1, 4, 32, 64}), tiles({1}, DataType::Int32)}, {cache}}},
+      {"PagedUpdateCache", {UpdateCache{true}, {cache, by_height(tiles({1, 32, 4, 64}), {8, 4})}, {cache}}},
+  };
+}
+
+}  // namespace tensim::kernels::testing

@@ -1,0 +1,34 @@
+// ttnn.tilize, and ttnn.to_layout in both directions.
+
+#include "kernels/core/script.h"
+#include "kernels/layout/tilize/op.h"
+#include "kernels/layout/to_layout.h"
+
+namespace tensim::kernels {
+namespace {
+
+Argument bind_to_layout(const Arguments& given, Script& script) {
+  if (!given["layout"]) given["layout"].refuse("a ttnn.Layout");
+  return bind_layout(*given["layout"].layout(), given, script);
+}
+
+Argument bind_tilize(const Arguments& given, Script& script) { return bind_layout(Layout::Tile, given, script); }
+
+}  // namespace
+
+// Generated code calls only the first.
+std::vector<Signature> signatures(const Tilize& /*op*/) {
+  return {{"to_layout",
+           "core/core.hpp",
+           {positional("tensor").of(Tilize::Input), positional("layout"), either("dtype", None()),
+            either("memory_config", None())},
+           bind_to_layout},
+          {"tilize",
+           "",
+           {positional("input_tensor").of(Tilize::Input), memory_config(), keyword("dtype", None())},
+           bind_tilize}};
+}
+
+Invocation invocation(const Tilize& /*params*/, const Site& site) { return layout_invocation(site); }
+
+}  // namespace tensim::kernels

@@ -1,0 +1,13 @@
+// ttnn.to_layout, which is a tilize or an untilize.
+#pragma once
+
+#include "kernels/core/script.h"
+
+namespace tensim::kernels {
+
+// The input in this layout, by the `dtype` and `memory_config` that are given. A host tensor is converted there.
+TensorRef bind_layout(Layout layout, const Arguments& given, Script& script);
+
+Invocation layout_invocation(const Site& site);
+
+}  // namespace tensim::kernels

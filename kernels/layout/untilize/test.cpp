@@ -1,0 +1,22 @@
+// Calls that reach each of the op's kernels.
+
+#include "kernels/layout/untilize/op.h"
+#include "tests/kernels/example.h"
+
+namespace tensim::kernels::testing {
+
+Examples examples(const Untilize& /*op*/) {
+  const Shape shape{3, 70, 100};
+  const TensorSpec flat = tiles({512, 256});
+  return {
+      {"Untilize", {Untilize{}, {flat}, {rows(flat.shape)}}, {.packed = 128}},
+      {"UntilizePadded", {Untilize{}, {tiles(shape)}, {rows(shape)}}, {.packed = 36}},
+      {"UntilizeWide", {Untilize{}, {tiles({19, 5000})}, {rows({19, 5000})}}, {.packed = 157}},
+      {"UntilizeSharded",
+       {Untilize{}, {by_height(flat, {4, 2})}, {by_height(rows(flat.shape), {4, 2})}},
+       {.packed = 128}},
+      {"UntilizeFromShards", {Untilize{}, {by_block(flat, {4, 2})}, {rows(flat.shape)}}, {.packed = 128}},
+  };
+}
+
+}  // namespace tensim::kernels::testing

@@ -1,0 +1,97 @@
+// ttnn.matmul and ttnn.linear.
+
+#include "kernels/core/rules.h"
+#include "kernels/core/script.h"
+#include "kernels/eltwise/unary/op.h"
+#include "kernels/matmul/config_arguments.h"
+#include "kernels/matmul/matmul/op.h"
+
+namespace tensim::kernels {
+namespace {
+
+// The kernels take less than the shape rule does.
+Shape modelled_shape(const Arguments& given, const Matmul& params) {
+  const Shape& a = given.operand(Matmul::A)->spec.shape;
+  const Shape& b = given.operand(Matmul::B)->spec.shape;
+  require(a.size() > 1 && b.size() > 1, "only operands of two dimensions or more are modelled");
+  const auto batches = [](Shape shape) {
+    shape.resize(shape.size() - 2);
+    std::erase(shape, 1);
+    return shape;
+  };
+  if (!batches(a).empty() && !batches(b).empty() && batches(a) != batches(b))
+    throw Error("the batches of {} and {} must match, or one be a single matrix", to_string(a), to_string(b));
+  Shape shape = product_shape(a, b, params.transpose_a, params.transpose_b);
+  const TensorRef bias = given.operand(Matmul::Bias);
+  if (bias && (bias->spec.volume() != shape.back() || bias->spec.dim(-1) != shape.back()))
+    throw Error("only a bias of one row of {} is modelled", shape.back());
+  return shape;
+}
+
+// The config that TTNN would pick if the output were interleaved.
+MatmulConfig config_for_shards(Call call, const sim::Board& board) {
+  call.outputs[0].memory = MemoryConfig();
+  if (const std::optional<std::string> rule = broken_operand_rule(call)) throw Error("{}", *rule);
+  return default_matmul_config(*call.as<Matmul>(), call, board);
+}
+
+Argument bind_matmul(const Arguments& given, Script& script) {
+  const sim::Board& board = script.board();
+  const Given config = given["program_config"];
+  const std::optional<Activation> activation = given["activation"].activation();
+  Matmul params{.core_grid = given["core_grid"].grid(),
+                .transpose_a = given["transpose_a"].flag(),
+                .transpose_b = given["transpose_b"].flag()};
+  require(!config || !params.core_grid, "it takes a program config or a core grid, not both");
+  if (config) params.config = matmul_config_of(config);
+  // Only with a core grid does TTNN fuse the `activation` argument.
+  params.activation = params.core_grid ? activation : config["fused_activation"].activation();
+
+  const TensorSpec& a = given.operand(Matmul::A)->spec;
+  TensorSpec output{modelled_shape(given, params), given["dtype"].dtype().value_or(a.dtype), a.layout,
+                    given.memory().value_or(MemoryConfig())};
+  const ComputeConfig compute = given.compute().value_or(
+      usual_matmul_compute(a, given.operand(Matmul::B)->spec, output.dtype, params.config || params.core_grid, board));
+  if (output.memory.layout != MemoryLayout::Interleaved) {
+    if (!params.config) params.config = config_for_shards(call_on(params, given.operands(), {output}, compute), board);
+    output.memory = with_config_shards(output, *params.config, board);
+  }
+  const TensorRef product = script.run(params, given.operands(), output, compute);
+  return activation && !params.core_grid ? script.run(Unary{{*activation}}, {product}, like(product)) : product;
+}
+
+Signature matmul_signature(const std::string& name, bool has_bias) {
+  std::vector parameters = {positional("input_tensor_a").of(Matmul::A),
+                            positional("input_tensor_b").of(Matmul::B),
+                            keyword("transpose_a", false),
+                            keyword("transpose_b", false),
+                            memory_config(),
+                            keyword("dtype", None()),
+                            keyword("program_config", None()),
+                            keyword("activation", None()),
+                            compute_config(),
+                            keyword("core_grid", None())};
+  if (has_bias) parameters.insert(parameters.begin() + 2, keyword("bias", None()).of(Matmul::Bias));
+  return {name, "matmul/matmul.hpp", parameters, bind_matmul, {"ttnn." + name, "ttnn::operations::matmul::" + name}};
+}
+
+}  // namespace
+
+std::vector<Signature> signatures(const Matmul& /*op*/) {
+  return {matmul_signature("matmul", false), matmul_signature("linear", true)};
+}
+
+Invocation invocation(const Matmul& params, const Site& site) {
+  // Python has no class for the variant without reuse, which is only ever TTNN's own last resort.
+  const bool has_config = params.config && params.config->variant != MatmulVariant::MultiCore;
+  const bool fuses = has_config && params.config->variant != MatmulVariant::Reuse;
+  const Argument config =
+      has_config ? matmul_config_record(*params.config, fuses ? params.activation : std::nullopt) : Argument();
+  return site.with({{"transpose_a", only_if(params.transpose_a, true)},
+                    {"transpose_b", only_if(params.transpose_b, true)},
+                    {"dtype", site.output().dtype},
+                    {"program_config", config},
+                    {"activation", only_if(!fuses, params.activation)}});
+}
+
+}  // namespace tensim::kernels

@@ -1,0 +1,25 @@
+// minimal_matmul, a product that always takes the whole grid.
+#pragma once
+
+#include "kernels/core/activation.h"
+#include "kernels/core/op.h"
+
+namespace tensim::kernels {
+
+// The operands are those of Matmul, with B unbatched. Sizes are in tiles.
+struct MinimalMatmul {
+  TENSIM_OP_WITH_OPERANDS(A, B, Bias);
+  static constexpr Traits kTraits{.role = Role::DeviceOp, .fidelity = UsualFidelity::HiFi4};
+
+  int64_t block_m = 8;
+  int64_t block_k = 8;
+  int64_t block_n = 8;
+  int64_t subblock_h = 2;
+  int64_t subblock_w = 2;
+  std::optional<GridSize> grid;
+  std::optional<Activation> activation;
+  bool operator==(const MinimalMatmul&) const = default;
+};
+BOOST_DESCRIBE_STRUCT(MinimalMatmul, (), (block_m, block_k, block_n, subblock_h, subblock_w, grid, activation))
+
+}  // namespace tensim::kernels

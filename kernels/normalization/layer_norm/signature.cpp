@@ -1,0 +1,68 @@
+// ttnn.layer_norm and ttnn.rms_norm.
+
+#include "kernels/core/script.h"
+#include "kernels/core/work_split.h"
+#include "kernels/normalization/layer_norm/op.h"
+
+namespace tensim::kernels {
+namespace {
+
+void expect_config_of_shards(const Given& config, const std::optional<ShardSpec>& shard) {
+  const int64_t width = config["block_w"].integer();
+  require(shard && shard->height == config["block_h"].integer() * kTileSide && shard->width == width * kTileSide,
+          "block_h and block_w must be the input's shards, in tiles");
+  require(width % config["subblock_w"].positive() == 0, "subblock_w must divide block_w");
+}
+
+template <bool kRms>
+Argument bind_row_norm(const Arguments& given, Script& script) {
+  TensorRef x = given.input();
+  const TensorRef weight = given.operand(LayerNorm::Weight);
+  const TensorRef bias = given.operand(LayerNorm::Bias);
+  require(x->spec.tiled(), "the input must be tilized");
+  row_norm_shape(shapes_of({x, weight, bias}), std::array{x->spec.dim(-1)});
+  if (const Given config = given["program_config"]) expect_config_of_shards(config, x->spec.memory.shard);
+  if (const TensorRef residual = given.operand(LayerNorm::Residual)) {
+    x = script.call("add", {x, residual});
+    // The sum may have been broadcast to wider rows.
+    row_norm_shape(shapes_of({x, weight, bias}), std::array{x->spec.dim(-1)});
+  }
+  return script.run(LayerNorm{kRms, given["epsilon"].number()}, {x, nullptr, weight, bias},
+                    like(x, {.memory = given.memory()}),
+                    given.compute().value_or(ComputeConfig{.fp32_dest_acc = !kRms}));
+}
+
+Record config_for_shards(const ShardSpec& shard) {
+  constexpr int64_t kNarrowestDst = 4;
+  const int64_t width = shard.width / kTileSide;
+  return {{"ttnn.LayerNormShardedMultiCoreProgramConfig", "ttnn::prim::LayerNormShardedMultiCoreProgramConfig"},
+          {{"compute_with_storage_grid_size", shard.bounding_box().size()},
+           {"subblock_w", largest_divisor(width, kNarrowestDst)},
+           {"block_h", shard.height / kTileSide},
+           {"block_w", width},
+           {"inplace", false}},
+          "NORM"};
+}
+
+}  // namespace
+
+std::vector<Signature> signatures(const LayerNorm& /*op*/) {
+  const std::vector parameters = {positional("input_tensor").of(LayerNorm::Input),
+                                  keyword("epsilon", 1e-12),
+                                  keyword("weight", None()).of(LayerNorm::Weight),
+                                  keyword("bias", None()).of(LayerNorm::Bias),
+                                  keyword("residual_input_tensor", None()).of(LayerNorm::Residual),
+                                  memory_config(),
+                                  keyword("program_config", None()),
+                                  compute_config()};
+  return {{"layer_norm", "normalization/layernorm/layernorm.hpp", parameters, bind_row_norm<false>},
+          {"rms_norm", "normalization/rmsnorm/rmsnorm.hpp", parameters, bind_row_norm<true>}};
+}
+
+Invocation invocation(const LayerNorm& params, const Site& site) {
+  const std::optional<ShardSpec>& shard = site.call.input(LayerNorm::Input).memory.shard;
+  return site.with(
+      {{"epsilon", params.epsilon}, {"program_config", shard ? Argument(config_for_shards(*shard)) : Argument()}});
+}
+
+}  // namespace tensim::kernels

@@ -1,0 +1,26 @@
+// Each row's exponentials are divided by their sum.
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "kernels/normalization/row_values.h"
+#include "kernels/normalization/softmax/op.h"
+#include "kernels/values/evaluation.h"
+#include "kernels/values/strided.h"
+
+namespace tensim::kernels {
+
+Values compute(const Softmax& params, const Evaluation& call) {
+  const int last = call.input().rank() - 1;
+  Values rows = own_floats(move_dim(call.input(), params.dim, last));
+  change_rows(rows, rows.dim(-1), [&](int64_t /*index*/, std::span<float> row) {
+    const float largest = params.numeric_stable || call.arithmetic.exact ? std::ranges::max(row) : 0;
+    for (float& value : row) value = std::exp(value - largest);
+    const auto total = static_cast<float>(std::reduce(row.begin(), row.end(), 0.0));
+    for (float& value : row) value /= total;
+  });
+  return move_dim(rows, last, params.dim);
+}
+
+}  // namespace tensim::kernels

@@ -1,0 +1,20 @@
+// Cumulative sums and products, which launch the same device op.
+#pragma once
+
+#include "kernels/core/op.h"
+
+namespace tensim::kernels {
+
+struct CumSum {
+  TENSIM_OP_WITH_OPERANDS(Input);
+  static constexpr Traits kTraits{.role = Role::Both, .integers = Integers::All, .placement = Placement::Interleaved};
+
+  int dim = 0;  // From the outermost.
+  bool product = false;
+  static constexpr std::tuple kValuesOnly{&CumSum::product};
+
+  bool operator==(const CumSum&) const = default;
+};
+BOOST_DESCRIBE_STRUCT(CumSum, (), (dim, product))
+
+}  // namespace tensim::kernels

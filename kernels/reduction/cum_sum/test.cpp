@@ -1,0 +1,17 @@
+// Calls that reach each of the op's kernels.
+
+#include "kernels/reduction/cum_sum/op.h"
+#include "tests/kernels/example.h"
+
+namespace tensim::kernels::testing {
+
+Examples examples(const CumSum& /*op*/) {
+  const TensorSpec x = tiles({5, 100, 200});
+  const int64_t count = 5 * 4 * 7;
+  return {
+      {"CumSumOuter", same_shape(CumSum{0}, x), {.fpu = count}},
+      {"CumSumWidth", same_shape(CumSum{2}, x), {.fpu = count}},
+  };
+}
+
+}  // namespace tensim::kernels::testing

@@ -1,0 +1,30 @@
+// Sums, means, extremes and products along some dimensions.
+#pragma once
+
+#include "kernels/core/op.h"
+
+namespace tensim::kernels {
+
+BOOST_DEFINE_FIXED_ENUM_CLASS(ReduceFunction, uint8_t, Sum, Mean, Max, Min, Product)
+
+// The output may keep or drop the reduced dimensions.
+struct Reduce {
+  TENSIM_OP_WITH_OPERANDS(Input);
+  static constexpr Traits kTraits{.role = Role::Both,
+                                  .integers = Integers::Some,
+                                  .placement = Placement::Interleaved,
+                                  .fidelity = UsualFidelity::HighestSafe,
+                                  .least_time = LeastTime::AllBytes};
+
+  ReduceFunction function = ReduceFunction::Sum;
+  std::vector<int> dims;  // From the outermost, and never negative.
+
+  bool operator==(const Reduce&) const = default;
+};
+BOOST_DESCRIBE_STRUCT(Reduce, (), (function, dims))
+
+// In both, `dims` may count from the end, and unset it stands for all. The first sorts them, from the outermost.
+std::vector<int> reduced_dims(ShapeRef input, std::optional<ShapeRef> dims);
+Shape reduced_shape(ShapeRef input, std::optional<ShapeRef> dims, bool keep_dim);
+
+}  // namespace tensim::kernels

@@ -1,0 +1,16 @@
+// Calls that reach each of the op's kernels.
+
+#include "kernels/reduction/top_k/op.h"
+#include "tests/kernels/example.h"
+
+namespace tensim::kernels::testing {
+
+Examples examples(const TopK& /*op*/) {
+  const TensorSpec x = tiles({5, 100, 200});
+  const int64_t count = 5 * 4 * 7;
+  return {
+      {"TopK", {TopK{1, 40}, {x}, {tiles({5, 40, 200}), tiles({5, 40, 200}, DataType::UInt16)}}, {.sfpu = count}},
+  };
+}
+
+}  // namespace tensim::kernels::testing

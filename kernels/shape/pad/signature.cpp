@@ -1,0 +1,40 @@
+// ttnn.pad.
+
+#include <algorithm>
+
+#include "kernels/core/script.h"
+#include "kernels/shape/pad/op.h"
+
+namespace tensim::kernels {
+namespace {
+
+// The pairs are for the last dimensions.
+Argument bind_pad(const Arguments& given, Script& script) {
+  const TensorRef x = given.input();
+  Shape padding;
+  for (const Given& pair : given["padding"].items()) std::ranges::copy(pair.integers(2), std::back_inserter(padding));
+  padding = with_rank(padding, 2 * x->spec.shape.size(), 0);
+  const Shape shape = shape_with_padding(x->spec.shape, padding);
+  return script.run(Pad::of(padding, given["value"].number()), {x}, rearranged(x, shape, given.memory()));
+}
+
+}  // namespace
+
+std::vector<Signature> signatures(const Pad& /*op*/) {
+  return {{"pad",
+           "data_movement/pad/pad.hpp",
+           {positional("input_tensor").of(Pad::Input), positional("padding"), positional("value"), cpp_filler("true"),
+            memory_config()},
+           bind_pad}};
+}
+
+Invocation invocation(const Pad& params, const Site& site) {
+  List pairs{.cpp_type = "ttsl::SmallVector<std::array<uint32_t, 2>>"};
+  for (size_t dim = 0; dim < params.before.size(); ++dim) {
+    const int64_t added = site.output().shape[dim] - site.call.input(Pad::Input).shape[dim];
+    pairs.items.emplace_back(pair_list(params.before[dim], added - params.before[dim]));
+  }
+  return site.with({{"padding", pairs}, {"value", params.value}});
+}
+
+}  // namespace tensim::kernels

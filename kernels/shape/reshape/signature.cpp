@@ -1,0 +1,90 @@
+// ttnn.reshape, and the functions that only add or drop dimensions of size 1.
+
+#include <algorithm>
+
+#include "kernels/core/script.h"
+#include "kernels/shape/reshape/op.h"
+
+namespace tensim::kernels {
+namespace {
+
+constexpr const char* kReshapeHeader = "data_movement/reshape_view/reshape.hpp";
+
+// One size may be -1, which stands for what the others leave.
+Shape with_every_size(Shape sizes, const Shape& from) {
+  const auto open = std::ranges::find(sizes, -1);
+  if (open != sizes.end()) *open = 1;
+  double product = 1;
+  for (const int64_t size : sizes) {
+    require(size > 0, "the sizes must be positive, but for one that is -1");
+    product *= static_cast<double>(size);
+  }
+  require(product < 0x1p62, "the shape has too many elements");
+  if (open != sizes.end()) *open = std::max<int64_t>(volume(from) / volume(sizes), 1);
+  return sizes;
+}
+
+TensorRef reshape_to(const TensorRef& tensor, Shape sizes, const Arguments& given, Script& script) {
+  expect_same_volume(tensor->spec.shape, sizes);
+  if (!tensor->on_device) return script.view(tensor, std::move(sizes));
+  return script.run(Reshape(), {tensor}, rearranged(tensor, std::move(sizes), given.memory()));
+}
+
+Argument bind_reshape(const Arguments& given, Script& script) {
+  const TensorRef x = given.input();
+  const Shape sizes = with_every_size(given["shape"].integers(), x->spec.shape);
+  if (!given["padded_shape"]) return reshape_to(x, sizes, given, script);
+  const Shape padded = given["padded_shape"].integers();
+  require(sizes.size() == x->spec.shape.size() && x->spec.padded_shape() == padded &&
+              like(x, {.shape = sizes}).padded_shape() == padded,
+          "with a padded shape, only a view of the same padded shape is modelled");
+  return script.view_of_padding(x, sizes);
+}
+
+Argument bind_unsqueeze(const Arguments& given, Script& script) {
+  Shape sizes = given.input()->spec.shape;
+  const int64_t rank = std::ssize(sizes);
+  const int64_t dim = given["dim"].integer();
+  if (dim < -rank - 1 || dim > rank) throw Error("cannot add dimension {} to {}", dim, to_string(sizes));
+  sizes.insert(sizes.begin() + (dim < 0 ? dim + rank + 1 : dim), 1);
+  return reshape_to(given.input(), sizes, given, script);
+}
+
+Argument bind_unsqueeze_to_4d(const Arguments& given, Script& script) {
+  return reshape_to(given.input(), with_rank(given.input()->spec.shape, 4), given, script);
+}
+
+Argument bind_squeeze(const Arguments& given, Script& script) {
+  const TensorRef x = given.input();
+  const std::optional<int> only = given["dim"] ? std::optional(given["dim"].axis(x)) : std::nullopt;
+  Shape sizes;
+  for (int dim = 0; dim < std::ssize(x->spec.shape); ++dim) {
+    if (x->spec.shape[dim] > 1 || only.value_or(dim) != dim) sizes.push_back(x->spec.shape[dim]);
+  }
+  return reshape_to(x, sizes, given, script);
+}
+
+}  // namespace
+
+std::vector<Signature> signatures(const Reshape& /*op*/) {
+  const Parameter input = positional("input_tensor").of(Reshape::Input);
+  return {{"reshape",
+           kReshapeHeader,
+           {input, positional("shape"), positional("padded_shape", None()).in_python(), memory_config()},
+           bind_reshape},
+          // The overload that only says how much of a tensor is padding.
+          {"reshape_view",
+           kReshapeHeader,
+           {positional("input_tensor"), positional("shape"), positional("padded_shape")},
+           nullptr,
+           {"ttnn.reshape", "ttnn::reshape"}},
+          {"unsqueeze", kReshapeHeader, {input, positional("dim")}, bind_unsqueeze},
+          {"unsqueeze_to_4D", kReshapeHeader, {positional("tensor").of(Reshape::Input)}, bind_unsqueeze_to_4d},
+          {"squeeze", kReshapeHeader, {input, positional("dim", None())}, bind_squeeze}};
+}
+
+Invocation invocation(const Reshape& /*params*/, const Site& site) {
+  return site.with({{"shape", integer_list(site.output().shape, "ttnn::Shape")}});
+}
+
+}  // namespace tensim::kernels

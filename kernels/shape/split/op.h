@@ -1,0 +1,16 @@
+// Cuts a tensor into equal parts along its last dimension, one for each output.
+#pragma once
+
+#include "kernels/core/op.h"
+
+namespace tensim::kernels {
+
+struct Split {
+  TENSIM_OP_WITH_OPERANDS(Input);
+  static constexpr Traits kTraits{.role = Role::DeviceOp};
+
+  bool operator==(const Split&) const = default;
+};
+BOOST_DESCRIBE_STRUCT(Split, (), ())
+
+}  // namespace tensim::kernels

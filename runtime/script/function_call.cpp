@@ -1,0 +1,82 @@
+#include "runtime/script/function_call.h"
+
+#include <cstring>
+
+namespace tensim::runtime::script {
+namespace {
+
+using kernels::DataType;
+using kernels::MeshValues;
+using kernels::Shape;
+using kernels::TensorRef;
+using kernels::TensorSpec;
+using kernels::Values;
+
+TensorPtr own(const TensorRef& tensor) { return std::static_pointer_cast<Tensor>(tensor); }
+
+const Values& same_on_all_chips(const MeshValues& values) {
+  const Values& first = values.on(0);
+  for (const Values& other : values.all()) {
+    kernels::require(std::memcmp(first.words(), other.words(), first.size() * sizeof(float)) == 0,
+                     "the chips hold different values, and this needs one for all");
+  }
+  return first;
+}
+
+}  // namespace
+
+script::Device& FunctionCall::needed_device() const {
+  if (device_ == nullptr) refuse_host_tensor();
+  return *device_;
+}
+
+TensorRef FunctionCall::view(const TensorRef& tensor, Shape shape) {
+  return alias(*own(tensor), like(tensor, {.shape = std::move(shape)}));
+}
+
+TensorRef FunctionCall::view_of_padding(const TensorRef& tensor, Shape shape) {
+  const View& seen = own(tensor)->view;
+  return alias(*own(tensor), like(tensor, {.shape = shape}), {seen.contents, seen.stored, shape});
+}
+
+TensorRef FunctionCall::numbers(const Shape& values, const TensorRef& beside) {
+  const TensorSpec spec{{std::ssize(values)}, DataType::Int32, kernels::Layout::RowMajor};
+  Values words(spec.shape, spec.dtype);
+  std::ranges::transform(values, words.words(), [](int64_t value) { return integer_word(value, DataType::Int32); });
+  return alias(*own(beside), spec, whole_view({own(beside)->view.contents->id, MeshValues(words)}, spec.shape));
+}
+
+TensorRef FunctionCall::converted_on_host(const TensorRef& tensor, DataType dtype, kernels::Layout layout) {
+  const auto converted = [&](const Values& values) { return convert(values, dtype, kernels::Rounding::Host); };
+  return host_tensor(like(tensor, {.dtype = dtype, .layout = layout}),
+                     own(tensor)->read(caller_.computes_values).each(converted), own(tensor)->chips);
+}
+
+TensorRef FunctionCall::to_device(const TensorRef& tensor) {
+  return script::to_device(own(tensor), needed_device(), {}, caller_.source);
+}
+
+TensorRef FunctionCall::prepared_weights(const TensorRef& weights, const kernels::PrepareConvWeights& how,
+                                         TensorSpec spec) {
+  MeshValues values;
+  if (caller_.computes_values) {
+    const std::array raw = {
+        convert(same_on_all_chips(own(weights)->read(true)), DataType::Float32, kernels::Rounding::None)};
+    values = MeshValues(kernels::evaluate({how, {{.dtype = spec.dtype}}}, raw, {})[0]);
+  }
+  TensorRef prepared = needed_device().upload(spec, std::move(values), caller_.source);
+  prepared->is_prepared = true;
+  return prepared;
+}
+
+void FunctionCall::deallocate(const TensorRef& tensor) { own(tensor)->deallocate(true); }
+
+std::vector<TensorRef> FunctionCall::submit(const kernels::Call& call, const std::vector<TensorRef>& operands) {
+  std::vector<TensorPtr> inputs;
+  script::Device& device = own(operands.at(0))->live_device();
+  for (const TensorRef& operand : operands) std::ignore = inputs.emplace_back(own(operand))->live_device();
+  const std::vector<TensorPtr> results = device.launch(call, inputs, caller_);
+  return {results.begin(), results.end()};
+}
+
+}  // namespace tensim::runtime::script
