@@ -69,13 +69,17 @@ using AllDeviceOps = DeviceOpsOf<AllFolders>;
 endfunction()
 
 # family_sources(<variable> <part> [<ending>]): for each family, one file of its ops' <part>.cpp.
-# In the ending, @family@ is the family's name.
+# In the ending, @family@ is the family's name and @headers@ includes its ops.
 function(family_sources variable part)
   set(sources)
   foreach(family IN LISTS op_families)
     set(files ${op_files})
     list(FILTER files INCLUDE REGEX "/kernels/${family}/[^/]+/${part}\\.cpp$")
     list(APPEND sources ${joined_dir}/${part}/${family}.cpp)
+    set(headers ${op_headers})
+    list(FILTER headers INCLUDE REGEX "^kernels/${family}/")
+    list(TRANSFORM headers REPLACE ".+" "#include \"\\0\"")
+    list(JOIN headers "\n" headers)
     string(CONFIGURE "${ARGV2}" ending @ONLY)
     join_files(${joined_dir}/${part}/${family}.cpp "${files}" "${ending}")
   endforeach()

@@ -33,7 +33,7 @@ endforeach()
 file(CONFIGURE OUTPUT ${generated_dir}/families.td CONTENT "${families}")
 family_sources(op_definitions ir [[
 #include "compiler/dialects/op_support.h"
-#include "generated/all_ops.h"
+@headers@
 #define GET_OP_CLASSES
 #include "generated/@family@_ops.cpp.inc"
 ]])

@@ -20,17 +20,20 @@ FlashAttention::FlashAttention(Program& program, LogicalCore core, int64_t q_row
   if (masks) mask = &program.buffer(core, "mask", 2 * q_rows * k_rows, DataType::BFloat16);
 }
 
-Kernel FlashAttention::read(DataMover& core, TensorPages& tensor, CircularBuffer& buffer, int64_t first, int64_t tiles,
-                            int64_t cores) const {
-  const int64_t threshold = barrier_threshold(tensor.page_size(), cores);
-  const int64_t pages = tensor.spec().pages();
-  co_await core.cb_reserve_back(buffer, tiles);
-  for (int64_t tile = 0; tile < tiles; ++tile) {
-    tensor.read(core, (first + tile) % pages);
-    if ((tile + 1) % threshold == 0) co_await core.noc_async_read_barrier();
+Kernel FlashAttention::read(DataMover& core, TileMatrix matrix, CircularBuffer& buffer, Range rows, int64_t cores,
+                            std::optional<Range> columns) const {
+  const int64_t threshold = barrier_threshold(matrix.tensor->page_size(), cores);
+  const Range across = columns.value_or(Range{0, matrix.columns});
+  co_await core.cb_reserve_back(buffer, rows.count * across.count);
+  int64_t issued = 0;
+  for (int64_t row = rows.first; row < std::min(rows.end(), matrix.rows); ++row) {
+    for (int64_t column = across.first; column < std::min(across.end(), matrix.columns); ++column) {
+      matrix.tensor->read(core, matrix.base + row * matrix.columns + column);
+      if (++issued % threshold == 0) co_await core.noc_async_read_barrier();
+    }
   }
   co_await core.noc_async_read_barrier();
-  core.cb_push_back(buffer, tiles);
+  core.cb_push_back(buffer, rows.count * across.count);
 }
 
 Kernel FlashAttention::make_mask(DataMover& core) const {

@@ -3,8 +3,15 @@
 
 #include "kernels/core/passes.h"
 #include "kernels/core/streams.h"
+#include "kernels/core/streams.h"
 
 namespace tensim::kernels {
+
+// One of the matrices that a tensor's last two dimensions make.
+inline TileMatrix nth_matrix(TensorPages& tensor, int64_t index) {
+  const TensorSpec& spec = tensor.spec();
+  return {&tensor, index * spec.height_tiles() * spec.width_tiles(), spec.height_tiles(), spec.width_tiles()};
+}
 
 struct FlashAttention {
   // Sizes are in tiles.
@@ -25,9 +32,10 @@ struct FlashAttention {
   CircularBuffer* sum;  // Of the values so far.
   CircularBuffer* out;
 
-  // Reads `tiles` pages, with a barrier now and then so that all `cores` together do not flood the NoC.
-  Kernel read(DataMover& core, TensorPages& tensor, CircularBuffer& buffer, int64_t first, int64_t tiles,
-              int64_t cores) const;
+  // Reads a chunk, with a barrier now and then so that all `cores` together do not flood the NoC. What lies past the
+  // matrix is padding, and is not read. Without `columns`, the rows are whole.
+  Kernel read(DataMover& core, TileMatrix matrix, CircularBuffer& buffer, Range rows, int64_t cores,
+              std::optional<Range> columns = {}) const;
 
   // The writer makes a causal mask, from tiles that it has filled once.
   Kernel make_mask(DataMover& core) const;

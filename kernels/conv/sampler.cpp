@@ -10,7 +10,7 @@ Kernel Sampler::read(DataMover& core) const {
   const int64_t group = plan.group_tiles() * kTileSide;
   for (int64_t point = rows.first * points_per_row; point < rows.end() * points_per_row; ++point) {
     if (grid != nullptr && point % points_per_row == 0) {
-      grid->read(core, point / points_per_row % grid->spec().pages());
+      grid->read(core, point / points_per_row);
       co_await core.noc_async_read_barrier();
     }
     core.spend(weights);
@@ -19,7 +19,8 @@ Kernel Sampler::read(DataMover& core) const {
       co_await core.cb_reserve_back(*plan.in[0], 1);
       const Bytes size = element_size(image.spec().dtype) * std::min(group, plan.channels - channel);
       for (const int64_t step : {int64_t{0}, int64_t{1}, width, width + 1}) {
-        image.read(core, (corner + step) % image.spec().pages(), size, channel);
+        // Past the last pixel, that one stands in for its neighbours.
+        image.read(core, std::min(corner + step, image.spec().pages() - 1), size, channel);
       }
       co_await core.noc_async_read_barrier();
       core.cb_push_back(*plan.in[0], 1);

@@ -27,7 +27,7 @@ Kernel split_user(DataMover& core, Program& program, int64_t user) {
     const int64_t base = user * output.spec().height_tiles() * width;
     co_await gather_face_rows(
         core, program, output, count, width,
-        [=, pages = program.input().spec().pages()](int64_t piece) { return (first + piece) % pages; },
+        [=](int64_t piece) { return first + piece; },
         [=](int64_t piece) { return base + piece / width / kTileSide * width + piece % width; });
     first += count;
   }

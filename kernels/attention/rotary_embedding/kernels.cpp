@@ -37,8 +37,9 @@ struct RotaryCore {
         co_await core.cb_reserve_back(angles, 1);
         for (const auto table : {RotaryEmbedding::Cos, RotaryEmbedding::Sin}) {
           TensorPages& tensor = program.input(table);
-          for (int64_t tile = 0; tile < width(); ++tile)
-            tensor.read(core, (row / x().batches() * width() + tile) % tensor.spec().pages());
+          // One row of angles may serve every position.
+          const int64_t first = tensor.spec().height_tiles() > 1 ? row / x().batches() * width() : 0;
+          for (int64_t tile = 0; tile < width(); ++tile) tensor.read(core, first + tile);
         }
         co_await core.noc_async_read_barrier();
         core.cb_push_back(angles, 1);

@@ -28,24 +28,26 @@ struct PrefillCore {
     return has_mask() || (causal && (key_chunk + 1) * flash.k_rows > chunk.index * flash.q_rows);
   }
 
+  // Users, or heads, may share one.
+  [[nodiscard]] TileMatrix mask_of(int64_t head) const {
+    const TensorSpec& mask = spec(Sdpa::Mask);
+    const int64_t heads = spec(Sdpa::Query).dim(-3);
+    const int64_t user = mask.dim(-4) > 1 ? head / heads : 0;
+    return nth_matrix(flash.program.input(Sdpa::Mask), user * mask.dim(-3) + (mask.dim(-3) > 1 ? head % heads : 0));
+  }
+
   Kernel read(DataMover& core) const {
     Program& program = flash.program;
     const int64_t queries_per_key_head = std::max<int64_t>(spec(Sdpa::Query).batches() / spec(Sdpa::Key).batches(), 1);
     for (const QueryChunk chunk : chunks) {
-      const int64_t q_row = chunk.head * spec(Sdpa::Query).height_tiles() + chunk.index * flash.q_rows;
-      co_await flash.read(core, program.input(Sdpa::Query), *flash.q, q_row * flash.key_width,
-                          flash.q_rows * flash.key_width, cores);
+      const Range queries{chunk.index * flash.q_rows, flash.q_rows};
+      const int64_t key_head = chunk.head / queries_per_key_head;
+      co_await flash.read(core, nth_matrix(program.input(Sdpa::Query), chunk.head), *flash.q, queries, cores);
       for (int64_t key_chunk = 0; key_chunk < key_chunks(chunk); ++key_chunk) {
-        const int64_t row =
-            chunk.head / queries_per_key_head * spec(Sdpa::Key).height_tiles() + key_chunk * flash.k_rows;
-        co_await flash.read(core, program.input(Sdpa::Key), *flash.k, row * flash.key_width,
-                            flash.k_rows * flash.key_width, cores);
-        if (has_mask()) {
-          const int64_t first = q_row * spec(Sdpa::Mask).width_tiles() + key_chunk * flash.k_rows * flash.q_rows;
-          co_await flash.read(core, program.input(Sdpa::Mask), *flash.mask, first, flash.q_rows * flash.k_rows, cores);
-        }
-        co_await flash.read(core, program.input(Sdpa::Value), *flash.v, row * flash.value_width,
-                            flash.k_rows * flash.value_width, cores);
+        const Range keys{key_chunk * flash.k_rows, flash.k_rows};
+        co_await flash.read(core, nth_matrix(program.input(Sdpa::Key), key_head), *flash.k, keys, cores);
+        if (has_mask()) co_await flash.read(core, mask_of(chunk.head), *flash.mask, queries, cores, keys);
+        co_await flash.read(core, nth_matrix(program.input(Sdpa::Value), key_head), *flash.v, keys, cores);
       }
     }
   }

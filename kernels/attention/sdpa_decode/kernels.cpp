@@ -30,22 +30,26 @@ struct DecodeCore {
   Kernel read(DataMover& core) const {
     Program& program = flash.program;
     const TensorSpec& keys = program.input(SdpaDecode::Key).spec();
-    const int64_t rows_per_head = keys.rows() / kTileSide / (users() * keys.dim(-3));
+    const int64_t rows_per_head = std::max<int64_t>(keys.rows() / kTileSide / (users() * keys.dim(-3)), 1);
     // The position comes first.
     core.noc_async_read(sim::NocAddress::in_dram(0), program.board().dram.alignment);
     co_await core.noc_async_read_barrier();
     for (int64_t head = heads.first; head < heads.end(); ++head) {
-      const int64_t q_tiles = flash.q_rows * flash.key_width;
-      co_await flash.read(core, program.input(SdpaDecode::Query), *flash.q, user_of(head) * q_tiles, q_tiles, cores);
+      const auto cache = [&](SdpaDecode::OperandName name) {
+        const int64_t width = program.input(name).spec().width_tiles();
+        return TileMatrix{&program.input(name), head * rows_per_head * width, rows_per_head, width};
+      };
+      const Range queries{0, flash.q_rows};
+      co_await flash.read(core, nth_matrix(program.input(SdpaDecode::Query), user_of(head)), *flash.q, queries, cores);
       for (int64_t chunk = chunks.first; chunk < chunks.end(); ++chunk) {
-        const int64_t row = head * rows_per_head + chunk * flash.k_rows;
-        co_await flash.read(core, program.input(SdpaDecode::Key), *flash.k, row * flash.key_width,
-                            flash.k_rows * flash.key_width, cores);
-        if (has_mask())
-          co_await flash.read(core, program.input(SdpaDecode::Mask), *flash.mask, row, flash.q_rows * flash.k_rows,
-                              cores);
-        co_await flash.read(core, program.input(SdpaDecode::Value), *flash.v, row * flash.value_width,
-                            flash.k_rows * flash.value_width, cores);
+        const Range rows{chunk * flash.k_rows, flash.k_rows};
+        co_await flash.read(core, cache(SdpaDecode::Key), *flash.k, rows, cores);
+        if (has_mask()) {
+          TensorPages& mask = program.input(SdpaDecode::Mask);
+          const int64_t user = mask.spec().batches() > 1 ? user_of(head) : 0;
+          co_await flash.read(core, nth_matrix(mask, user), *flash.mask, queries, cores, rows);
+        }
+        co_await flash.read(core, cache(SdpaDecode::Value), *flash.v, rows, cores);
       }
     }
   }
@@ -80,7 +84,7 @@ struct DecodeCore {
         core.noc_semaphore_inc(arrived, *reducer);
       } else {
         for (int64_t tile = 0; tile < out_tiles(); ++tile) {
-          output.write(core, (user_of(head) * out_tiles() + tile) % output.spec().pages(), share);
+          output.write(core, user_of(head) * out_tiles() + tile, share);
         }
       }
       co_await core.noc_async_write_barrier();

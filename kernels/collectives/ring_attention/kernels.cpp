@@ -63,9 +63,9 @@ struct AttendingCore {
     } else {
       const int64_t head =
           (chunks().first + turn) / plan.chunks * own.batches() / plan.program->input().spec().batches();
-      const int64_t first = (head * own.height_tiles() + key_chunk * flash.k_rows) * own.width_tiles();
-      co_await flash.read(core, is_own(source) ? *cargo.part : *cargo.whole, buffer,
-                          is_own(source) ? first : cargo.parts(source.chip, first), tiles, std::ssize(plan.shares));
+      TileMatrix matrix = nth_matrix(*cargo.part, head);
+      if (!is_own(source)) std::tie(matrix.tensor, matrix.base) = std::pair(cargo.whole, cargo.parts(source.chip, matrix.base));
+      co_await flash.read(core, matrix, buffer, {key_chunk * flash.k_rows, flash.k_rows}, std::ssize(plan.shares));
     }
     if (const std::optional<LogicalCore> after = partner(index + 1, turn)) {
       co_await core.noc_semaphore_wait(*plan.wanted, 1);
@@ -83,8 +83,9 @@ struct AttendingCore {
     for (const Source& source : plan.sources) {
       for (const auto& [semaphore, count] : source.waits) co_await core.noc_semaphore_wait(*semaphore, count);
       for (int64_t turn = 0; turn < chunks().count && source.key_chunks > 0; ++turn) {
-        co_await flash.read(core, plan.program->input(), *flash.q, first_row(chunks().first + turn) * flash.key_width,
-                            flash.q_rows * flash.key_width, std::ssize(plan.shares));
+        const int64_t chunk = chunks().first + turn;
+        co_await flash.read(core, nth_matrix(plan.program->input(), chunk / plan.chunks), *flash.q,
+                            {chunk % plan.chunks * flash.q_rows, flash.q_rows}, std::ssize(plan.shares));
         for (int64_t step = 0; step < 2 * source.key_chunks; ++step)
           co_await fetch(core, source, static_cast<int>(step % 2), turn, step / 2);
       }

@@ -16,7 +16,9 @@ void build(const FillCache& /*params*/, Program& program) {
   // A paged cache's blocks are shorter than the update, which then runs on into the next.
   const int64_t stride = std::max(head_pages, update.spec().height_tiles() * width);
   const IndexMap offset({{update.spec().batches(), stride}, {update.spec().height_tiles() * width, 1}});
-  const PageOf page_of = [offset, pages = cache.pages()](int64_t tile) { return offset(tile) % pages; };
+  if (update.spec().batches() * stride > cache.pages())
+    throw Error("cannot write {} into a cache of {}", to_string(update.spec().shape), to_string(cache.shape));
+  const PageOf page_of = offset;
   for (const auto& [core, rows] : split_work(update.spec().rows() / kTileSide, program.grid(), CoreOrder::AlongRows)) {
     const Range tiles{rows.first * width, rows.count * width};
     CircularBuffer& buffer = program.buffer(core, "tiles", 2, update.spec().dtype);

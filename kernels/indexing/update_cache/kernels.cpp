@@ -78,7 +78,7 @@ void build(const UpdateCache& params, Program& program) {
     for (int64_t unit = units.first; unit < units.end(); ++unit) {
       for (int64_t other = 0; other < (params.paged ? heads : users); ++other) {
         const auto [user, head] = params.paged ? std::pair(unit, other) : std::pair(other, unit);
-        lines.push_back((user * user_stride + head * head_pages) % cache.pages());
+        lines.push_back(user * user_stride + head * head_pages);
       }
     }
     const int64_t tiles = units.count * unit_tiles;

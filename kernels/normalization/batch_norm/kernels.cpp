@@ -49,7 +49,7 @@ struct BatchNormCore {
       co_await core.cb_reserve_back(statistics, 1);
       for (size_t i = 1; i < program.op().inputs.size(); ++i) {
         TensorPages& statistic = program.input(i);
-        statistic.read(core, first / plane() % channels % statistic.spec().pages());
+        statistic.read(core, first / plane() % channels);
         co_await core.noc_async_read_barrier();
         core.spend(fill_cost(program.board(), statistic.page_size()));
       }
