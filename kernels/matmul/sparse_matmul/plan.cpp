@@ -1,0 +1,154 @@
+// A sparse product's shape and program config, what is refused, and its launches.
+
+#include "kernels/core/description.h"
+#include "kernels/core/expansion.h"
+#include "kernels/core/rules.h"
+#include "kernels/core/work_split.h"
+#include "kernels/eltwise/unary/op.h"
+#include "kernels/matmul/sparse_matmul/op.h"
+#include "kernels/matmul/subblock.h"
+
+namespace tensim::kernels {
+namespace {
+
+// In tiles. Blocks of this size fit L1 in every format, and subblocks fit Dst in every mode.
+constexpr int64_t kTallestBlock = 4;
+constexpr int64_t kWidestBlock = 8;
+constexpr int64_t kDeepestBlock = 8;
+constexpr int64_t kLargestSubblock = 4;
+
+ShapeRef batch_dims(ShapeRef shape) { return shape.first(shape.size() - 2); }
+
+// The widest one of exactly so many cores.
+std::optional<GridSize> rectangle_of(int64_t cores, GridSize within) {
+  const int64_t width = largest_divisor(cores, within.x);
+  if (cores / width > within.y) return std::nullopt;
+  return GridSize{static_cast<int>(width), static_cast<int>(cores / width)};
+}
+
+// As many cores as share the columns and fill a rectangle.
+MatmulConfig spread_config(int64_t m, int64_t depth, int64_t n, GridSize grid) {
+  int64_t per_core_n = ceil_div(n, int64_t{grid.cores()});
+  while (!rectangle_of(ceil_div(n, per_core_n), grid)) ++per_core_n;
+  const int64_t height = largest_divisor(m, kTallestBlock);
+  const int64_t width = largest_divisor(per_core_n, kWidestBlock);
+  const Subblock subblock = choose_subblock(height, width, kLargestSubblock);
+  return {.variant = MatmulVariant::MulticastIn0,
+          .grid = *rectangle_of(ceil_div(n, per_core_n), grid),
+          .in0_block_w = depth,
+          .per_core_m = m,
+          .per_core_n = per_core_n,
+          .out_block_h = height,
+          .out_block_w = width,
+          .out_subblock_h = subblock.height,
+          .out_subblock_w = subblock.width};
+}
+
+void check_cores(const MatmulConfig& config, int64_t m, int64_t n, const sim::Board& board) {
+  if (config.variant != MatmulVariant::MulticastIn0)
+    throw Error("a sparse matmul takes only a 1D program config with mcast_in0");
+  // TTNN lets this pass, but sends every core the first rows of in0.
+  if (config.per_core_m < m) throw Error("per_core_M={} must cover all of M, {} tiles", config.per_core_m, m);
+  const GridSize grid = config.grid;
+  if (grid.x < 1 || grid.y < 1 || config.per_core_n < 1) throw Error("the program config has no cores");
+  const int64_t cores = ceil_div(n, config.per_core_n);
+  const int64_t rows = ceil_div(cores, int64_t{grid.x});
+  if (rows > grid.y)
+    throw Error("per_core_N={} needs {} cores, and the grid is {}x{}", config.per_core_n, cores, grid.x, grid.y);
+  if (rows > 1 && cores % grid.x != 0)
+    throw Error("the {} working cores must fill a rectangle, and the grid is {} wide", cores, grid.x);
+  if (cores / rows > board.grid.x || rows > board.grid.y) {
+    throw Error("{}x{} working cores do not fit the {}x{} grid of {}", cores / rows, rows, board.grid.x, board.grid.y,
+                board.name);
+  }
+}
+
+}  // namespace
+
+// TTNN checks only the mask's volume and the padded K. With the other mismatches, its kernels read the wrong pages.
+Shape sparse_product_shape(const SparseMatmul& params, ShapeRef a, ShapeRef b, ShapeRef sparsity) {
+  if (!params.a_is_sparse && !params.b_is_sparse) throw Error("at least one of the two inputs must be sparse");
+  if (a.size() < 2 || b.size() < 2 || volume(a) < 1 || volume(b) < 1 || a.back() != b[b.size() - 2])
+    throw Error("cannot multiply {} by {}", to_string(a), to_string(b));
+  const int64_t matrices = volume(batch_dims(a));
+  const int64_t groups = volume(batch_dims(b));
+  if (params.a_is_sparse && (params.b_is_sparse ? matrices != groups : matrices % groups != 0))
+    throw Error("the sparse input {} must have a matrix for each of {} groups", to_string(a), groups);
+
+  const int64_t rows = params.a_is_sparse ? matrices / groups : matrices;
+  if (sparsity.empty() || sparsity.back() != groups || volume(sparsity) / groups != rows) {
+    throw Error("the sparsity tensor must have {} row{} of {}, and is {}", rows, rows == 1 ? "" : "s", groups,
+                to_string(sparsity));
+  }
+  if (params.nnz && (*params.nnz < 1 || *params.nnz > volume(sparsity)))
+    throw Error("nnz must be from 1 to {}, and is {}", volume(sparsity), *params.nnz);
+
+  Shape shape;
+  const auto append = [&](ShapeRef dims) { shape.insert(shape.end(), dims.begin(), dims.end()); };
+  if (!params.a_is_sparse || !params.b_is_sparse) append(batch_dims(a));
+  if (params.b_is_sparse) append(batch_dims(b));
+  append(std::array{a[a.size() - 2], b.back()});
+  return shape;
+}
+
+int64_t timed_products(const SparseMatmul& params, const OpTensors& op) {
+  const int64_t entries = op.input(SparseMatmul::Sparsity).volume();
+  return std::max<int64_t>(std::min(params.nnz.value_or(params.assumed_nnz.value_or(entries)), entries), 1);
+}
+
+int64_t sparse_block_depth(const SparseMatmul& params, const OpTensors& op) {
+  return params.config ? params.config->in0_block_w
+                       : largest_divisor(op.input(SparseMatmul::A).width_tiles(), kDeepestBlock);
+}
+
+MatmulConfig sparse_matmul_config(const SparseMatmul& params, const OpTensors& op, const sim::Board& board) {
+  const int64_t m = op.input(SparseMatmul::A).height_tiles();
+  const int64_t n = op.input(SparseMatmul::B).width_tiles();
+  if (!params.config) return spread_config(m, sparse_block_depth(params, op), n, board.grid);
+  check_cores(*params.config, m, n, board);
+  return *params.config;
+}
+
+Refusal refusal(const SparseMatmul& params, const Call& call) {
+  if (!call.input(SparseMatmul::A).tiled() || !call.input(SparseMatmul::B).tiled())
+    return "a sparse matmul's inputs must be tilized";
+  const TensorSpec& sparsity = call.input(SparseMatmul::Sparsity);
+  if (sparsity.tiled()) return "the sparsity tensor must be row-major";
+  // TTNN lets any format pass, but reads the entries as words of 16 bits.
+  if (!is_among(sparsity.dtype, {DataType::BFloat16, DataType::UInt16}))
+    return "the sparsity tensor must be bfloat16 or uint16";
+  if (is_integer(call.outputs[0].dtype)) return "a sparse matmul gives no integers";
+  return params.activation ? "a sparse matmul fuses no activation" : nullptr;
+}
+
+std::optional<std::string> integer_refusal(const SparseMatmul& /*params*/, const Call& call) {
+  if (is_integer(call.input(SparseMatmul::A).dtype) || is_integer(call.input(SparseMatmul::B).dtype))
+    return "a sparse matmul multiplies no integers";
+  return std::nullopt;
+}
+
+// The kernels write only the products that they make, so TTNN first clears the whole output.
+void expand(const SparseMatmul& params, Expansion& expansion) {
+  const TensorSpec& output = expansion.output();
+  if (output.dtype == DataType::Bfp4) {
+    expansion.approximate("the zeros that the host writes to the output are not timed");
+  } else {
+    expansion.launch(Unary{{{.function = UnaryFunction::Fill}}}, {output}, output);
+  }
+  SparseMatmul chosen = params;
+  chosen.config = sparse_matmul_config(params, expansion.call(), expansion.board());
+  expansion.launch(chosen);
+}
+
+Description describe(const SparseMatmul& params, const DeviceOp& op) {
+  return {"SparseMatmul",
+          fmt::format("{} of {}", timed_products(params, op), op.input(SparseMatmul::Sparsity).volume())};
+}
+
+std::string approximation(const SparseMatmul& params, const DeviceOp& op, const sim::Board& /*board*/) {
+  if (params.nnz) return {};
+  return fmt::format("without nnz, {} of the {} products are taken to run", timed_products(params, op),
+                     op.input(SparseMatmul::Sparsity).volume());
+}
+
+}  // namespace tensim::kernels
