@@ -100,15 +100,15 @@ json chip_of(const json& architecture) {
 }  // namespace
 
 void add_architecture_defaults(json& config) {
-  const auto missing = [&](OptionalKey key) {
-    return has_section(config, key) && !config[key.section].contains(key.name);
-  };
-  if (!config.contains("architecture") || std::ranges::none_of(kOptionalKeys, missing)) return;
+  if (!config.contains("architecture")) return;
   const json chip = chip_of(config["architecture"]);
   if (chip.is_null()) return;
   for (const OptionalKey key : kOptionalKeys) {
-    if (missing(key)) config[key.section][key.name] = chip.at(key.section).at(key.name);
+    if (has_section(config, key)) config[key.section].emplace(key.name, chip.at(key.section).at(key.name));
   }
+  // Each new kernel may bring steps of its own.
+  if (!has_section(config, {"step_cycles", ""})) return;
+  for (const auto& [step, cycles] : chip.at("step_cycles").items()) config["step_cycles"].emplace(step, cycles);
 }
 
 json read_config(std::string_view name_or_path) { return read_chain(name_or_path, {}, 0); }
