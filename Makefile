@@ -7,7 +7,7 @@ MODELS := $(wildcard models/*.mlir)
 # The package's Python alone: CMake builds its module, beside the sources.
 INSTALL := $(VENV)/bin/pip install --quiet --config-settings wheel.cmake=false --editable
 
-.PHONY: all setup python demo wheel test test-sanitized fuzz test-torch-xla test-ttnn golden docs benchmark lint format clean
+.PHONY: all setup python demo wheel test test-sanitized fuzz test-torch-xla test-ttnn record-ttnn golden docs benchmark lint format clean
 
 all: $(BUILD)/build.ninja
 	cmake --build --preset release --target tensim tensim-opt tensim_kernel tensim_systemc _native
@@ -89,6 +89,9 @@ $(BUILD)/ttnn/installed:
 
 test-ttnn: python $(BUILD)/ttnn/installed
 	$(VENV)/bin/pytest --quiet tests/ttnn
+
+record-ttnn: python $(BUILD)/ttnn/installed
+	$(VENV)/bin/python tests/structure/record.py --venv $(BUILD)/ttnn
 
 # Each is timed cold, unless it says otherwise.
 benchmark: export TENSIM_CACHE := off
