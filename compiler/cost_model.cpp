@@ -69,7 +69,7 @@ bool CostModel::simulate() {
   while (times.size() < ops.size()) {
     try {
       const sim::RunStats stats = kernels::simulate(ops[times.size()], board_);
-      times.push_back({board_.to_ns(stats.duration), std::ssize(stats.cores)});
+      times.push_back({board_.to_ns(stats.duration), stats.launched_cores()});
     } catch (const Error&) {
       times.push_back({INFINITY});
     }

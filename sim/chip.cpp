@@ -192,7 +192,16 @@ RunStats Chip::result() const {
   Cycles first_start{std::numeric_limits<double>::infinity()};
   Cycles last_end;
   for (const auto& tensix : cores_) {
-    if (!tensix || !(tensix->movers[0] || tensix->movers[1] || tensix->compute)) continue;
+    if (!tensix) continue;
+    if (!(tensix->movers[0] || tensix->movers[1] || tensix->compute)) {
+      if (!tensix->is_launched) continue;
+      ++stats.idle_cores;
+      const auto& launch = board_.launch;
+      first_start = std::min(first_start, go_time(tensix->core));
+      last_end =
+          std::max(last_end, go_time(tensix->core) + std::max(launch.brisc_start, launch.ncrisc_start) + launch.finish);
+      continue;
+    }
     CoreStats& core = stats.cores.emplace_back(CoreStats{.core = tensix->core, .l1_used = tensix->l1.used()});
     for (size_t risc = 0; risc < tensix->movers.size(); ++risc) {
       if (tensix->movers[risc]) core.riscs[risc] = tensix->movers[risc]->clock().split();

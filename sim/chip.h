@@ -43,6 +43,8 @@ class Chip {
   // A processor can be asked for once. Give it its kernel with thread().start().
   DataMover& data_mover(LogicalCore core, Risc risc, NocId noc);
   ComputeEngine& compute_engine(LogicalCore core, ComputeMode mode);
+  // The core gets the program even if it is given no kernel here. Its kernels then find no work, and end at once.
+  void launch_on(LogicalCore core) { tensix(core).is_launched = true; }
   // Starts a router on the next Ethernet channel. It is no part of the program, and need not end.
   EthernetRouter& add_router(bool in_ring = false);
   std::deque<EthernetRouter>& routers() { return routers_; }
@@ -69,6 +71,7 @@ class Chip {
     // After the buffers, so that kernels are destroyed before what they refer to.
     std::array<std::optional<DataMover>, 2> movers;
     std::optional<ComputeEngine> compute;
+    bool is_launched = false;
   };
 
   Tensix& tensix(LogicalCore core);

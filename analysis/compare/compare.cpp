@@ -70,6 +70,7 @@ ComparedRow describe_row(const runtime::OpRecord& record, const runtime::RowSpec
   if (record.kind == runtime::RowKind::HostOp) {
     row.status = RowStatus::HostOp;
   } else if (spec.op) {
+    row.kernel_sources = record.kernel_sources;
     row.tensors = runtime::tensors_text(*spec.op);
     row.fidelity = runtime::fidelity_text(*spec.op);
     if (shapes == runtime::RowShapes::Unknown) {
@@ -135,7 +136,7 @@ void set_simulated(ComparedRow& row, const runtime::Simulation& simulation, cons
   const bool is_placed = group != nullptr && chips.size() > 1 && !simulation.spec.is<kernels::PointToPoint>();
   row.simulated_ns =
       board.to_ns(is_placed ? stats.chips.at(group->mesh.position(place, group->axis)).duration : stats.duration);
-  row.simulated_cores = static_cast<int>(stats.cores.size());
+  row.simulated_cores = static_cast<int>(stats.launched_cores());
   for (int risc = 0; risc < sim::kRiscCount; ++risc) {
     if (const auto duration = runtime::risc_duration(stats, static_cast<sim::Risc>(risc)))
       row.simulated_risc_ns.at(risc) = board.to_ns(*duration);
@@ -171,6 +172,7 @@ Comparison compare_rows(const std::filesystem::path& ops_csv, const CompareOptio
       row.op = profile.ops.size();
       profile.ops.push_back({entry->second, "", {fmt::format("line {}", row.line), comparison.file}});
       kernels::add_approximation(row.remark, kernels::approximation_of_launch(*specs[row.row].op, board));
+      kernels::add_approximation(row.remark, other_kernels(*specs[row.row].op, row.kernel_sources));
       if (!row.remark.empty()) profile.ops.back().approximation = row.remark;
       row.detail = profile.simulations[entry->second].detail;
       set_simulated(row, profile.simulations[entry->second], board, chips);

@@ -3,7 +3,6 @@
 
 #include "kernels/core/passes.h"
 #include "kernels/core/streams.h"
-#include "kernels/core/streams.h"
 
 namespace tensim::kernels {
 

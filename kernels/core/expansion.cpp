@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <numeric>
 
-#include "kernels/core/rules.h"
+#include "kernels/eltwise/unary/op.h"
 #include "kernels/layout/tilize/op.h"
 #include "kernels/layout/untilize/op.h"
 #include "kernels/memory/to_memory/op.h"
+#include "kernels/shape/fill_pad/op.h"
 #include "kernels/shape/permute/op.h"
 #include "kernels/shape/reshape/op.h"
 
@@ -39,8 +40,14 @@ void Expansion::continue_as(const Call& viewed) {
   approximate(launches.approximation);
 }
 
-void Expansion::leave_out_fill_pad() {
-  if (!is_whole_tiles(input())) approximate("the FillPad that TTNN runs first is left out");
+TensorSpec Expansion::fill_pad(const TensorSpec& tensor) {
+  if (!tensor.tiled() || (tensor.dim(-1) % kTileSide == 0 && tensor.dim(-2) % kTileSide == 0)) return tensor;
+  const Unary cast{{{UnaryFunction::Typecast}}};
+  TensorSpec filled = tensor;
+  if (is_block_float(tensor.dtype)) filled.dtype = DataType::BFloat16;
+  if (filled != tensor) invoke(cast, {tensor}, filled);
+  launch(FillPad(), {filled}, filled);
+  return filled == tensor ? tensor : invoke(cast, {filled}, tensor);
 }
 
 TensorSpec Expansion::to_layout(const TensorSpec& tensor, Layout layout) {

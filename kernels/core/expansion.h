@@ -29,14 +29,14 @@ class Expansion {
 
   // Says in what way the call is timed as something else.
   void approximate(std::string_view clause) { add_approximation(launches_.approximation, clause); }
-  // For a call before which TTNN runs FillPad, so that a tile's padding cannot reach the result.
-  void leave_out_fill_pad();
 
   // These launch nothing if there is nothing to do.
   TensorSpec to_layout(const TensorSpec& tensor, Layout layout);
   TensorSpec to_memory(const TensorSpec& tensor, const MemoryConfig& memory);
   // The tensor in the memory of the output, where most calls keep their intermediates.
   [[nodiscard]] TensorSpec beside_output(const TensorSpec& tensor) const;
+  // So that a tile's padding cannot reach a result. A block format is filled as bfloat16, and cast back.
+  TensorSpec fill_pad(const TensorSpec& tensor);
   TensorSpec reshape(const TensorSpec& tensor, Shape shape);
   TensorSpec swap_dims(const TensorSpec& tensor, int first, int second);
 

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include <ranges>
+#include <set>
 
 #include "kernels/core/audit.h"
 #include "kernels/core/expansion.h"
@@ -108,6 +111,20 @@ bool checked_against_silicon(const DeviceOp& op, const sim::Board& board) {
     return board.architecture == name && (checked == chip || checked == CheckedOn::Both);
   };
   return on(CheckedOn::Wormhole, "wormhole_b0") || on(CheckedOn::Blackhole, "blackhole");
+}
+
+std::string other_kernels(const DeviceOp& op, const std::string& sources) {
+  const std::vector<std::string_view> own = description(op).kernels;
+  std::set<std::string_view> others;
+  for (size_t end = sources.find(".cpp"); end != std::string::npos && !own.empty();
+       end = sources.find(".cpp", end + 1)) {
+    std::string_view file(sources.data(), end);
+    file.remove_prefix(file.find_last_of("/'\" [;,") + 1);
+    if (std::ranges::count(own, file) == 0) others.insert(file);
+  }
+  if (others.empty()) return "";
+  return fmt::format("it ran {:.200}, and is timed with the kernels of ttnn {}",
+                     fmt::to_string(fmt::join(others, ", ")), kModelledTtnn);
 }
 
 std::string approximation_of_launch(const DeviceOp& op, const sim::Board& board) {

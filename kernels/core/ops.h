@@ -62,6 +62,8 @@ std::string op_detail(const DeviceOp& op);
 // Whether the kernels that run this op have been compared with a measurement on a chip of the board's architecture.
 bool checked_against_silicon(const DeviceOp& op, const sim::Board& board);
 
+// Says which of a profile row's kernel files are not those simulated for its op. Empty if there are none.
+std::string other_kernels(const DeviceOp& op, const std::string& sources);
 // Where the op is timed as something other than what the device does. Empty if nowhere.
 std::string approximation_of_launch(const DeviceOp& op, const sim::Board& board);
 

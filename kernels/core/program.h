@@ -110,6 +110,12 @@ class Program {
     start(chip_.compute_engine(core, compute_mode(compute_)), std::forward<Call>(call)...);
   }
 
+  // Many factories put their kernels on more cores than have work.
+  void launch_on(LogicalCore core) { chip_.launch_on(core); }
+  void launch_on(GridSize cores) {
+    for (int index = 0; index < cores.cores(); ++index) launch_on(nth_core(index, cores, CoreOrder::AlongRows));
+  }
+
   // What to change if the buffers do not fit.
   void set_l1_advice(std::string advice) { l1_advice_ = std::move(advice); }
   [[nodiscard]] Bytes l1_used() const;     // On the fullest core.

@@ -168,6 +168,7 @@ void complete_halo(RowSpec& halo_row, const DeviceOp& consumer) {
 
 struct ChipState {
   ShardHistory history;
+  std::vector<DeviceOp> ops;
   std::optional<size_t> last_halo;
 };
 
@@ -185,9 +186,11 @@ std::vector<RowSpec> to_op_specs(std::span<const OpRecord> records, const sim::B
     if (record.kind != RowKind::DeviceOp) continue;
     ChipState& chip = chips[record.chip];
     const Attributes attributes(record.attributes);
-    Row row{record, attributes, board, decode_position,
-            static_cast<int>(std::min<size_t>(chips.size(), sim::kMostChips))};
+    Row row{
+        record,  attributes, board, decode_position, static_cast<int>(std::min<size_t>(chips.size(), sim::kMostChips)),
+        chip.ops};
     const std::optional<DeviceOp>& op = (specs[index] = read_row(row, chip.history)).op;
+    if (op) chip.ops.push_back(*op);
     if (!record.spec.empty()) continue;
     if (op && chip.last_halo) complete_halo(specs[*chip.last_halo], *op);
     if (op && op->is<Halo>()) chip.last_halo = index;

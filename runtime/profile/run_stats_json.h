@@ -11,7 +11,8 @@ BOOST_DESCRIBE_STRUCT(CoreStats, (), (core, riscs, l1_used))
 BOOST_DESCRIBE_STRUCT(TileCounts, (), (matmul, fpu, sfpu, packed))
 BOOST_DESCRIBE_STRUCT(ChipStats, (), (duration, ethernet))
 BOOST_DESCRIBE_STRUCT(RunStats, (),
-                      (duration, cores, tiles, transfers, dram_read, dram_written, busiest_bank, busiest_link, chips))
+                      (duration, cores, tiles, transfers, dram_read, dram_written, busiest_bank, busiest_link, chips,
+                       idle_cores))
 }  // namespace tensim::sim
 
 namespace tensim {

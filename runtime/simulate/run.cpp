@@ -95,7 +95,7 @@ FirstIteration first_iteration(const compiler::Executable& executable, const sim
       continue;
     }
     for (const kernels::DeviceOp& op : step.device_ops) {
-      queue.push_back({board.to_ns(stats_of(op)->duration), std::ssize(stats_of(op)->cores)});
+      queue.push_back({board.to_ns(stats_of(op)->duration), stats_of(op)->launched_cores()});
     }
   }
   first.device_ops = std::ssize(queue);
@@ -119,7 +119,7 @@ void schedule(Profile& profile, const sim::Board& board) {
   queue.reserve(profile.ops.size());
   for (const ProfiledOp& op : profile.ops) {
     const Simulation& simulation = profile.simulation_of(op);
-    queue.push_back({simulation.kernel_ns, std::ssize(simulation.stats.cores)});
+    queue.push_back({simulation.kernel_ns, simulation.stats.launched_cores()});
   }
 
   const std::vector<sim::Launch> launches = sim::dispatch(board, queue, profile.traced);

@@ -22,7 +22,7 @@ compiler::Timing Simulations::timing(bool traced, bool explaining) {
     std::vector<compiler::OpTime> times;
     for (const Outcome* outcome : simulate(ops)) {
       const std::optional<sim::RunStats>& stats = outcome->stats;
-      times.push_back(stats ? compiler::OpTime{board_.to_ns(stats->duration), std::ssize(stats->cores)}
+      times.push_back(stats ? compiler::OpTime{board_.to_ns(stats->duration), stats->launched_cores()}
                             : compiler::OpTime{INFINITY});
     }
     return times;

@@ -57,6 +57,10 @@ struct RunStats {
   Cycles busiest_bank;           // Time that the busiest DRAM bank spent serving.
   Cycles busiest_link;           // Time that the busiest NoC link spent carrying flits.
   std::vector<ChipStats> chips;  // Along their line, if there are several. All of the above is of the slowest.
+  int64_t idle_cores = 0;        // Those that were launched with no work. They are not among `cores`.
+
+  // The profiler's CORE COUNT.
+  [[nodiscard]] int64_t launched_cores() const { return std::ssize(cores) + idle_cores; }
 };
 
 }  // namespace tensim::sim

@@ -7,7 +7,6 @@
 #include <numeric>
 #include <set>
 
-#include "generated/all_ops.h"
 #include "kernels/core/op_types.h"
 #include "tests/kernels/example.h"
 
@@ -16,47 +15,19 @@ namespace {
 
 double total(const std::vector<double>& bytes) { return std::accumulate(bytes.begin(), bytes.end(), 0.0); }
 
-double unpadded_bytes(const TensorSpec& tensor) {
-  return static_cast<double>(tensor.size().count) * static_cast<double>(tensor.volume()) /
-         static_cast<double>(tensor.padded_volume());
-}
-
-// The least that must be written. Most ops make all of their output.
-double bytes_to_write(const DeviceOp& op, size_t index) {
-  if (op.is<UpdateCache, FillCache>()) return unpadded_bytes(op.inputs[1]);
-  if (op.is<SliceWrite>()) return unpadded_bytes(op.inputs[0]);
-  if (const auto* halo = op.as<Halo>()) {
-    return static_cast<double>(halo->window.output_pixels() * op.outputs[0].page_size().count);
-  }
-  return unpadded_bytes(op.outputs[index]);
-}
-
-// The least that must be read, for an input of which only a part is needed.
-std::optional<double> part_to_read(const DeviceOp& op, size_t index) {
-  if (op.is<Slice, PaddedSlice>() || (op.is<Embedding>() && index == 1) || (op.is<GridSample>() && index == 0)) {
-    return unpadded_bytes(op.outputs[0]);
-  }
-  if (op.is<UpdateCache>() && index == 0) return unpadded_bytes(op.inputs[1]);
-  // Of several chips, the middle one is audited. Here that is the receiver.
-  if (op.is<PointToPoint>() || (op.is<FillCache>() && index == 0)) return 0;
-  if (op.is<Halo>()) return unpadded_bytes(op.inputs[0]) / 4;  // A stride of 2 may skip pixels.
-  if (op.is<DeviceConv2d>() && index == 1) return unpadded_bytes(op.inputs[1]);
-  return std::nullopt;
-}
-
 void expect_outputs_written_once(const DeviceOp& op, const Audit& result) {
   for (size_t i = 0; i < op.outputs.size(); ++i) {
     const std::vector<double>& pages = result.written[i];
     EXPECT_LE(std::ranges::max(pages), op.outputs[i].page_size().count + 1e-6) << "a page is written twice";
-    EXPECT_GE(total(pages), bytes_to_write(op, i) - 1e-3);
-    if (!op.is<UpdateCache, FillCache, SliceWrite, Halo>())
-      EXPECT_GT(std::ranges::min(pages), 0) << "a page is not written";
+    const std::optional<double> part = PartialTraffic::to_write(op, i);
+    EXPECT_GE(total(pages), part.value_or(unpadded_bytes(op.outputs[i])) - 1e-3);
+    if (!part) EXPECT_GT(std::ranges::min(pages), 0) << "a page is not written";
   }
 }
 
 void expect_inputs_read(const DeviceOp& op, const Audit& result) {
   for (size_t i = 0; i < op.inputs.size(); ++i) {
-    const std::optional<double> part = part_to_read(op, i);
+    const std::optional<double> part = PartialTraffic::to_read(op, i);
     EXPECT_GE(total(result.read[i]), part.value_or(unpadded_bytes(op.inputs[i])) - 1e-3) << "input " << i;
     if (!part) EXPECT_GT(std::ranges::min(result.read[i]), 0) << "a page of input " << i << " is not read";
   }

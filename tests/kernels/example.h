@@ -30,6 +30,17 @@ auto same_shape(Params params, const TensorSpec& tensor) {
   return std::conditional_t<Params::kTraits.is_call(), Call, DeviceOp>(std::move(params), {tensor}, {tensor});
 }
 
+// For an op that moves only a part of a tensor: the bytes that it must, by the tensor's place. The audit expects any
+// other tensor to be read, or written, whole. A folder's test.cpp registers one as `const PartialTraffic k...`.
+struct PartialTraffic {
+  using Bytes = std::optional<double> (*)(const DeviceOp& op, size_t index);
+  PartialTraffic(const OpType& type, Bytes read, Bytes written = nullptr);
+
+  static std::optional<double> to_read(const DeviceOp& op, size_t index);
+  static std::optional<double> to_write(const DeviceOp& op, size_t index);
+};
+double unpadded_bytes(const TensorSpec& tensor);
+
 // Those of every op.
 Examples all_examples();
 

@@ -31,7 +31,6 @@ APPROXIMATE = {
     ),
     "dynamic slice": graph("slice_dynamic", ["64x64xbf16", "2xi32", "2xi32"], "32x32xbf16"),
     "scatter that reduces": graph("scatter", *SCATTER, "dim = 0 : i32, scatter_reduce_type = #ttcore.reduce_type<sum>"),
-    "FillPad": graph("sum", ["5x50xbf16"], "5x1xbf16", "dim_arg = [1 : i32], keep_dim = true"),
 }
 EXACT = [
     graph("scaled_dot_product_attention", [HEADS] * 3, HEADS, ATTENTION),

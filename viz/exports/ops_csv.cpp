@@ -135,7 +135,7 @@ std::string ops_csv(const runtime::Profile& profile) {
                    "0",
                    board.architecture,
                    std::to_string(board.grid.cores()),
-                   std::to_string(simulation.stats.cores.size()),
+                   std::to_string(simulation.stats.launched_cores()),
                    runtime::fidelity_text(simulation.spec).value_or(""),
                    attributes(simulation.spec, board.grid)};
     for (int risc = 0; risc < sim::kRiscCount; ++risc) {

@@ -26,8 +26,7 @@ Kernel split_user(DataMover& core, Program& program, int64_t user) {
     const int64_t count = output.spec().dim(-2) * width;
     const int64_t base = user * output.spec().height_tiles() * width;
     co_await gather_face_rows(
-        core, program, output, count, width,
-        [=](int64_t piece) { return first + piece; },
+        core, program, output, count, width, [=](int64_t piece) { return first + piece; },
         [=](int64_t piece) { return base + piece / width / kTileSide * width + piece % width; });
     first += count;
   }

@@ -5,6 +5,12 @@
 
 namespace tensim::kernels::testing {
 
+// Of several chips, the middle one is audited. Here that is the receiver.
+const PartialTraffic kPointToPointTraffic(PointToPoint::device_op_type(),
+                                          [](const DeviceOp& /*op*/, size_t /*index*/) -> std::optional<double> {
+                                            return 0.0;
+                                          });
+
 Examples examples(const PointToPoint& /*op*/) {
   const ChipGroup line{{1, 4}, 1, 2};
   const TensorSpec part = tiles({1, 1, 96, 160});

@@ -64,7 +64,8 @@ struct AttendingCore {
       const int64_t head =
           (chunks().first + turn) / plan.chunks * own.batches() / plan.program->input().spec().batches();
       TileMatrix matrix = nth_matrix(*cargo.part, head);
-      if (!is_own(source)) std::tie(matrix.tensor, matrix.base) = std::pair(cargo.whole, cargo.parts(source.chip, matrix.base));
+      if (!is_own(source))
+        std::tie(matrix.tensor, matrix.base) = std::pair(cargo.whole, cargo.parts(source.chip, matrix.base));
       co_await flash.read(core, matrix, buffer, {key_chunk * flash.k_rows, flash.k_rows}, std::ssize(plan.shares));
     }
     if (const std::optional<LogicalCore> after = partner(index + 1, turn)) {

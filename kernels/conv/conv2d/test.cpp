@@ -6,6 +6,12 @@
 
 namespace tensim::kernels::testing {
 
+const PartialTraffic kDeviceConv2dTraffic(DeviceConv2d::device_op_type(),
+                                          [](const DeviceOp& op, size_t index) -> std::optional<double> {
+                                            return index == 1 ? std::optional(unpadded_bytes(op.inputs[1]))
+                                                              : std::nullopt;
+                                          });
+
 Examples examples(const Conv2d& /*op*/) {
   return {
       {"Conv", conv(square_window(2, 28, 3, 1, 1), 64, 64), {.matmul = 49 * 18 * 2}},

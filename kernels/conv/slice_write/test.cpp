@@ -5,6 +5,11 @@
 
 namespace tensim::kernels::testing {
 
+const PartialTraffic kSliceWriteTraffic(SliceWrite::device_op_type(), nullptr,
+                                        [](const DeviceOp& op, size_t /*index*/) -> std::optional<double> {
+                                          return unpadded_bytes(op.inputs[0]);
+                                        });
+
 Examples examples(const SliceWrite& /*op*/) { return {}; }
 
 }  // namespace tensim::kernels::testing

@@ -26,17 +26,6 @@ void read_one_function(Row& row) {
   row.op.params = Unary{{{Function}}};
 }
 
-// Only the tiles at the lower and right edges hold padding.
-void read_fill_pad(Row& row) {
-  read_one_function<UnaryFunction::Fill>(row);
-  const TensorSpec& whole = row.input();
-  const int64_t edge = (whole.dim(-2) % kTileSide != 0 ? whole.width_tiles() : 0) +
-                       (whole.dim(-1) % kTileSide != 0 ? whole.height_tiles() : 0);
-  const int64_t tiles = std::clamp<int64_t>(edge * whole.batches(), 1, whole.tiles());
-  row.op.inputs = {{.shape = {tiles * kTileSide, kTileSide}, .dtype = whole.dtype, .memory = {whole.memory.buffer}}};
-  row.op.outputs = row.op.inputs;
-}
-
 void read_creation(Row& row) {
   row.op.inputs = {row.output()};
   row.op.params = Unary{{{UnaryFunction::Fill}}};
@@ -56,7 +45,6 @@ std::vector<RowReader> row_readers(const Unary& /*op*/) {
       {{"Typecast"}, read_one_function<UnaryFunction::Typecast>},
       {{"PowInt"}, read_one_function<UnaryFunction::Power>, "timed as a power of floats"},
       {{"PlusOne"}, read_one_function<UnaryFunction::ArithmeticScalar>, "timed as a unary op that adds a scalar"},
-      {{"FillPad"}, read_fill_pad, "timed as a fill of the edge tiles"},
       {{"Rand", "Randn", "Uniform", "Full", "MorehArange"}, read_creation, "timed as a unary op that fills its input"},
       {{"ConvertToCHW", "ConvertToHWC"}, read_channel_swap, "timed as one pass over the tiles"},
   };

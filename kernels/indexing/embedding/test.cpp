@@ -5,6 +5,12 @@
 
 namespace tensim::kernels::testing {
 
+const PartialTraffic kEmbeddingTraffic(Embedding::device_op_type(),
+                                       [](const DeviceOp& op, size_t index) -> std::optional<double> {
+                                         return index == 1 ? std::optional(unpadded_bytes(op.outputs[0]))
+                                                           : std::nullopt;
+                                       });
+
 Examples examples(const Embedding& /*op*/) {
   return {
       {"Embedding", {Embedding{}, {tiles({2, 19}, DataType::UInt32), rows({1000, 256})}, {tiles({2, 19, 256})}}},

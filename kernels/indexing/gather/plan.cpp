@@ -20,7 +20,7 @@ Refusal refusal(const Gather& /*params*/, const Call& call) {
 }
 
 void expand(const Gather& params, Expansion& expansion) {
-  expansion.leave_out_fill_pad();
+  expansion.fill_pad(expansion.input());
   expand_along_last(params, expansion, Layout::Tile);
 }
 

@@ -5,6 +5,13 @@
 
 namespace tensim::kernels::testing {
 
+const PartialTraffic kUpdateCacheTraffic(
+    UpdateCache::device_op_type(),
+    [](const DeviceOp& op, size_t index) -> std::optional<double> {
+      return index == 0 ? std::optional(unpadded_bytes(op.inputs[1])) : std::nullopt;
+    },
+    [](const DeviceOp& op, size_t /*index*/) -> std::optional<double> { return unpadded_bytes(op.inputs[1]); });
+
 Examples examples(const UpdateCache& /*op*/) {
   const TensorSpec cache = tiles({32, 4, 128, 64});
   return {

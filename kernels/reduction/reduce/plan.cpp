@@ -48,7 +48,7 @@ std::optional<std::string> integer_refusal(const Reduce& params, const Call& cal
 // One device op for each dimension, innermost first. Only sums and products can combine whole tiles; for the rest an
 // outer dimension is first swapped with the height.
 void expand(const Reduce& params, Expansion& expansion) {
-  expansion.leave_out_fill_pad();
+  expansion.fill_pad(expansion.input());
   const int added = std::max(2 - static_cast<int>(expansion.input().shape.size()), 0);
   TensorSpec current = expansion.to_layout(expansion.input(), Layout::Tile);
   current = with_shape(current, with_rank(current.shape, 2));

@@ -30,7 +30,7 @@ std::optional<std::string> integer_refusal(const TopK& params, const Call& call)
 
 void expand(const TopK& params, Expansion& expansion) {
   check_dim(expansion.input(), params.dim);
-  expansion.leave_out_fill_pad();
+  expansion.fill_pad(expansion.input());
   const int last = std::max(static_cast<int>(expansion.input().shape.size()) - 1, 0);
   const bool swaps = params.dim != last;
   DeviceOp op{TopK{last, params.k, params.largest},

@@ -43,7 +43,7 @@ std::optional<std::string> integer_refusal(const Pad& /*params*/, const Call& ca
 }
 
 void expand(const Pad& params, Expansion& expansion) {
-  expansion.leave_out_fill_pad();
+  expansion.fill_pad(expansion.input());
   if (expansion.input().tiled() && expansion.output().tiled() && params.pads_only_after_tiles()) {
     expansion.launch(params);
   } else {

@@ -5,6 +5,11 @@
 
 namespace tensim::kernels::testing {
 
+const PartialTraffic kSliceTraffic(Slice::device_op_type(),
+                                   [](const DeviceOp& op, size_t /*index*/) -> std::optional<double> {
+                                     return unpadded_bytes(op.outputs[0]);
+                                   });
+
 Examples examples(const Slice& /*op*/) {
   const TensorSpec x = tiles({2, 5, 70, 100});
   const TensorSpec images = by_height(rows({8, 4, 50, 48}), {4, 2});
