@@ -28,7 +28,7 @@ class ScriptArguments {
   [[nodiscard]] bool is(nanobind::handle object, const char* type) const;
   runtime::script::Device* note_device(nanobind::handle device);
   kernels::Argument from_tensor(nanobind::handle object);
-  kernels::Argument from_enum(nanobind::handle object, std::string_view name) const;
+  [[nodiscard]] kernels::Argument from_enum(nanobind::handle object, std::string_view name) const;
   [[nodiscard]] nanobind::object to_tensor(const kernels::TensorRef& tensor) const;
 
   nanobind::module_ ttnn_ = nanobind::module_::import_("tensim.ttnn");

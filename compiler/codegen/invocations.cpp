@@ -50,8 +50,13 @@ struct Speller {
   Code operator()(const Record& value) const {
     std::vector<std::pair<std::string, Code>> fields;
     std::vector<Code> arguments;
-    for (const auto& [field, held] : value.fields)
-      field.empty() ? arguments.push_back((*this)(held)) : fields.push_back({field, (*this)(held)});
+    for (const auto& [field, held] : value.fields) {
+      if (field.empty()) {
+        arguments.push_back((*this)(held));
+      } else {
+        fields.emplace_back(field, (*this)(held));
+      }
+    }
     const Code type = (*this)(value.type);
     const Code code = fields.empty() ? call(type, arguments) : record(type, fields);
     return value.constant.empty() ? code : configs.named(value.constant, code);

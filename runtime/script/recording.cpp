@@ -34,8 +34,8 @@ void Recording::add(Step step, bool traced) {
 }
 
 std::optional<Recording::Profiled> Recording::last_section(compiler::CostModel& costs) const {
-  const auto last =
-      std::find_if(sections_.rbegin(), sections_.rend(), [](const Section& section) { return !section.steps.empty(); });
+  const auto last = std::ranges::find_if(sections_ | std::views::reverse,
+                                         [](const Section& section) { return !section.steps.empty(); });
   if (last == sections_.rend()) return std::nullopt;
 
   compiler::Executable executable{.tensors = tensors_};

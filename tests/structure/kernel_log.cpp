@@ -2,6 +2,7 @@
 // The wheel has no headers for these private classes, so the symbols and layouts here are those of ttnn 0.81.1.
 
 #include <dlfcn.h>
+#include <array>
 
 #include <cstdint>
 #include <cstdlib>
@@ -41,7 +42,7 @@ struct Kernel;
 struct Scratchpad {
   std::string name;
   uint32_t bytes;
-  char rest[60];
+  std::array<char, 60> rest;
 };
 struct Core {
   size_t x, y;

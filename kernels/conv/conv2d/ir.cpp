@@ -8,8 +8,8 @@ namespace tensim::compiler {
 namespace {
 
 template <typename Op>
-kernels::Call conv_call(Op op, kernels::Shape spacing) {
-  kernels::Conv2d params{.window = window_of(op), .groups = op.getGroups(), .spacing = std::move(spacing)};
+kernels::Call conv_call(Op op, const kernels::Shape& spacing) {
+  kernels::Conv2d params{.window = window_of(op), .groups = op.getGroups(), .spacing = spacing};
   if (const auto after = activations_of(op, kOnOutput); !after.empty()) params.activation = after[0];
   if (const plan::ConvTuningAttr config = op.getConvConfigAttr())
     params.tuning = {config.getActBlockH(), config.getBuffers()};

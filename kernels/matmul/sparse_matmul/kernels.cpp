@@ -52,9 +52,8 @@ class SparseProducts {
   [[nodiscard]] int64_t blocks() const { return products_ * blocks_each_; }
 
   [[nodiscard]] std::vector<LogicalCore> working_cores() const {
-    std::vector<LogicalCore> cores;
-    for (int64_t i = 0; i < ceil_div(problem_.n, config_.per_core_n); ++i)
-      cores.push_back(nth_core(i, config_.grid, CoreOrder::AlongRows));
+    std::vector<LogicalCore> cores(ceil_div(problem_.n, config_.per_core_n));
+    for (int64_t i = 0; i < std::ssize(cores); ++i) cores[i] = nth_core(i, config_.grid, CoreOrder::AlongRows);
     return cores;
   }
 
