@@ -1,6 +1,7 @@
 #include "kernels/collectives/collective_calls.h"
 
 #include "kernels/collectives/all_gather/op.h"
+#include "kernels/collectives/reduce_scatter/op.h"
 #include "kernels/core/rules.h"
 #include "kernels/values/mesh_values.h"
 
@@ -49,10 +50,28 @@ TensorSpec with_size_along(const TensorSpec& tensor, int dim, int64_t size) {
   return with_shape(tensor, shape);
 }
 
+// Multicast is for small tensors, and on Wormhole for any line.
+TensorSpec launch_gather(Expansion& expansion, const ChipGroup& group, int dim, const TensorSpec& part,
+                         const TensorSpec& whole) {
+  const auto page = static_cast<double>(part.page_size().count);
+  const double on_a_link = static_cast<double>(whole.size().count) / std::max(group.links, 1);
+  const bool multicasts = expansion.board().architecture == "blackhole"
+                              ? on_a_link < std::min(4e6, 1e6 * (page / 2048) * (page / 2048))
+                              : !group.ring || part.pages() < (page >= 4096 ? 20 : 64);
+  return expansion.launch(AllGather{.group = group, .dim = dim, .multicasts = multicasts}, {part}, whole);
+}
+
+TensorSpec launch_scatter(Expansion& expansion, const ChipGroup& group, int dim, const TensorSpec& whole,
+                          const TensorSpec& part) {
+  if (group.ring && whole.size() <= Bytes(512 << 10))
+    expansion.approximate("parts this small go straight to their chips, and are timed as passed round the ring");
+  return expansion.launch(ReduceScatter{group, dim}, {whole}, part);
+}
+
 TensorSpec stack_chips(Expansion& expansion, const ChipGroup& group) {
   const TensorSpec& input = expansion.input();
   const TensorSpec own = with_shape(input, with_rank(input.shape, std::max<size_t>(input.shape.size(), 2) + 1));
-  return expansion.launch(AllGather{group}, {own}, with_size_along(own, 0, group.chips()));
+  return launch_gather(expansion, group, 0, own, with_size_along(own, 0, group.chips()));
 }
 
 }  // namespace tensim::kernels

@@ -22,4 +22,10 @@ TensorSpec with_size_along(const TensorSpec& tensor, int dim, int64_t size);
 // Gathers every chip's input along a new first dimension.
 TensorSpec stack_chips(Expansion& expansion, const ChipGroup& group);
 
+// Each launches the device op with the kernels that TTNN chooses.
+TensorSpec launch_gather(Expansion& expansion, const ChipGroup& group, int dim, const TensorSpec& part,
+                         const TensorSpec& whole);
+TensorSpec launch_scatter(Expansion& expansion, const ChipGroup& group, int dim, const TensorSpec& whole,
+                          const TensorSpec& part);
+
 }  // namespace tensim::kernels

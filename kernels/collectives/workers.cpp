@@ -3,10 +3,14 @@
 namespace tensim::kernels {
 namespace {
 
+// It sets its channels up, and connects to its router.
+Cycles until_mux_is_ready(const Program& program) {
+  return program.step("mux_start") + program.board().ethernet.connect;
+}
+
 // A packet that goes nowhere tells a mux that one of its workers is done.
-Kernel run_mux(DataMover& core, const sim::EthernetConfig& costs, sim::Mailbox& packets, sim::Connection& router,
-               int workers) {
-  core.spend(costs.connect);
+Kernel run_mux(DataMover& core, const Program& program, sim::Mailbox& packets, sim::Connection& router, int workers) {
+  core.spend(until_mux_is_ready(program));
   while (workers > 0) {
     co_await packets.wait(core);
     const sim::Mailbox::Letter letter = packets.take();
@@ -18,7 +22,7 @@ Kernel run_mux(DataMover& core, const sim::EthernetConfig& costs, sim::Mailbox& 
     co_await core.noc_async_writes_flushed();
     core.return_credit(*letter.credits, letter.sender);
   }
-  core.spend(costs.connect);
+  core.spend(program.board().ethernet.connect);
 }
 
 // Gives the workers of one link and direction their way to the router.
@@ -31,7 +35,7 @@ void connect(std::span<Worker> workers, sim::Mailbox& router, LogicalCore mux) {
   }
   auto& packets = program.make<sim::Mailbox>(program.board().position(mux), config.header);
   program.buffer(mux, "packets", std::ssize(workers), config.payload + config.header);
-  program.mover(mux, sim::Risc::Brisc, NocId::Noc0, run_mux, config, packets,
+  program.mover(mux, sim::Risc::Brisc, NocId::Noc0, run_mux, program, packets,
                 program.make<sim::Connection>(router, config.sender_slots, config.mux),
                 static_cast<int>(workers.size()));
   for (Worker& worker : workers) worker.connection = &program.make<sim::Connection>(packets, 1, config.client);
@@ -60,28 +64,26 @@ int64_t Worker::pages_in_packet(Bytes page) const {
 
 Kernel Worker::open(DataMover& mover, const sim::GlobalSemaphore& started, bool all) const {
   if (next != nullptr) {
-    // A mux must first connect to its router.
-    mover.spend(program->board().ethernet.connect * (has_mux ? 2 : 1));
-    const auto tell = [&](LogicalCore whom) {
-      return connection->send(mover,
-                              {.raises = &started, .raised_core = whom, .hops = all ? ahead : 1, .every_chip = true});
-    };
-    if (all) co_await tell(core);
-    if (!all || !in_ring) co_await tell(opposite_core);
+    if (has_mux) mover.spend(until_mux_is_ready(*program));
+    mover.spend(program->board().ethernet.connect);
+    if (all) co_await tell_all(mover, started, core, ahead);
+    if (!all || !in_ring) co_await tell_all(mover, started, opposite_core, all ? ahead : 1);
   }
   co_await mover.noc_semaphore_wait(own(started), all ? ahead + (in_ring ? 0 : behind) : std::min(ahead, 1));
 }
 
-Kernel Worker::send(DataMover& mover, TensorPages& to, const PageOf& page_of, Range pages, Bytes size, int hops) const {
+Kernel Worker::send(DataMover& mover, TensorPages& to, const PageOf& page_of, Range pages, Bytes size, int hops,
+                    bool every_chip) const {
   const Bytes payload = program->board().ethernet.payload;
   const int64_t each = pages_in_packet(size);
   for (int64_t first = pages.first; first < pages.end(); first += each) {
     // A page that is larger than a packet takes several.
     for (Bytes left = size; left > Bytes(); left = left - payload) {
       const Bytes piece = std::min(left, payload);
-      sim::FabricPacket packet{.hops = hops};
+      sim::FabricPacket packet{.hops = hops, .every_chip = every_chip};
       for (int64_t page = first; page < std::min(first + each, pages.end()); ++page)
         packet.add(to.locate(mover, page_of(page), piece), piece);
+      mover.spend(program->step("packet_write") * packet.count);
       co_await connection->send(mover, packet);
       co_await mover.noc_async_writes_flushed();
     }
@@ -90,6 +92,10 @@ Kernel Worker::send(DataMover& mover, TensorPages& to, const PageOf& page_of, Ra
 
 Kernel Worker::signal(DataMover& mover, const sim::GlobalSemaphore& semaphore, int hops) const {
   return connection->send(mover, {.raises = &semaphore, .raised_core = core, .hops = hops});
+}
+
+Kernel Worker::tell_all(DataMover& mover, const sim::GlobalSemaphore& semaphore, LogicalCore whom, int hops) const {
+  return connection->send(mover, {.raises = &semaphore, .raised_core = whom, .hops = hops, .every_chip = true});
 }
 
 Kernel Worker::close(DataMover& mover) const {

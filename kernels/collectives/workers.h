@@ -44,10 +44,13 @@ struct Worker {
 
   // Waits until the chips that it will write to have started the op: the next one, or all.
   Kernel open(DataMover& mover, const sim::GlobalSemaphore& started, bool all) const;
-  // Writes pages of `size` each into a tensor of the chip that is `hops` away.
-  Kernel send(DataMover& mover, TensorPages& to, const PageOf& page_of, Range pages, Bytes size, int hops = 1) const;
+  // Writes pages of `size` each into a tensor of the chip that is `hops` away, or of `every_chip` up to it.
+  Kernel send(DataMover& mover, TensorPages& to, const PageOf& page_of, Range pages, Bytes size, int hops = 1,
+              bool every_chip = false) const;
   // Once what it has sent has landed.
   Kernel signal(DataMover& mover, const sim::GlobalSemaphore& semaphore, int hops = 1) const;
+  // Raises it on that core of each chip within so many hops.
+  Kernel tell_all(DataMover& mover, const sim::GlobalSemaphore& semaphore, LogicalCore whom, int hops) const;
   Kernel close(DataMover& mover) const;
 
   [[nodiscard]] Semaphore& own(const sim::GlobalSemaphore& semaphore) const { return *semaphore.at(position); }

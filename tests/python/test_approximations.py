@@ -26,15 +26,12 @@ HEADS = "1x4x256x64xbf16"
 ATTENTION = "operandSegmentSizes = array<i32: 1, 1, 1, 0, 0>, is_causal = true"
 SCATTER = ["64x64xf32", "8x64xi32", "8x64xf32"], "64x64xf32"
 APPROXIMATE = {
-    "sliding window": graph(
-        "scaled_dot_product_attention", [HEADS] * 3, HEADS, ATTENTION + ", sliding_window_size = 64 : ui32"
-    ),
     "dynamic slice": graph("slice_dynamic", ["64x64xbf16", "2xi32", "2xi32"], "32x32xbf16"),
     "scatter that reduces": graph("scatter", *SCATTER, "dim = 0 : i32, scatter_reduce_type = #ttcore.reduce_type<sum>"),
 }
 EXACT = [
     graph("scaled_dot_product_attention", [HEADS] * 3, HEADS, ATTENTION),
-    graph("scaled_dot_product_attention", [HEADS] * 3, HEADS, ATTENTION + ", sliding_window_size = 256 : ui32"),
+    graph("scaled_dot_product_attention", [HEADS] * 3, HEADS, ATTENTION + ", sliding_window_size = 64 : ui32"),
     graph("scatter", *SCATTER, "dim = 0 : i32, scatter_reduce_type = #ttcore.reduce_type<invalid>"),
     graph("sum", ["32x64xbf16"], "32x1xbf16", "dim_arg = [1 : i32], keep_dim = true"),
 ]
@@ -73,12 +70,12 @@ def test_an_op_that_is_timed_as_itself_has_none(text, run):
 
 
 def test_it_reaches_the_saved_profile_and_the_other_reports(run, command, tmp_path):
-    run(APPROXIMATE["sliding window"], "--profile", "saved.json")
+    run(APPROXIMATE["scatter that reduces"], "--profile", "saved.json")
     profile = tensim.Profile.load(tmp_path / "saved.json")
-    assert "sliding window" in profile.ops[0].approximation
-    assert "sliding window" in profile._repr_html_()
+    assert "scatter that reduces" in profile.ops[0].approximation
+    assert "scatter that reduces" in profile._repr_html_()
     command("export", "saved.json", "--perfetto", "trace")
-    assert b"sliding window" in (tmp_path / "trace").read_bytes()
+    assert b"scatter that reduces" in (tmp_path / "trace").read_bytes()
     for words in (
         ["diff", "saved.json", "saved.json"],
         ["explain", "model.mlir"],
@@ -107,17 +104,21 @@ def test_a_ttnn_script_names_them_too():
     with ttnn.manage_device(0) as device:
         x = ttnn.ones([1, 4, 256, 64], ttnn.bfloat16, ttnn.TILE_LAYOUT, device)
         ttnn.transformer.scaled_dot_product_attention(x, x, x)
-        ttnn.transformer.scaled_dot_product_attention(x, x, x, sliding_window_size=64)
+        chunks = ttnn.SDPAProgramConfig(
+            compute_with_storage_grid_size=(4, 4), q_chunk_size=32, k_chunk_size=32, exp_approx_mode=False
+        )
+        wide = ttnn.WormholeComputeKernelConfig(math_fidelity=ttnn.MathFidelity.HiFi2, fp32_dest_acc_en=True)
+        ttnn.transformer.scaled_dot_product_attention(x, x, x, program_config=chunks, compute_kernel_config=wide)
         ttnn.zeros_like(x)
-        plain, windowed, filled = (op.approximation for op in ttnn.profile().ops)
+        plain, exact, filled = (op.approximation for op in ttnn.profile().ops)
     assert plain is None
-    assert "sliding window" in windowed
+    assert "exponential" in exact
     assert "copy" in filled
 
 
 @pytest.mark.parametrize(("board", "convolution"), [("n150", False), ("p150", True)])
 def test_a_kernel_is_checked_only_on_the_chip_that_it_was_measured_on(board, convolution):
-    """The calibration has convolutions from Blackhole alone, attention from Wormhole alone, and matmuls from both."""
+    """The calibration has convolutions from Blackhole alone, and attention and matmuls from both chips."""
 
     def checked(model, shape, name):
         x = torch.empty(shape, dtype=torch.bfloat16, device="meta")
@@ -128,5 +129,5 @@ def test_a_kernel_is_checked_only_on_the_chip_that_it_was_measured_on(board, con
         return nn.functional.scaled_dot_product_attention(x, x, x, is_causal=True)
 
     assert checked(nn.Conv2d(32, 32, 3).bfloat16(), (1, 32, 32, 32), "Conv2d") == convolution
-    assert checked(attend, (1, 4, 64, 64), "SDPA") != convolution
+    assert checked(attend, (1, 4, 64, 64), "SDPA")
     assert checked(nn.Linear(512, 512).bfloat16(), (512, 512), "Matmul")

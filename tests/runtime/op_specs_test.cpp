@@ -279,6 +279,31 @@ TEST(RowAttention, PrefillTakesItsChunksAndGrid) {
               ElementsAre(1, 4, 512, 64));
 }
 
+TEST(RowAttention, ChunkedPrefillAttendsToWhatCameBefore) {
+  const SampleTensor q{"1,4,256,128"};
+  const SampleTensor cache{"64,1,64,128"};
+  const SampleTensor table = row_major("1,1,1,64", "DRAM_INTERLEAVED", "INT32");
+  const std::string chunk = "'is_causal': 'true'; 'chunk_start_idx': '512'";
+  const DeviceOp plain = last_op({{"SDPAOperation", chunk, {q, cache, cache, table}, {q}}});
+  EXPECT_THAT(plain.input(Sdpa::Key).shape, ElementsAre(1, 1, 768, 128));
+  EXPECT_TRUE(plain.has(Sdpa::PageTable));
+  const DeviceOp latent = last_op(
+      {{"SDPAOperation", chunk + "; 'use_mla': 'true'; 'head_dim_v': '64'", {q, cache, table}, {{"1,4,256,64"}}}});
+  EXPECT_THAT(latent.input(Sdpa::Value).shape, ElementsAre(1, 1, 768, 64));
+}
+
+TEST(RowAttention, PrefillKeepsItsWindowAndItsSink) {
+  const SampleTensor q{"1,4,256,64"};
+  const DeviceOp op = last_op(
+      {{"SDPAOperation", "'is_causal': 'true'; 'sliding_window_size': '128'", {q, q, q, {"1,4,32[1],32[1]"}}, {q}}});
+  EXPECT_EQ(op.as<Sdpa>()->sliding_window, 128);
+  EXPECT_TRUE(op.has(Sdpa::Sink));
+  EXPECT_FALSE(op.has(Sdpa::Mask));
+  const SampleTensor bounds = row_major("1,1,1,5", "DRAM_INTERLEAVED", "UINT32");
+  EXPECT_EQ(params_of<Sdpa>({"SDPAOperation", "'is_windowed': 'true'", {q, q, q, bounds}, {q}}).sliding_window, 64);
+  EXPECT_TRUE(params_of<Sdpa>({"RingDistributedSdpaDeviceOperation", "", {q, q, q}, {{"1,4,64,64"}}}).causal);
+}
+
 TEST(Rows, OfTheOtherKindsBecomeOpsThatTheKernelsAccept) {
   const SampleTensor x{"1,2,64,64"};
   const SampleTensor channel{"1,2,32[1],32[1]"};

@@ -1,129 +1,212 @@
-// Keys and values are read again for every chunk of queries.
+// Keys and values are read again for every chunk of queries, unless a core that has the same head passes them on.
 
 #include "kernels/attention/flash_attention.h"
-#include "kernels/attention/sdpa/op.h"
+#include "kernels/attention/sdpa/compute.h"
 #include "kernels/core/streams.h"
 
 namespace tensim::kernels {
 namespace {
 
-struct QueryChunk {
-  int64_t head;  // Counted through the batches.
-  int64_t index;
-};
-
 struct PrefillCore {
-  FlashAttention flash;
-  bool causal;
-  int64_t cores;
-  std::vector<QueryChunk> chunks;
+  Program& program;
+  const PrefillChunks& chunks;
+  PrefillShare share;
+  PrefillBuffers buffers;
+  Semaphore& wanted;
+  Semaphore& passed;
 
-  [[nodiscard]] const TensorSpec& spec(Sdpa::OperandName input) const { return flash.program.input(input).spec(); }
-  [[nodiscard]] bool has_mask() const { return flash.program.op().has(Sdpa::Mask); }
-  [[nodiscard]] int64_t key_chunks(QueryChunk chunk) const {
-    const int64_t rows = spec(Sdpa::Key).height_tiles();
-    return ceil_div(causal ? std::min((chunk.index + 1) * flash.q_rows, rows) : rows, flash.k_rows);
-  }
-  [[nodiscard]] bool masked(QueryChunk chunk, int64_t key_chunk) const {
-    return has_mask() || (causal && (key_chunk + 1) * flash.k_rows > chunk.index * flash.q_rows);
+  // How the keys and values for a chunk of queries come and go.
+  struct Route {
+    bool receives = false;
+    bool sends = false;
+  };
+
+  // Groups of heads may share one of keys, or of values.
+  [[nodiscard]] TileMatrix matrix_of(Sdpa::OperandName operand, int64_t head) const {
+    TensorPages& tensor = program.input(operand);
+    return nth_matrix(tensor, head * tensor.spec().batches() / chunks.heads);
   }
 
   // Users, or heads, may share one.
   [[nodiscard]] TileMatrix mask_of(int64_t head) const {
-    const TensorSpec& mask = spec(Sdpa::Mask);
-    const int64_t heads = spec(Sdpa::Query).dim(-3);
-    const int64_t user = mask.dim(-4) > 1 ? head / heads : 0;
-    return nth_matrix(flash.program.input(Sdpa::Mask), user * mask.dim(-3) + (mask.dim(-3) > 1 ? head % heads : 0));
+    const TensorSpec& mask = program.op().input(Sdpa::Mask);
+    const int64_t heads = program.op().input(Sdpa::Query).dim(-3);
+    return nth_matrix(program.input(Sdpa::Mask), head / heads % mask.dim(-4) * mask.dim(-3) + head % mask.dim(-3));
+  }
+
+  // With a barrier now and then if it is `paced`, so that all cores together do not flood the NoC. What lies past the
+  // matrix is filled with zeros.
+  Kernel load(DataMover& core, TileMatrix matrix, Range rows, Range columns, bool paced = true) const {
+    const int64_t threshold = barrier_threshold(tile_size(program.op().input(Sdpa::Query).dtype), chunks.grid.cores());
+    int64_t issued = 0;
+    for (int64_t row = rows.first; row < std::min(rows.end(), matrix.rows); ++row) {
+      for (int64_t column = columns.first; column < std::min(columns.end(), matrix.columns); ++column) {
+        matrix.tensor->read(core, matrix.base + row * matrix.columns + column);
+        if (++issued % threshold == 0 && paced) co_await core.noc_async_read_barrier();
+      }
+    }
+    if (const int64_t padding = rows.count * columns.count - issued; padding > 0)
+      core.noc_async_copy_local(padding, matrix.tensor->page_size(), program.board().risc.read_issue);
+    co_await core.noc_async_read_barrier();
+  }
+
+  // In pushes of `together` rows, so that compute can start on the first.
+  Kernel read_rows(DataMover& core, TileMatrix matrix, CircularBuffer& buffer, int64_t chunk, Range columns,
+                   int64_t together) const {
+    for (int64_t row = 0; row < chunks.q_rows; row += together) {
+      co_await core.cb_reserve_back(buffer, together * columns.count);
+      co_await load(core, matrix, {chunks.first_row(chunk) + row, together}, columns);
+      core.cb_push_back(buffer, together * columns.count);
+    }
+  }
+
+  Kernel read_queries(DataMover& core, int64_t chunk) const {
+    return read_rows(core, matrix_of(Sdpa::Query, chunk / chunks.per_head), *buffers.q, chunk, {0, chunks.key_width},
+                     chunks.scores.height);
+  }
+
+  // Gets a chunk of keys or values, and starts to send it on.
+  Kernel fetch(DataMover& core, TileMatrix matrix, CircularBuffer& buffer, int64_t key_chunk, Route route) const {
+    const int64_t tiles = chunks.k_rows * matrix.columns;
+    co_await core.cb_reserve_back(buffer, tiles);
+    if (route.receives && share.sender) {
+      core.noc_semaphore_inc(wanted, *share.sender);
+      co_await core.noc_semaphore_wait(passed, 1);
+    } else {
+      co_await load(core, matrix, {key_chunk * chunks.k_rows, chunks.k_rows}, {0, matrix.columns}, !route.sends);
+    }
+    if (route.receives || !route.sends) core.cb_push_back(buffer, tiles);
+    if (!route.sends) co_return;
+    co_await core.noc_semaphore_wait(wanted, share.receiver_count);
+    if (!share.multicasts) {
+      core.noc_async_write(core.l1_of(share.receivers.first), buffer.page_size() * tiles);
+      co_return;
+    }
+    core.noc_async_write_multicast(share.receivers, buffer.page_size() * tiles, /*linked=*/true);
+    core.noc_semaphore_set_multicast(passed, share.receivers);
+    co_await core.noc_async_writes_flushed();
+    core.cb_push_back(buffer, tiles);
+  }
+
+  Kernel finish_sending(DataMover& core, CircularBuffer& buffer, int64_t width, Route route) const {
+    co_await core.noc_async_writes_flushed();
+    if (!route.receives) core.cb_push_back(buffer, chunks.k_rows * width);
+    core.noc_semaphore_inc(passed, share.receivers.first);
+  }
+
+  // The form for a 32-bit Dst needs the head's one value in the first column of each row of tiles.
+  Kernel read_sink(DataMover& core, int64_t head) const {
+    TensorPages& sinks = program.input(Sdpa::Sink);
+    const int64_t tiles = chunks.streams ? 1 : chunks.q_rows;
+    co_await core.cb_reserve_back(*buffers.sink, tiles);
+    sinks.read(core, head % sinks.spec().pages());
+    co_await core.noc_async_read_barrier();
+    if (!chunks.streams) core.spend(program.step("element_store") * (tiles * kTileSide));
+    core.cb_push_back(*buffers.sink, tiles);
+  }
+
+  Kernel read_chunk(DataMover& core, int64_t chunk, Route route) const {
+    const int64_t head = chunk / chunks.per_head;
+    const Range keys = chunks.key_chunks(chunk);
+    const bool queries_first = chunks.scores.height == chunks.q_rows;
+    const bool unicasts = route.sends && !share.multicasts;
+    if (buffers.sink != nullptr) co_await read_sink(core, head);
+    if (queries_first) co_await read_queries(core, chunk);
+    for (int64_t key_chunk = keys.first; key_chunk < keys.end(); ++key_chunk) {
+      co_await fetch(core, matrix_of(Sdpa::Key, head), *buffers.k, key_chunk, route);
+      if (chunks.has_mask)
+        co_await read_rows(core, mask_of(head), *buffers.mask, chunk, {key_chunk * chunks.k_rows, chunks.k_rows}, 1);
+      if (unicasts) co_await finish_sending(core, *buffers.k, chunks.key_width, route);
+      if (!queries_first && key_chunk == keys.first) co_await read_queries(core, chunk);
+      co_await fetch(core, matrix_of(Sdpa::Value, head), *buffers.v, key_chunk, route);
+      if (unicasts) co_await finish_sending(core, *buffers.v, chunks.value_width, route);
+    }
   }
 
   Kernel read(DataMover& core) const {
-    Program& program = flash.program;
-    const int64_t queries_per_key_head = std::max<int64_t>(spec(Sdpa::Query).batches() / spec(Sdpa::Key).batches(), 1);
-    for (const QueryChunk chunk : chunks) {
-      const Range queries{chunk.index * flash.q_rows, flash.q_rows};
-      const int64_t key_head = chunk.head / queries_per_key_head;
-      co_await flash.read(core, nth_matrix(program.input(Sdpa::Query), chunk.head), *flash.q, queries, cores);
-      for (int64_t key_chunk = 0; key_chunk < key_chunks(chunk); ++key_chunk) {
-        const Range keys{key_chunk * flash.k_rows, flash.k_rows};
-        co_await flash.read(core, nth_matrix(program.input(Sdpa::Key), key_head), *flash.k, keys, cores);
-        if (has_mask()) co_await flash.read(core, mask_of(chunk.head), *flash.mask, queries, cores, keys);
-        co_await flash.read(core, nth_matrix(program.input(Sdpa::Value), key_head), *flash.v, keys, cores);
+    const int64_t per_user = chunks.per_head * program.op().input(Sdpa::Query).dim(-3);
+    int64_t chained = 0;
+    for (int64_t chunk = share.chunks.first; chunk < share.chunks.end(); ++chunk) {
+      if (program.op().has(Sdpa::PageTable) && (chunk == share.chunks.first || chunk % per_user == 0)) {
+        TensorPages& table = program.input(Sdpa::PageTable);
+        table.read(core, chunk / per_user % table.spec().pages());
+        co_await core.noc_async_read_barrier();
       }
+      const bool in_chain = share.chained_head == chunk / chunks.per_head;
+      co_await read_chunk(core, chunk, {in_chain && share.sender.has_value(), in_chain && chained < share.passes_on});
+      chained += in_chain ? 1 : 0;
     }
   }
 
-  Kernel compute(ComputeEngine& core) const {
-    for (const QueryChunk chunk : chunks) {
-      for (int64_t key_chunk = 0; key_chunk < key_chunks(chunk); ++key_chunk) {
-        co_await flash.attend(core, key_chunk == 0, masked(chunk, key_chunk));
-      }
-      co_await flash.finish(core);
+  // Word by word. The later ones are zeroed over the NoC. Half of a diagonal is then stored, and each element of a
+  // window's edge is worked out.
+  Kernel fill_patterns(DataMover& core) const {
+    const Cycles tile = fill_cost(program.board(), buffers.mask->page_size());
+    co_await core.cb_reserve_back(*buffers.mask, chunks.mask_patterns());
+    core.spend(tile);
+    for (int64_t pattern = 1; pattern < chunks.mask_patterns(); ++pattern) {
+      core.noc_async_copy_local(1, buffers.mask->page_size(), program.board().risc.read_issue);
+      co_await core.noc_async_read_barrier();
+      core.spend(chunks.window > 0 ? program.step("element_store") * (kTileSide * kTileSide) : tile * 0.5);
     }
+    core.cb_push_back(*buffers.mask, chunks.mask_patterns());
+  }
+
+  // It fills one tile, and copies it.
+  Kernel make_mask(DataMover& core) const {
+    const int64_t tiles = chunks.q_rows * chunks.k_rows;
+    co_await core.cb_reserve_back(*buffers.mask, tiles);
+    core.spend(fill_cost(program.board(), buffers.mask->page_size()));
+    core.noc_async_copy_local(tiles, buffers.mask->page_size(), program.board().risc.read_issue);
+    co_await core.noc_async_read_barrier();
+    core.cb_push_back(*buffers.mask, tiles);
+  }
+
+  Kernel write_chunk(DataMover& core, int64_t chunk) const {
+    const int64_t width = chunks.value_width;
+    const int64_t together = chunks.streams ? chunks.values.height : chunks.q_rows;
+    const TileMatrix matrix{&program.output(), chunk / chunks.per_head * chunks.query_rows * width, chunks.query_rows,
+                            width};
+    for (int64_t row = 0; row < chunks.q_rows; row += together) {
+      co_await core.cb_wait_front(*buffers.out, together * width);
+      matrix.write(core, {chunks.first_row(chunk) + row, together}, {0, width});
+      co_await core.noc_async_writes_flushed();
+      core.cb_pop_front(*buffers.out, together * width);
+    }
+    co_await core.noc_async_write_barrier();
   }
 
   Kernel write(DataMover& core) const {
-    Program& program = flash.program;
+    co_await core.cb_reserve_back(*buffers.constants, 2);
     core.spend(program.step("scaler_tile") * 2);
-    for (const QueryChunk chunk : chunks) {
-      for (int64_t key_chunk = 0; key_chunk < key_chunks(chunk) && !has_mask(); ++key_chunk) {
-        if (masked(chunk, key_chunk)) co_await flash.make_mask(core);
+    core.cb_push_back(*buffers.constants, 2);
+    if (chunks.mask_patterns() > 0) co_await fill_patterns(core);
+    for (int64_t chunk = share.chunks.first; chunk < share.chunks.end(); ++chunk) {
+      const Range keys = chunks.makes_masks() ? chunks.key_chunks(chunk) : Range();
+      for (int64_t key_chunk = keys.first; key_chunk < keys.end(); ++key_chunk) {
+        if (chunks.makes_mask(chunks.step(chunk, key_chunk))) co_await make_mask(core);
       }
-      const int64_t rows = spec(Sdpa::Query).height_tiles();
-      co_await core.cb_wait_front(*flash.out, flash.q_rows * flash.value_width);
-      TileMatrix{&program.output(), chunk.head * rows * flash.value_width, rows, flash.value_width}.write(
-          core, {chunk.index * flash.q_rows, flash.q_rows}, {0, flash.value_width});
-      co_await core.noc_async_write_barrier();
-      core.cb_pop_front(*flash.out, flash.q_rows * flash.value_width);
+      co_await write_chunk(core, chunk);
     }
   }
 };
 
 }  // namespace
 
-// Cores go to batches first, then to heads, then to chunks of queries.
 void build(const Sdpa& params, Program& program) {
-  const TensorSpec& q = program.input(Sdpa::Query).spec();
-  const GridSize grid = params.grid.value_or(program.grid());
-  if (!q.tiled() || params.q_chunk < 1 || params.k_chunk < 1 || grid.cores() < 1) {
+  const PrefillChunks& chunks = program.make<PrefillChunks>(params, program.op(), program.board());
+  if (!program.input(Sdpa::Query).spec().tiled() || params.q_chunk < 1 || params.k_chunk < 1 || chunks.grid.cores() < 1)
     throw Error("attention needs tiled inputs, and chunks and a grid of at least 1");
-  }
-  const int64_t q_rows = std::min(ceil_div(params.q_chunk, kTileSide), q.height_tiles());
-  const int64_t k_rows = std::min(ceil_div(params.k_chunk, kTileSide), program.input(Sdpa::Key).spec().height_tiles());
-  const int64_t heads = q.dim(-3);
-  const int64_t batches = q.batches() / heads;
-  const int64_t chunks = ceil_div(q.height_tiles(), q_rows);
-  const int64_t batch_ways = std::min<int64_t>(batches, grid.cores());
-  const int64_t head_ways = std::min(grid.cores() / batch_ways, heads);
-  const int64_t chunk_ways = std::min(grid.cores() / (batch_ways * head_ways), chunks);
-  const auto part = [](int64_t index, int64_t total, int64_t ways) {
-    return Range{index * ceil_div(total, ways), ceil_div(total, ways)}.clipped(total);
-  };
-
-  for (int64_t i = 0; i < batch_ways * head_ways * chunk_ways; ++i) {
-    const Range my_batches = part(i / (head_ways * chunk_ways), batches, batch_ways);
-    const Range my_heads = part(i / chunk_ways % head_ways, heads, head_ways);
-    const Range my_chunks = part(i % chunk_ways, chunks, chunk_ways);
-    // Causal work grows with the chunk's position, so early chunks are paired with late ones.
-    const bool paired = params.causal && my_chunks.count % 2 == 0 && chunks % chunk_ways == 0;
-    std::vector<QueryChunk> work;
-    for (int64_t head = 0; head < my_batches.count * my_heads.count; ++head) {
-      for (int64_t chunk = my_chunks.first; chunk < my_chunks.end(); ++chunk) {
-        const int64_t balanced = chunk % 2 == 0 ? chunk / 2 : chunks - 1 - chunk / 2;
-        work.push_back({(my_batches.first + head / my_heads.count) * heads + my_heads.first + head % my_heads.count,
-                        paired ? balanced : chunk});
-      }
-    }
-    if (work.empty()) continue;
-    const LogicalCore core = nth_core(i, grid, CoreOrder::AlongRows);
-    const bool masks = params.causal || program.op().has(Sdpa::Mask);
-    const auto& plan =
-        program.keep(PrefillCore{FlashAttention(program, core, q_rows, k_rows, masks, params.approximate_exp),
-                                 params.causal, grid.cores(), work});
-    // With a 32-bit Dst, the scores and the sums are 32-bit too.
-    program.other_buffers(core, 3 + q_rows + (program.compute_config().fp32_dest_acc ? q_rows * (k_rows + 2) : 0));
-    program.reader(core, &PrefillCore::read, plan);
-    program.compute(core, &PrefillCore::compute, plan);
-    program.writer(core, &PrefillCore::write, plan);
+  program.launch_on(chunks.grid);
+  Semaphore& wanted = program.semaphore("wanted");
+  Semaphore& passed = program.semaphore("passed");
+  const std::vector<PrefillShare> shares = share_chunks(chunks, program.board());
+  for (const PrefillShare& share : shares) {
+    const PrefillBuffers buffers(program, share.core, chunks, std::min<int64_t>(shares[0].chunks.count, 2));
+    const auto& plan = program.keep(PrefillCore{program, chunks, share, buffers, wanted, passed});
+    program.reader(share.core, &PrefillCore::read, plan);
+    program.compute(share.core, compute_prefill, program, chunks, plan.buffers, share.chunks);
+    program.writer(share.core, &PrefillCore::write, plan);
   }
   program.set_l1_advice("Use smaller chunks.");
 }

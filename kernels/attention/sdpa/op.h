@@ -6,6 +6,7 @@
 namespace tensim::kernels {
 
 // The query is [B, H, S, D], and the key and value [B, KV heads, S', D]. Chunks are in rows.
+// A launch that is causal and has more keys than queries is a later part of a chunked prefill.
 struct Sdpa {
   TENSIM_OP_WITH_OPERANDS(Query, Key, Value, Mask, Positions, PageTable, Sink);
   static constexpr Traits kTraits{.role = Role::Both,
@@ -24,7 +25,7 @@ struct Sdpa {
   std::optional<GridSize> grid;
   bool approximate_exp = true;
   std::optional<int64_t> sliding_window;
-  static constexpr std::tuple kValuesOnly{&Sdpa::scale, &Sdpa::sliding_window};
+  static constexpr std::tuple kValuesOnly{&Sdpa::scale};
 
   bool operator==(const Sdpa&) const = default;
 };

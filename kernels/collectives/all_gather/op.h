@@ -12,9 +12,10 @@ struct AllGather {
 
   ChipGroup group;
   int dim = 0;
-  int workers = 0;  // For each link and direction. 0: as TTNN chooses.
+  int workers = 0;          // For each link and direction. 0: as TTNN chooses.
+  bool multicasts = false;  // The routers pass each packet on, where otherwise the workers of each chip do.
   bool operator==(const AllGather&) const = default;
 };
-BOOST_DESCRIBE_STRUCT(AllGather, (), (group, dim, workers))
+BOOST_DESCRIBE_STRUCT(AllGather, (), (group, dim, workers, multicasts))
 
 }  // namespace tensim::kernels

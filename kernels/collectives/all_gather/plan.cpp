@@ -15,7 +15,7 @@ Refusal refusal(const AllGather& /*params*/, const Call& /*call*/) { return null
 void expand(const AllGather& params, Expansion& expansion) {
   check_dim(expansion.input(), params.dim);
   if (!expansion.input().tiled() || splits_into_tiles(expansion.input(), params.dim, 1)) {
-    expansion.launch(params);
+    launch_gather(expansion, params.group, params.dim, expansion.input(), expansion.output());
     return;
   }
   stack_chips(expansion, params.group);
@@ -23,7 +23,15 @@ void expand(const AllGather& params, Expansion& expansion) {
 }
 
 Description describe(const AllGather& params, const DeviceOp& /*op*/) {
-  return {"AllGather", to_string(params.group), params.group.ring ? CheckedOn::Neither : CheckedOn::Blackhole};
+  if (params.multicasts)
+    return {"AllGather",
+            to_string(params.group) + ", multicast",
+            CheckedOn::Neither,
+            {"multicast_reader", "multicast_writer"}};
+  return {"AllGather",
+          to_string(params.group),
+          CheckedOn::Blackhole,
+          {"minimal_default_reader", "minimal_default_writer", "unicast_reader", "unicast_writer", "tt_fabric_mux"}};
 }
 
 std::string approximation(const AllGather& /*params*/, const DeviceOp& /*op*/, const sim::Board& /*board*/) {

@@ -14,7 +14,9 @@ void read_all_gather(Row& row) {
   row.keep_inputs(1);
   row.op.outputs = {row.op.outputs.back()};
   const auto [dim, chips] = growth(row.input(), row.output());
-  row.op.params = AllGather{read_group(row, chips), dim, read_workers(row)};
+  const bool multicasts = row.ran_kernel("multicast_writer") || row.ran_kernel("llama_shapes_sharded_writer") ||
+                          row.ran_kernel("broadcast_rm_writer");
+  row.op.params = AllGather{read_group(row, chips), dim, read_workers(row), multicasts};
 }
 
 // Each chip's tensor is an output of its own.
@@ -24,7 +26,7 @@ void read_all_broadcast(Row& row) {
   row.op.outputs.resize(1);
   row.output().shape[0] *= group.chips();
   row.output().padded_to.clear();
-  row.op.params = AllGather{group, 0, 1};
+  row.op.params = AllGather{group, 0, 1, /*multicasts=*/true};
 }
 
 // Each chip sends its tensor to all the others, and adds up what it gets.

@@ -12,6 +12,8 @@ Examples examples(const AllGather& /*op*/) {
   return {
       {"AllGatherOnALine", {AllGather{line, 3}, {part}, {tiles({1, 1, 96, 640})}}},
       {"AllGatherOnARing", {AllGather{ring, 2}, {part}, {tiles({1, 1, 768, 160})}}},
+      {"AllGatherRelayedOnALine", {DeviceOp{AllGather{line, 3}, {part}, {tiles({1, 1, 96, 640})}}}},
+      {"AllGatherRelayedOnARing", {DeviceOp{AllGather{ring, 2}, {part}, {tiles({1, 1, 768, 160})}}}},
       {"AllGatherOfRows", {AllGather{line, 0}, {rows({5, 3000})}, {rows({20, 3000})}}},
       {"AllGatherWithinTiles", {AllGather{line, 1}, {tiles({8, 20})}, {tiles({8, 80})}}},
   };

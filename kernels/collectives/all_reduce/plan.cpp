@@ -1,9 +1,7 @@
 // A reduce-scatter and a gather, along a dimension that splits into whole tiles. Without one, a gather and a sum.
 
-#include "kernels/collectives/all_gather/op.h"
 #include "kernels/collectives/all_reduce/op.h"
 #include "kernels/collectives/collective_calls.h"
-#include "kernels/collectives/reduce_scatter/op.h"
 #include "kernels/core/expansion.h"
 #include "kernels/core/rules.h"
 #include "kernels/reduction/reduce/op.h"
@@ -17,8 +15,8 @@ void expand(const AllReduce& params, Expansion& expansion) {
   for (int dim = static_cast<int>(input.shape.size()) - 1; dim >= 0; --dim) {
     if (!splits_into_tiles(input, dim, params.group.chips())) continue;
     const TensorSpec part = with_size_along(input, dim, input.shape[dim] / params.group.chips());
-    expansion.launch(AllGather{params.group, dim}, {expansion.launch(ReduceScatter{params.group, dim}, {input}, part)},
-                     expansion.output());
+    launch_gather(expansion, params.group, dim, launch_scatter(expansion, params.group, dim, input, part),
+                  expansion.output());
     return;
   }
   const TensorSpec all = expansion.to_layout(stack_chips(expansion, params.group), Layout::Tile);

@@ -1,5 +1,5 @@
 // Partial sums travel towards the chip that owns them, and each chip on the way adds its own part.
-// A line works inwards from both ends, and the owner adds the two. A ring sends half of the pages each way round.
+// A line works inwards from both ends, and the owner adds the two. So does a ring, from the chip opposite the owner.
 
 #include <algorithm>
 
@@ -14,59 +14,103 @@ namespace {
 
 constexpr int64_t kBlock = 8;
 
-// A worker takes one part at a time, from the farthest chip's to its own, which is at the distance 0.
+// Some pages of the part of the chip that is `distance` ahead.
+struct SumLeg {
+  int distance = 0;
+  Range pages;
+  int addends = 0;           // Partial sums that come from other chips.
+  bool to_opposite = false;  // The next chip's worker of the other direction adds them.
+};
+
+// From the farthest chip's part to the worker's own. In a ring of an even size, both ways start at the chip opposite,
+// each with half of its part, and each ends with half of the output.
+std::vector<SumLeg> legs_of(const Worker& worker, Range share) {
+  const bool forward = worker.way == Direction::Forward;
+  const Range half = forward ? share.first_half() : share.second_half();
+  std::vector<SumLeg> legs;
+  if (worker.in_ring && worker.ahead % 2 == 1) {
+    const int farthest = (worker.ahead + 1) / 2;
+    legs.push_back({farthest, half});
+    for (int distance = farthest - 1; distance > 0; --distance) {
+      legs.push_back({distance, half, 1});
+      legs.push_back({distance, forward ? share.second_half() : share.first_half(), distance < farthest - 1 ? 1 : 0,
+                      distance == 1});
+    }
+    legs.push_back({0, half, 2});
+    return legs;
+  }
+  for (int distance = worker.ahead; distance >= 0; --distance) {
+    const bool adds = worker.in_ring ? distance < worker.ahead : worker.behind > 0;
+    if (adds || distance > 0) legs.push_back({distance, worker.in_ring ? half : share, adds ? 1 : 0});
+  }
+  return legs;
+}
+
+struct SumSemaphores {
+  const sim::GlobalSemaphore* started;
+  std::array<const sim::GlobalSemaphore*, 2> landed;  // For each addend.
+  const sim::GlobalSemaphore* first_sum;  // On a line, the forward worker has written a block of the output.
+  const sim::GlobalSemaphore* ended;      // Null unless the chips end together.
+};
+
 struct Summer {
   Worker worker;
   Parts parts;
-  Range pages;
+  std::vector<SumLeg> legs;
   int64_t pages_to_a_signal;
   TensorPages* partial;
   TensorPages* next_partial;
-  const sim::GlobalSemaphore* started;
-  const sim::GlobalSemaphore* landed;
-  const sim::GlobalSemaphore* first_sum;  // The forward worker has written a block of the output.
+  SumSemaphores semaphores;
   CircularBuffer* own;
   CircularBuffer* received;
-  CircularBuffer* out;
+  CircularBuffer* out;  // From the reader straight to the writer.
+  CircularBuffer* sums;
 
-  [[nodiscard]] bool adds(int distance) const { return worker.in_ring ? distance < worker.ahead : worker.behind > 0; }
-  [[nodiscard]] int last_distance() const { return adds(0) ? 0 : 1; }
   [[nodiscard]] bool shares_output(Direction way) const {
     return !worker.in_ring && worker.way == way && worker.ahead > 0 && worker.behind > 0;
   }
-  [[nodiscard]] Range block_at(int64_t first) const { return Range{first, kBlock}.clipped(pages.end()); }
 
-  Kernel read_block(DataMover& core, int distance, Range block) const {
-    const int part = worker.position + distance * sign(worker.way);
-    const bool accumulates = distance == 0 && shares_output(Direction::Backward);
-    CircularBuffer& first = adds(distance) ? *own : *out;
-    if (accumulates) co_await core.noc_semaphore_wait(worker.own(*first_sum), 1);
+  Kernel read_block(DataMover& core, const SumLeg& leg, Range block) const {
+    const int part = worker.position + leg.distance * sign(worker.way);
+    const bool accumulates = leg.distance == 0 && shares_output(Direction::Backward);
+    CircularBuffer& first = leg.addends > 0 ? *own : *out;
+    if (accumulates) co_await core.noc_semaphore_wait(worker.own(*semaphores.first_sum), 1);
     co_await core.cb_reserve_back(first, block.count);
     for (int64_t page = block.first; page < block.end(); ++page)
       accumulates ? partial->read(core, page) : worker.program->input().read(core, parts(part, page));
-    if (adds(distance)) {
-      if ((block.first - pages.first) % pages_to_a_signal == 0)
-        co_await core.noc_semaphore_wait(worker.own(*landed), 1);
-      co_await core.cb_reserve_back(*received, block.count);
+    if (leg.addends > 0) co_await core.cb_reserve_back(*received, block.count * leg.addends);
+    for (int addend = 0; addend < leg.addends; ++addend) {
+      if ((block.first - leg.pages.first) % pages_to_a_signal == 0)
+        co_await core.noc_semaphore_wait(worker.own(*semaphores.landed.at(addend)), 1);
       for (int64_t page = block.first; page < block.end(); ++page) partial->read(core, parts(part, page));
     }
     co_await core.noc_async_read_barrier();
     core.cb_push_back(first, block.count);
-    if (adds(distance)) core.cb_push_back(*received, block.count);
+    if (leg.addends > 0) core.cb_push_back(*received, block.count * leg.addends);
   }
 
   Kernel read(DataMover& core) const {
-    for (int distance = worker.ahead; distance >= last_distance(); --distance) {
-      for (int64_t first = pages.first; first < pages.end(); first += kBlock)
-        co_await read_block(core, distance, block_at(first));
+    for (const SumLeg& leg : legs) {
+      for (int64_t first = leg.pages.first; first < leg.pages.end(); first += kBlock)
+        co_await read_block(core, leg, Range{first, kBlock}.clipped(leg.pages.end()));
     }
   }
 
   Kernel compute(ComputeEngine& core) const {
-    for (int distance = worker.ahead; distance >= 0; --distance) {
-      if (!adds(distance)) continue;
-      co_await run_pass(core, {.op = TileOp::Add, .a = own, .b = received, .b_use = Use::Consume, .out = out},
-                        pages.count, std::min(kBlock, worker.program->dst_tiles()));
+    const int64_t block = std::min(kBlock, worker.program->dst_tiles());
+    for (const SumLeg& leg : legs) {
+      for (int64_t done = 0; leg.addends > 0 && done < leg.pages.count; done += block) {
+        const int64_t count = std::min(block, leg.pages.count - done);
+        co_await core.cb_wait_front(*own, count);
+        co_await core.cb_wait_front(*received, count * leg.addends);
+        core.tile_regs_acquire();
+        core.binary_tiles(sim::FpuOp::Add, *own, *received, count * leg.addends);
+        core.cb_pop_front(*own, count);
+        core.cb_pop_front(*received, count * leg.addends);
+        co_await core.cb_reserve_back(*sums, count);
+        core.pack_tiles(*sums, count);
+        core.cb_push_back(*sums, count);
+      }
     }
   }
 
@@ -74,24 +118,34 @@ struct Summer {
     const bool is_first = shares_output(Direction::Forward);
     for (int64_t page = block.first; page < block.end(); ++page)
       (is_first ? *partial : worker.program->output()).write(core, page);
-    co_await (is_first ? core.noc_async_write_barrier() : core.noc_async_writes_flushed());
-    if (is_first) core.noc_semaphore_inc(worker.own(*first_sum), worker.opposite_core);
+    co_await (is_first || worker.in_ring ? core.noc_async_write_barrier() : core.noc_async_writes_flushed());
+    if (is_first) core.noc_semaphore_inc(worker.own(*semaphores.first_sum), worker.opposite_core);
+  }
+
+  Kernel write_leg(DataMover& core, const SumLeg& leg) const {
+    const int part = worker.next_position + (leg.distance - 1) * sign(worker.way);
+    const PageOf page_of = [&](int64_t page) { return parts(part, page); };
+    CircularBuffer& from = leg.addends > 0 ? *sums : *out;
+    for (int64_t first = leg.pages.first; first < leg.pages.end(); first += kBlock) {
+      const Range block = Range{first, kBlock}.clipped(leg.pages.end());
+      co_await core.cb_wait_front(from, block.count);
+      co_await (leg.distance == 0 ? keep(core, block)
+                                  : worker.send(core, *next_partial, page_of, block, from.page_size()));
+      core.cb_pop_front(from, block.count);
+      const bool signals = block.end() == leg.pages.end() || (block.end() - leg.pages.first) % pages_to_a_signal == 0;
+      if (leg.distance == 0 || !signals) continue;
+      co_await (leg.to_opposite ? worker.tell_all(core, *semaphores.landed[1], worker.opposite_core, 1)
+                                : worker.signal(core, *semaphores.landed[0]));
+    }
   }
 
   Kernel write(DataMover& core) const {
-    co_await worker.open(core, *started, /*all=*/false);
-    for (int distance = worker.ahead; distance >= last_distance(); --distance) {
-      const int part = worker.next_position + (distance - 1) * sign(worker.way);
-      const PageOf page_of = [&](int64_t page) { return parts(part, page); };
-      for (int64_t first = pages.first; first < pages.end(); first += kBlock) {
-        const Range block = block_at(first);
-        co_await core.cb_wait_front(*out, block.count);
-        co_await (distance == 0 ? keep(core, block)
-                                : worker.send(core, *next_partial, page_of, block, out->page_size()));
-        core.cb_pop_front(*out, block.count);
-        if (distance > 0 && (block.end() == pages.end() || (block.end() - pages.first) % pages_to_a_signal == 0))
-          co_await worker.signal(core, *landed);
-      }
+    co_await worker.open(core, *semaphores.started, /*all=*/false);
+    for (const SumLeg& leg : legs) co_await write_leg(core, leg);
+    if (semaphores.ended != nullptr) {
+      co_await worker.tell_all(core, *semaphores.ended, worker.core, worker.ahead);
+      co_await worker.tell_all(core, *semaphores.ended, worker.opposite_core, worker.ahead);
+      co_await core.noc_semaphore_wait(worker.own(*semaphores.ended), int64_t{2} * worker.ahead);
     }
     co_await worker.close(core);
   }
@@ -117,18 +171,22 @@ void build(const ReduceScatter& params, Workload& workload) {
     partials.push_back(&program.scratch(whole));
   }
   sim::Fabric& fabric = workload.fabric();
-  const std::array semaphores = {&fabric.semaphore("started"), &fabric.semaphore("landed"),
-                                 &fabric.semaphore("first sum")};
+  const SumSemaphores semaphores{&fabric.semaphore("started"),
+                                 {&fabric.semaphore("landed"), &fabric.semaphore("landed from ahead")},
+                                 &fabric.semaphore("first sum"),
+                                 params.ends_together && group.ring ? &fabric.semaphore("ended") : nullptr};
   for (const Worker& worker :
        make_workers(workload, group, params.workers > 0 ? params.workers : usual_workers(group, whole))) {
     Program& program = *worker.program;
-    Range pages = worker.share(workload.op().outputs[0].pages());
+    const Range pages = worker.share(workload.op().outputs[0].pages());
     const int64_t blocks_to_a_signal = std::clamp<int64_t>(pages.count / kBlock / 2, 1, group.ring ? 80 : 20);
-    if (group.ring) pages = worker.way == Direction::Forward ? pages.first_half() : pages.second_half();
-    const auto buffer = [&](const char* name) { return &program.buffer(worker.core, name, 3 * kBlock, whole.dtype); };
-    const Summer& summer = program.keep(Summer{
-        worker, parts, pages, blocks_to_a_signal * kBlock, partials[worker.position], partials[worker.next_position],
-        semaphores[0], semaphores[1], semaphores[2], buffer("own"), buffer("received"), buffer("out")});
+    const auto buffer = [&](const char* name, int64_t addends = 1) {
+      return &program.buffer(worker.core, name, 3 * kBlock * addends, whole.dtype);
+    };
+    const Summer& summer =
+        program.keep(Summer{worker, parts, legs_of(worker, pages), blocks_to_a_signal * kBlock,
+                            partials[worker.position], partials[worker.next_position], semaphores, buffer("own"),
+                            buffer("received", group.ring ? 2 : 1), buffer("out"), buffer("sums")});
     program.reader(worker.core, &Summer::read, summer);
     program.compute(worker.core, &Summer::compute, summer);
     program.writer(worker.core, &Summer::write, summer);

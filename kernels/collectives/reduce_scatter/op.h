@@ -12,9 +12,10 @@ struct ReduceScatter {
 
   ChipGroup group;
   int dim = 0;
-  int workers = 0;  // For each link and direction. 0: as TTNN chooses.
+  int workers = 0;             // For each link and direction. 0: as TTNN chooses.
+  bool ends_together = false;  // Before TTNN 0.81, the chips of a ring wait for each other at the end.
   bool operator==(const ReduceScatter&) const = default;
 };
-BOOST_DESCRIBE_STRUCT(ReduceScatter, (), (group, dim, workers))
+BOOST_DESCRIBE_STRUCT(ReduceScatter, (), (group, dim, workers, ends_together))
 
 }  // namespace tensim::kernels

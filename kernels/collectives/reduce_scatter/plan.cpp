@@ -17,7 +17,7 @@ void expand(const ReduceScatter& params, Expansion& expansion) {
   const TensorSpec& input = expansion.input();
   check_dim(input, params.dim);
   if (splits_into_tiles(input, params.dim, params.group.chips())) {
-    expansion.launch(params);
+    launch_scatter(expansion, params.group, params.dim, input, expansion.output());
     return;
   }
   expansion.invoke(MeshPartition{params.group, params.dim}, {expansion.invoke(AllReduce{params.group}, {input}, input)},
@@ -25,7 +25,20 @@ void expand(const ReduceScatter& params, Expansion& expansion) {
 }
 
 Description describe(const ReduceScatter& params, const DeviceOp& /*op*/) {
-  return {"ReduceScatter", to_string(params.group), params.group.ring ? CheckedOn::Neither : CheckedOn::Blackhole};
+  Description description{"ReduceScatter", to_string(params.group), CheckedOn::Blackhole};
+  if (params.group.ring) {
+    description.kernels = {"ring_reduce_scatter_minimal_async_reader", "ring_reduce_scatter_minimal_async_writer",
+                           "ring_reduction"};
+  } else {
+    description.kernels = {"line_reduce_scatter_minimal_async_reader",
+                           "line_reduce_scatter_minimal_async_writer",
+                           "line_reduction",
+                           "dim_zero_line_reduce_scatter_minimal_async_reader",
+                           "dim_zero_line_reduce_scatter_minimal_async_writer",
+                           "dim_zero_line_reduction"};
+  }
+  description.kernels.insert(description.kernels.end(), {"tt_fabric_mux", "tt_fabric_mux_v2"});
+  return description;
 }
 
 std::string approximation(const ReduceScatter& /*params*/, const DeviceOp& /*op*/, const sim::Board& /*board*/) {

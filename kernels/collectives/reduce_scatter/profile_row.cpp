@@ -17,7 +17,10 @@ void read_reduce_scatter(Row& row) {
   row.keep_inputs(1);
   row.op.outputs = {std::ranges::min(row.op.outputs, {}, &TensorSpec::volume)};
   const auto [dim, chips] = growth(row.output(), row.input());
-  row.op.params = ReduceScatter{read_group(row, chips), dim, read_workers(row)};
+  const ChipGroup group = read_group(row, chips);
+  // The second mux is the latest change that a row shows.
+  const bool ends_together = group.ring && row.ran_kernel("ring_reduce_scatter") && !row.ran_kernel("tt_fabric_mux_v2");
+  row.op.params = ReduceScatter{group, dim, read_workers(row), ends_together};
 }
 
 }  // namespace

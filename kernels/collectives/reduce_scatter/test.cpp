@@ -12,6 +12,12 @@ Examples examples(const ReduceScatter& /*op*/) {
   return {
       {"ReduceScatterOnALine", {ReduceScatter{line, 3}, {tiles({1, 1, 96, 640})}, {part}}, {.fpu = 15}},
       {"ReduceScatterOnARing", {ReduceScatter{ring, 2}, {tiles({1, 1, 768, 160})}, {part}}, {.fpu = 7 * 15}},
+      {"ReduceScatterOnAnOddRing",
+       {ReduceScatter{{{5, 1}, 0, 1, true}, 2}, {tiles({1, 1, 480, 160})}, {part}},
+       {.fpu = 4 * 15}},
+      {"ReduceScatterThatEndsTogether",
+       {DeviceOp{ReduceScatter{{{1, 4}, 1, 1, true}, 3, 2, true}, {tiles({1, 1, 96, 640})}, {part}}},
+       {.fpu = 3 * 15}},
   };
 }
 
