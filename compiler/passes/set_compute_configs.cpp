@@ -4,6 +4,16 @@
 #include "kernels/core/ops.h"
 
 namespace tensim::compiler {
+namespace {
+
+// Only with a 16-bit Dst does TTNN skip the keys outside a window. With 32 bits it would take as long as with none.
+bool skips_keys(Operation* op) {
+  auto attention = dyn_cast<plan::SdpaOp>(op);
+  return attention && !attention.getMask() &&
+         attention.getSlidingWindowSize().value_or(INT64_MAX) < shape_of(attention.getKey())[2];
+}
+
+}  // namespace
 
 LogicalResult set_compute_configs(FuncOp function, const Target& target) {
   const CompileOptions& options = target.options;
@@ -16,7 +26,7 @@ LogicalResult set_compute_configs(FuncOp function, const Target& target) {
     const auto usual = [&] { return usual_fidelity(traits, cast<DeviceCall>(op).call().inputs, true, target.board); };
     const kernels::ComputeConfig config{
         .fidelity = options.fidelity.value_or(options.ttnn_fidelity ? usual() : highest),
-        .fp32_dest_acc = options.fp32_dest_acc,
+        .fp32_dest_acc = options.fp32_dest_acc && !skips_keys(&op),
         .packer_l1_acc = traits.accumulates_in_l1};
     op.setAttr(name, plan::ComputeConfigAttr::of(op.getContext(), config));
   }
