@@ -1,6 +1,16 @@
 #include "kernels/matmul/block_compute.h"
 
 namespace tensim::kernels {
+namespace {
+
+// The call that follows switches routine, which takes the unpack and math threads longer than `lead`.
+void start_init_early(ComputeEngine& core, Cycles lead) {
+  const auto [unpack, math, pack] = core.clocks();
+  unpack->spend(Cycles() - lead);
+  math->spend(Cycles() - lead);
+}
+
+}  // namespace
 
 void BlockCompute::add_partials(Program& program, LogicalCore core) {
   const DataType output = program.output().spec().dtype;
@@ -11,6 +21,16 @@ void BlockCompute::add_partials(Program& program, LogicalCore core) {
                            : &program.buffer(core, "partials", height * width, format);
 }
 
+void BlockCompute::finish_subblock(ComputeEngine& core, Cycles sfpu, Cycles setup) const {
+  const int64_t tiles = subblock.height * subblock.width;
+  if (sfpu > Cycles()) core.sfpu_tiles(packer_activates ? Cycles() : sfpu, tiles);
+  const Cycles on_packer = setup + (packer_activates ? sfpu * tiles : Cycles());
+  if (on_packer == Cycles()) return;
+  sim::Clock& packer = *core.clocks().back();
+  packer.wait_until(core.now(), sim::Clock::kInput);
+  packer.spend(on_packer);
+}
+
 Kernel BlockCompute::multiply(ComputeEngine& core, int64_t k_block) const {
   const bool last = k_block == k_blocks - 1;
   const bool is_result = last && bias == nullptr;
@@ -18,18 +38,26 @@ Kernel BlockCompute::multiply(ComputeEngine& core, int64_t k_block) const {
   const int64_t tiles = subblock.height * subblock.width;
   CircularBuffer& target = is_result ? *out : *partials;
 
-  co_await core.cb_wait_front(*in0, height * depth);
+  CircularBuffer& left = transposed_in0 != nullptr ? *transposed_in0 : *in0;
+  if (transposed_in0 != nullptr) {
+    constexpr int64_t kTransposedAtOnce = 4;
+    co_await run_pass(core, {.op = TileOp::Transpose, .a = in0, .out = transposed_in0}, height * depth,
+                      largest_divisor(height * depth, kTransposedAtOnce));
+  }
+  co_await core.cb_wait_front(left, height * depth);
   co_await core.cb_wait_front(*in1, depth * width);
   for (int64_t done = 0; done < height * width; done += tiles) {
     core.tile_regs_acquire();
     if (reloads) {
       co_await core.cb_wait_front(*partials, tiles);
+      start_init_early(core, hidden_init);
       core.copy_tiles(*partials, tiles);
       core.cb_pop_front(*partials, tiles);
+      start_init_early(core, hidden_init);
     }
-    core.matmul_block(*in0, *in1, subblock.height, subblock.width, depth);
-    if (is_result && activation > Cycles()) core.sfpu_tiles(activation, tiles);
+    core.matmul_block(left, *in1, subblock.height, subblock.width, depth);
     co_await core.cb_reserve_back(target, tiles);
+    if (last) finish_subblock(core, is_result ? activation : Cycles(), pack_setup);
     if (k_block > 0 && !reloads) {
       core.pack_tiles_accumulating(target, tiles);
     } else {
@@ -43,14 +71,28 @@ Kernel BlockCompute::multiply(ComputeEngine& core, int64_t k_block) const {
     co_await core.cb_wait_front(*partials, height * width);
     core.cb_pop_front(*partials, height * width);
   }
-  core.cb_pop_front(*in0, height * depth);
+  core.cb_pop_front(left, height * depth);
   core.cb_pop_front(*in1, depth * width);
 }
 
 Kernel BlockCompute::add_bias(ComputeEngine& core) const {
   co_await core.cb_wait_front(*bias, width);
-  co_await run_pass(core, {.op = TileOp::AddBroadcast, .a = partials, .b = bias, .sfpu = activation, .out = out},
-                    height * width, subblock.height * subblock.width);
+  const int64_t tiles = subblock.height * subblock.width;
+  if (!packer_activates || activation == Cycles()) {
+    co_await run_pass(core, {.op = TileOp::AddBroadcast, .a = partials, .b = bias, .sfpu = activation, .out = out},
+                      height * width, tiles);
+    co_return;
+  }
+  for (int64_t done = 0; done < height * width; done += tiles) {
+    co_await core.cb_wait_front(*partials, tiles);
+    core.tile_regs_acquire();
+    core.binary_tiles(sim::FpuOp::Add, *partials, *bias, tiles, /*broadcast=*/true);
+    core.cb_pop_front(*partials, tiles);
+    co_await core.cb_reserve_back(*out, tiles);
+    finish_subblock(core, activation, Cycles());
+    core.pack_tiles(*out, tiles);
+    core.cb_push_back(*out, tiles);
+  }
 }
 
 Kernel BlockCompute::run(ComputeEngine& core, int64_t blocks, bool keep_bias) const {

@@ -16,8 +16,12 @@ struct BlockCompute {
   Subblock subblock;
   bool packer_accumulates = false;  // Partial sums are added up in L1, instead of being reloaded into Dst.
   Cycles activation;
+  bool packer_activates = false;  // The pack thread drives the SFPU, so math goes on with the next subblock.
+  Cycles pack_setup;              // Before each subblock of the last block of K, to change the packer's format.
+  Cycles hidden_init;             // The part of a reload's init calls that runs while the unit before is still at work.
 
   CircularBuffer* in0 = nullptr;
+  CircularBuffer* transposed_in0 = nullptr;  // If there is one, each block of in0 is first transposed into it.
   CircularBuffer* in1 = nullptr;
   CircularBuffer* bias = nullptr;
   CircularBuffer* partials = nullptr;
@@ -38,6 +42,9 @@ struct BlockCompute {
 
   // `blocks` whole output blocks. The bias is popped after each, or kept for all.
   Kernel run(ComputeEngine& core, int64_t blocks, bool keep_bias) const;
+
+  // Between a subblock's math and its packing.
+  void finish_subblock(ComputeEngine& core, Cycles sfpu, Cycles setup) const;
 };
 
 }  // namespace tensim::kernels

@@ -27,13 +27,11 @@ class MulticastMatmul {
         blocks_across_(config.per_core_n / config.out_block_w),
         k_blocks_(problem.k / config.in0_block_w),
         in0_block_(config.out_block_h * config.in0_block_w),
-        in1_block_(config.in0_block_w * config.out_block_w) {
-    const int64_t padding = is_block_float(a().spec().dtype) ? 0 : problem.k_padding * kTileSide;
-    zero_padding_ = program.step("element_store") * (padding * config.out_block_h);
-  }
+        in1_block_(config.in0_block_w * config.out_block_w),
+        padding_(padding_cost(problem, program)) {}
 
   void launch(BlockCompute compute) {
-    if (!a().spec().in_l1_shards()) add_loops(compute);
+    if (!a().spec().in_l1_shards() && !b().spec().in_l1_shards()) add_loops(compute);
     place_workers(compute);
     group_workers();
     for (Worker& worker : workers_) {
@@ -48,6 +46,9 @@ class MulticastMatmul {
       program_.compute(worker.core, &BlockCompute::run, worker.compute, blocks(), blocks_across_ == 1);
     }
     if (!a().spec().in_l1_shards()) return;
+    if (config_.variant == MatmulVariant::MulticastIn0) {
+      for (const LogicalCore core : a().spec().memory.shard->cores()) program_.launch_on(core);
+    }
     // Cores that hold a shard of in0 send it, even if they have no output of their own.
     for (const Shard& shard : a().shards().all()) {
       if (std::ranges::count(workers_, shard.core, &Worker::core) > 0) continue;
@@ -133,19 +134,38 @@ class MulticastMatmul {
     return a().spec().in_l1_shards() && columns_ == 1 && a().shards().across() == 1 && k_blocks_ == 1;
   }
 
-  // One in0 for all batches of in1 is read once, where a single block holds a core's part of it.
+  // One in0 for all batches of in1 is read once, and stays in its buffer.
   [[nodiscard]] bool in0_is_reused() const {
-    return !problem_.a_batched && problem_.batches > 1 && columns_ == 1 && k_blocks_ * blocks_down_ == 1;
+    return !problem_.a_batched && problem_.batches > 1 && columns_ == 1 && !a().spec().in_l1_shards() &&
+           (config_.variant == MatmulVariant::MulticastIn1 && !problem_.legacy
+                ? blocks_down_ == 1 || blocks_across_ == 1
+                : k_blocks_ * blocks_down_ == 1);
+  }
+
+  // A core's own columns of in1 are in its L1 already.
+  [[nodiscard]] bool in1_stays_in_shard(const Worker& worker) const {
+    return rows_ == 1 && b().spec().in_l1_shards() && b().shards().down() == 1 &&
+           b().shards().on(worker.core) != nullptr;
+  }
+
+  // In blocks. Where in0 is not multicast, a shard is rearranged, or a reused part is kept, as a whole.
+  [[nodiscard]] int64_t in0_buffer_depth(int64_t usual) const {
+    const bool whole = config_.variant == MatmulVariant::MulticastIn1 && (a().spec().in_l1_shards() || in0_is_reused());
+    return whole ? k_blocks_ * blocks_down_ : usual;
   }
 
   void make_buffers(Worker& worker) {
     const LogicalCore core = worker.core;
     const int64_t depth = problem_.batches * k_blocks_ > 1 ? 2 : 1;
     BlockCompute& compute = worker.compute;
-    compute.in0 = in0_stays_in_shard() ? &program_.alias(core, "in0", in0_block_, a().spec().dtype)
-                                       : &program_.buffer(core, "in0", depth * in0_block_, a().spec().dtype);
+    compute.in0 = in0_stays_in_shard()
+                      ? &program_.alias(core, "in0", in0_block_, a().spec().dtype)
+                      : &program_.buffer(core, "in0", in0_buffer_depth(depth) * in0_block_, a().spec().dtype);
+    if (problem_.transpose_a)
+      compute.transposed_in0 = &program_.buffer(core, "transposed in0", depth * in0_block_, a().spec().dtype);
     if (a().spec().in_l1_shards()) worker.in0_shard = &program_.input_shard(core, a(), 1);
-    compute.in1 = &program_.buffer(core, "in1", depth * in1_block_, b().spec().dtype);
+    compute.in1 = in1_stays_in_shard(worker) ? &program_.input_shard(core, b(), in1_block_ * k_blocks_ * blocks())
+                                             : &program_.buffer(core, "in1", depth * in1_block_, b().spec().dtype);
     if (problem_.has_bias) {
       compute.bias =
           &program_.buffer(core, "bias", config_.out_block_w, program_.input(MatmulOperand::Bias).spec().dtype);
@@ -153,7 +173,7 @@ class MulticastMatmul {
     const int64_t block = config_.out_block_h * config_.out_block_w;
     compute.out = output().spec().in_l1_shards() ? &program_.output_shard(core, output(), block * blocks())
                                                  : &program_.buffer(core, "out", block, output().spec().dtype);
-    compute.add_partials(program_, core);
+    add_partials(compute, program_, core);
   }
 
   Kernel feed_in0(DataMover& core, const Worker& worker) const {
@@ -168,19 +188,18 @@ class MulticastMatmul {
                                        ? a().shards().at(worker.row, depth.first / a().shards().width()).core
                                        : group.members().front();
         if (in0 != nullptr) co_await core.cb_reserve_back(*in0, in0_block_);
-        if (index > 0 && in0_is_reused()) {
+        if (block.batch > 0 && in0_is_reused()) {
           core.cb_push_back(*in0, in0_block_);
           continue;
         }
         if (sender != worker.core) {
           if (in0 != nullptr) co_await group.receive(core, sender);
         } else if (worker.in0_shard == nullptr) {
-          problem_.a(a(), block.batch).read(core, block.rows, depth);
-          co_await core.noc_async_read_barrier();
-          if (k_block == k_blocks_ - 1) core.spend(zero_padding_);
+          co_await read_in0_block(core, problem_.a(a(), block.batch), block.rows, depth, padding_);
           co_await group.send(core, size);
-        } else if (!in0_stays_in_shard()) {
-          co_await send_from_shard(core, group, size);
+        } else {
+          if (k_block == k_blocks_ - 1 && !problem_.legacy) core.spend(padding_ * config_.out_block_h);
+          if (!in0_stays_in_shard()) co_await send_from_shard(core, group, size);
         }
         if (in0 != nullptr) core.cb_push_back(*in0, in0_block_);
       }
@@ -199,12 +218,31 @@ class MulticastMatmul {
     co_await group.send(core, size, /*to_self=*/!gathers);
   }
 
+  // Tiles of a DRAM shard follow each other in one bank, so their addresses take no working out.
+  void read_tiles(DataMover& core, const TileMatrix& matrix, Range rows, Range columns) const {
+    TensorPages& tensor = *matrix.tensor;
+    if (!tensor.spec().sharded() || !tensor.spec().in_dram() || matrix.transposed) {
+      matrix.read(core, rows, columns);
+      return;
+    }
+    const Range stored{matrix.base / matrix.columns + rows.first, rows.count};
+    const std::vector<Shard>& shards = tensor.shards().all();
+    for (size_t index = 0; index < shards.size(); ++index) {
+      const Range down = shards[index].rows.overlap(stored);
+      const Range across = shards[index].columns.overlap(columns);
+      if (down.count <= 0 || across.count <= 0) continue;
+      const auto bank = sim::NocAddress::in_dram(static_cast<int>(index % program_.board().dram.banks.size()));
+      for (int64_t tile = 0; tile < down.count * across.count; ++tile) core.noc_async_read(bank, tensor.page_size());
+      tensor.note(down, across);
+    }
+  }
+
   Kernel share(DataMover& core, const MulticastGroup& group, CircularBuffer& buffer, TileMatrix matrix, Range rows,
                Range columns) const {
     const int64_t tiles = rows.count * columns.count;
     co_await core.cb_reserve_back(buffer, tiles);
     if (core.core() == group.members().front()) {
-      matrix.read(core, rows, columns);
+      read_tiles(core, matrix, rows, columns);
       co_await core.noc_async_read_barrier();
       co_await group.send(core, buffer.page_size() * tiles);
     } else {
@@ -220,6 +258,7 @@ class MulticastMatmul {
     for (const int64_t index : turns(core, compute.over_blocks, {0, blocks()})) {
       const Block block = block_of(worker, index);
       for (const int64_t k : turns(core, compute.k_loop(index), {0, problem_.k}, config_.in0_block_w)) {
+        if (in1_stays_in_shard(worker)) continue;
         co_await share(core, group, *compute.in1, problem_.b(b(), block.batch), {k, config_.in0_block_w},
                        block.columns);
       }
@@ -228,7 +267,8 @@ class MulticastMatmul {
                        block.columns);
       }
       if (output().spec().in_l1_shards()) continue;
-      co_await write_block(core, compute, problem_.out(output(), block.batch), block.rows, block.columns);
+      co_await write_block(core, compute, problem_.out(output(), block.batch), block.rows, block.columns,
+                           skip_cost(program_));
     }
   }
 
@@ -242,7 +282,7 @@ class MulticastMatmul {
   int64_t k_blocks_;
   int64_t in0_block_;
   int64_t in1_block_;
-  Cycles zero_padding_;  // The sender clears what lies beyond K, an element at a time.
+  Cycles padding_;
   std::vector<Loop*> k_loops_;
   std::vector<Worker> workers_;
   std::deque<Worker> senders_;

@@ -23,6 +23,7 @@ struct MatmulProblem {
   bool transpose_a = false;
   bool transpose_b = false;
   int64_t k_padding = 0;  // Columns of a's last tile that lie beyond K.
+  bool legacy = false;    // As Matmul's.
 
   // With one b for all batches, they can be stacked into M.
   [[nodiscard]] MatmulProblem with_fused_batch() const;

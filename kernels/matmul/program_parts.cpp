@@ -41,18 +41,59 @@ std::string l1_advice(const MatmulConfig& config, const Program& program) {
 BlockCompute block_compute(const MatmulConfig& config, const MatmulProblem& problem,
                            const std::optional<Activation>& activation, const Program& program) {
   const int64_t k_blocks = problem.k / config.in0_block_w;
+  const ComputeConfig& compute = program.compute_config();
+  const bool accumulates = compute.packer_l1_acc && k_blocks > (problem.legacy && !problem.has_bias ? 2 : 1);
   return {
       .height = config.out_block_h,
       .width = config.out_block_w,
       .depth = config.in0_block_w,
       .k_blocks = k_blocks,
       .subblock = {config.out_subblock_h, config.out_subblock_w},
-      .packer_accumulates = program.compute_config().packer_l1_acc && k_blocks > (problem.has_bias ? 1 : 2),
-      .activation = fused_activation_cost(program.board(), activation),
+      .packer_accumulates = accumulates,
+      .activation = activation_cost(activation, program),
+      .packer_activates = !problem.legacy,
+      .pack_setup = accumulates || compute.fp32_dest_acc ? program.board().compute.reconfigure : Cycles(),
+      .hidden_init = std::max(program.board().compute.reconfigure - program.step("reload_init"), Cycles()),
   };
 }
 
-Kernel write_block(DataMover& core, const BlockCompute& compute, TileMatrix matrix, Range rows, Range columns) {
+Cycles activation_cost(const std::optional<Activation>& activation, const Program& program) {
+  if (!activation || activation->function == UnaryFunction::Relu) return {};
+  return sfpu_cost(program.board(), activation->function, activation->approximate,
+                   program.compute_config().fp32_dest_acc);
+}
+
+void add_partials(BlockCompute& compute, Program& program, LogicalCore core) {
+  const DataType output = program.output().spec().dtype;
+  const bool has_own_format = program.compute_config().fp32_dest_acc || compute.packer_accumulates;
+  const DataType format = has_own_format ? program.intermediate_type() : output;
+  const int64_t tiles = compute.height * compute.width;
+  compute.partials = format == output ? &program.alias(core, "partials", tiles, format)
+                                      : &program.buffer(core, "partials", tiles, format);
+}
+
+Cycles padding_cost(const MatmulProblem& problem, const Program& program) {
+  const int64_t elements = problem.k_padding * kTileSide;
+  if (!problem.legacy) return program.step("unrolled_store") * elements;
+  return is_block_float(program.op().input(MatmulOperand::A).dtype) ? Cycles()
+                                                                    : program.step("element_store") * elements;
+}
+
+Kernel read_in0_block(DataMover& core, TileMatrix matrix, Range rows, Range depth, Cycles padding) {
+  if (padding > Cycles() && depth.end() == matrix.columns) {
+    for (int64_t row = rows.first; row < rows.end(); ++row) {
+      matrix.read(core, {row, 1}, depth);
+      co_await core.noc_async_read_barrier();
+      core.spend(padding);
+    }
+  } else {
+    matrix.read(core, rows, depth);
+  }
+  co_await core.noc_async_read_barrier();
+}
+
+Kernel write_block(DataMover& core, const BlockCompute& compute, TileMatrix matrix, Range rows, Range columns,
+                   Cycles skip) {
   const auto [height, width] = compute.subblock;
   for (int64_t row = rows.first; row < rows.end(); row += height) {
     for (int64_t column = columns.first; column < columns.end(); column += width) {
@@ -61,7 +102,9 @@ Kernel write_block(DataMover& core, const BlockCompute& compute, TileMatrix matr
       co_await core.noc_async_write_barrier();
       core.cb_pop_front(*compute.out, height * width);
     }
+    core.spend(skip);
   }
+  core.spend(skip);
 }
 
 }  // namespace tensim::kernels

@@ -57,7 +57,11 @@ void Noc::write(const Issue& issue, NocAddress to, Bytes size, Semaphore* raises
   const bool to_dram = to.bank >= 0;
   Packet& packet = new_packet(Packet::Kind::Write, issue, size);
   torus_.route(issue.noc, issue.core, target, packet.route);
-  packet.memory = to_dram ? &banks_[to.bank] : nullptr;
+  // An increment reads its word and answers, so it takes a turn at L1 as a small read does.
+  const bool increments = raises != nullptr && size <= config_.flit;
+  packet.memory = to_dram      ? &banks_[to.bank]
+                  : increments ? &l1s_[static_cast<int>(issue.noc)][torus_.node(target)]
+                               : nullptr;
   packet.semaphore = raises;
   packet.parcel = parcel;
   packet.destination = torus_.node(target);

@@ -57,7 +57,9 @@ bool UnicastRouter::advance(Packet& packet) {
     return false;
   }
   Cycles arrival = tail;
-  if (packet.memory != nullptr) {
+  if (packet.memory != nullptr && packet.semaphore != nullptr) {
+    arrival = packet.memory->read(packet.size, tail, tail).start;
+  } else if (packet.memory != nullptr) {
     const auto [left_noc, written] = packet.memory->write(packet.size, now);
     packet.tail = std::max(tail, left_noc);
     arrival = std::max(tail, written);

@@ -83,12 +83,13 @@ TEST(Mechanisms, RunsAreDeterministic) {
   }
 }
 
-// Core counts that device profiles show for these shapes.
+// Core counts that device profiles of the legacy op show for these shapes.
 TEST(DefaultMatmulConfig, UsesAsManyCoresAsTtnn) {
   const auto cores = [](Shape a, Shape b, const std::string& on) {
     Shape out = a;
     out.back() = b.back();
-    return simulate({Matmul{}, {tiles(std::move(a)), tiles(std::move(b))}, {tiles(out)}}, board(on)).cores.size();
+    return simulate({Matmul{.legacy = true}, {tiles(std::move(a)), tiles(std::move(b))}, {tiles(out)}}, board(on))
+        .cores.size();
   };
   EXPECT_EQ(cores({20, 32, 64}, {20, 64, 32}, "n150"), 1);
   EXPECT_EQ(cores({20, 32, 32}, {20, 32, 64}, "n150"), 2);

@@ -103,6 +103,66 @@ TEST(RowMatmul, AnOldConfigIsOneBlockToACoreAndAPreallocatedOutputIsNoBias) {
   EXPECT_EQ(op.inputs.size(), 2);
 }
 
+std::string config_1d(std::string_view more) {
+  return fmt::format(
+      "'program_config': 'MatmulMultiCoreReuseMultiCast1DProgramConfig(compute_with_storage_grid_size=8-2;"
+      "in0_block_w=2;out_subblock_h=1;out_subblock_w=2;per_core_M=1;per_core_N=2;{})'",
+      more);
+}
+
+TEST(RowMatmul, GatherIn0PutsTheOutputOnTheRing) {
+  const DeviceOp op = last_op({{"MatmulDeviceOperation",
+                                config_1d("mcast_in0=0;gather_in0=1;hop_cores={}"),
+                                {{"1,1,32,1280", "L1_WIDTH_SHARDED"}, {"1,1,1280,1024", "DRAM_WIDTH_SHARDED"}},
+                                {{"1,1,32,1024", "L1_WIDTH_SHARDED"}}}});
+  EXPECT_TRUE(op.as<Matmul>()->gather_in0);
+  EXPECT_EQ(op.inputs[0].memory.shard->cores().size(), 1024 / 32 / 2);
+  EXPECT_TRUE(op.outputs[0].memory.shard->grid == op.inputs[0].memory.shard->grid);
+}
+
+TEST(RowMatmul, BatchesInDramBanksAreDealtOutEvenly) {
+  const DeviceOp op = last_op(
+      {{"MatmulDeviceOperation",
+        "'program_config': "
+        "'MatmulMultiCoreReuseMultiCastBatchedDRAMShardedProgramConfig(in0_block_w=2;per_core_M=1;per_core_N=4)'",
+        {{"1,24,32,128", "L1_HEIGHT_SHARDED"}, {"1,24,128,128", "DRAM_HEIGHT_SHARDED"}},
+        {{"1,24,32,128", "L1_HEIGHT_SHARDED"}}}});
+  EXPECT_EQ(op.inputs[0].memory.shard->height, 24 / 12 * 32);
+}
+
+TEST(RowMatmul, TinyTilesAreTimedAsWholeOnes) {
+  const SampleRow row{"MatmulDeviceOperation",
+                      config_1d("mcast_in0=1") + "; 'output_tile': 'Tile(tile_shape={8; 32};num_faces=2)'; " +
+                          sharded_output(7, 1, 8, 64),
+                      {{"1,1,8,1024", "L1_WIDTH_SHARDED"}, {"1,1,1024,1024"}},
+                      {{"1,1,8,1024", "L1_WIDTH_SHARDED"}}};
+  EXPECT_EQ(last_op({row}).outputs[0].memory.shard->height, 32);
+  EXPECT_THAT(read_rows({row}).back().remark, HasSubstr("tiles of 8 rows"));
+}
+
+TEST(RowSparseMatmul, TakesItsProductsFromTheRouterOrFromItsIndices) {
+  const auto experts = [](int tokens) {
+    return SampleRow{"SparseMatmulDeviceOperation",
+                     config_1d("mcast_in0=1"),
+                     {{fmt::format("1,1,{},64", tokens)}, {"1,128,64,1024"}, row_major("1,1,1,128")},
+                     {{fmt::format("1,128,{},1024", tokens)}}};
+  };
+  const auto routed = [&](int tokens) {
+    const auto wide = [&](int width) { return SampleTensor{fmt::format("1,1,{},{}", tokens, width)}; };
+    return last_op({{"TopKDeviceOperation", "'k': '32'", {wide(128)}, {wide(32), wide(32)}},
+                    {"SoftmaxDeviceOperation", "", {wide(8)}, {wide(8)}},
+                    experts(tokens)})
+        .as<SparseMatmul>()
+        ->assumed_nnz;
+  };
+  EXPECT_EQ(routed(1), 8);
+  EXPECT_EQ(routed(32), 112);  // 128 (1 - (15/16)^32).
+
+  SampleRow indexed = experts(1);
+  indexed.inputs.push_back(row_major("1,1,1,4", "DRAM_INTERLEAVED", "UINT16"));
+  EXPECT_EQ(params_of<SparseMatmul>(indexed).nnz, 4);
+}
+
 TEST(RowConv, AHaloLearnsItsSplitFromAnOldConvolution) {
   const std::string window =
       "'SlidingWindowConfig(batch_size=1; input_hw=(16;16); window_hw=(3;3); stride_hw=(1;1); pad_hw=(1;1); "

@@ -13,6 +13,7 @@ struct ReuseMatmul {
   MatmulProblem problem;
   int64_t blocks_down;
   int64_t blocks_across;
+  Cycles padding;
 
   struct Block {
     int64_t batch;
@@ -30,8 +31,8 @@ struct ReuseMatmul {
       const Block block = block_at(compute, index);
       for (int64_t k = 0; k < problem.k; k += compute.depth) {
         co_await core.cb_reserve_back(*compute.in0, compute.height * compute.depth);
-        problem.a(program.input(Matmul::A), block.batch).read(core, block.rows, {k, compute.depth});
-        co_await core.noc_async_read_barrier();
+        co_await read_in0_block(core, problem.a(program.input(Matmul::A), block.batch), block.rows, {k, compute.depth},
+                                padding);
         core.cb_push_back(*compute.in0, compute.height * compute.depth);
       }
     }
@@ -52,7 +53,8 @@ struct ReuseMatmul {
   }
 };
 
-std::vector<Share> share_blocks(Program& program, int64_t blocks, GridSize grid) {
+// A core takes `together` blocks at a time.
+std::vector<Share> share_blocks(Program& program, int64_t blocks, int64_t together, GridSize grid) {
   for (const TensorPages* tensor : {&program.input(Matmul::A), &program.input(Matmul::B), &program.output()}) {
     if (!tensor->spec().in_l1_shards()) continue;
     const std::vector<Shard>& shards = tensor->shards().all();
@@ -62,12 +64,15 @@ std::vector<Share> share_blocks(Program& program, int64_t blocks, GridSize grid)
       shares.push_back({shards[i].core, Range{i * each, each}.clipped(blocks)});
     return shares;
   }
-  return split_work(blocks, grid);
+  std::vector<Share> shares = split_work(ceil_div(blocks, together), grid);
+  for (auto& [core, units] : shares) units = Range{units.first * together, units.count * together}.clipped(blocks);
+  return shares;
 }
 
 struct TileByTileMatmul {
   Program& program;
   MatmulProblem problem;
+  Cycles padding;
 
   Kernel read(DataMover& core, const BlockCompute& compute, Range tiles) const {
     for (int64_t tile = tiles.first; tile < tiles.end(); ++tile) {
@@ -76,6 +81,7 @@ struct TileByTileMatmul {
         co_await core.cb_reserve_back(*compute.in0, 1);
         problem.a(program.input(Matmul::A), batch).read(core, {tile / problem.n % problem.m, 1}, {k, 1});
         co_await core.noc_async_read_barrier();
+        if (k == problem.k - 1) core.spend(padding);
         core.cb_push_back(*compute.in0, 1);
         co_await core.cb_reserve_back(*compute.in1, 1);
         problem.b(program.input(Matmul::B), batch).read(core, {k, 1}, {tile % problem.n, 1});
@@ -110,29 +116,33 @@ void refuse_bias(const MatmulProblem& problem) {
 }  // namespace
 
 void build_reuse_matmul(const Matmul& params, const MatmulConfig& config, Program& program) {
-  const MatmulProblem problem(program.op(), params.transpose_a, params.transpose_b);
+  const MatmulProblem problem = matmul_problem(params, program.op());
   refuse_bias(problem);
   // A per_core_M beyond one matrix stands for several whole ones.
   BlockCompute block = block_compute(config, problem, params.activation, program);
   block.height = std::min(block.height, problem.m);
   block.subblock.height = largest_divisor(block.height, block.subblock.height);
-  const auto& plan =
-      program.keep(ReuseMatmul{program, problem, ceil_div(problem.m, block.height), ceil_div(problem.n, block.width)});
+  const auto& plan = program.keep(ReuseMatmul{program, problem, ceil_div(problem.m, block.height),
+                                              ceil_div(problem.n, block.width), padding_cost(problem, program)});
 
-  for (const auto& [core, blocks] :
-       share_blocks(program, problem.batches * plan.blocks_down * plan.blocks_across, config.grid)) {
+  for (const auto& [core, blocks] : share_blocks(program, problem.batches * plan.blocks_down * plan.blocks_across,
+                                                 std::max<int64_t>(config.per_core_m / problem.m, 1), config.grid)) {
     const auto operand = [&](TensorPages& tensor, const char* name, int64_t tiles) -> CircularBuffer& {
       return tensor.spec().in_l1_shards() ? program.input_shard(core, tensor, tiles * block.k_blocks * blocks.count)
                                           : program.buffer(core, name, 2 * tiles, tensor.spec().dtype);
     };
     BlockCompute& compute = program.keep(block);
     compute.in0 = &operand(program.input(Matmul::A), "in0", block.height * block.depth);
+    if (problem.transpose_a) {
+      compute.transposed_in0 = &program.buffer(core, "transposed in0", 2 * block.height * block.depth,
+                                               program.input(Matmul::A).spec().dtype);
+    }
     compute.in1 = &operand(program.input(Matmul::B), "in1", block.depth * block.width);
     TensorPages& output = program.output();
     const int64_t tiles = block.height * block.width;
     compute.out = output.spec().in_l1_shards() ? &program.output_shard(core, output, tiles * blocks.count)
                                                : &program.buffer(core, "out", tiles, output.spec().dtype);
-    compute.add_partials(program, core);
+    add_partials(compute, program, core);
     if (!program.input(Matmul::A).spec().in_l1_shards())
       program.reader(core, &ReuseMatmul::read_in0, plan, compute, blocks);
     program.writer(core, &ReuseMatmul::read_in1_and_write, plan, compute, blocks);
@@ -141,12 +151,12 @@ void build_reuse_matmul(const Matmul& params, const MatmulConfig& config, Progra
 }
 
 void build_multi_core_matmul(const Matmul& params, Program& program) {
-  const MatmulProblem problem(program.op(), params.transpose_a, params.transpose_b);
+  const MatmulProblem problem = matmul_problem(params, program.op());
   refuse_bias(problem);
-  const auto& plan = program.keep(TileByTileMatmul{program, problem});
+  const auto& plan = program.keep(TileByTileMatmul{program, problem, padding_cost(problem, program)});
   for (const auto& [core, tiles] : split_work(problem.batches * problem.m * problem.n, program.grid())) {
     const BlockCompute& compute = program.keep(BlockCompute{
-        .activation = fused_activation_cost(program.board(), params.activation),
+        .activation = activation_cost(params.activation, program),
         .in0 = &program.buffer(core, "in0", 2, program.input(Matmul::A).spec().dtype),
         .in1 = &program.buffer(core, "in1", 2, program.input(Matmul::B).spec().dtype),
         .out = &program.buffer(core, "out", 2, program.output().spec().dtype),

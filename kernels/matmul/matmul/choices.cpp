@@ -226,7 +226,8 @@ std::optional<std::string> placement_refusal(const Matmul& params, const Call& c
   const int64_t across = ceil_div(problem.n, config->per_core_n);
   const TensorSpec& a = call.input(Matmul::A);
   const MatmulVariant variant = config->variant;
-  if (variant == Multicast2d && (down > config->grid.y || across > config->grid.x)) {
+  const GridSize grid = config->transpose_mcast ? GridSize{config->grid.y, config->grid.x} : config->grid;
+  if (variant == Multicast2d && (down > grid.y || across > grid.x)) {
     return fmt::format("per_core_M={} and per_core_N={} need {}x{} cores, and the grid is {}x{}", config->per_core_m,
                        config->per_core_n, across, down, config->grid.x, config->grid.y);
   }
@@ -236,7 +237,9 @@ std::optional<std::string> placement_refusal(const Matmul& params, const Call& c
   if ((variant == MulticastIn1 || variant == Reuse) && config->per_core_n != problem.n) {
     return fmt::format("in {}, per_core_N must be all {} tiles of N", variant_name(variant), problem.n);
   }
-  if (a.sharded() && ShardGrid(a).width() % config->in0_block_w != 0) {
+  const bool gathers =
+      variant == DramSharded && a.sharded() && problem.m == 1 && config->in0_block_w % ShardGrid(a).width() == 0;
+  if (a.sharded() && !gathers && ShardGrid(a).width() % config->in0_block_w != 0) {
     return fmt::format("in0_block_w={} does not divide the width of in0's shards, {} tiles", config->in0_block_w,
                        ShardGrid(a).width());
   }

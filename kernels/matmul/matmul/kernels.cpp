@@ -14,10 +14,16 @@ void build(const Matmul& params, Program& program) {
     build_multi_core_matmul(params, program);
     return;
   }
-  const MatmulProblem problem(program.op(), params.transpose_a, params.transpose_b);
+  if (params.gather_in0) {
+    build_ring_matmul(params, config, program);
+    return;
+  }
+  const MatmulProblem problem = matmul_problem(params, program.op());
   check_config(config, problem, program);
   if (config.variant == MatmulVariant::Reuse) {
     build_reuse_matmul(params, config, program);
+  } else if (config.variant == MatmulVariant::DramSharded && problem.b_batched) {
+    build_batched_dram_sharded_matmul(params, config, program);
   } else if (config.variant == MatmulVariant::DramSharded) {
     build_dram_sharded_matmul(params, config, program);
   } else {

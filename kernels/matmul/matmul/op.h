@@ -26,9 +26,20 @@ struct Matmul {
   std::optional<Activation> activation;
   bool transpose_a = false;
   bool transpose_b = false;
+
+  // Only rows of a device profile have these.
+  bool gather_in0 = false;       // With MulticastIn0: the shards of A go round a ring of their cores instead.
+  bool prefetched = false;       // With gather_in0: another op brings B into each core's L1.
+  int64_t workers_per_bank = 1;  // With DramSharded.
+  // The op of 2025, whose rows are named plain Matmul. It clears A's padding in a loop and runs its activation on the
+  // math thread, and its default configs differ.
+  bool legacy = false;
+
   bool operator==(const Matmul&) const = default;
 };
-BOOST_DESCRIBE_STRUCT(Matmul, (), (config, core_grid, activation, transpose_a, transpose_b))
+BOOST_DESCRIBE_STRUCT(Matmul, (),
+                      (config, core_grid, activation, transpose_a, transpose_b, gather_in0, prefetched,
+                       workers_per_bank, legacy))
 
 // By NumPy's rule, under which a vector counts as a row of A or a column of B.
 Shape product_shape(ShapeRef first, ShapeRef second, bool transpose_a, bool transpose_b);

@@ -28,11 +28,12 @@ Shape modelled_shape(const Arguments& given, const Matmul& params) {
   return shape;
 }
 
-// The config that TTNN would pick if the output were interleaved.
-MatmulConfig config_for_shards(Call call, const sim::Board& board) {
-  call.outputs[0].memory = MemoryConfig();
+MatmulConfig config_for_shards(const Call& call, const sim::Board& board) {
   if (const std::optional<std::string> rule = broken_operand_rule(call)) throw Error("{}", *rule);
-  return default_matmul_config(*call.as<Matmul>(), call, board);
+  const Matmul& params = *call.as<Matmul>();
+  const MatmulConfig config = params.config ? *params.config : default_matmul_config(params, call, board);
+  require(config.variant != MatmulVariant::MultiCore, "the default program config for these shapes shards no output");
+  return config;
 }
 
 Argument bind_matmul(const Arguments& given, Script& script) {
@@ -48,13 +49,19 @@ Argument bind_matmul(const Arguments& given, Script& script) {
   params.activation = params.core_grid ? activation : config["fused_activation"].activation();
 
   const TensorSpec& a = given.operand(Matmul::A)->spec;
+  const TensorSpec& b = given.operand(Matmul::B)->spec;
+  require(!activation || (!a.sharded() && !b.sharded()),
+          "with a sharded input, the activation goes in the program config's fused_activation");
+  require(!activation || !params.core_grid || b.batches() == 1,
+          "with a core grid, a batched matmul takes no activation");
+  require(!params.core_grid || a.batches() > 1 || b.batches() == 1, "with a core grid, one matrix cannot meet a batch");
   TensorSpec output{modelled_shape(given, params), given["dtype"].dtype().value_or(a.dtype), a.layout,
                     given.memory().value_or(MemoryConfig())};
-  const ComputeConfig compute = given.compute().value_or(
-      usual_matmul_compute(a, given.operand(Matmul::B)->spec, output.dtype, params.config || params.core_grid, board));
+  const ComputeConfig compute =
+      given.compute().value_or(usual_matmul_compute(a, b, output.dtype, params.config || params.core_grid, board));
   if (output.memory.layout != MemoryLayout::Interleaved) {
-    if (!params.config) params.config = config_for_shards(call_on(params, given.operands(), {output}, compute), board);
-    output.memory = with_config_shards(output, *params.config, board);
+    const Call call = call_on(params, given.operands(), {output}, compute);
+    output.memory = with_config_shards(output, config_for_shards(call, board), board);
   }
   const TensorRef product = script.run(params, given.operands(), output, compute);
   return activation && !params.core_grid ? script.run(Unary{{*activation}}, {product}, like(product)) : product;

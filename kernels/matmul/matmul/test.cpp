@@ -14,7 +14,38 @@ Examples examples(const Matmul& /*op*/) {
   };
   Call with_bias = matmul(500, 300, 700, accumulating);
   with_bias.inputs.push_back(tiles({700}));
+  const TensorSpec decode = by_width(tiles({32, 1024}), {8, 2});
+  const TensorSpec decoded = by_width(tiles({32, 2048}), {8, 2});
+  const TensorSpec weights = tiles({1024, 2048}, DataType::Bfp8);
+  TensorSpec in_banks = weights;
+  in_banks.memory = {BufferType::Dram, MemoryLayout::WidthSharded, ShardSpec{first_cores(4, {4, 1}), 1024, 512}};
+  const Matmul ring{.config = MatmulConfig{MulticastIn0, {8, 2}, 2, 1, 4, 1, 4, 1, 4}, .gather_in0 = true};
   return {
+      {"MatmulRing", DeviceOp{ring, {decode, weights}, {decoded}}, {.matmul = 2048}},
+      {"MatmulRingFromBanks", DeviceOp{ring, {decode, in_banks}, {decoded}}, {.matmul = 2048}},
+      {"MatmulWeightsInBanks",
+       configured({Multicast2d, {8, 2}, 4, 2, 8, 2, 8, 1, 4}, tiles({128, 1024}), in_banks, tiles({128, 2048})),
+       {.matmul = 4 * 2048}},
+      {"MatmulWeightsInShards",
+       configured({MulticastIn0, {8, 2}, 2, 1, 4, 1, 4, 1, 4}, decode, by_width(weights, {8, 2}), decoded),
+       {.matmul = 2048}},
+      {"MatmulTwoWorkersForEachBank",
+       DeviceOp{
+           Matmul{.config = MatmulConfig{DramSharded, {}, 4}, .workers_per_bank = 2}, {decode, weights}, {decoded}},
+       {.matmul = 2048}},
+      {"MatmulBatchesInBanks",
+       DeviceOp{Matmul{MatmulConfig{DramSharded, {}, 2}},
+                {by_height(tiles({16, 32, 128}), {8, 1}), tiles({16, 128, 256})},
+                {by_height(tiles({16, 32, 256}), {8, 1})}},
+       {.matmul = 16 * 4 * 8}},
+      {"MatmulFirstTransposed",
+       {Matmul{.transpose_a = true}, {tiles({96, 64}), tiles({96, 128})}, {tiles({64, 128})}},
+       {.matmul = 24}},
+      {"MatmulWithBiasAndActivation",
+       {Matmul{.activation = Activation{UnaryFunction::Silu}},
+        {tiles({64, 96}), tiles({96, 128}), tiles({128})},
+        {tiles({64, 128})}},
+       {.matmul = 24, .fpu = 8, .sfpu = 8}},
       {"Matmul2d", matmul(512, 512, 512), {.matmul = 16 * 16 * 16}},
       {"Matmul2dAccumulating", matmul(512, 1024, 512, accumulating), {.matmul = 16 * 32 * 16}},
       {"MatmulRaggedWithBias", with_bias, {.matmul = 16 * 10 * 22, .fpu = 16 * 22}},

@@ -3,7 +3,7 @@
 #include "kernels/core/passes.h"
 #include "kernels/core/streams.h"
 #include "kernels/matmul/minimal_matmul/op.h"
-#include "kernels/matmul/problem.h"
+#include "kernels/matmul/program_parts.h"
 
 namespace tensim::kernels {
 namespace {
@@ -55,7 +55,7 @@ struct RelayMatmul {
   }
 
   Kernel relay(DataMover& core, const Link& link, CircularBuffer& buffer, int64_t pages, TileMatrix matrix, Range rows,
-               Range columns) const {
+               Range columns, bool is_in0) const {
     co_await core.cb_reserve_back(buffer, pages);
     if (link.upstream) {
       core.noc_semaphore_inc(*link.ready, *link.upstream);
@@ -67,21 +67,21 @@ struct RelayMatmul {
     core.cb_push_back(buffer, pages);
     if (!link.downstream) co_return;
     co_await core.noc_semaphore_wait(*link.ready, 1);
-    for (int64_t row = 0; row < rows.count; ++row) {
-      core.noc_async_write(core.l1_of(*link.downstream), buffer.page_size() * columns.count);
-    }
+    // The rows of a block of in0 follow each other. Those of in1 may end in padding, which is not sent.
+    const int64_t writes = is_in0 ? 1 : rows.count;
+    for (int64_t write = 0; write < writes; ++write)
+      core.noc_async_write(core.l1_of(*link.downstream), buffer.page_size() * (rows.count * columns.count / writes));
     co_await core.noc_async_writes_flushed();
     core.noc_semaphore_inc(*link.valid, *link.downstream);
   }
 
-  Kernel write(DataMover& core, const Worker& worker, Block block) const {
-    for (int64_t row = 0; row < params.block_m; ++row) {
-      co_await core.cb_wait_front(*worker.out, params.block_n);
-      if (row < block.rows.count) {
-        problem.out(program.output(), 0).write(core, {block.rows.first + row, 1}, block.columns);
-      }
+  // `height` rows of tiles at a time.
+  Kernel write(DataMover& core, const Worker& worker, Block block, int64_t height) const {
+    for (int64_t row = 0; row < params.block_m; row += height) {
+      co_await core.cb_wait_front(*worker.out, height * params.block_n);
+      problem.out(program.output(), 0).write(core, block.rows.overlap({block.rows.first + row, height}), block.columns);
       co_await core.noc_async_writes_flushed();
-      core.cb_pop_front(*worker.out, params.block_n);
+      core.cb_pop_front(*worker.out, height * params.block_n);
     }
   }
 
@@ -90,15 +90,17 @@ struct RelayMatmul {
     std::optional<Block> unwritten;
     bool forwards = true;
     for (const Block& block : blocks) {
+      if (!block.reuses_in0) forwards = true;
       for (int64_t step = 0; step < k_blocks(); ++step) {
-        if (unwritten && step == worker.deferred_until) co_await write(core, worker, *std::exchange(unwritten, {}));
+        if (unwritten && step == worker.deferred_until)
+          co_await write(core, worker, *std::exchange(unwritten, {}), params.block_m);
         const Range depth{(forwards ? step : k_blocks() - 1 - step) * params.block_k, params.block_k};
         if (!is_in0) {
           co_await relay(core, link, *worker.in1, in1_tiles(), problem.b(program.input(MinimalMatmul::B), 0), depth,
-                         block.columns);
+                         block.columns, is_in0);
         } else if (step > 0 || !block.reuses_in0) {
           co_await relay(core, link, *worker.in0, in0_tiles(), problem.a(program.input(MinimalMatmul::A), 0),
-                         block.rows, depth);
+                         block.rows, depth, is_in0);
         }
       }
       forwards = !forwards;
@@ -110,9 +112,30 @@ struct RelayMatmul {
       }
       if (!writes) continue;
       unwritten = block;
-      if (!link.upstream || &block == &blocks.back()) co_await write(core, worker, *std::exchange(unwritten, {}));
+      if (!link.upstream || &block == &blocks.back()) co_await write(core, worker, *std::exchange(unwritten, {}), 1);
     }
     co_await core.noc_async_write_barrier();
+  }
+
+  // Every tile of the block goes through Dst on its own, the padding too.
+  Kernel deliver(ComputeEngine& core, const Worker& worker) const {
+    const int64_t tiles = params.block_m * params.block_n;
+    co_await core.cb_reserve_back(*worker.out, tiles);
+    co_await core.cb_wait_front(*worker.sums, tiles);
+    if (worker.bias != nullptr) co_await core.cb_wait_front(*worker.bias, params.block_n);
+    for (int64_t tile = 1; tile <= tiles; ++tile) {
+      core.tile_regs_acquire();
+      if (worker.bias != nullptr) {
+        core.binary_tiles(sim::FpuOp::Add, *worker.sums, *worker.bias, 1, /*broadcast=*/true);
+      } else {
+        core.copy_tiles(*worker.sums, 1);
+      }
+      if (activation > Cycles()) core.sfpu_tiles(activation, 1);
+      core.pack_tiles(*worker.out, 1);
+      if (tile % params.block_n == 0) core.cb_push_back(*worker.out, params.block_n);
+    }
+    if (worker.bias != nullptr) core.cb_pop_front(*worker.bias, params.block_n);
+    core.cb_pop_front(*worker.sums, tiles);
   }
 
   Kernel compute(ComputeEngine& core, const Worker& worker) const {
@@ -138,11 +161,7 @@ struct RelayMatmul {
         core.cb_pop_front(*worker.in1, in1_tiles());
       }
       core.cb_push_back(*worker.sums, tiles);
-      co_await core.cb_wait_front(*worker.sums, tiles);
-      const TileOp op = worker.bias != nullptr ? TileOp::AddBroadcast : TileOp::Copy;
-      co_await run_pass(core, {.op = op, .a = worker.sums, .b = worker.bias, .sfpu = activation, .out = worker.out},
-                        tiles, 1);
-      if (worker.bias != nullptr) core.cb_pop_front(*worker.bias, params.block_n);
+      co_await deliver(core, worker);
     }
   }
 };
@@ -170,8 +189,7 @@ void build(const MinimalMatmul& params, Program& program) {
       grid.x < 1 || grid.y < 1) {
     throw Error("minimal_matmul's blocks and grid must be at least 1 each way");
   }
-  const auto& plan =
-      program.keep(RelayMatmul{program, params, problem, fused_activation_cost(program.board(), params.activation)});
+  const auto& plan = program.keep(RelayMatmul{program, params, problem, activation_cost(params.activation, program)});
   // The smaller operand travels along rows, and its RISC also writes the output.
   const bool in0_along_rows = problem.m <= problem.n;
   const int64_t rows = ceil_div(problem.m, in0_along_rows ? grid.y : grid.x);

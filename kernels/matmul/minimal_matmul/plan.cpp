@@ -6,7 +6,11 @@
 namespace tensim::kernels {
 
 Description describe(const MinimalMatmul& /*params*/, const DeviceOp& /*op*/) {
-  return {"MinimalMatmul", "", CheckedOn::Both};
+  return {"MinimalMatmul",
+          "",
+          CheckedOn::Both,
+          {"compute", "compute_metal2", "dm_in0_sender", "dm_in0_sender_metal2", "dm_in1_sender_out",
+           "dm_in1_sender_out_metal2"}};
 }
 
 std::string approximation(const MinimalMatmul& /*params*/, const DeviceOp& /*op*/, const sim::Board& /*board*/) {

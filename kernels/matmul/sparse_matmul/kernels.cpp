@@ -8,6 +8,8 @@
 namespace tensim::kernels {
 namespace {
 
+constexpr int64_t kComputeThreads = 3;
+
 class SparseProducts {
  public:
   SparseProducts(const SparseMatmul& params, const MatmulConfig& config, const MatmulProblem& problem, Program& program)
@@ -21,20 +23,19 @@ class SparseProducts {
         blocks_across_(config.per_core_n / config.out_block_w),
         blocks_each_(config.per_core_m / config.out_block_h * blocks_across_),
         look_(program.step("element_compare")),
+        tell_compute_(program.step("l1_store") * kComputeThreads),
+        padding_(padding_cost(problem, program)),
         semaphores_(MulticastGroup::semaphores(program, "in0")),
         group_(program.board(), semaphores_, working_cores()),
-        box_(bounding_box(group_.members())) {
-    const int64_t padding = is_block_float(a().spec().dtype) ? 0 : problem.k_padding * kTileSide;
-    zero_padding_ = program.step("element_store") * (padding * config.out_block_h);
-  }
+        box_(bounding_box(group_.members())) {}
 
   void launch() {
     constexpr int64_t kFewestTurns = 16;
     BlockCompute shared = block_compute(config_, problem_, std::nullopt, program_);
-    shared.packer_accumulates = program_.compute_config().packer_l1_acc && shared.k_blocks > 1;
     if (products_ >= kFewestTurns) shared.over_blocks = program_.loop(blocks(), blocks_each_);
     for (const LogicalCore core : group_.members()) {
-      const int64_t first_column = std::ssize(computes_) * config_.per_core_n;
+      const int64_t first_column =
+          std::ssize(computes_) % ceil_div(problem_.n, config_.per_core_n) * config_.per_core_n;
       BlockCompute& compute = computes_.emplace_back(shared);
       make_buffers(core, compute);
       // In the dense matmul, the two RISCs are the other way round.
@@ -52,8 +53,12 @@ class SparseProducts {
   [[nodiscard]] int64_t blocks() const { return products_ * blocks_each_; }
 
   [[nodiscard]] std::vector<LogicalCore> working_cores() const {
-    std::vector<LogicalCore> cores(ceil_div(problem_.n, config_.per_core_n));
-    for (int64_t i = 0; i < std::ssize(cores); ++i) cores[i] = nth_core(i, config_.grid, CoreOrder::AlongRows);
+    std::vector<LogicalCore> cores;
+    const int64_t count = ceil_div(problem_.m, config_.per_core_m) * ceil_div(problem_.n, config_.per_core_n);
+    if (count > config_.grid.cores() || std::min<int64_t>(count, config_.grid.x) > program_.grid().x ||
+        ceil_div(count, config_.grid.x) > program_.grid().y)
+      throw Error("the program config needs {} cores, in rows of {}", count, config_.grid.x);
+    for (int64_t i = 0; i < count; ++i) cores.push_back(nth_core(i, config_.grid, CoreOrder::AlongRows));
     return cores;
   }
 
@@ -80,7 +85,7 @@ class SparseProducts {
     compute.in0 = &program_.buffer(core, "in0", compute.height * depth, a().spec().dtype);
     compute.in1 = &program_.buffer(core, "in1", depth * compute.width, b().spec().dtype);
     compute.out = &program_.buffer(core, "out", compute.height * compute.width, program_.output().spec().dtype);
-    compute.add_partials(program_, core);
+    add_partials(compute, program_, core);
     // A row for each RISC that reads the mask.
     program_.buffer(core, "sparsity", core == group_.members().front() ? 2 : 1, sparsity().page_size());
   }
@@ -115,14 +120,13 @@ class SparseProducts {
         } else if (!params_.nnz) {
           co_await group_.receive(core, sender);
         }
+        if (!params_.nnz) core.spend(tell_compute_);
       }
       const TileMatrix matrix = problem_.a(a(), params_.a_is_sparse ? block.entry : block.entry / groups_);
       for (int64_t k = 0; k < problem_.k; k += compute.depth) {
         co_await core.cb_reserve_back(*compute.in0, tiles);
         if (sends) {
-          matrix.read(core, block.rows, {k, compute.depth});
-          co_await core.noc_async_read_barrier();
-          if (k + compute.depth == problem_.k) core.spend(zero_padding_);
+          co_await read_in0_block(core, matrix, block.rows, {k, compute.depth}, padding_);
           co_await group_.send(core, a().page_size() * tiles);
         } else {
           co_await group_.receive(core, sender);
@@ -146,7 +150,8 @@ class SparseProducts {
         co_await core.noc_async_read_barrier();
         core.cb_push_back(*compute.in1, tiles);
       }
-      co_await write_block(core, compute, problem_.out(program_.output(), block.entry), block.rows, columns);
+      co_await write_block(core, compute, problem_.out(program_.output(), block.entry), block.rows, columns,
+                           skip_cost(program_));
     }
   }
 
@@ -160,7 +165,8 @@ class SparseProducts {
   int64_t blocks_across_;
   int64_t blocks_each_;  // Of a product, on one core.
   Cycles look_;
-  Cycles zero_padding_;  // The sender clears what lies beyond K, an element at a time.
+  Cycles tell_compute_;  // A store to the mailbox of each compute thread.
+  Cycles padding_;
   MulticastGroup::Semaphores semaphores_;
   MulticastGroup group_;
   CoreRange box_;
@@ -183,7 +189,7 @@ void build(const SparseMatmul& params, Program& program) {
   const Shape shape = sparse_product_shape(params, a.shape, b.shape, op.input(SparseMatmul::Sparsity).shape);
   if (program.output().spec().volume() != volume(shape)) expect_shape("the result", op.outputs[0].shape, shape);
   const MatmulProblem problem = one_product(a, b);
-  const MatmulConfig config = sparse_matmul_config(params, op, program.board());
+  const MatmulConfig config = params.config ? *params.config : sparse_matmul_config(params, op, program.board());
   check_config(config, problem, program);
   program.make<SparseProducts>(params, config, problem, program).launch();
   program.set_l1_advice(l1_advice(config, program));

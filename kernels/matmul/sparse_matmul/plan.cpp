@@ -141,8 +141,14 @@ void expand(const SparseMatmul& params, Expansion& expansion) {
 }
 
 Description describe(const SparseMatmul& params, const DeviceOp& op) {
-  return {"SparseMatmul",
-          fmt::format("{} of {}", timed_products(params, op), op.input(SparseMatmul::Sparsity).volume())};
+  return {
+      "SparseMatmul",
+      fmt::format("{} of {}", timed_products(params, op), op.input(SparseMatmul::Sparsity).volume()),
+      CheckedOn::Blackhole,
+      {"bmm_large_block_zm_fused_bias_activation", "bmm_large_block_zm_fused_bias_activation_metal2",
+       "reader_bmm_tile_layout_in0_sender_padding", "reader_bmm_tile_layout_in0_sender_padding_metal2",
+       "reader_bmm_tile_layout_in0_receiver", "reader_bmm_tile_layout_in0_receiver_metal2",
+       "reader_bmm_tile_layout_in1_sender_writer_padding", "reader_bmm_tile_layout_in1_sender_writer_padding_metal2"}};
 }
 
 std::string approximation(const SparseMatmul& params, const DeviceOp& op, const sim::Board& /*board*/) {
