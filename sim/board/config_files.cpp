@@ -106,6 +106,11 @@ void add_architecture_defaults(json& config) {
   for (const OptionalKey key : kOptionalKeys) {
     if (has_section(config, key)) config[key.section].emplace(key.name, chip.at(key.section).at(key.name));
   }
+  // Files of earlier releases list fewer functions' forms for a 32-bit Dst.
+  for (const auto& [function, cycles] : chip.at("sfpu_cycles").items()) {
+    if (function.ends_with("_fp32") && has_section(config, {"sfpu_cycles", ""}))
+      config["sfpu_cycles"].emplace(function, cycles);
+  }
   // Each new kernel may bring steps of its own.
   if (!has_section(config, {"step_cycles", ""})) return;
   for (const auto& [step, cycles] : chip.at("step_cycles").items()) config["step_cycles"].emplace(step, cycles);
