@@ -9,7 +9,8 @@ namespace tensim::kernels {
 // The box's pixels, in order, as places in the image.
 class ImageBox {
  public:
-  ImageBox(const Shape& begins, const Shape& ends, const TensorSpec& image)
+  // With `whole_tiles`, its rows go on into the padding of their last tile.
+  ImageBox(const Shape& begins, const Shape& ends, const TensorSpec& image, bool whole_tiles = false)
       : image_(image),
         begins_(with_rank(begins, 4, 0)),
         extent_(with_rank(ends, 4)),
@@ -21,6 +22,7 @@ class ImageBox {
       if (begins_[dim] < 0 || extent_[dim] < 1 || !inside)
         throw Error("the slice does not lie within {}", to_string(image.shape));
     }
+    if (whole_tiles) extent_[2] = round_up(begins_[2] + extent_[2], kTileSide) - begins_[2];
   }
 
   [[nodiscard]] int64_t pixels() const { return extent_[0] * extent_[1] * extent_[2]; }

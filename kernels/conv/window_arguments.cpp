@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "kernels/core/choices.h"
+#include "kernels/conv/halo/op.h"
 #include "kernels/core/rules.h"
 
 namespace tensim::kernels {
@@ -13,22 +13,6 @@ namespace {
 // Exact enough to compare with a size, and it cannot overflow.
 double pixels_of(int64_t batch, int64_t height, int64_t width) {
   return static_cast<double>(batch) * static_cast<double>(height) * static_cast<double>(width);
-}
-
-// The memories that the call's result may have, the likeliest first.
-std::vector<MemoryConfig> result_memories(const Call& call, bool has_scheme, const sim::Board& board) {
-  std::vector<MemoryConfig> memories;
-  if (has_scheme) {
-    const ChoiceContext context{std::vector(call.inputs.size(), Freedom::Any), Freedom::Any, board.grid, true};
-    for (const Call& choice : choices(call, board, context)) memories.push_back(choice.outputs[0].memory);
-    return memories;
-  }
-  std::optional<std::string> rule = broken_operand_rule(call);
-  if (!rule) rule = broken_rule(call, board);
-  if (rule) throw Error("{}", *rule);
-  for (const DeviceOp& op : device_ops(call, board)) memories.push_back(op.outputs[0].memory);
-  std::ranges::reverse(memories);
-  return memories;
 }
 
 }  // namespace
@@ -62,27 +46,47 @@ void expect_room_for_tables(const Script& script, bool in_dram) {
           "out of memory: its tables need L1_SMALL. Open the device with l1_small_size");
 }
 
-TensorRef flat_image(const TensorRef& image, const Window& window, int64_t channels, Script& script) {
+TensorRef given_image(const TensorRef& image, const Window& window, int64_t channels, Script& script) {
   const double pixels = pixels_of(window.batch, window.height.input, window.width.input);
   if (pixels * static_cast<double>(channels) != static_cast<double>(image->spec.volume()))
     throw Error("[{}] is not {:.0f} pixels of {} channels", fmt::join(image->spec.shape, ", "), pixels, channels);
+  if (image->spec.shape == Shape{window.batch, window.height.input, window.width.input, channels}) return image;
   return script.call("reshape", {image, integer_list(Shape{1, 1, window.input_pixels(), channels})});
 }
 
+std::optional<Slicing> given_slicing(const Given& config) {
+  if (!config) return std::nullopt;
+  if (config.symbol() == "Conv2dL1FullSliceConfig") return Slicing();
+  const std::string_view type = config["slice_type"].symbol();
+  if (type.ends_with("L1Full")) return Slicing();
+  return Slicing{type.ends_with("Height") ? SliceAxis::Height : SliceAxis::Width,
+                 config["num_slices"].optional_integer().value_or(0)};
+}
+
+Argument slicing_argument(const std::optional<Slicing>& slicing) {
+  if (!slicing) return {};
+  if (slicing->axis == SliceAxis::None)
+    return Symbol{"ttnn.Conv2dL1FullSliceConfig", "Slices{.slice_type = Slices::SliceType::L1_FULL}"};
+  const Symbol type = slicing->axis == SliceAxis::Height
+                          ? Symbol{"ttnn.Conv2dDRAMSliceHeight", "Slices::SliceType::DRAM_HEIGHT"}
+                          : Symbol{"ttnn.Conv2dDRAMSliceWidth", "Slices::SliceType::DRAM_WIDTH"};
+  return Record{{"ttnn.Conv2dSliceConfig", "Slices"}, {{"slice_type", type}, {"num_slices", slicing->count}}};
+}
+
 TensorRef run_window_call(const Params<CallType>& params, const std::vector<TensorRef>& operands, TensorSpec output,
-                          ComputeConfig compute, std::optional<MemoryLayout> scheme, bool stays_in_l1, Script& script) {
-  const MemoryConfig wanted = output.memory;
-  if (const MemoryLayout own = operands[0]->spec.memory.layout; own != MemoryLayout::Interleaved) scheme = own;
-  if (wanted.shard || !(stays_in_l1 || scheme)) return script.run(params, operands, output, compute);
-  output.memory = MemoryConfig();
-  const std::vector<MemoryConfig> memories =
-      result_memories(call_on(params, operands, {output}, compute), scheme.has_value(), script.board());
-  const auto sharded = std::ranges::find_if(memories, [&](const MemoryConfig& memory) {
-    return memory.layout != MemoryLayout::Interleaved && memory.layout == scheme.value_or(memory.layout);
+                          ComputeConfig compute, TensorSpec (*launch)(Expansion&),
+                          const std::optional<MemoryConfig>& memory, Script& script) {
+  const Call call = call_on(params, operands, {output}, compute);
+  if (const std::optional<std::string> rule = broken_operand_rule(call)) throw Error("{}", *rule);
+  Expansion trial(call, script.board());
+  const TensorSpec result = launch(trial);
+  const bool was_sliced = result.in_dram() && std::ranges::any_of(trial.take().ops, [](const DeviceOp& op) {
+    return window_of(op) != nullptr && !op.is<Halo>();
   });
-  output.memory = sharded != memories.end() ? *sharded : wanted;
-  const TensorRef result = script.run(params, operands, output, compute);
-  return stays_in_l1 ? result : script.call("to_memory_config", {result, wanted});
+  const bool is_complete = memory && (memory->shard || memory->layout == MemoryLayout::Interleaved);
+  output.layout = result.layout;
+  output.memory = is_complete && !was_sliced ? *memory : result.memory;
+  return script.run(params, operands, output, compute);
 }
 
 List padding_list(int64_t top, int64_t bottom, int64_t left, int64_t right) {

@@ -1,7 +1,9 @@
 // What the signatures of convolution and pooling share: a window's arguments, and where a result lies.
 #pragma once
 
+#include "kernels/conv/slicing.h"
 #include "kernels/conv/window.h"
+#include "kernels/core/expansion.h"
 #include "kernels/core/script.h"
 
 namespace tensim::kernels {
@@ -13,12 +15,18 @@ void expect_window_fits(const Window& window);
 
 void expect_room_for_tables(const Script& script, bool in_dram);
 
-// As [1, 1, N*H*W, C]. `window` is as it was given.
-TensorRef flat_image(const TensorRef& image, const Window& window, int64_t channels, Script& script);
+// As [N, H, W, C] if it is given so, and else as [1, 1, N*H*W, C]. `window` is as it was given.
+TensorRef given_image(const TensorRef& image, const Window& window, int64_t channels, Script& script);
 
-// Runs the call. Without shards of its own, the output takes those of the scheme, or those that TTNN would choose.
+// Both are unset for None.
+std::optional<Slicing> given_slicing(const Given& config);
+Argument slicing_argument(const std::optional<Slicing>& slicing);
+
+// Runs the call, with its output where `launch` leaves it. TTNN heeds the memory config unless the image went through
+// L1 in slices, even a single one.
 TensorRef run_window_call(const Params<CallType>& params, const std::vector<TensorRef>& operands, TensorSpec output,
-                          ComputeConfig compute, std::optional<MemoryLayout> scheme, bool stays_in_l1, Script& script);
+                          ComputeConfig compute, TensorSpec (*launch)(Expansion&),
+                          const std::optional<MemoryConfig>& memory, Script& script);
 
 // One number for each axis where both of its sides are alike.
 List padding_list(int64_t top, int64_t bottom, int64_t left, int64_t right);

@@ -1,27 +1,50 @@
-// What TTNN's conv2d and pool2d calls launch: shard the image, build the halo, run the op, and write the result back.
-// An image too large for L1 goes through in slices.
+// What the calls of convolution and pooling share: their shape, their shardings, and the halo before their op.
 #pragma once
 
-#include <functional>
-
-#include "kernels/conv/window.h"
+#include "kernels/conv/halo/op.h"
 #include "kernels/core/choices.h"
 #include "kernels/core/expansion.h"
 
 namespace tensim::kernels {
 
-// Gives the device op for a slice's window, and its sharded input and output.
-using WindowLaunch = std::function<Params<DeviceOpType>(const Window&, const TensorSpec&, const TensorSpec&)>;
-
-// If the image does not fit L1 however it is cut, this returns false where the caller `has_other_way`, and else throws
-// an Error that gives the occupants of L1.
-bool expand_window_call(Expansion& expansion, const Window& window, WindowLaunch launch, bool has_other_way = false);
-
-// The call in each sharding, with its image in DRAM and in shards. `variants` gives the calls to try for a sharding.
-std::vector<Call> window_choices(const Call& call, const Window& window, const sim::Board& board,
-                                 const ChoiceContext& context, const std::function<std::vector<Call>(Call)>& variants);
-
 // Of a flattened image. `channels_from` is the prepared weights, or for a pool the image again.
 Shape flat_window_shape(const Window& window, ShapeRef image, ShapeRef channels_from);
+
+// The cores of a sharding. Pixels are split `down` them, and channels `across`.
+struct WindowCores {
+  MemoryLayout layout = MemoryLayout::HeightSharded;
+  std::vector<CoreRange> grid;
+  bool column_major = false;
+
+  static WindowCores of(const MemoryConfig& memory);
+  // Height shards use only `down`, and width shards only `across`.
+  static WindowCores make(MemoryLayout layout, int64_t down, int64_t across, const sim::Board& board,
+                          bool column_major = false);
+
+  [[nodiscard]] int down() const;
+  [[nodiscard]] int across() const;
+  [[nodiscard]] int count() const { return down() * across(); }
+  // The tensor in equal shards, whose sides are multiples of these units. The last cores may get none.
+  [[nodiscard]] TensorSpec shard(const TensorSpec& tensor, int64_t row_unit, int64_t column_unit) const;
+  bool operator==(const WindowCores&) const = default;
+};
+
+// As [1, 1, pixels, C].
+TensorSpec with_pixels(const TensorSpec& image, int64_t pixels);
+// These launch what the change of shape takes, which for rows is nothing.
+TensorSpec flatten_image(Expansion& expansion, const TensorSpec& image);
+TensorSpec unflatten_image(Expansion& expansion, const TensorSpec& image, const Window& window,
+                           ShapeRef spacing = std::array<int64_t, 2>{1, 1});
+
+// Its output is in rows, on all the cores of the image's grid.
+DeviceOp halo_op(const Halo& halo, const TensorSpec& shards);
+
+// A core's part of a sharded tensor.
+Bytes shard_size(const TensorSpec& tensor);
+// What a halo needs of L1 for both its tensors, and for untilizing.
+Bytes halo_need(const DeviceOp& halo);
+
+// The call with its output in these shards, and its image in DRAM or in those shards.
+void add_placements(std::vector<Call>& choices, Call call, const MemoryConfig& image, const MemoryConfig& output);
 
 }  // namespace tensim::kernels

@@ -16,8 +16,9 @@ Range padded_pixels_for(const Window& window, Range outputs);
 int64_t largest_halo(const Window& window, int64_t outputs_per_core);
 
 // Calls `visit(source, count)` for each run of those pixels. `source` is the first input pixel, or -1 for padding.
+// With a `spacing` of more than 1 down or across, only every so many pixels are stored, and the rest are padding.
 template <typename Visitor>
-void for_each_run(const Window& window, Range padded, Visitor visit) {
+void for_each_run(const Window& window, ShapeRef spacing, Range padded, Visitor visit) {
   const WindowAxis& down = window.height;
   const WindowAxis& across = window.width;
   int64_t source = -1;
@@ -33,14 +34,19 @@ void for_each_run(const Window& window, Range padded, Visitor visit) {
   for (int64_t row = padded.first / width; row * width < padded.end(); ++row) {
     const Range line = padded.overlap({row * width, width});
     const int64_t y = row % down.padded_input() - down.pad_before;
-    const Range image_row{row * width + across.pad_before, y >= 0 && y < down.input ? across.input : 0};
+    const Range image_row{row * width + across.pad_before, y >= 0 && y < down.input && y % spacing[0] == 0 ? across.input : 0};
     const Range real = line.overlap(image_row);
     if (real.count == 0) {
       add(-1, line.count);
       continue;
     }
     add(-1, real.first - line.first);
-    add((row / down.padded_input() * down.input + y) * across.input + real.first - image_row.first, real.count);
+    const int64_t stored_row = row / down.padded_input() * ceil_div(down.input, spacing[0]) + y / spacing[0];
+    const int64_t base = stored_row * ceil_div(across.input, spacing[1]);
+    const Range columns{real.first - image_row.first, real.count};
+    if (spacing[1] == 1) add(base + columns.first, columns.count);
+    for (int64_t x = columns.first; spacing[1] > 1 && x < columns.end(); ++x)
+      add(x % spacing[1] == 0 ? base + x / spacing[1] : -1, 1);
     add(-1, line.end() - real.end());
   }
   if (count > 0) visit(source, count);

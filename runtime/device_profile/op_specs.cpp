@@ -155,15 +155,7 @@ void complete_halo(RowSpec& halo_row, const DeviceOp& consumer) {
     return;
   halo.window = *window;
   halo.output_rows_per_core = shard->height;
-
-  TensorSpec& image = halo_op.inputs.front();
-  if (image.memory.shard && image.rows() < window->input_pixels() &&
-      window->input_pixels() <= halo_op.outputs.front().rows()) {
-    image.shape = {1, 1, window->input_pixels(), image.padded_width()};
-    image.padded_to.clear();
-    image.memory.shard->height = shard_like(image, *image.memory.shard).height;
-    halo_row.remark = "the zeros that a transposed convolution puts between pixels are timed as pixels";
-  }
+  halo.find_spacing(halo_op.inputs.front());
 }
 
 struct ChipState {

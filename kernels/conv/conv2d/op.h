@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "kernels/conv/slicing.h"
 #include "kernels/conv/window.h"
 #include "kernels/core/activation.h"
 #include "kernels/core/op.h"
@@ -19,19 +20,48 @@ struct ConvBlocks {
   bool weights_double_buffer = false;
   bool full_inner_dim = false;
   std::optional<bool> split_reader;  // Unset: as TTNN chooses.
+  bool activation_reuse = false;
   bool operator==(const ConvBlocks&) const = default;
 };
 BOOST_DESCRIBE_STRUCT(ConvBlocks, (),
                       (act_block_h, act_block_w, out_subblock_h, out_subblock_w, act_double_buffer,
-                       weights_double_buffer, full_inner_dim, split_reader))
+                       weights_double_buffer, full_inner_dim, split_reader, activation_reuse))
 
-// What a caller of conv2d may set in its config. The sharding is that of the call's output.
+// What the optimizer sets in the config. The sharding is that of the call's output.
 struct ConvTuning {
   int64_t act_block_h = 1;  // In tiles.
   int64_t buffers = 1;      // For activations and for weights: 1 or 2.
   bool operator==(const ConvTuning&) const = default;
 };
 BOOST_DESCRIBE_STRUCT(ConvTuning, (), (act_block_h, buffers))
+
+// TTNN's Conv2dConfig and slice config, with their defaults.
+struct ConvOptions {
+  int64_t act_block_h = 0;  // In tiles. 0: a core's whole share.
+  int64_t act_block_w_div = 1;
+  bool act_double_buffer = false;
+  bool weights_double_buffer = false;
+  bool full_inner_dim = false;
+  bool activation_reuse = false;
+  std::optional<bool> split_reader;
+  std::optional<MemoryLayout> scheme;
+  bool column_major = false;
+  bool reshards = false;  // Also an image whose shards would do.
+  std::vector<CoreRange> cores;
+  bool input_on_cores = false;
+  bool output_on_cores = false;
+  bool frees_input = false;
+  bool moves_halo = true;
+  bool tables_in_dram = false;
+  std::optional<bool> folds;
+  std::optional<Slicing> slicing;
+  Layout output_layout = Layout::Tile;
+  bool operator==(const ConvOptions&) const = default;
+};
+BOOST_DESCRIBE_STRUCT(ConvOptions, (),
+                      (act_block_h, act_block_w_div, act_double_buffer, weights_double_buffer, full_inner_dim,
+                       activation_reuse, split_reader, scheme, column_major, reshards, cores, input_on_cores,
+                       output_on_cores, frees_input, moves_halo, tables_in_dram, folds, slicing, output_layout))
 
 // The image is a Halo's output.
 struct DeviceConv2d {
@@ -42,9 +72,11 @@ struct DeviceConv2d {
   int64_t groups = 1;
   std::optional<Activation> activation;
   ConvBlocks blocks;
+  bool depthwise_1d = false;
+  bool tables_in_dram = false;
   bool operator==(const DeviceConv2d&) const = default;
 };
-BOOST_DESCRIBE_STRUCT(DeviceConv2d, (), (window, groups, activation, blocks))
+BOOST_DESCRIBE_STRUCT(DeviceConv2d, (), (window, groups, activation, blocks, depthwise_1d, tables_in_dram))
 
 // The weights are as from conv_weight_shape, and the bias is [1, 1, 1, C out].
 // A transposed convolution is the stride-1 convolution of its zero-stuffed input, which `window` then describes.
@@ -64,9 +96,12 @@ struct Conv2d {
   std::optional<Activation> activation;
   std::optional<ConvTuning> tuning;
   Shape spacing = {1, 1};  // A transposed convolution's stride.
+  std::optional<ConvOptions> options;  // A script's, in place of the tuning.
+
+  [[nodiscard]] bool is_transposed() const { return spacing != Shape{1, 1}; }
   bool operator==(const Conv2d&) const = default;
 };
-BOOST_DESCRIBE_STRUCT(Conv2d, (), (window, groups, activation, tuning, spacing))
+BOOST_DESCRIBE_STRUCT(Conv2d, (), (window, groups, activation, tuning, spacing, options))
 
 struct Invocation;
 struct PrepareConvWeights;

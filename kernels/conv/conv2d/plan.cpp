@@ -1,16 +1,12 @@
 // What a convolution launches, and the blocks that the optimizer tries.
 
-#include "kernels/conv/conv2d/op.h"
-#include "kernels/conv/window_call.h"
+#include "kernels/conv/conv2d/host.h"
+#include "kernels/conv/conv2d/sharding.h"
 #include "kernels/core/costs.h"
 #include "kernels/core/description.h"
 #include "kernels/core/expansion.h"
-#include "kernels/core/program.h"
 #include "kernels/core/rules.h"
 #include "kernels/core/shardings.h"
-#include "kernels/eltwise/unary/op.h"
-#include "kernels/matmul/matmul/op.h"
-#include "kernels/matmul/subblock.h"
 
 namespace tensim::kernels {
 
@@ -23,42 +19,38 @@ Refusal refusal(const Conv2d& params, const Call& /*call*/) {
 }
 
 void expand(const Conv2d& params, Expansion& expansion) {
-  if (params.window.is_pointwise()) {
-    const TensorSpec product = expansion.invoke(Matmul(), expansion.call().inputs, expansion.output());
-    if (params.activation) expansion.launch(Unary{{*params.activation}}, {product}, product);
-    return;
+  if (const std::optional<ConvTuning>& tuning = params.tuning) {
+    const std::optional<ShardSpec>& shard = expansion.output().memory.shard;
+    const int64_t rows = shard ? shard->height / kTileSide : 0;
+    if (tuning->act_block_h < 1 || rows % tuning->act_block_h != 0)
+      throw Error("act_block_h={} does not divide a core's {} rows of tiles", tuning->act_block_h, rows);
+    if (tuning->buffers > 2) throw Error("buffers must be 1 or 2");
   }
-  const int64_t dst_tiles =
-      ComputeEngine::dst_capacity(expansion.board(), Program::compute_mode(expansion.call().compute));
-  // When TTNN chooses the sharding, it also takes the smallest block: one row of tiles.
-  const ConvTuning tuning = params.tuning.value_or(ConvTuning());
-  expand_window_call(
-      expansion, params.window, [&](const Window& window, const TensorSpec& halo, const TensorSpec& output) {
-        const int64_t rows = output.memory.shard->height / kTileSide;
-        if (tuning.act_block_h < 1 || rows % tuning.act_block_h != 0)
-          throw Error("act_block_h={} does not divide a core's {} rows of tiles", tuning.act_block_h, rows);
-        if (tuning.buffers > 2) throw Error("buffers must be 1 or 2");
-        const Subblock subblock = choose_subblock(tuning.act_block_h, output.memory.shard->width / kTileSide, dst_tiles,
-                                                  /*sharded_output=*/true);
-        const int64_t depth = ceil_div(window.width.kernel * halo.memory.shard->width, kTileSide);
-        return DeviceConv2d{
-            window,
-            params.groups,
-            params.activation,
-            {tuning.act_block_h, depth, subblock.height, subblock.width, tuning.buffers > 1, tuning.buffers > 1}};
-      });
+  expansion.deliver(launch_convolution(expansion));
 }
 
 std::vector<Call> choices(const Conv2d& params, const Call& call, const sim::Board& board,
                           const ChoiceContext& context) {
-  if (params.window.is_pointwise()) return {};
-  return window_choices(call, params.window, board, context, [](const Call& placed) {
-    const int64_t rows = placed.outputs[0].memory.shard->height / kTileSide;
-    std::vector<Call> tuned(2, placed);
-    tuned[0].as<Conv2d>()->tuning = {largest_divisor(rows, 8), 2};
-    tuned[1].as<Conv2d>()->tuning = {largest_divisor(rows, 3), 1};
-    return tuned;
-  });
+  const Window& window = params.window;
+  if (window.is_pointwise()) return {};
+  const ConvSharding sharding{call, board, {}, call.inputs[0], context.grid};
+  const int64_t channels = call.inputs[0].dim(-1);
+  const bool splits_channels = channels >= kTileSide && std::max(channels, call.outputs[0].dim(-1)) > kTileSide &&
+                               !sharding.is_depthwise_1d(window);
+  std::vector<Call> all;
+  for (const MemoryLayout layout : {MemoryLayout::HeightSharded, MemoryLayout::BlockSharded}) {
+    if (layout == MemoryLayout::BlockSharded && !splits_channels) continue;
+    const WindowCores cores = sharding.input_cores(window, layout);
+    const TensorSpec output = sharding.output_shards(window, cores);
+    if (!context.thorough && !may_fit_l1(output, board)) continue;
+    const int64_t rows = output.memory.shard->height / kTileSide;
+    for (const ConvTuning tuning : {ConvTuning{largest_divisor(rows, 8), 2}, ConvTuning{largest_divisor(rows, 3), 1}}) {
+      Call tuned = call;
+      tuned.as<Conv2d>()->tuning = tuning;
+      add_placements(all, tuned, sharding.input_shards(window, cores).memory, output.memory);
+    }
+  }
+  return all;
 }
 
 std::optional<std::string> placement_refusal(const Conv2d& /*params*/, const Call& /*call*/) { return std::nullopt; }
@@ -75,10 +67,26 @@ void apply_settings(Conv2d& params, Call& /*call*/, std::span<const Setting> set
 
 Description describe(const DeviceConv2d& params, const DeviceOp& op) {
   const Window& window = params.window;
-  const CheckedOn checked = op.input(DeviceConv2d::Image).memory.layout == MemoryLayout::WidthSharded
-                                ? CheckedOn::Neither
-                                : CheckedOn::Blackhole;
-  return {"Conv2d", fmt::format("{}x{}/{}", window.height.kernel, window.width.kernel, window.height.stride), checked};
+  const std::string detail = fmt::format("{}x{}/{}", window.height.kernel, window.width.kernel, window.height.stride);
+  constexpr std::string_view kSender = "reader_writer_tiled_out_1d_mcast_sender_conv_weights_tiled_col_to_rm_blocks";
+  constexpr std::string_view kReceiver = "reader_writer_tiled_out_1d_mcast_receiver_conv_weights_tiled_col_to_rm_blocks";
+  if (params.depthwise_1d) {
+    return {"Conv2d", detail + " depthwise", CheckedOn::Neither,
+            {"compute_depthwise_conv1d", "reader_depthwise_conv1d", kSender, kReceiver}};
+  }
+  Description description{"Conv2d", detail, CheckedOn::Both};
+  const MemoryLayout layout = op.input(DeviceConv2d::Image).memory.layout;
+  if (layout == MemoryLayout::WidthSharded) {
+    description.kernels = {"activation_reader_width_sharded", "weights_reader_width_sharded"};
+  } else if (layout == MemoryLayout::BlockSharded) {
+    description.kernels = {"reader_conv_activations_2d_mcast_padded_with_halo_3x3_weights_v2",
+                           "writer_tiled_out_2d_mcast_sender_conv_weights_tiled_col_to_rm_blocks",
+                           "writer_tiled_out_2d_mcast_receiver_conv_weights_tiled_col_to_rm_blocks"};
+  } else {
+    description.kernels = {"reader_conv_activations_padded_with_halo_3x3_weights_v2", kSender, kReceiver};
+  }
+  description.kernels.insert(description.kernels.end(), {"conv_bmm_tilize", "conv_bmm_tilize_col_major_out_blocks"});
+  return description;
 }
 
 std::string approximation(const DeviceConv2d& params, const DeviceOp& /*op*/, const sim::Board& board) {

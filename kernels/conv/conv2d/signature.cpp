@@ -4,16 +4,13 @@
 
 #include <algorithm>
 
-#include "kernels/conv/conv2d/op.h"
-#include "kernels/conv/padded_slice/op.h"
+#include "kernels/conv/conv2d/host.h"
 #include "kernels/conv/window_arguments.h"
 #include "kernels/conv/window_call.h"
 #include "kernels/core/script.h"
 
 namespace tensim::kernels {
 namespace {
-
-constexpr std::string_view kWholeImage = "ttnn.Conv2dL1FullSliceConfig";
 
 const char* slicing_keyword(bool transposed) { return transposed ? "dram_slice_config" : "slice_config"; }
 
@@ -50,18 +47,44 @@ TensorRef prepared_bias(const Arguments& given, Script& script) {
   return script.to_device(script.converted_on_host(bias, weights_format(given, bias), Layout::Tile));
 }
 
-bool asks_for_whole_image(const Given& slicing) {
-  const auto* symbol = slicing.value().as<Symbol>();
-  return symbol != nullptr && symbol->python.ends_with(kWholeImage.substr(kWholeImage.find('.') + 1));
+ConvOptions given_options(const Arguments& given, bool transposed) {
+  const Given config = given["conv_config"];
+  const auto optional_flag = [&](std::string_view name) {
+    return config[name] ? std::optional(config[name].flag()) : std::nullopt;
+  };
+  const int64_t block_rows = config["act_block_h_override"].optional_integer().value_or(0);
+  require(block_rows >= 0 && block_rows % kTileSide == 0, "act_block_h_override must be a multiple of 32");
+  const Cores* const cores = config["core_grid"].value().as<Cores>();
+  ConvOptions options{.act_block_h = block_rows / kTileSide,
+                      .act_block_w_div = config["act_block_w_div"] ? config["act_block_w_div"].positive() : 1,
+                      .act_double_buffer = config["enable_act_double_buffer"].flag(),
+                      .weights_double_buffer = config["enable_weights_double_buffer"].flag(),
+                      .full_inner_dim = config["full_inner_dim"].flag() && !transposed,
+                      .activation_reuse = config["enable_activation_reuse"].flag() && !transposed,
+                      .split_reader = optional_flag("force_split_reader"),
+                      .scheme = config["shard_layout"].sharding(),
+                      .column_major = config["transpose_shards"].flag(),
+                      .reshards = config["reshard_if_not_optimal"].flag(),
+                      .cores = cores != nullptr ? *cores : Cores(),
+                      .input_on_cores = config["override_sharding_config"].flag(),
+                      .output_on_cores = config["override_output_sharding_config"].flag(),
+                      .frees_input = config["deallocate_activation"].flag(),
+                      .moves_halo = optional_flag("reallocate_halo_output").value_or(true),
+                      .tables_in_dram = config["config_tensors_in_dram"].flag(),
+                      .folds = optional_flag("enable_kernel_stride_folding"),
+                      .slicing = given_slicing(given[given["slice_config"] ? "slice_config" : "dram_slice_config"]),
+                      .output_layout = config["output_layout"].layout().value_or(Layout::Tile)};
+  require(!options.cores.empty() || !(options.input_on_cores || options.output_on_cores),
+          "overriding the sharding needs a core_grid");
+  require(options.scheme != MemoryLayout::Interleaved, "shard_layout must be a sharding");
+  return options;
 }
 
 Conv2d given_convolution(const Arguments& given, const Window& window, bool transposed) {
-  const Given config = given["conv_config"];
-  const int64_t block_rows = config["act_block_h_override"].optional_integer().value_or(0);
-  require(block_rows % kTileSide == 0, "act_block_h_override must be a multiple of 32");
-  Conv2d params{
-      window, given["groups"].positive(), config["activation"].activation(),
-      ConvTuning{block_rows == 0 ? 1 : block_rows / kTileSide, config["enable_act_double_buffer"].flag() ? 2 : 1}};
+  Conv2d params{.window = window,
+                .groups = given["groups"].positive(),
+                .activation = given["conv_config"]["activation"].activation(),
+                .options = given_options(given, transposed)};
   if (transposed) {
     const Shape extra = given["output_padding"].integers(2);
     params.window = {window.batch, zero_stuffed(window.height, extra[0]), zero_stuffed(window.width, extra[1])};
@@ -86,20 +109,16 @@ Argument bind_convolution(bool transposed, const Arguments& given, Script& scrip
     expect_room_for_tables(script, config["config_tensors_in_dram"].flag());
   const int64_t inputs = given["in_channels"].positive();
   const int64_t outputs = given["out_channels"].positive();
-  const TensorRef image = flat_image(script.to_device(input), as_given, inputs, script);
+  const TensorRef image = given_image(script.to_device(input), as_given, inputs, script);
   expect_window_fits(window);
   require(weights->spec.dim(-1) == outputs, "the weights were prepared for other output channels");
 
-  const std::optional<MemoryConfig> memory = given.memory();
   const TensorSpec output{flat_window_shape(window, image->spec.shape, weights->spec.shape),
-                          given["dtype"].dtype().value_or(image->spec.dtype),
-                          config["output_layout"].layout().value_or(Layout::Tile), memory.value_or(MemoryConfig())};
+                          given["dtype"].dtype().value_or(image->spec.dtype)};
   const ComputeConfig usual{.fp32_dest_acc = image->spec.dtype == DataType::Float32};
-  const bool in_l1 = asks_for_whole_image(given["slice_config"]) || asks_for_whole_image(given["dram_slice_config"]) ||
-                     image->spec.memory != MemoryConfig();
-  const TensorRef result = run_window_call(
-      params, {image, weights, bias}, output, given["compute_config"].compute().value_or(usual),
-      config["shard_layout"].sharding(), in_l1 && (!memory || memory->layout != MemoryLayout::Interleaved), script);
+  const TensorRef result = run_window_call(params, {image, weights, bias}, output,
+                                           given["compute_config"].compute().value_or(usual), launch_convolution,
+                                           given.memory(), script);
   if (config["deallocate_activation"].flag() && input->spec.memory != MemoryConfig()) script.deallocate(input);
 
   const auto tuple = [](std::vector<Argument> items) {
@@ -196,7 +215,7 @@ Signature preparation_signature(ConvFunction function, bool transposed) {
 class ConvArguments {
  public:
   explicit ConvArguments(const Site& site)
-      : site_(site), params_(*site.call.as<Conv2d>()), transposed_(site.function == "conv_transpose2d") {}
+      : site_(site), params_(*site.call.as<Conv2d>()), options_(options_of(site.call, site.board)), transposed_(site.function == "conv_transpose2d") {}
 
   // `own` are those that only this function has.
   [[nodiscard]] Invocation invoke(ConvFunction function, DataType weights, std::vector<NamedArgument> own) const {
@@ -204,7 +223,7 @@ class ConvArguments {
     own.insert(own.end(), {{"groups", params_.groups},
                            {"device", Symbol{"device", "device"}},
                            {"conv_config", config(weights)},
-                           {slicing_keyword(transposed_), slicing()}});
+                           {slicing_keyword(transposed_), slicing_argument(options_.slicing)}});
     if (function == ConvFunction::Convolve) return site_.with(std::move(own));
     const TensorSpec& image = site_.call.input(Conv2d::Image);
     own.insert(own.end(), {{"input_memory_config", image.memory},
@@ -242,35 +261,26 @@ class ConvArguments {
   }
 
   [[nodiscard]] Record config(DataType weights) const {
-    const std::optional<ShardSpec>& shard = site_.output().memory.shard;
-    const ConvTuning tuning = params_.tuning.value_or(ConvTuning());
     return {{"ttnn.Conv2dConfig", "ttnn::prim::Conv2dConfig"},
             {{"weights_dtype", weights},
              {"activation", params_.activation},
-             {"config_tensors_in_dram", true},
-             {"act_block_h_override", tuning.act_block_h * kTileSide},
-             {"override_sharding_config", only_if(shard.has_value(), true)},
-             {"shard_layout", only_if(shard.has_value(), site_.output().memory.layout)},
-             {"core_grid", shard ? Argument(shard->grid) : Argument()},
-             {"output_layout", site_.output().layout},
-             {"enable_act_double_buffer", tuning.buffers > 1},
-             {"enable_weights_double_buffer", tuning.buffers > 1},
-             {"enable_kernel_stride_folding", false}},
+             {"config_tensors_in_dram", options_.tables_in_dram},
+             {"act_block_h_override", options_.act_block_h * kTileSide},
+             {"override_sharding_config", only_if(options_.input_on_cores, true)},
+             {"shard_layout", options_.scheme},
+             {"core_grid", only_if(!options_.cores.empty(), options_.cores)},
+             {"transpose_shards", only_if(options_.column_major, true)},
+             {"output_layout", options_.output_layout},
+             {"enable_act_double_buffer", options_.act_double_buffer},
+             {"enable_weights_double_buffer", options_.weights_double_buffer},
+             {"enable_kernel_stride_folding", options_.folds},
+             {"override_output_sharding_config", only_if(options_.output_on_cores, true)}},
             "CONV"};
-  }
-
-  // Left to itself, TTNN reshapes an image in DRAM and cuts it into as few slices as fit L1. It is left to, unless the
-  // whole image is sure to fit.
-  [[nodiscard]] Argument slicing() const {
-    const auto fits = [&](const DeviceOp& op) {
-      return !op.is<PaddedSlice>() && l1_needed(op, site_.board) * 4 <= site_.board.l1_free() * 3;
-    };
-    return only_if(site_.output().sharded() || std::ranges::all_of(device_ops(site_.call, site_.board), fits),
-                   Symbol{std::string(kWholeImage), "Slices{.slice_type = Slices::SliceType::L1_FULL}"});
   }
 
   const Site& site_;
   const Conv2d& params_;
+  ConvOptions options_;
   bool transposed_;
 };
 

@@ -2,12 +2,11 @@
 
 #include "kernels/conv/halo/op.h"
 #include "kernels/conv/window_geometry.h"
+#include "kernels/conv/window_tables.h"
 #include "kernels/core/passes.h"
 
 namespace tensim::kernels {
 namespace {
-
-constexpr Bytes kZeroRegion{512};  // What one local read can copy from.
 
 struct Push {
   Range pixels;  // Within the sender's shard.
@@ -23,10 +22,10 @@ struct Tables {
 
 struct HaloCore {
   Program& program;
+  const Halo& params;
   const Tables& tables;
   int64_t down = 0;
   int64_t across = 0;
-  bool tables_in_dram = false;
   std::array<CircularBuffer*, 2> untilized{};  // Blocks of 32 pixels alternate between the RISCs.
 
   [[nodiscard]] const ShardSpec& shard() const { return *program.input().spec().memory.shard; }
@@ -46,23 +45,22 @@ struct HaloCore {
     note_output(push.to_row, {push.to_pixel, push.pixels.count});
   }
 
+  // Zeros are copied from a region that the firmware keeps. Another value is copied from one pixel, filled first.
   void fill_padding(DataMover& core, size_t half) const {
-    const int64_t per_read = std::max<int64_t>(kZeroRegion / pixel(), 1);
+    const Bytes source = params.pads_with_zeros ? kZeroRegion : pixel();
+    const int64_t per_read = std::max<int64_t>(source / pixel(), 1);
+    if (!params.pads_with_zeros) core.spend(program.step("element_store") * shard().width);
     for (size_t run = half; run < tables.padding.size(); run += 2) {
       const int64_t count = tables.padding[run].count;
       core.spend(program.step("halo_run"));
-      core.noc_async_copy_local((count / per_read + count % per_read) * ceil_div(pixel().count, kZeroRegion.count),
-                                std::min(pixel() * std::min(per_read, count), kZeroRegion), program.step("local_read"));
+      core.noc_async_copy_local((count / per_read + count % per_read) * ceil_div(pixel().count, source.count),
+                                std::min(pixel() * std::min(per_read, count), source), program.step("local_read"));
       note_output(down, tables.padding[run]);
     }
   }
 
   Kernel gather(DataMover& core, size_t half) const {
-    if (tables_in_dram) {
-      const auto bank = static_cast<int>(down % std::ssize(program.board().dram.banks));
-      for (int table = 0; table < 2; ++table) core.noc_async_read(sim::NocAddress::in_dram(bank), Bytes(256));
-      co_await core.noc_async_read_barrier();
-    }
+    if (params.tables_in_dram) co_await read_tables(core, program.board(), down, 2);
     fill_padding(core, half);
     const Cycles step = program.step("halo_run");
     if (CircularBuffer* const blocks = untilized.at(half)) {
@@ -90,13 +88,15 @@ struct HaloCore {
   }
 };
 
-std::vector<Tables> make_tables(const Window& window, int64_t input_rows_per_core, int64_t output_rows_per_core) {
+std::vector<Tables> make_tables(const Halo& halo, int64_t input_rows_per_core, int64_t output_rows_per_core) {
+  const Window& window = halo.window;
+  const int64_t stored = window.batch * ceil_div(window.height.input, halo.spacing[0]) * ceil_div(window.width.input, halo.spacing[1]);
   const int64_t receivers = ceil_div(window.output_pixels(), output_rows_per_core);
-  std::vector<Tables> tables(std::max(receivers, ceil_div(window.input_pixels(), input_rows_per_core)));
+  std::vector<Tables> tables(std::max(receivers, ceil_div(stored, input_rows_per_core)));
   for (int64_t row = 0; row < receivers; ++row) {
     const Range outputs = Range{row * output_rows_per_core, output_rows_per_core}.clipped(window.output_pixels());
     int64_t filled = 0;
-    for_each_run(window, padded_pixels_for(window, outputs), [&](int64_t source, int64_t count) {
+    for_each_run(window, halo.spacing, padded_pixels_for(window, outputs), [&](int64_t source, int64_t count) {
       if (source < 0) tables[row].padding.push_back({filled, count});
       for (int64_t at = source; source >= 0 && at < source + count; at = round_up(at + 1, input_rows_per_core)) {
         const Range pixels = Range{at % input_rows_per_core, source + count - at}.clipped(input_rows_per_core);
@@ -112,6 +112,7 @@ std::vector<Tables> make_tables(const Window& window, int64_t input_rows_per_cor
 
 void build(const Halo& params, Program& program) {
   check_window(params.window);
+  if (params.spacing.size() != 2 || std::ranges::min(params.spacing) < 1) throw Error("a halo needs two positive spacings");
   program.set_compute(compute_for_formats(program.op()));
   TensorPages& input = program.input();
   const ShardGrid& shards = input.shards();
@@ -121,12 +122,13 @@ void build(const Halo& params, Program& program) {
   const int64_t output_rows = params.output_rows_per_core > 0
                                   ? params.output_rows_per_core
                                   : round_up(ceil_div(params.window.output_pixels(), grid_rows), kTileSide);
-  const auto& tables = program.keep(make_tables(params.window, spec.height, output_rows));
+  const auto& tables = program.keep(make_tables(params, spec.height, output_rows));
 
   for (int64_t i = 0; i < std::ssize(tables) * shards.across(); ++i) {
     const int64_t down = i / shards.across();
     const LogicalCore core = shard_core(input.spec().memory, down, i % shards.across());
-    auto& plan = program.keep(HaloCore{program, tables[down], down, i % shards.across(), params.tables_in_dram});
+    auto& plan = program.keep(HaloCore{program, params, tables[down], down, i % shards.across()});
+    program.buffer(core, "padding", 2, plan.pixel());
     if (input.spec().tiled()) {
       for (CircularBuffer*& blocks : plan.untilized) {
         blocks = &program.buffer(core, "untilized", 2 * shards.width(), program.output().spec().dtype);
@@ -140,6 +142,7 @@ void build(const Halo& params, Program& program) {
     program.mover(core, sim::Risc::Brisc, NocId::Noc0, &HaloCore::gather, plan, size_t{0});
     program.mover(core, sim::Risc::Ncrisc, NocId::Noc1, &HaloCore::gather, plan, size_t{1});
   }
+  for (const LogicalCore core : spec.cores()) program.launch_on(core);
 }
 
 }  // namespace tensim::kernels

@@ -26,6 +26,7 @@ void build(const PaddedSlice& params, Program& program) {
                     LayoutPass{tiles, rows, std::ssize(box.tile_rows(plan.pixels)), width, program.dst_tiles()});
     program.writer(shard.core, &SliceCore::pick_pixels, plan, rows);
   }
+  for (const LogicalCore core : output.spec().memory.shard->cores()) program.launch_on(core);
 }
 
 }  // namespace tensim::kernels

@@ -3,13 +3,15 @@
 #include "kernels/conv/pixel_reduction.h"
 #include "kernels/conv/pool2d/op.h"
 #include "kernels/conv/window_geometry.h"
-#include "kernels/core/program.h"
+#include "kernels/conv/window_tables.h"
 
 namespace tensim::kernels {
 namespace {
 
-Kernel gather_windows(DataMover& core, Program& program, const PixelReduction& plan, const Window& window, int reader,
-                      CircularBuffer* image) {
+Kernel gather_windows(DataMover& core, Program& program, const PixelReduction& plan, const DevicePool2d& params, int64_t shard_row,
+ int reader, CircularBuffer* image) {
+  const Window& window = params.window;
+  if (params.tables_in_dram) co_await read_tables(core, program.board(), shard_row, 1);
   // A row of the window is one read, if its pixels lie together and all their channels are wanted.
   const bool joined =
       window.width.dilation == 1 && plan.groups() == 1 && plan.chunks() == 1 && plan.channels % kTileSide == 0;
@@ -46,18 +48,21 @@ void build(const DevicePool2d& params, Program& program) {
     });
     if (params.with_indices) plan.sfpu = sfpu_cost(program.board(), "max_with_indices");
     if (plan.pixels == 0) continue;
-    for (CircularBuffer*& in : plan.in) in = &program.buffer(shard.core, "window", 2, plan.chunk_size());
+    for (CircularBuffer*& in : plan.in) in = &program.buffer(shard.core, "window", 2, round_up(plan.chunk_size(), tile_size(DataType::BFloat16)));
+    program.other_buffers(shard.core, 3);
     if (output.spec().tiled()) {
       plan.rows = &program.buffer(shard.core, "rows", kTileSide, Bytes(2) * plan.channels);
       plan.tiles = &program.output_shard(shard.core, output, ceil_div(plan.pixels, kTileSide));
     } else {
       plan.rows = &program.output_shard(shard.core, output, plan.pixels);
     }
-    program.reader(shard.core, gather_windows, program, plan, params.window, 0,
+    const int64_t shard_row = shard.rows.first / output.shards().height();
+    program.reader(shard.core, gather_windows, program, plan, params, shard_row, 0,
                    &program.input_shard(shard.core, program.input(), 1));
-    program.writer(shard.core, gather_windows, program, plan, params.window, 1, nullptr);
+    program.writer(shard.core, gather_windows, program, plan, params, shard_row, 1, nullptr);
     program.compute(shard.core, &PixelReduction::run, plan, program);
   }
+  for (const LogicalCore core : output.spec().memory.shard->cores()) program.launch_on(core);
 }
 
 }  // namespace tensim::kernels

@@ -1,6 +1,7 @@
 // The largest or the average of each window.
 #pragma once
 
+#include "kernels/conv/slicing.h"
 #include "kernels/conv/window.h"
 #include "kernels/core/op.h"
 
@@ -15,9 +16,21 @@ struct DevicePool2d {
   bool average = false;
   bool count_include_pad = true;
   bool with_indices = false;  // Also finds where each maximum lies. That second output is left out.
+  bool tables_in_dram = false;
   bool operator==(const DevicePool2d&) const = default;
 };
-BOOST_DESCRIBE_STRUCT(DevicePool2d, (), (window, average, count_include_pad, with_indices))
+BOOST_DESCRIBE_STRUCT(DevicePool2d, (), (window, average, count_include_pad, with_indices, tables_in_dram))
+
+// The arguments that decide what a pool launches, with their defaults.
+struct PoolOptions {
+  std::optional<MemoryLayout> scheme;
+  std::optional<Slicing> slicing;
+  bool frees_input = false;
+  bool moves_halo = true;
+  bool tables_in_dram = false;
+  bool operator==(const PoolOptions&) const = default;
+};
+BOOST_DESCRIBE_STRUCT(PoolOptions, (), (scheme, slicing, frees_input, moves_halo, tables_in_dram))
 
 struct Pool2d {
   TENSIM_OP_WITH_OPERANDS(Image);
@@ -29,8 +42,9 @@ struct Pool2d {
   bool average = false;
   bool count_include_pad = true;
   Shape overhang = {0, 0};  // What ceil_mode adds to an average pool's padding. It never counts.
+  std::optional<PoolOptions> options;  // A script's. A compiled call takes the sharding of its output.
   bool operator==(const Pool2d&) const = default;
 };
-BOOST_DESCRIBE_STRUCT(Pool2d, (), (window, average, count_include_pad, overhang))
+BOOST_DESCRIBE_STRUCT(Pool2d, (), (window, average, count_include_pad, overhang, options))
 
 }  // namespace tensim::kernels

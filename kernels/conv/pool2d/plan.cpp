@@ -1,12 +1,10 @@
 // What a pool launches.
 
-#include "kernels/conv/pool2d/op.h"
-#include "kernels/conv/window_call.h"
+#include "kernels/conv/pool2d/host.h"
 #include "kernels/core/description.h"
 #include "kernels/core/expansion.h"
 #include "kernels/core/rules.h"
 #include "kernels/core/shardings.h"
-#include "kernels/reduction/reduce/op.h"
 
 namespace tensim::kernels {
 
@@ -14,26 +12,17 @@ Refusal refusal(const Pool2d& /*params*/, const Call& call) {
   return call.input(Pool2d::Image).dtype == DataType::Float32 ? "a pool has no float32 form" : nullptr;
 }
 
-void expand(const Pool2d& params, Expansion& expansion) {
-  const Window& window = params.window;
-  const auto covers = [](const WindowAxis& axis) {
-    return axis.kernel == axis.input && axis.padded_input() == axis.input;
-  };
-  const auto pool = [&](const Window& slice, const TensorSpec& /*halo*/, const TensorSpec& /*output*/) {
-    return DevicePool2d{slice, params.average, params.count_include_pad};
-  };
-  if (expand_window_call(expansion, window, pool, covers(window.height) && covers(window.width))) return;
-  // A window over the whole image is a reduction, as in TTNN's global pooling.
-  const int64_t channels = expansion.input().dim(-1);
-  const TensorSpec images = expansion.reshape(expansion.to_layout(expansion.input(), Layout::Tile),
-                                              {window.batch, 1, window.input_pixels() / window.batch, channels});
-  expansion.deliver(expansion.invoke(Reduce{params.average ? ReduceFunction::Mean : ReduceFunction::Max, {2}}, {images},
-                                     with_shape(images, {window.batch, 1, 1, channels})));
-}
+void expand(const Pool2d& /*params*/, Expansion& expansion) { expansion.deliver(launch_pool(expansion)); }
 
-std::vector<Call> choices(const Pool2d& params, const Call& call, const sim::Board& board,
+std::vector<Call> choices(const Pool2d& /*params*/, const Call& call, const sim::Board& board,
                           const ChoiceContext& context) {
-  return window_choices(call, params.window, board, context, [](const Call& placed) { return std::vector{placed}; });
+  std::vector<Call> all;
+  for (const MemoryLayout layout : {MemoryLayout::HeightSharded, MemoryLayout::BlockSharded}) {
+    const auto [image, output] = pool_shards(call, layout, context.grid, board);
+    if (layout == MemoryLayout::BlockSharded && WindowCores::of(output.memory).across() == 1) continue;
+    if (context.thorough || may_fit_l1(output, board)) add_placements(all, call, image.memory, output.memory);
+  }
+  return all;
 }
 
 std::optional<std::string> placement_refusal(const Pool2d& /*params*/, const Call& /*call*/) { return std::nullopt; }
@@ -41,7 +30,8 @@ std::optional<std::string> placement_refusal(const Pool2d& /*params*/, const Cal
 Description describe(const DevicePool2d& params, const DeviceOp& /*op*/) {
   const Window& window = params.window;
   return {"Pool2D", fmt::format("{} {}x{}", params.average ? "avg" : "max", window.height.kernel, window.width.kernel),
-          CheckedOn::Blackhole};
+          CheckedOn::Both,
+ {"compute_pool_2d", "reader_pool_2d", "compute_mpwi", "reader_mpwi"}};
 }
 
 std::string approximation(const DevicePool2d& /*params*/, const DeviceOp& /*op*/, const sim::Board& /*board*/) {

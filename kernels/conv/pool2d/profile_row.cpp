@@ -17,7 +17,8 @@ void read_pool2d(Row& row) {
   row.op.params = DevicePool2d{.window = read_window_for_output(row),
                                .average = row["pool_type"].contains("AVG"),
                                .count_include_pad = row["count_include_pad"].flag(true),
-                               .with_indices = row["return_indices"].flag()};
+                               .with_indices = row["return_indices"].flag(),
+ .tables_in_dram = row["config_tensor_in_dram"].flag()};
 }
 
 }  // namespace

@@ -1,8 +1,7 @@
 // ttnn.max_pool2d and ttnn.avg_pool2d.
 
-#include "kernels/conv/pool2d/op.h"
+#include "kernels/conv/pool2d/host.h"
 #include "kernels/conv/window_arguments.h"
-#include "kernels/conv/window_call.h"
 #include "kernels/core/script.h"
 
 namespace tensim::kernels {
@@ -22,13 +21,17 @@ Argument bind_pool(bool average, const Arguments& given, Script& script) {
   if (given["ceil_mode"].flag())
     params.overhang = {round_up_windows(params.window.height), round_up_windows(params.window.width)};
   expect_window_fits(params.window);
-  const TensorRef flat = flat_image(image, params.window, given["channels"].positive(), script);
-  const std::optional<MemoryConfig> memory = given.memory();
-  const TensorSpec output{flat_window_shape(params.window, flat->spec.shape, flat->spec.shape),
+  params.options = {.scheme = given["applied_shard_scheme"].sharding(),
+                    .slicing = given_slicing(given["dram_slice_config"]),
+                    .frees_input = given["deallocate_input"].flag(),
+                    .moves_halo = given["reallocate_halo_output"].flag(),
+                    .tables_in_dram = given["config_tensor_in_dram"].flag()};
+  const TensorRef pixels = given_image(image, params.window, given["channels"].positive(), script);
+  const TensorSpec output{flat_window_shape(params.window, pixels->spec.shape, pixels->spec.shape),
                           given["dtype"].dtype().value_or(DataType::BFloat16),
-                          given["output_layout"].layout().value_or(Layout::RowMajor), memory.value_or(MemoryConfig())};
-  const TensorRef result = run_window_call(params, {flat}, output, {}, given["applied_shard_scheme"].sharding(),
-                                           !memory || memory->layout != MemoryLayout::Interleaved, script);
+                          given["output_layout"].layout().value_or(Layout::RowMajor)};
+  require(output.tiled() || !is_block_float(output.dtype), "a pool cannot give rows of a block format");
+  const TensorRef result = run_window_call(params, {pixels}, output, {}, launch_pool, given.memory(), script);
   if (given["deallocate_input"].flag()) script.deallocate(image);
   return result;
 }
@@ -48,9 +51,9 @@ Signature pool_signature(bool average) {
     parameters.insert(parameters.end(), {either("dilation"), either("ceil_mode", false)});
   }
   parameters.insert(parameters.end(),
-                    {memory_config(), cpp_filler(), keyword("applied_shard_scheme", None()),
+                    {memory_config(), keyword("dram_slice_config", None()), keyword("applied_shard_scheme", None()),
                      cpp_filler(average ? "std::nullopt, false, true" : "false, true, false"),
-                     keyword("deallocate_input", false).in_python(), keyword("dtype", DataType::BFloat16),
+                     keyword("deallocate_input", false).in_python(), keyword("reallocate_halo_output", true).in_python(), keyword("dtype", DataType::BFloat16),
                      keyword("output_layout", Layout::RowMajor), keyword("config_tensor_in_dram", false)});
   const std::string name = average ? "avg_pool2d" : "max_pool2d";
   return {name,

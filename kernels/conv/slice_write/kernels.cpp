@@ -9,7 +9,7 @@ namespace tensim::kernels {
 void build(const SliceWrite& params, Program& program) {
   TensorPages& input = program.input();
   TensorPages& image = program.output();
-  const auto& box = program.keep(ImageBox(params.begins, params.ends, image.spec()));
+  const auto& box = program.keep(ImageBox(params.begins, params.ends, image.spec(), image.spec().tiled()));
   for (const Shard& shard : input.shards().all()) {
     const auto& plan =
         program.keep(slice_core(program, box, image, input, shard, program.input_shard(shard.core, input, 1)));

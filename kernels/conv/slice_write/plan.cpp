@@ -6,7 +6,8 @@
 namespace tensim::kernels {
 
 Description describe(const SliceWrite& /*params*/, const DeviceOp& /*op*/) {
-  return {"SliceWrite", "", CheckedOn::Blackhole};
+  return {"SliceWrite", "", CheckedOn::Blackhole,
+ {"reader_unary_sharded", "slice_write_writer_interleaved"}};
 }
 
 std::string approximation(const SliceWrite& /*params*/, const DeviceOp& /*op*/, const sim::Board& /*board*/) {

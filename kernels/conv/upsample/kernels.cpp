@@ -2,22 +2,42 @@
 
 #include "kernels/conv/sampler.h"
 #include "kernels/conv/upsample/op.h"
+#include "kernels/core/passes.h"
 #include "kernels/core/streams.h"
 
 namespace tensim::kernels {
 namespace {
 
-// Each input pixel is read once, and written to every output pixel that it becomes.
-Kernel write_copies(DataMover& core, Program& program, Upsample params, CircularBuffer& buffer, Range pixels) {
-  const int64_t width = program.input().spec().dim(-2);
-  for (int64_t pixel = pixels.first; pixel < pixels.end(); ++pixel) {
-    co_await core.cb_wait_front(buffer, 1);
-    for (int64_t down = 0; down < params.scale_h; ++down) {
-      const int64_t first = ((pixel / width * params.scale_h + down) * width + pixel % width) * params.scale_w;
-      for (int64_t across = 0; across < params.scale_w; ++across) program.output().write(core, first + across);
+// Each input pixel is read once, and written to every output pixel that it becomes. Tiles come 32 pixels at a time.
+Kernel write_copies(DataMover& core, Program& program, Upsample params, CircularBuffer& buffer, Range blocks) {
+  const TensorSpec& image = program.input().spec();
+  const int64_t width = image.dim(-2);
+  const int64_t block_pixels = image.tiled() ? kTileSide : 1;
+  const int64_t block_pages = image.tiled() ? image.width_tiles() : 1;
+  for (int64_t block = blocks.first; block < blocks.end(); ++block) {
+    co_await core.cb_wait_front(buffer, block_pages);
+    for (int64_t pixel = block * block_pixels; pixel < (block + 1) * block_pixels; ++pixel) {
+      for (int64_t down = 0; down < params.scale_h; ++down) {
+        const int64_t first = ((pixel / width * params.scale_h + down) * width + pixel % width) * params.scale_w;
+        for (int64_t across = 0; across < params.scale_w; ++across) program.output().write(core, first + across);
+      }
     }
     co_await core.noc_async_write_barrier();
-    core.cb_pop_front(buffer, 1);
+    core.cb_pop_front(buffer, block_pages);
+  }
+}
+
+void copy_from_tiles(const Upsample& params, Program& program) {
+  program.set_compute(compute_for_formats(program.op()));
+  TensorPages& input = program.input();
+  const int64_t width = input.spec().width_tiles();
+  for (const auto& [core, blocks] : split_work(input.spec().rows() / kTileSide, program.grid())) {
+    const int64_t pages = width * std::min<int64_t>(blocks.count, 2);
+    CircularBuffer& tiles = program.buffer(core, "tiles", pages, input.spec().dtype);
+    CircularBuffer& rows = program.buffer(core, "pixels", pages, program.output().spec().dtype);
+    program.reader(core, read_pages, Stream{input, {blocks.first * width, blocks.count * width}, tiles});
+    program.compute(core, untilize_rows, LayoutPass{tiles, rows, blocks.count, width, program.dst_tiles()});
+    program.writer(core, write_copies, program, params, rows, blocks);
   }
 }
 
@@ -55,6 +75,7 @@ void interpolate_in_shards(Program& program) {
     program.compute(core, &PixelReduction::run, plan, program);
   }
   program.input().note_all_shards();
+  for (const LogicalCore core : program.output().spec().memory.shard->cores()) program.launch_on(core);
 }
 
 }  // namespace
@@ -62,10 +83,8 @@ void interpolate_in_shards(Program& program) {
 void build(const Upsample& params, Program& program) {
   TensorPages& input = program.input();
   const TensorSpec& output = program.output().spec();
-  if (input.spec().tiled() || params.scale_h < 1 || params.scale_w < 1) {
-    throw Error("upsampling needs a row-major input and whole factors");
-  }
-  const bool in_shards = input.spec().in_l1_shards() && output.in_l1_shards();
+  if (params.scale_h < 1 || params.scale_w < 1) throw Error("upsampling needs whole factors");
+  const bool in_shards = input.spec().in_l1_shards() && output.in_l1_shards() && !input.spec().tiled();
   if (params.bilinear && in_shards) {
     interpolate_in_shards(program);
   } else if (params.bilinear) {
@@ -82,11 +101,15 @@ void build(const Upsample& params, Program& program) {
     }
     input.note_all_shards();
   } else {
-    if (output.pages() != input.spec().pages() * params.scale_h * params.scale_w) {
+    if (output.pages() != input.spec().rows() * params.scale_h * params.scale_w) {
       throw Error("upsampling {} does not give {}", to_string(input.spec().shape), to_string(output.shape));
     }
+    if (input.spec().tiled()) {
+ copy_from_tiles(params, program);
+ return;
+ }
     for (const auto& [core, pixels] : split_work(input.spec().pages(), program.grid())) {
-      CircularBuffer& buffer = program.buffer(core, "pixels", 2, input.page_size());
+      CircularBuffer& buffer = program.buffer(core, "pixels", std::min<int64_t>(pixels.count, 2), input.page_size());
       program.reader(core, read_pages, Stream{input, pixels, buffer});
       program.writer(core, write_copies, program, params, buffer, pixels);
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/core/op.h"
+#include "sim/board/board.h"
 
 namespace tensim::kernels {
 
@@ -19,5 +20,7 @@ BOOST_DESCRIBE_STRUCT(Upsample, (), (scale_h, scale_w, bilinear))
 
 // `scale` has one factor for both sides, or one for each.
 Shape upsampled_shape(ShapeRef image, ShapeRef scale, std::string_view mode);
+// Where TTNN leaves the result when it has no memory config.
+MemoryConfig upsampled_memory(const Upsample& params, const TensorSpec& image, const sim::Board& board);
 
 }  // namespace tensim::kernels

@@ -1,6 +1,7 @@
 // ttnn.upsample.
 
 #include "kernels/conv/upsample/op.h"
+#include "kernels/core/expansion.h"
 #include "kernels/core/script.h"
 
 namespace tensim::kernels {
@@ -11,8 +12,13 @@ Argument bind_upsample(const Arguments& given, Script& script) {
   const Shape scale = factor.value().as<List>() != nullptr ? factor.integers(2) : Shape{factor.integer()};
   const std::string& mode = given["mode"].text();
   const Shape shape = upsampled_shape(given.input()->spec.shape, scale, mode);
-  return script.run(Upsample{scale.front(), scale.back(), mode == "bilinear"}, given.operands(),
-                    like(given.input(), {.shape = shape, .layout = Layout::RowMajor, .memory = given.memory()}));
+  const Upsample params{scale.front(), scale.back(), mode == "bilinear"};
+  const TensorSpec& image = given.input()->spec;
+  TensorSpec output = with_layout(with_shape(image, shape), Layout::RowMajor);
+  const std::optional<MemoryConfig> memory = given.memory();
+  const bool is_complete = memory && (memory->shard || memory->layout == MemoryLayout::Interleaved);
+  output.memory = is_complete ? *memory : upsampled_memory(params, image, script.board());
+  return script.run(params, given.operands(), output);
 }
 
 }  // namespace

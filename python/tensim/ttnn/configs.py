@@ -133,15 +133,33 @@ class Conv2dConfig(Config):
     reallocate_halo_output: bool = True
     config_tensors_in_dram: bool = False
     act_block_h_override: int = 0
+    act_block_w_div: int = 1
     reshard_if_not_optimal: bool = False
     override_sharding_config: bool = False
     shard_layout: TensorMemoryLayout | None = None
     core_grid: CoreRangeSet | None = None
+    transpose_shards: bool = False
     output_layout: Layout = Layout.TILE
     enable_act_double_buffer: bool = False
     enable_weights_double_buffer: bool = False
+    full_inner_dim: bool = False
     enable_kernel_stride_folding: bool | None = None
+    enable_activation_reuse: bool = False
+    force_split_reader: bool | None = None
     override_output_sharding_config: bool = False
 
 
-Conv2dL1FullSliceConfig = object()
+SliceType = Enum("SliceType", "L1Full DRAMSliceHeight DRAMSliceWidth")
+
+
+@dataclass(kw_only=True)
+class Op2DSliceConfig(Config):
+    slice_type: SliceType
+    num_slices: int = 0
+
+
+Conv2dSliceConfig = Op2DSliceConfig
+Conv2dL1Full = Op2DL1Full = SliceType.L1Full
+Conv2dDRAMSliceHeight = Op2DDRAMSliceHeight = SliceType.DRAMSliceHeight
+Conv2dDRAMSliceWidth = Op2DDRAMSliceWidth = SliceType.DRAMSliceWidth
+Conv2dL1FullSliceConfig = Op2DL1FullSliceConfig = object()

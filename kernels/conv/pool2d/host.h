@@ -1,0 +1,16 @@
+// TTNN's host code for a pool.
+#pragma once
+
+#include "kernels/conv/pool2d/op.h"
+#include "kernels/conv/window_call.h"
+
+namespace tensim::kernels {
+
+// The image and the result in a sharding within the grid, as applied_shard_scheme gives them.
+std::pair<TensorSpec, TensorSpec> pool_shards(const Call& call, MemoryLayout layout, GridSize grid,
+                                              const sim::Board& board);
+
+// Gives the result where TTNN leaves it when it has no memory config.
+TensorSpec launch_pool(Expansion& expansion);
+
+}  // namespace tensim::kernels
