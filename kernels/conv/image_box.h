@@ -72,7 +72,7 @@ struct SliceCore {
       co_await (writing ? core.room_to_write() : core.room_to_read());
       core.spend(step);
       writing ? image.write(core, box.row_of(pixel), pixel_size(), channels.first)
-              : image.read(core, box.row_of(pixel), pixel_size(), channels.first);
+              : image.read(core, box.row_of(pixel % box.pixels()), pixel_size(), channels.first);
     }
     co_await (writing ? core.noc_async_write_barrier() : core.noc_async_read_barrier());
     writing ? core.cb_pop_front(shard, 1) : core.cb_push_back(shard, 1);
@@ -88,15 +88,19 @@ struct SliceCore {
   }
 
   // Whole rows of tiles are untilized. The pixels that are wanted are then copied to the shard: one by one if that
-  // is narrower than the tiles.
+  // is narrower than the tiles. Channels beyond the image take one more read for each pixel.
   Kernel pick_pixels(DataMover& core, CircularBuffer& rows) const {
     const int64_t width = tile_columns().count;
     const bool narrower = program.output().shards().width() != width * kTileSide;
     const Bytes size = element_size(program.output().spec().dtype) * program.output().shards().width();
+    const int64_t beyond = channels.first + program.output().shards().width() - image.spec().padded_width();
     for (const Range row : box.tile_rows(pixels)) {
       co_await core.cb_wait_front(rows, width);
       core.noc_async_copy_local(narrower ? row.count : 1, size * (narrower ? 1 : row.count),
                                 program.step("padded_slice_copy"));
+      if (beyond > 0)
+        core.noc_async_copy_local(row.count, element_size(program.output().spec().dtype) * beyond,
+                                  program.step("local_read"));
       co_await core.noc_async_read_barrier();
       core.cb_pop_front(rows, width);
     }

@@ -49,7 +49,9 @@ ImageSlice slice_of(const SlicedImage& image, Slicing slicing, int64_t index) {
   const Window& whole = image.window;
   const int64_t units = most_slices(image, slicing.axis);
   const int64_t unit = unit_of(image, slicing.axis);
-  const auto start = [&](int64_t n) { return (n * (units / slicing.count) + std::min(n, units % slicing.count)) * unit; };
+  const auto start = [&](int64_t n) {
+    return (n * (units / slicing.count) + std::min(n, units % slicing.count)) * unit;
+  };
   const auto part = [&](const WindowAxis& axis, int64_t spacing, bool is_cut) {
     const Range cut{start(index), start(index + 1) - start(index)};
     return part_of(axis, spacing, is_cut ? cut.clipped(axis.output()) : Range{0, axis.output()});
@@ -76,7 +78,8 @@ SliceAxis likelier_axis(const SlicedImage& image) {
   constexpr int64_t kNarrowImage = 200;
   const int64_t height = ceil_div(image.window.height.input, image.spacing[0]);
   const int64_t width = ceil_div(image.window.width.input, image.spacing[1]);
-  const bool by_height = image.output_layout == Layout::Tile ? width < kNarrowImage || height > width : height > 3 * width;
+  const bool by_height =
+      image.output_layout == Layout::Tile ? width < kNarrowImage || height > width : height > 3 * width;
   return by_height ? SliceAxis::Height : SliceAxis::Width;
 }
 
@@ -116,10 +119,10 @@ bool SlicedImage::shrink_batch(const sim::Board& board) {
 
 void SlicedImage::refuse(const sim::Board& board) const {
   const auto least = [&](SliceAxis axis) { return largest_need(*this, {axis, most_slices(*this, axis)}); };
-  throw Error("the smallest slice of the image needs {} of L1 on a core, and {} are free. Use a larger grid, a smaller "
-              "window or a smaller act_block_h.",
-              to_string(std::min(least(SliceAxis::Height), least(SliceAxis::Width))),
-              to_string(room_for_window_op(board)));
+  throw Error(
+      "the smallest slice of the image needs {} of L1 on a core, and {} are free. Use a larger grid, a smaller "
+      "window or a smaller act_block_h.",
+      to_string(std::min(least(SliceAxis::Height), least(SliceAxis::Width))), to_string(room_for_window_op(board)));
 }
 
 TensorSpec SlicedImage::launch(Expansion& expansion, const TensorSpec& image, Slicing slicing) const {

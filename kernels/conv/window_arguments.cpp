@@ -81,8 +81,8 @@ TensorRef run_window_call(const Params<CallType>& params, const std::vector<Tens
   Expansion trial(call, script.board());
   const TensorSpec result = launch(trial);
   const bool was_sliced = result.in_dram() && std::ranges::any_of(trial.take().ops, [](const DeviceOp& op) {
-    return window_of(op) != nullptr && !op.is<Halo>();
-  });
+                            return window_of(op) != nullptr && !op.is<Halo>();
+                          });
   const bool is_complete = memory && (memory->shard || memory->layout == MemoryLayout::Interleaved);
   output.layout = result.layout;
   output.memory = is_complete && !was_sliced ? *memory : result.memory;

@@ -82,8 +82,9 @@ DeviceOp halo_op(const Halo& halo, const TensorSpec& shards) {
 
 Bytes shard_size(const TensorSpec& tensor) {
   const ShardSpec& shard = *tensor.memory.shard;
-  return tensor.tiled() ? tile_size(tensor.dtype) * (ceil_div(shard.height, kTileSide) * ceil_div(shard.width, kTileSide))
-                        : element_size(tensor.dtype) * (shard.height * shard.width);
+  return tensor.tiled()
+             ? tile_size(tensor.dtype) * (ceil_div(shard.height, kTileSide) * ceil_div(shard.width, kTileSide))
+             : element_size(tensor.dtype) * (shard.height * shard.width);
 }
 
 Bytes halo_need(const DeviceOp& halo) {

@@ -34,7 +34,8 @@ void for_each_run(const Window& window, ShapeRef spacing, Range padded, Visitor 
   for (int64_t row = padded.first / width; row * width < padded.end(); ++row) {
     const Range line = padded.overlap({row * width, width});
     const int64_t y = row % down.padded_input() - down.pad_before;
-    const Range image_row{row * width + across.pad_before, y >= 0 && y < down.input && y % spacing[0] == 0 ? across.input : 0};
+    const Range image_row{row * width + across.pad_before,
+                          y >= 0 && y < down.input && y % spacing[0] == 0 ? across.input : 0};
     const Range real = line.overlap(image_row);
     if (real.count == 0) {
       add(-1, line.count);

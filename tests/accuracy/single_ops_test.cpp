@@ -12,7 +12,7 @@ namespace {
 
 using namespace kernels;
 
-// From a row with the columns of conv_n150.csv. The image is row-major in DRAM.
+// From a row with the columns of conv_n150.csv. The image is in DRAM.
 Call convolution(const Row& row) {
   const auto flag = [&](const std::string& name) { return row.cells.contains(name) && row.text(name) == "True"; };
   const auto format = [&](const std::string& name) {
@@ -38,7 +38,9 @@ Call convolution(const Row& row) {
   const int64_t inputs = row.integer("in_channels");
   const int64_t outputs = row.integer("out_channels");
   Call call{Conv2d{.window = window, .groups = row.integer("groups"), .options = options},
-            {{{1, 1, window.input_pixels(), inputs}, DataType::BFloat16, Layout::RowMajor},
+            {{{1, 1, window.input_pixels(), inputs},
+              DataType::BFloat16,
+              row.text("input_layout") == "TILE" ? Layout::Tile : Layout::RowMajor},
              {conv_weight_shape(window, inputs, outputs), format("weights_dtype")}},
             {{{1, 1, window.output_pixels(), outputs}, format("output_dtype")}},
             {.fidelity = kFidelities.at(row.text("math_fidelity")),
@@ -73,7 +75,8 @@ double median_error(const std::string& board_name) {
   return score.median();
 }
 
-// The vendor's config as such a row. Two are in prose, and what that leaves out has TTNN's default.
+// The vendor's config as such a row. Its tests give the image in tiles. Two are in prose, and what that leaves out has
+// TTNN's default, but for the VAE's fidelity, which is that of its row in conv_p100a.csv.
 Row vendor_config(const Row& test) {
   static const std::map<std::string, std::string> kFromProse = {
       {"sdxl_conv",
@@ -81,16 +84,19 @@ Row vendor_config(const Row& test) {
        "math_fidelity=HiFi2 packer_l1_acc=True enable_act_double_buffer=True enable_weights_double_buffer=True"},
       {"sdxl_vae_conv_sliced",
        "input_channels=512 output_channels=512 input_height=256 input_width=256 act_block_h_override=256 "
-       "math_fidelity=HiFi4 sliced=True"}};
+       "math_fidelity=LoFi sliced=True"}};
   static const std::string kInBoth =
       " batch_size=1 kernel_h=3 stride_h=1 pad_h=1 groups=1 weights_dtype=bfloat8_b output_dtype=bfloat16 "
       "shard_layout=BLOCK_SHARDED";
-  static const std::map<std::string, std::string> kColumns = {
-      {"input_channels", "in_channels"}, {"output_channels", "out_channels"}, {"kernel_h", "kernel_size"},
-      {"stride_h", "stride"},            {"pad_h", "padding"},                {"fp32_accum", "fp32_dest_acc_en"}};
+  static const std::map<std::string, std::string> kColumns = {{"input_channels", "in_channels"},
+                                                              {"output_channels", "out_channels"},
+                                                              {"kernel_h", "kernel_size"},
+                                                              {"stride_h", "stride"},
+                                                              {"pad_h", "padding"},
+                                                              {"fp32_accum", "fp32_dest_acc_en"}};
   const auto prose = kFromProse.find(test.text("case"));
   std::istringstream settings(prose != kFromProse.end() ? prose->second + kInBoth : test.text("config"));
-  Row row{{{"has_bias", "True"}}};
+  Row row{{{"has_bias", "True"}, {"input_layout", "TILE"}}};
   for (std::string setting; settings >> setting;) {
     const std::string name = setting.substr(0, setting.find('='));
     row.cells[kColumns.contains(name) ? kColumns.at(name) : name] = setting.substr(name.size() + 1);

@@ -46,6 +46,7 @@ TEST(Mechanisms, HalvingDramBandwidthAboutDoublesADecodeMatmul) {
 
 TEST(Mechanisms, ATransposedConvolutionInSlicesReadsEachStoredPixel) {
   Call call = conv(square_window(1, 511, 2, 1, 1), 128, 64);
+  call.as<Conv2d>()->spacing = {2, 2};
   call.inputs[0] = tiles({1, 1, 256 * 256, 128});
   int64_t covered = 0;
   for (const DeviceOp& op : device_ops(call, board("n150"))) {
@@ -55,15 +56,14 @@ TEST(Mechanisms, ATransposedConvolutionInSlicesReadsEachStoredPixel) {
     covered = slice->ends[2];
     EXPECT_NO_THROW(simulate(op, board("n150")));
   }
-  EXPECT_EQ(covered, 256 * 256);
+  EXPECT_EQ(covered, 256);
 }
 
-TEST(Mechanisms, AWindowThatCannotFitIsRefusedWithItsOccupants) {
+TEST(Mechanisms, AWindowThatCannotFitIsRefusedWithItsNeed) {
   const Window window = square_window(1, 113, 112, 1, 0);
   const Call call{Pool2d{window}, {tiles({1, 1, window.input_pixels(), 32})}, {tiles({1, 1, 4, 32})}};
-  EXPECT_THAT(
-      [&] { device_ops(call, board("n150")); },
-      ::testing::ThrowsMessage<Error>(::testing::ContainsRegex("one tile of output.*larger grid.*tensor input 0")));
+  EXPECT_THAT([&] { device_ops(call, board("n150")); },
+              ::testing::ThrowsMessage<Error>(::testing::ContainsRegex("smallest slice.*of L1.*larger grid")));
 }
 
 TEST(Mechanisms, ALargeMatmulFollowsItsFidelityAndNotDram) {

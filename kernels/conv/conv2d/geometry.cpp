@@ -29,18 +29,22 @@ struct AssumedCosts {
   double tilize;  // Cycles for a tile, to bfloat16 and to a block format.
   double tilize_to_blocks;
 };
-constexpr AssumedCosts kAssumedOnWormhole{1, {0.868, 27.84, 1024}, {0.436, 28.411, 2048}, {0.318, 25.345, 65536}, 61, 40};
-constexpr AssumedCosts kAssumedOnBlackhole{1.35, {1.124, 80.48, 4096}, {0.671, 80.885, 2048}, {0.182, 57.677, 65536},
-                                           72,   60};
+constexpr AssumedCosts kAssumedOnWormhole{1, {0.868, 27.84, 1024}, {0.436, 28.411, 2048}, {0.318, 25.345, 65536}, 61,
+                                          40};
+constexpr AssumedCosts kAssumedOnBlackhole{
+    1.35, {1.124, 80.48, 4096}, {0.671, 80.885, 2048}, {0.182, 57.677, 65536}, 72, 60};
 
 // TTNN splits a height-sharded gather if, by its estimate, the multiplying then starts sooner.
 bool split_pays(const ConvGeometry& conv, const sim::Board& board) {
   const AssumedCosts& costs = board.architecture == "blackhole" ? kAssumedOnBlackhole : kAssumedOnWormhole;
-  const auto cycles = [&](Bytes size, double gb_per_s) { return costs.ghz * static_cast<double>(size.count) / gb_per_s; };
+  const auto cycles = [&](Bytes size, double gb_per_s) {
+    return costs.ghz * static_cast<double>(size.count) / gb_per_s;
+  };
   const Bytes pixels = conv.read_size * (conv.blocks.act_block_h * kTileSide * conv.reads_per_pixel);
   const Bytes block = tile_size(conv.weight_type) * conv.weight_tiles();
   const double gather = cycles(pixels, costs.local.at(conv.read_size));
-  const double weights = cycles(block, costs.dram.at(tile_size(conv.weight_type))) + cycles(block, costs.multicast.at(block));
+  const double weights =
+      cycles(block, costs.dram.at(tile_size(conv.weight_type))) + cycles(block, costs.multicast.at(block));
   const double tilize = (is_block_float(conv.output_type) ? costs.tilize_to_blocks : costs.tilize) *
                         static_cast<double>(conv.act_tiles());
   return gather / 2 + std::max(weights, tilize) < std::max(gather + tilize, weights);

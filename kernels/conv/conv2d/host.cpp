@@ -57,8 +57,8 @@ class ConvHost {
       return axis.stride == axis.kernel && axis.dilation == 1 && axis.padded_input() % axis.stride == 0;
     };
     const TensorSpec& image = sharding_.image;
-    const bool is_padded = window_.height.padded_input() > window_.height.input ||
-                           window_.width.padded_input() > window_.width.input;
+    const bool is_padded =
+        window_.height.padded_input() > window_.height.input || window_.width.padded_input() > window_.width.input;
     return tiles(window_.height) && tiles(window_.width) &&
            (image.memory.layout == MemoryLayout::HeightSharded || (image.in_dram() && !(image.tiled() && is_padded)));
   }
@@ -203,10 +203,10 @@ void pin_cores(ConvSharding& sharding) {
   options.column_major = output.column_major;
   WindowCores input = output;
   if (output.layout != MemoryLayout::HeightSharded) {
-    input = keeps_shards ? WindowCores::of(image.memory)
-                         : WindowCores::make(output.layout, output.down(),
-                                             sharding.input_cores(window, output.layout).across(), sharding.board,
-                                             output.column_major);
+    input = keeps_shards
+                ? WindowCores::of(image.memory)
+                : WindowCores::make(output.layout, output.down(), sharding.input_cores(window, output.layout).across(),
+                                    sharding.board, output.column_major);
   }
   options.output_on_cores = output.layout == MemoryLayout::BlockSharded &&
                             WindowCores::of(sharding.output_shards(window, input).memory) != output;

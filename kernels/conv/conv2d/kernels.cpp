@@ -148,6 +148,18 @@ struct ConvCore {
     }
   }
 
+  // Blackhole's fast tilize unpacks whole rows as a copy does. Wormhole's is what its board's cost describes.
+  Kernel tilize_pixels(ComputeEngine& core, CircularBuffer& pixels, int64_t rows) const {
+    const bool as_copy = params.fast_tilize && program.board().architecture == "blackhole" &&
+                         plan.output_type != DataType::Float32 && !program.compute_config().dst_full_sync;
+    if (!as_copy) {
+      co_await tilize_rows(core, {pixels, *tilized, rows, depth(), program.dst_tiles()});
+      co_return;
+    }
+    for (int64_t done = 0; done < rows; ++done)
+      co_await run_pass(core, {.a = &pixels, .out = tilized}, depth(), program.dst_tiles());
+  }
+
   // With reuse the readers' rows alternate, since neither has room for its half.
   Kernel tilize(ComputeEngine& core) const {
     core.reconfigure();
@@ -155,7 +167,7 @@ struct ConvCore {
     for (int64_t done = 0; done < plan.rows_of(0); done += turn) {
       for (const int reader : {0, 1}) {
         const int64_t rows = std::min(turn, plan.rows_of(reader) - done);
-        if (rows > 0) co_await tilize_rows(core, {*gathered.at(reader), *tilized, rows, depth(), program.dst_tiles()});
+        if (rows > 0) co_await tilize_pixels(core, *gathered.at(reader), rows);
       }
     }
     core.reconfigure();
@@ -209,7 +221,8 @@ struct ConvCore {
   void make_input_buffers(LogicalCore core) {
     program.buffer(core, "scratch", 1, kConvScratch);
     tilized = &program.buffer(core, "tilized", plan.act_tiles(), plan.output_type);
-    compute.in0 = plan.multicasts ? &program.buffer(core, "activations", plan.multicast_buffer(), plan.output_type) : tilized;
+    compute.in0 =
+        plan.multicasts ? &program.buffer(core, "activations", plan.multicast_buffer(), plan.output_type) : tilized;
     if (column >= plan.slices) return;
     image = &program.input_shard(core, program.input(), 1);
     for (const int reader : {0, 1}) {

@@ -74,9 +74,10 @@ struct DeviceConv2d {
   ConvBlocks blocks;
   bool depthwise_1d = false;
   bool tables_in_dram = false;
+  bool fast_tilize = false;  // On Blackhole too, where releases before 2026 had none.
   bool operator==(const DeviceConv2d&) const = default;
 };
-BOOST_DESCRIBE_STRUCT(DeviceConv2d, (), (window, groups, activation, blocks, depthwise_1d, tables_in_dram))
+BOOST_DESCRIBE_STRUCT(DeviceConv2d, (), (window, groups, activation, blocks, depthwise_1d, tables_in_dram, fast_tilize))
 
 // The weights are as from conv_weight_shape, and the bias is [1, 1, 1, C out].
 // A transposed convolution is the stride-1 convolution of its zero-stuffed input, which `window` then describes.
@@ -95,7 +96,7 @@ struct Conv2d {
   int64_t groups = 1;
   std::optional<Activation> activation;
   std::optional<ConvTuning> tuning;
-  Shape spacing = {1, 1};  // A transposed convolution's stride.
+  Shape spacing = {1, 1};              // A transposed convolution's stride.
   std::optional<ConvOptions> options;  // A script's, in place of the tuning.
 
   [[nodiscard]] bool is_transposed() const { return spacing != Shape{1, 1}; }

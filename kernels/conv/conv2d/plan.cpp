@@ -69,9 +69,12 @@ Description describe(const DeviceConv2d& params, const DeviceOp& op) {
   const Window& window = params.window;
   const std::string detail = fmt::format("{}x{}/{}", window.height.kernel, window.width.kernel, window.height.stride);
   constexpr std::string_view kSender = "reader_writer_tiled_out_1d_mcast_sender_conv_weights_tiled_col_to_rm_blocks";
-  constexpr std::string_view kReceiver = "reader_writer_tiled_out_1d_mcast_receiver_conv_weights_tiled_col_to_rm_blocks";
+  constexpr std::string_view kReceiver =
+      "reader_writer_tiled_out_1d_mcast_receiver_conv_weights_tiled_col_to_rm_blocks";
   if (params.depthwise_1d) {
-    return {"Conv2d", detail + " depthwise", CheckedOn::Neither,
+    return {"Conv2d",
+            detail + " depthwise",
+            CheckedOn::Neither,
             {"compute_depthwise_conv1d", "reader_depthwise_conv1d", kSender, kReceiver}};
   }
   Description description{"Conv2d", detail, CheckedOn::Both};

@@ -21,17 +21,21 @@ void read_conv2d(Row& row) {
                     .act_double_buffer = row["enable_act_double_buffer"].flag(),
                     .weights_double_buffer = row["enable_weights_double_buffer"].flag(),
                     .full_inner_dim = row["full_inner_dim"].flag(),
- .activation_reuse = row["enable_activation_reuse"].flag() && row.input().memory.layout == MemoryLayout::HeightSharded};
+                    .activation_reuse = row["enable_activation_reuse"].flag() &&
+                                        row.input().memory.layout == MemoryLayout::HeightSharded};
   if (const Attribute split = row.attributes.any({"force_split_reader", "enable_split_reader"}))
     blocks.split_reader = split.flag();
 
   DeviceConv2d conv{read_window_for_output(row), row["groups"].positive(1), read_activation(row, row["activation"]),
                     blocks};
   conv.tables_in_dram = row["config_tensors_in_dram"].flag();
+  // Releases that name the compute config after a chip are older than Blackhole's fast tilize.
+  const Attribute compute = row["compute_kernel_config"];
+  conv.fast_tilize = compute.contains("ComputeKernelConfig") && !compute.contains("WormholeComputeKernelConfig");
   const bool is_line = conv.window.height.input == 1 && conv.window.height.kernel == 1;
   conv.depthwise_1d = row.record.kernel_sources.empty()
-                          ? is_line && conv.groups > 1 && conv.groups == row.output().dim(-1) && row.op.inputs.size() == 2 &&
-                                row.input().memory.layout == MemoryLayout::HeightSharded
+                          ? is_line && conv.groups > 1 && conv.groups == row.output().dim(-1) &&
+                                row.op.inputs.size() == 2 && row.input().memory.layout == MemoryLayout::HeightSharded
                           : row.ran_kernel("compute_depthwise_conv1d");
   if (row["fuse_relu"].flag()) conv.activation = {UnaryFunction::Relu};
   row.op.params = conv;

@@ -16,9 +16,25 @@ int64_t channel_unit(const ConvSharding& conv, const Window& window, MemoryLayou
 
 // The first in TTNN's list that divides the block. Only one that spans the block's width may be taller than a tile.
 std::pair<int64_t, int64_t> conv_subblock(int64_t height, int64_t width, bool fp32_dest_acc) {
-  static constexpr std::array<std::pair<int64_t, int64_t>, 19> kShapes = {
-      {{2, 4}, {4, 2}, {1, 8}, {8, 1}, {1, 7}, {7, 1}, {2, 3}, {3, 2}, {1, 6}, {6, 1},
-       {1, 5}, {5, 1}, {2, 2}, {1, 4}, {4, 1}, {1, 3}, {3, 1}, {1, 2}, {2, 1}}};
+  static constexpr std::array<std::pair<int64_t, int64_t>, 19> kShapes = {{{2, 4},
+                                                                           {4, 2},
+                                                                           {1, 8},
+                                                                           {8, 1},
+                                                                           {1, 7},
+                                                                           {7, 1},
+                                                                           {2, 3},
+                                                                           {3, 2},
+                                                                           {1, 6},
+                                                                           {6, 1},
+                                                                           {1, 5},
+                                                                           {5, 1},
+                                                                           {2, 2},
+                                                                           {1, 4},
+                                                                           {4, 1},
+                                                                           {1, 3},
+                                                                           {3, 1},
+                                                                           {1, 2},
+                                                                           {2, 1}}};
   for (const auto& [down, across] : kShapes) {
     const bool fits_dst = !fp32_dest_acc || down * across <= 4;
     if (fits_dst && height % down == 0 && width % across == 0 && (down == 1 || across == width)) return {down, across};
@@ -54,7 +70,8 @@ MemoryLayout ConvSharding::scheme(const Window& window) const {
   using enum MemoryLayout;
   if (options.scheme) return *options.scheme;
   if (is_depthwise_1d(window) || is_matmul(window)) return HeightSharded;
-  if (options.output_layout == Layout::RowMajor && options.act_block_h > 1 && window.output_pixels() < kTileSide)
+  if (params().options && params().options->output_layout == Layout::RowMajor && options.act_block_h > 1 &&
+      window.output_pixels() < kTileSide)
     throw Error("act_block_h_override is more than the output's one row of tiles");
   MemoryLayout best = HeightSharded;
   Bytes least;
@@ -77,9 +94,9 @@ WindowCores ConvSharding::input_cores(const Window& window, MemoryLayout layout)
   const int64_t rows = ceil_div(window.output_pixels(), kTileSide * std::max<int64_t>(options.act_block_h, 1));
   const int64_t columns = ceil_div(image.dim(-1), channel_unit(*this, window, layout));
   // A matmul has the same cores for its input and its output, and no padding on any.
-  const int64_t across = is_matmul(window)
-                             ? largest_divisor(std::gcd(columns, ceil_div(call.outputs[0].dim(-1), kTileSide)), most_across)
-                             : useful_cores(columns, most_across);
+  const int64_t across =
+      is_matmul(window) ? largest_divisor(std::gcd(columns, ceil_div(call.outputs[0].dim(-1), kTileSide)), most_across)
+                        : useful_cores(columns, most_across);
   return WindowCores::make(layout, useful_cores(rows, most_down), across, board, column_major);
 }
 
@@ -100,7 +117,8 @@ TensorSpec ConvSharding::slice_shards(const Window& window) const {
 
 TensorSpec ConvSharding::output_shards(const Window& window, const WindowCores& input) const {
   const TensorSpec result{{1, 1, window.output_pixels(), call.outputs[0].dim(-1)}, call.outputs[0].dtype, Layout::Tile};
-  if (input.layout == MemoryLayout::HeightSharded || is_matmul(window)) return input.shard(result, kTileSide, kTileSide);
+  if (input.layout == MemoryLayout::HeightSharded || is_matmul(window))
+    return input.shard(result, kTileSide, kTileSide);
   const GridSize limit = options.output_on_cores ? ShardSpec{options.cores}.bounding_box().size() : grid;
   const int most = input.layout == MemoryLayout::WidthSharded ? limit.cores() : input.column_major ? limit.y : limit.x;
   return WindowCores::make(input.layout, input.down(), useful_cores(result.width_tiles(), most), board,
@@ -142,8 +160,8 @@ ConvBlocks ConvSharding::blocks(const Window& window, const TensorSpec& shards, 
 ShardedConv ConvSharding::ops(const Window& window, const TensorSpec& shards) const {
   TensorSpec output = output_shards(window, WindowCores::of(shards.memory));
   const bool depthwise = is_depthwise_1d(window) && shards.memory.layout == MemoryLayout::HeightSharded;
-  const DeviceConv2d conv{window,    params().groups,       params().activation, blocks(window, shards, output),
-                          depthwise, options.tables_in_dram};
+  const DeviceConv2d conv{window,    params().groups,        params().activation, blocks(window, shards, output),
+                          depthwise, options.tables_in_dram, /*fast_tilize=*/true};
   output.layout = options.output_layout;
   ShardedConv all{.conv = DeviceOp(call, conv)};
   const bool is_padded = window.height.padded_input() > window.height.input ||

@@ -116,9 +116,9 @@ Argument bind_convolution(bool transposed, const Arguments& given, Script& scrip
   const TensorSpec output{flat_window_shape(window, image->spec.shape, weights->spec.shape),
                           given["dtype"].dtype().value_or(image->spec.dtype)};
   const ComputeConfig usual{.fp32_dest_acc = image->spec.dtype == DataType::Float32};
-  const TensorRef result = run_window_call(params, {image, weights, bias}, output,
-                                           given["compute_config"].compute().value_or(usual), launch_convolution,
-                                           given.memory(), script);
+  const TensorRef result =
+      run_window_call(params, {image, weights, bias}, output, given["compute_config"].compute().value_or(usual),
+                      launch_convolution, given.memory(), script);
   if (config["deallocate_activation"].flag() && input->spec.memory != MemoryConfig()) script.deallocate(input);
 
   const auto tuple = [](std::vector<Argument> items) {
@@ -215,7 +215,10 @@ Signature preparation_signature(ConvFunction function, bool transposed) {
 class ConvArguments {
  public:
   explicit ConvArguments(const Site& site)
-      : site_(site), params_(*site.call.as<Conv2d>()), options_(options_of(site.call, site.board)), transposed_(site.function == "conv_transpose2d") {}
+      : site_(site),
+        params_(*site.call.as<Conv2d>()),
+        options_(options_of(site.call, site.board)),
+        transposed_(site.function == "conv_transpose2d") {}
 
   // `own` are those that only this function has.
   [[nodiscard]] Invocation invoke(ConvFunction function, DataType weights, std::vector<NamedArgument> own) const {

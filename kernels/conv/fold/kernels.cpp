@@ -34,7 +34,8 @@ struct Folder {
   Kernel read_patches(DataMover& core, CircularBuffer& buffer, Range patches, Loop* loop) const {
     for (const int64_t index : turns(core, loop, patches)) {
       co_await core.cb_reserve_back(buffer, 1);
-      const int64_t corner = index / patches_across * params.stride_h * width + index % patches_across * params.stride_w;
+      const int64_t corner =
+          index / patches_across * params.stride_h * width + index % patches_across * params.stride_w;
       for (int64_t tap = 0; tap < patch; ++tap) {
         co_await core.room_to_read();
         image.read(core, (corner + tap / params.stride_w * width + tap % params.stride_w) % image.spec().pages());
@@ -88,7 +89,8 @@ struct Folder {
     for (int64_t index = 0; index * each < all; ++index) {
       const LogicalCore core = nth_core(index, program.grid(), CoreOrder::AlongRows);
       const Range patches = Range{index * each, each}.clipped(all);
-      CircularBuffer& buffer = program.buffer(core, "patches", 2, round_up(pixel, program.board().dram.alignment) * patch);
+      CircularBuffer& buffer =
+          program.buffer(core, "patches", 2, round_up(pixel, program.board().dram.alignment) * patch);
       if (!is_aligned) program.buffer(core, "joined patch", 1, pixel * patch);
       Loop* const loop = program.loop(patches.count);
       program.reader(core, &Folder::read_patches, *this, buffer, patches, loop);
@@ -105,7 +107,8 @@ struct Folder {
       CircularBuffer& in = program.buffer(core, "tiles", 2 * tiles, image.spec().dtype);
       CircularBuffer& rows = program.buffer(core, "rows", 2 * tiles, output.spec().dtype);
       program.buffer(core, "band", patches_across, pixel * patch);
-      program.reader(core, read_pages, Stream{image, {bands.first * blocks * tiles, bands.count * blocks * tiles}, in, tiles});
+      program.reader(core, read_pages,
+                     Stream{image, {bands.first * blocks * tiles, bands.count * blocks * tiles}, in, tiles});
       program.compute(core, untilize_rows, LayoutPass{in, rows, bands.count * blocks, tiles, program.dst_tiles()});
       program.writer(core, &Folder::write_bands, *this, rows, bands);
     }

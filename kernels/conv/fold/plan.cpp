@@ -14,7 +14,8 @@ TensorSpec padded_image(Expansion& expansion, const TensorSpec& image, Window wi
   const Shape shape = {window.batch, window.height.padded_input(), window.width.padded_input(), image.dim(-1)};
   if (shape == image.shape) return image;
   if (!image.in_l1_shards())
-    return expansion.invoke(Pad{{0, window.height.pad_before, window.width.pad_before, 0}}, {image}, with_shape(image, shape));
+    return expansion.invoke(Pad{{0, window.height.pad_before, window.width.pad_before, 0}}, {image},
+                            with_shape(image, shape));
   for (WindowAxis* axis : {&window.height, &window.width}) axis->kernel = axis->stride = axis->dilation = 1;
   const int64_t share = ceil_div(window.output_pixels(), WindowCores::of(image.memory).down());
   const DeviceOp halo = halo_op({window, share}, with_pixels(image, window.input_pixels()));

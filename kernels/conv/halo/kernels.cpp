@@ -90,7 +90,8 @@ struct HaloCore {
 
 std::vector<Tables> make_tables(const Halo& halo, int64_t input_rows_per_core, int64_t output_rows_per_core) {
   const Window& window = halo.window;
-  const int64_t stored = window.batch * ceil_div(window.height.input, halo.spacing[0]) * ceil_div(window.width.input, halo.spacing[1]);
+  const int64_t stored =
+      window.batch * ceil_div(window.height.input, halo.spacing[0]) * ceil_div(window.width.input, halo.spacing[1]);
   const int64_t receivers = ceil_div(window.output_pixels(), output_rows_per_core);
   std::vector<Tables> tables(std::max(receivers, ceil_div(stored, input_rows_per_core)));
   for (int64_t row = 0; row < receivers; ++row) {
@@ -112,7 +113,8 @@ std::vector<Tables> make_tables(const Halo& halo, int64_t input_rows_per_core, i
 
 void build(const Halo& params, Program& program) {
   check_window(params.window);
-  if (params.spacing.size() != 2 || std::ranges::min(params.spacing) < 1) throw Error("a halo needs two positive spacings");
+  if (params.spacing.size() != 2 || std::ranges::min(params.spacing) < 1)
+    throw Error("a halo needs two positive spacings");
   program.set_compute(compute_for_formats(program.op()));
   TensorPages& input = program.input();
   const ShardGrid& shards = input.shards();

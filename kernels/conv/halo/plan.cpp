@@ -23,7 +23,9 @@ void Halo::find_spacing(const TensorSpec& image) {
   }
 }
 
-Description describe(const Halo& /*params*/, const DeviceOp& /*op*/) { return {"Halo", "", CheckedOn::Both, {"halo_gather", "pack_untilize"}}; }
+Description describe(const Halo& /*params*/, const DeviceOp& /*op*/) {
+  return {"Halo", "", CheckedOn::Both, {"halo_gather", "pack_untilize"}};
+}
 
 std::string approximation(const Halo& /*params*/, const DeviceOp& /*op*/, const sim::Board& /*board*/) { return {}; }
 

@@ -24,9 +24,9 @@ void read_halo(Row& row) {
     shard.width = input.memory.shard->width;
     row.output().memory.shard = shard;
   }
-  row.op.params =
-      Halo{.window = read_window(window_config(row)), .tables_in_dram = row["config_tensors_in_dram"].flag(),
- .pads_with_zeros = row["pad_val"].integer(0) == 0};
+  row.op.params = Halo{.window = read_window(window_config(row)),
+                       .tables_in_dram = row["config_tensors_in_dram"].flag(),
+                       .pads_with_zeros = row["pad_val"].integer(0) == 0};
   row.op.as<Halo>()->find_spacing(input);
 }
 

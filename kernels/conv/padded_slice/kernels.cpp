@@ -2,19 +2,43 @@
 
 #include "kernels/conv/image_box.h"
 #include "kernels/conv/padded_slice/op.h"
+#include "kernels/conv/window_call.h"
 #include "kernels/core/passes.h"
 
 namespace tensim::kernels {
+namespace {
+
+// Every core of the grid fills a whole shard. Past the box's end, it reads the first pixels again.
+void read_rows_of_box(Program& program, const ImageBox& box) {
+  TensorPages& output = program.output();
+  const ShardGrid& shards = output.shards();
+  const MemoryConfig& memory = output.spec().memory;
+  for (int64_t down = 0; down < WindowCores::of(memory).down(); ++down) {
+    for (int64_t across = 0; across < shards.across(); ++across) {
+      const LogicalCore core = shard_core(memory, down, across);
+      auto& plan = program.keep(slice_core(program, box, program.input(), output, shards.at(0, across),
+                                           program.output_shard(core, output, 1)));
+      plan.pixels = {down * shards.height(), shards.height()};
+      program.reader(core, &SliceCore::move_rows, plan, false);
+    }
+  }
+}
+
+}  // namespace
 
 void build(const PaddedSlice& params, Program& program) {
   program.set_compute(compute_for_formats(program.op()));
   TensorPages& image = program.input();
   TensorPages& output = program.output();
   const auto& box = program.keep(ImageBox(params.begins, params.ends, image.spec()));
+  if (!image.spec().tiled()) {
+    read_rows_of_box(program, box);
+    return;
+  }
   for (const Shard& shard : output.shards().all()) {
     const auto& plan =
         program.keep(slice_core(program, box, image, output, shard, program.output_shard(shard.core, output, 1)));
-    if (!image.spec().tiled() || plan.channels.count == 0) {
+    if (plan.channels.count == 0) {
       program.reader(shard.core, &SliceCore::move_rows, plan, false);
       continue;
     }

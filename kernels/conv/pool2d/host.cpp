@@ -45,18 +45,19 @@ struct PoolSharding {
                     gives_tiles ? kTileSide : kFaceSide);
   }
 
-  // Two pages of windows for each RISC, a row of tiles to tilize, the scalars, and the result.
+  // Two pages of windows for each RISC, a row of tiles to tilize, the scalars, the indices and the result.
   [[nodiscard]] Bytes pooling_need(const Window& window, const WindowCores& on) const {
     const int64_t channels = ceil_div(image.dim(-1), on.across());
     const int64_t tiles = ceil_div(channels, kTileSide);
     const int64_t taps = window.height.kernel * window.width.kernel;
     const int64_t group = std::min<int64_t>(tiles, params.average && taps > kTileSide ? 4 : 8);
     const int64_t page = ceil_div(group * (taps > kFaceSide ? kTileSide : taps), kTileSide);
-    const bool whole_tiles = gives_tiles || on.layout != MemoryLayout::WidthSharded;
+    const bool whole_tiles = on.layout != MemoryLayout::WidthSharded;
     const int64_t rows = round_up(ceil_div(window.output_pixels(), on.down()), whole_tiles ? kTileSide : 1);
-    const Bytes result = gives_tiles ? tile_size(call.outputs[0].dtype) * (rows / kTileSide * tiles)
+    const Bytes result = gives_tiles ? tile_size(call.outputs[0].dtype) * (rows * tiles / kTileSide)
                                      : Bytes(2) * (rows * round_up(channels, kFaceSide));
-    return tile_size(DataType::BFloat16) * (4 * page + (gives_tiles ? tiles : 0) + 3) + result;
+    const Bytes indices = Bytes(6) * (!params.options || params.options->tables_in_dram ? rows : 0);
+    return tile_size(DataType::BFloat16) * (4 * page + (gives_tiles ? tiles : 0) + 3) + indices + result;
   }
 
   // Unasked, the sharding is the one whose pool needs least L1, whatever its halo needs.
@@ -81,7 +82,8 @@ struct PoolSharding {
 
   [[nodiscard]] Bytes l1_need(const Window& window, const TensorSpec& shards) const {
     const DeviceOp gather = halo(window, shards, false);
-    return std::max(halo_need(gather), shard_size(gather.outputs[0]) + pooling_need(window, WindowCores::of(shards.memory)));
+    return std::max(halo_need(gather),
+                    shard_size(gather.outputs[0]) + pooling_need(window, WindowCores::of(shards.memory)));
   }
 };
 
@@ -101,7 +103,8 @@ class PoolHost {
   TensorSpec run() {
     const Window& window = params_.window;
     if (params_.average && covers_image() && !is_block_float(image_.dtype)) return reduce();
-    const bool asks_for_slices = options_.slicing && options_.slicing->axis != SliceAxis::None && options_.slicing->count != 1;
+    const bool asks_for_slices =
+        options_.slicing && options_.slicing->axis != SliceAxis::None && options_.slicing->count != 1;
     if (asks_for_slices) return pool_in_slices();
     if (image_.in_l1_shards()) {
       if (options_.scheme) throw Error("a sharded image takes no applied_shard_scheme");
@@ -109,8 +112,10 @@ class PoolHost {
       if (image_.volume() != image_.dim(-2) * image_.dim(-1)) throw Error("a sharded image must be [1, 1, N*H*W, C]");
       return pool(window, image_, options_.frees_input);
     }
-    const TensorSpec shards = sharding_.input_shards(window, sharding_.chosen_cores(window, options_.scheme), image_.layout);
-    if (image_.in_dram() && !options_.slicing && sharding_.l1_need(window, shards) > room_for_window_op(expansion_.board()))
+    const TensorSpec shards =
+        sharding_.input_shards(window, sharding_.chosen_cores(window, options_.scheme), image_.layout);
+    if (image_.in_dram() && !options_.slicing &&
+        sharding_.l1_need(window, shards) > room_for_window_op(expansion_.board()))
       return pool_in_slices();
     return pool(window, expansion_.to_memory(flatten_image(expansion_, image_), shards.memory),
                 options_.frees_input || image_.in_dram());
@@ -131,7 +136,8 @@ class PoolHost {
     TensorSpec images = image_.sharded() ? expansion_.to_memory(image_, kInL1) : image_;
     if (pixels % kTileSide != 0) images = expansion_.to_layout(images, Layout::RowMajor);
     images = expansion_.reshape(images, {window.batch, 1, pixels, image_.dim(-1)});
-    const TensorSpec results = with_shape(images, {window.batch, 1, 1, image_.dim(-1)});
+    TensorSpec results = with_shape(images, {window.batch, 1, 1, image_.dim(-1)});
+    if (expansion_.output().tiled()) results.layout = Layout::Tile;
     expansion_.invoke({Reduce{params_.average ? ReduceFunction::Mean : ReduceFunction::Max, {2}},
                        {images},
                        {results},
@@ -143,8 +149,9 @@ class PoolHost {
     const DeviceOp halo = sharding_.halo(window, shards, options_.tables_in_dram);
     expansion_.launch(halo);
     if (frees_shards && options_.moves_halo) expansion_.launch(Move(), halo.outputs, halo.outputs[0]);
-    return expansion_.launch(DevicePool2d{window, params_.average, params_.count_include_pad, false, options_.tables_in_dram},
-                             halo.outputs, sharding_.output_shards(window, WindowCores::of(shards.memory)));
+    return expansion_.launch(
+        DevicePool2d{window, params_.average, params_.count_include_pad, false, options_.tables_in_dram}, halo.outputs,
+        sharding_.output_shards(window, WindowCores::of(shards.memory)));
   }
 
   TensorSpec pool_in_slices() {
@@ -153,12 +160,11 @@ class PoolHost {
       const WindowCores cores = sharding_.cores(slice, options_.scheme.value_or(MemoryLayout::HeightSharded), true);
       return sharding_.input_shards(slice, cores, Layout::RowMajor);
     };
-    SlicedImage sliced{
-        .window = params_.window,
-        .output_layout = expansion_.output().layout,
-        .l1_need = [&](const Window& slice) { return sharding_.l1_need(slice, shards_of(slice)); },
-        .shards_of = shards_of,
-        .run = [&](const Window& slice, const TensorSpec& shards) { return pool(slice, shards, true); }};
+    SlicedImage sliced{.window = params_.window,
+                       .output_layout = expansion_.output().layout,
+                       .l1_need = [&](const Window& slice) { return sharding_.l1_need(slice, shards_of(slice)); },
+                       .shards_of = shards_of,
+                       .run = [&](const Window& slice, const TensorSpec& shards) { return pool(slice, shards, true); }};
     std::optional<Slicing> slicing = sliced.choose(options_.slicing, board);
     if (!slicing && !params_.options && covers_image()) {
       expansion_.approximate("TTNN cannot fit so large a window in L1, and it is timed as a reduction");

@@ -8,8 +8,8 @@
 namespace tensim::kernels {
 namespace {
 
-Kernel gather_windows(DataMover& core, Program& program, const PixelReduction& plan, const DevicePool2d& params, int64_t shard_row,
- int reader, CircularBuffer* image) {
+Kernel gather_windows(DataMover& core, Program& program, const PixelReduction& plan, const DevicePool2d& params,
+                      int64_t shard_row, int reader, CircularBuffer* image) {
   const Window& window = params.window;
   if (params.tables_in_dram) co_await read_tables(core, program.board(), shard_row, 1);
   // A row of the window is one read, if its pixels lie together and all their channels are wanted.
@@ -48,7 +48,8 @@ void build(const DevicePool2d& params, Program& program) {
     });
     if (params.with_indices) plan.sfpu = sfpu_cost(program.board(), "max_with_indices");
     if (plan.pixels == 0) continue;
-    for (CircularBuffer*& in : plan.in) in = &program.buffer(shard.core, "window", 2, round_up(plan.chunk_size(), tile_size(DataType::BFloat16)));
+    for (CircularBuffer*& in : plan.in)
+      in = &program.buffer(shard.core, "window", 2, round_up(plan.chunk_size(), tile_size(DataType::BFloat16)));
     program.other_buffers(shard.core, 3);
     if (output.spec().tiled()) {
       plan.rows = &program.buffer(shard.core, "rows", kTileSide, Bytes(2) * plan.channels);

@@ -41,7 +41,7 @@ struct Pool2d {
   Window window;
   bool average = false;
   bool count_include_pad = true;
-  Shape overhang = {0, 0};  // What ceil_mode adds to an average pool's padding. It never counts.
+  Shape overhang = {0, 0};             // What ceil_mode adds to an average pool's padding. It never counts.
   std::optional<PoolOptions> options;  // A script's. A compiled call takes the sharding of its output.
   bool operator==(const Pool2d&) const = default;
 };

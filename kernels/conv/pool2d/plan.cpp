@@ -29,9 +29,10 @@ std::optional<std::string> placement_refusal(const Pool2d& /*params*/, const Cal
 
 Description describe(const DevicePool2d& params, const DeviceOp& /*op*/) {
   const Window& window = params.window;
-  return {"Pool2D", fmt::format("{} {}x{}", params.average ? "avg" : "max", window.height.kernel, window.width.kernel),
+  return {"Pool2D",
+          fmt::format("{} {}x{}", params.average ? "avg" : "max", window.height.kernel, window.width.kernel),
           CheckedOn::Both,
- {"compute_pool_2d", "reader_pool_2d", "compute_mpwi", "reader_mpwi"}};
+          {"compute_pool_2d", "reader_pool_2d", "compute_mpwi", "reader_mpwi"}};
 }
 
 std::string approximation(const DevicePool2d& /*params*/, const DeviceOp& /*op*/, const sim::Board& /*board*/) {

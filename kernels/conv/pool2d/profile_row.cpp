@@ -18,7 +18,7 @@ void read_pool2d(Row& row) {
                                .average = row["pool_type"].contains("AVG"),
                                .count_include_pad = row["count_include_pad"].flag(true),
                                .with_indices = row["return_indices"].flag(),
- .tables_in_dram = row["config_tensor_in_dram"].flag()};
+                               .tables_in_dram = row["config_tensor_in_dram"].flag()};
 }
 
 }  // namespace

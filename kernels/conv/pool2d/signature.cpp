@@ -53,7 +53,8 @@ Signature pool_signature(bool average) {
   parameters.insert(parameters.end(),
                     {memory_config(), keyword("dram_slice_config", None()), keyword("applied_shard_scheme", None()),
                      cpp_filler(average ? "std::nullopt, false, true" : "false, true, false"),
-                     keyword("deallocate_input", false).in_python(), keyword("reallocate_halo_output", true).in_python(), keyword("dtype", DataType::BFloat16),
+                     keyword("deallocate_input", false).in_python(),
+                     keyword("reallocate_halo_output", true).in_python(), keyword("dtype", DataType::BFloat16),
                      keyword("output_layout", Layout::RowMajor), keyword("config_tensor_in_dram", false)});
   const std::string name = average ? "avg_pool2d" : "max_pool2d";
   return {name,

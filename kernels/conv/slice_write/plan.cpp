@@ -6,8 +6,7 @@
 namespace tensim::kernels {
 
 Description describe(const SliceWrite& /*params*/, const DeviceOp& /*op*/) {
-  return {"SliceWrite", "", CheckedOn::Blackhole,
- {"reader_unary_sharded", "slice_write_writer_interleaved"}};
+  return {"SliceWrite", "", CheckedOn::Blackhole, {"reader_unary_sharded", "slice_write_writer_interleaved"}};
 }
 
 std::string approximation(const SliceWrite& /*params*/, const DeviceOp& /*op*/, const sim::Board& /*board*/) {

@@ -105,9 +105,9 @@ void build(const Upsample& params, Program& program) {
       throw Error("upsampling {} does not give {}", to_string(input.spec().shape), to_string(output.shape));
     }
     if (input.spec().tiled()) {
- copy_from_tiles(params, program);
- return;
- }
+      copy_from_tiles(params, program);
+      return;
+    }
     for (const auto& [core, pixels] : split_work(input.spec().pages(), program.grid())) {
       CircularBuffer& buffer = program.buffer(core, "pixels", std::min<int64_t>(pixels.count, 2), input.page_size());
       program.reader(core, read_pages, Stream{input, pixels, buffer});

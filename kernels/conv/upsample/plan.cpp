@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "kernels/conv/upsample/op.h"
 #include "kernels/conv/sliced_image.h"
+#include "kernels/conv/upsample/op.h"
 #include "kernels/core/description.h"
 #include "kernels/core/expansion.h"
 #include "kernels/core/rules.h"
@@ -28,7 +28,8 @@ void interpolate(const Upsample& params, Expansion& expansion) {
   const TensorSpec result = with_memory(with_layout(expansion.output(), Layout::RowMajor),
                                         upsampled_memory(params, image, expansion.board()));
   if (!image.sharded() && !expansion.output().sharded() &&
-      std::max(halo_need(halo), shard_size(halo.outputs[0]) + shard_size(result)) > room_for_window_op(expansion.board())) {
+      std::max(halo_need(halo), shard_size(halo.outputs[0]) + shard_size(result)) >
+          room_for_window_op(expansion.board())) {
     expansion.approximate("TTNN interpolates only an image that fits L1, and this one is timed from DRAM");
     expansion.launch_in(Layout::RowMajor, params);
     return;
@@ -45,8 +46,9 @@ MemoryConfig upsampled_memory(const Upsample& params, const TensorSpec& image, c
   MemoryConfig memory = (params.bilinear ? bilinear_shards(image, board) : image).memory;
   if (!memory.shard) return memory;
   const int64_t scale = params.scale_h * params.scale_w;
-  memory.shard->height = params.bilinear ? ceil_div(image.volume() / image.dim(-1) * scale, WindowCores::of(memory).down())
-                                         : memory.shard->height * scale;
+  memory.shard->height = params.bilinear
+                             ? ceil_div(image.volume() / image.dim(-1) * scale, WindowCores::of(memory).down())
+                             : memory.shard->height * scale;
   return memory;
 }
 
@@ -78,11 +80,15 @@ void expand(const Upsample& params, Expansion& expansion) {
 }
 
 Description describe(const Upsample& params, const DeviceOp& op) {
-  if (params.bilinear) return {"Upsample", "bilinear", CheckedOn::Neither, {"bilinear", "reader_bilinear_multi_core_sharded"}};
+  if (params.bilinear)
+    return {"Upsample", "bilinear", CheckedOn::Neither, {"bilinear", "reader_bilinear_multi_core_sharded"}};
   const TensorSpec& image = op.input(Upsample::Image);
   if (image.sharded()) return {"Upsample", "nearest", CheckedOn::Neither, {"writer_upsample_multi_core_sharded"}};
-  return {"Upsample", "nearest", image.tiled() ? CheckedOn::Neither : CheckedOn::Blackhole,
-          {"reader_upsample_unary_stick_layout_interleaved_start_id", "writer_upsample_interleaved", "untilize", "pack_untilize"}};
+  return {"Upsample",
+          "nearest",
+          image.tiled() ? CheckedOn::Neither : CheckedOn::Blackhole,
+          {"reader_upsample_unary_stick_layout_interleaved_start_id", "writer_upsample_interleaved", "untilize",
+           "pack_untilize"}};
 }
 
 std::string approximation(const Upsample& /*params*/, const DeviceOp& /*op*/, const sim::Board& /*board*/) {
