@@ -84,6 +84,7 @@ TensorRef run_window_call(const Params<CallType>& params, const std::vector<Tens
                             return window_of(op) != nullptr && !op.is<Halo>();
                           });
   const bool is_complete = memory && (memory->shard || memory->layout == MemoryLayout::Interleaved);
+  output.shape = result.shape;
   output.layout = result.layout;
   output.memory = is_complete && !was_sliced ? *memory : result.memory;
   return script.run(params, operands, output, compute);

@@ -116,9 +116,9 @@ def test_a_ttnn_script_names_them_too():
     assert "copy" in filled
 
 
-@pytest.mark.parametrize(("board", "convolution"), [("n150", False), ("p150", True)])
-def test_a_kernel_is_checked_only_on_the_chip_that_it_was_measured_on(board, convolution):
-    """The calibration has convolutions from Blackhole alone, and attention and matmuls from both chips."""
+@pytest.mark.parametrize(("board", "blackhole"), [("n150", False), ("p150", True)])
+def test_a_kernel_is_checked_only_on_the_chip_that_it_was_measured_on(board, blackhole):
+    """The calibration has upsampling from Blackhole alone, and attention and matmuls from both chips."""
 
     def checked(model, shape, name):
         x = torch.empty(shape, dtype=torch.bfloat16, device="meta")
@@ -128,6 +128,6 @@ def test_a_kernel_is_checked_only_on_the_chip_that_it_was_measured_on(board, con
     def attend(x):
         return nn.functional.scaled_dot_product_attention(x, x, x, is_causal=True)
 
-    assert checked(nn.Conv2d(32, 32, 3).bfloat16(), (1, 32, 32, 32), "Conv2d") == convolution
+    assert checked(nn.Upsample(scale_factor=2), (1, 32, 32, 32), "Upsample") == blackhole
     assert checked(attend, (1, 4, 64, 64), "SDPA")
     assert checked(nn.Linear(512, 512).bfloat16(), (512, 512), "Matmul")

@@ -80,7 +80,7 @@ def test_a_convolution_of_long_audio_costs_in_step_with_its_length():
     assert long.kernel_ns / short.kernel_ns == pytest.approx(2, rel=0.1)
     written = [op["inputs"][0]["shape"][2] for op in long.to_dict()["ops"] if op["name"] == "SliceWrite"]
     assert len(written) > 1
-    assert sum(written) == (480_000 - 10) // 5 + 1
+    assert 0 <= sum(written) - ((480_000 - 10) // 5 + 1) < 32  # The last slice is whole tiles too.
 
 
 @pytest.mark.parametrize(

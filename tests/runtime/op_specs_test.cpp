@@ -205,7 +205,7 @@ TEST(RowConv, ATransposedConvolutionIsFoundFromItsOutput) {
                                    {{"1,1,256,32", "L1_HEIGHT_SHARDED"}}}})
                            .front();
   EXPECT_TRUE(halo.op->as<Halo>()->window.height == (WindowAxis{15, 2, 1, 1, 1, 1}));
-  EXPECT_THAT(halo.remark, HasSubstr("transposed"));
+  EXPECT_EQ(halo.op->as<Halo>()->spacing, (Shape{2, 2}));
   EXPECT_GT(simulate(*halo.op, n150()).transfers, 0);
 }
 

@@ -176,7 +176,7 @@ class PoolHost {
       slicing = sliced.choose(std::nullopt, board);
     }
     const TensorSpec image = unflatten_image(expansion_, expansion_.to_memory(image_, kInDram), params_.window);
-    return flatten_image(expansion_, sliced.launch(expansion_, image, *slicing));
+    return sliced.launch(expansion_, image, *slicing);
   }
 
   Expansion& expansion_;

@@ -10,7 +10,7 @@ namespace tensim::kernels {
 std::pair<TensorSpec, TensorSpec> pool_shards(const Call& call, MemoryLayout layout, GridSize grid,
                                               const sim::Board& board);
 
-// Gives the result where TTNN leaves it when it has no memory config.
+// Gives the result where TTNN leaves it when it has no memory config. After slices it is [N, H, W, C].
 TensorSpec launch_pool(Expansion& expansion);
 
 }  // namespace tensim::kernels

@@ -164,7 +164,8 @@ struct SDPAProgramConfig {
 
 namespace operations::op_slicing {
 struct Op2DSliceConfig {
-  enum class SliceType { L1_FULL } slice_type;
+  enum class SliceType { DRAM_HEIGHT, DRAM_WIDTH, L1_FULL } slice_type;
+  uint32_t num_slices;
 };
 }  // namespace operations::op_slicing
 
@@ -183,9 +184,11 @@ struct Conv2dConfig {
   bool override_sharding_config;
   std::optional<TensorMemoryLayout> shard_layout;
   std::optional<CoreRangeSet> core_grid;
+  bool transpose_shards;
   Layout output_layout;
   bool enable_act_double_buffer, enable_weights_double_buffer;
   std::optional<bool> enable_kernel_stride_folding;
+  bool override_output_sharding_config;
 };
 }  // namespace prim
 
