@@ -374,7 +374,7 @@ TEST(Rows, OfTheOtherKindsBecomeOpsThatTheKernelsAccept) {
         {row_major("1,8,8,16")},
         {row_major("1,10,8,16")}},
        Pad{{0, 1, 0, 0}}},
-      {{"Fold", "", {row_major("1,8,8,16")}, {row_major("1,1,16,64")}}, Slice{{0, 0, 0, 0}, {1, 1, 1, 1}}},
+      {{"Fold", "'stride_h': '2'; 'stride_w': '2'", {row_major("1,8,8,16")}, {row_major("1,1,16,64")}}, Fold{2, 2}},
       {{"RepeatDeviceOperation", "", {row_major("1,1,8,16")}, {row_major("1,3,8,16")}}, Repeat{}},
       {{"ArgMax", "'dim': '-1'", {row_major("1,1,8,64")}, {row_major("1,1,1,8", "DRAM_INTERLEAVED", "UINT32")}},
        ArgMax{3}},

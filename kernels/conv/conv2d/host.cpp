@@ -111,7 +111,10 @@ class ConvHost {
 
   TensorSpec multiply(const TensorSpec& pixels) {
     std::vector<TensorSpec> operands = expansion_.call().inputs;
-    const TensorSpec image = operands[0] = expansion_.to_layout(pixels, Layout::Tile);
+    const TensorSpec image = operands[0] = with_layout(pixels, Layout::Tile);
+    // Shards that the call made itself are already padded to whole tiles.
+    const bool is_padded = pixels.sharded() && pixels.memory != sharding_.image.memory;
+    expansion_.to_layout(is_padded ? with_shape(pixels, image.padded_shape()) : pixels, Layout::Tile);
     operands[1] = with_shape(operands[1], {1, 1, image.dim(-1), operands[1].dim(-1)});
     if (!image.in_l1_shards()) return multiply_interleaved(operands);
     const TensorSpec output = sharding_.output_shards(window_, WindowCores::of(image.memory));
