@@ -1,21 +1,50 @@
 #include "kernels/attention/head_tiles.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace tensim::kernels {
 
-Kernel gather_face_rows(DataMover& core, Program& program, TensorPages& target, int64_t count, int64_t per_barrier,
-                        PageOf source_of, PageOf target_of) {
+Kernel gather_face_rows(DataMover& core, Program& program, TensorPages& target, int64_t count, PageOf source_of,
+                        PageOf target_of) {
   TensorPages& input = program.input();
   const Bytes size = input.face_row_size();
-  const Cycles step = input.spec().sharded() ? Cycles() : program.step("head_row");  // Or in the shard's address.
+  const Cycles step = program.step("head_row");
   const int64_t width = target.spec().width_tiles();
+  const int64_t in_width = input.spec().width_tiles();
+  // What is smaller than DRAM's alignment is read whole into a scratch area, and copied from there.
+  const Bytes alignment = program.board().dram.alignment;
+  const bool staged = input.spec().in_dram() && size < alignment;
+  const Shard* last_shard = nullptr;
   for (int64_t piece = 0; piece < count; ++piece) {
+    const int64_t page = source_of(piece);
     core.spend(step);
-    input.read(core, source_of(piece), size);
     target.note({target_of(piece) / width, 1}, {target_of(piece) % width, 1}, 1.0 / kFaceRowsPerTile);
-    if ((piece + 1) % per_barrier == 0) co_await core.noc_async_read_barrier();
+    // These kernels work an address out only when they come to another shard, and wait only at their end.
+    if (input.spec().in_l1_shards()) {
+      const ShardGrid& shards = input.shards();
+      const Shard* shard = &shards.at(page / in_width / shards.height(), page % in_width / shards.width());
+      if (std::exchange(last_shard, shard) != shard) core.spend(program.step("shard_address"));
+      core.noc_async_read(core.l1_of(shard->core), size);
+      input.note({page / in_width, 1}, {page % in_width, 1}, 1.0 / kFaceRowsPerTile);
+      continue;
+    }
+    input.read(core, page, staged ? alignment : size);
+    if ((piece + 1) % width != 0) continue;
+    co_await core.noc_async_read_barrier();
+    if (!staged) continue;
+    core.noc_async_copy_local(width, size, program.step("local_read") + step);
+    co_await core.noc_async_read_barrier();
   }
+}
+
+std::vector<LogicalCore> cores_beside(const std::vector<LogicalCore>& taken, size_t count, GridSize grid) {
+  std::vector<LogicalCore> cores;
+  for (int index = 0; index < grid.cores() && cores.size() < count; ++index) {
+    const LogicalCore core = nth_core(index, grid, CoreOrder::AlongRows);
+    if (std::ranges::count(taken, core) == 0) cores.push_back(core);
+  }
+  return cores;
 }
 
 LogicalCore core_for(const TensorPages& output, int64_t index, GridSize grid) {

@@ -29,21 +29,15 @@ struct HeadTiles {
         transposed(tensor) ? column % across * sequence_tiles + position : position * across + column % across;
     return head * sequence_tiles * across + within;
   }
-
-  Kernel move(DataMover& core, CircularBuffer& buffer, Range rows, bool writing) const {
-    for (int64_t row = rows.first; row < rows.end(); ++row) {
-      for (TensorPages* tensor : tensors) {
-        const Stream stream{
-            *tensor, {0, width_of(tensor)}, buffer, 1, [&](int64_t column) { return page(tensor, row, column); }};
-        co_await (writing ? write_pages(core, stream) : read_pages(core, stream));
-      }
-    }
-  }
 };
 
 // In decode a user's heads are rows of tiles, so they move as rows of faces: one of each tile's two to each RISC.
-Kernel gather_face_rows(DataMover& core, Program& program, TensorPages& target, int64_t count, int64_t per_barrier,
-                        PageOf source_of, PageOf target_of);
+// The caller ends with a barrier.
+Kernel gather_face_rows(DataMover& core, Program& program, TensorPages& target, int64_t count, PageOf source_of,
+                        PageOf target_of);
+
+// For a fused op's second half: the first `count` cores of the grid that are not `taken`, or as many as there are.
+std::vector<LogicalCore> cores_beside(const std::vector<LogicalCore>& taken, size_t count, GridSize grid);
 
 // In decode, the core of a user or a head.
 LogicalCore core_for(const TensorPages& output, int64_t index, GridSize grid);

@@ -18,7 +18,7 @@ void expect_cache_update(ShapeRef cache, ShapeRef update) {
 }
 
 void check_cache(const TensorSpec& cache, const TensorSpec& update) {
-  if (!cache.tiled() || !update.tiled() || cache.dim(-1) != update.dim(-1)) {
+  if (!cache.tiled() || (!update.tiled() && !update.sharded()) || cache.dim(-1) != update.dim(-1)) {
     throw Error("cannot write {} into the cache {}: both must be tiled, with the same width", to_string(update.shape),
                 to_string(cache.shape));
   }

@@ -27,12 +27,12 @@ ATTENTION = "operandSegmentSizes = array<i32: 1, 1, 1, 0, 0>, is_causal = true"
 SCATTER = ["64x64xf32", "8x64xi32", "8x64xf32"], "64x64xf32"
 APPROXIMATE = {
     "dynamic slice": graph("slice_dynamic", ["64x64xbf16", "2xi32", "2xi32"], "32x32xbf16"),
-    "scatter that reduces": graph("scatter", *SCATTER, "dim = 0 : i32, scatter_reduce_type = #ttcore.reduce_type<sum>"),
 }
 EXACT = [
     graph("scaled_dot_product_attention", [HEADS] * 3, HEADS, ATTENTION),
     graph("scaled_dot_product_attention", [HEADS] * 3, HEADS, ATTENTION + ", sliding_window_size = 64 : ui32"),
     graph("scatter", *SCATTER, "dim = 0 : i32, scatter_reduce_type = #ttcore.reduce_type<invalid>"),
+    graph("scatter", *SCATTER, "dim = 0 : i32, scatter_reduce_type = #ttcore.reduce_type<sum>"),
     graph("sum", ["32x64xbf16"], "32x1xbf16", "dim_arg = [1 : i32], keep_dim = true"),
 ]
 

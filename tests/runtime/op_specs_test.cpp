@@ -310,15 +310,17 @@ TEST(RowAttention, ADecodeLayerRunsUnderItsOldAndNewNames) {
           .inputs.size(),
       4);
   const DeviceOp update = last_op({{"PagedUpdateCacheDeviceOperation", "", {cache, kv, positions, pages}, {}, 8}});
-  EXPECT_EQ(update.inputs.size(), 3);
+  EXPECT_EQ(update.inputs.size(), 4);
   EXPECT_TRUE(update.outputs.at(0) == update.inputs[0]);
   for (const char* name : {"SdpaDecodeDeviceOperation", "ScaledDotProductAttentionDecode"}) {
     const DeviceOp op = last_op({{name,
                                   "'paged_attention': 'true'; 'cur_pos': '{5; 90}'; 'k_chunk_size': '64'",
                                   {heads, cache, cache, positions, pages},
                                   {{"1,8,32[4],64"}}}});
-    EXPECT_TRUE(op.params == Params<DeviceOpType>(SdpaDecode{.position = 90, .paged = true, .k_chunk = 64}));
-    EXPECT_EQ(op.inputs.size(), 3);
+    EXPECT_TRUE(op.params ==
+                Params<DeviceOpType>(SdpaDecode{.position = 90, .paged = true, .k_chunk = 64, .causal = true}));
+    EXPECT_EQ(op.input(SdpaDecode::PageTable).dim(-2), 8);
+    EXPECT_FALSE(op.has(SdpaDecode::Mask));
   }
   EXPECT_TRUE(params_of<ConcatHeads>(
                   {"NLPConcatHeadsDecodeDeviceOperation", "", {heads}, {{"1,1,32[8],256", "L1_WIDTH_SHARDED"}}, 4})
@@ -335,8 +337,7 @@ TEST(RowAttention, PrefillTakesItsChunksAndGrid) {
                                  {q, q, q},
                                  {q}}) == (Sdpa{true, {}, 64, 128, GridSize{8, 4}, false}));
   }
-  EXPECT_THAT(last_op({{"PagedFillCacheDeviceOperation", "", {{"16,4,32,64"}, q}, {}}}).inputs[0].shape,
-              ElementsAre(1, 4, 512, 64));
+  EXPECT_TRUE(params_of<FillCache>({"PagedFillCacheDeviceOperation", "", {{"16,4,32,64"}, q}, {}}).paged);
 }
 
 TEST(RowAttention, ChunkedPrefillAttendsToWhatCameBefore) {

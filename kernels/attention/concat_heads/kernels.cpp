@@ -3,6 +3,7 @@
 #include "kernels/attention/concat_heads/op.h"
 #include "kernels/attention/head_tiles.h"
 #include "kernels/core/streams.h"
+#include "kernels/indexing/flushed_writes.h"
 
 namespace tensim::kernels {
 namespace {
@@ -15,6 +16,29 @@ void join_in_shards(Program& program) {
   }
   program.input().note_all_shards();
   program.output().note_all_shards();
+}
+
+Kernel join_head(DataMover& core, Program& program, int64_t count, PageOf source, PageOf target) {
+  co_await gather_face_rows(core, program, program.output(), count, std::move(source), std::move(target));
+  co_await core.noc_async_read_barrier();
+}
+
+// The unit of work is a head of one row of tiles, or in earlier releases the whole row.
+void join_interleaved(const ConcatHeads& params, Program& program) {
+  TensorPages& input = program.input();
+  TensorPages& output = program.output();
+  const HeadTiles heads{{&input}, input.spec().height_tiles()};
+  const int64_t width = heads.width_of(&input);
+  const int64_t batch = params.by_heads ? input.spec().width_tiles() : 1;
+  const int64_t unit = params.by_heads ? batch : width;
+  const PageOf source = [heads, width, &input](int64_t tile) { return heads.page(&input, tile / width, tile % width); };
+  const bool holds_two_rows = input.page_size() * (2 * width) <= program.board().l1_free();
+  for (const auto& [core, units] : split_work(input.spec().pages() / unit, program.grid())) {
+    const Range tiles{units.first * unit, units.count * unit};
+    CircularBuffer& buffer = program.buffer(core, "tiles", 2 * (holds_two_rows ? width : batch), input.spec().dtype);
+    program.reader(core, read_pages, Stream{input, tiles, buffer, batch, source});
+    program.writer(core, send_all_pages, Stream{output, tiles, buffer});
+  }
 }
 
 }  // namespace
@@ -32,24 +56,18 @@ void build(const ConcatHeads& params, Program& program) {
         return piece / width / kTileSide * across + head * width + piece % width;
       };
       const int64_t count = input.batches() * width;
-      program.reader(core, gather_face_rows, program, output, count, count, source, target);
-      program.writer(core, gather_face_rows, program, output, count, count, source, target);
+      program.reader(core, join_head, program, count, source, target);
+      program.writer(core, join_head, program, count, source, target);
     }
     return;
   }
-  const auto& heads = program.keep(HeadTiles{{&program.input()}, input.height_tiles()});
-  const int64_t out_width = output.spec().width_tiles();
   if (!input.tiled() || input.pages() != output.spec().pages()) {
     throw Error("the heads of {} are not whole tiles", to_string(input.shape));
   }
   if (stays_on_its_cores(program)) {
     join_in_shards(program);
-    return;
-  }
-  for (const auto& [core, rows] : split_work(output.spec().rows() / kTileSide, program.grid())) {
-    CircularBuffer& buffer = program.buffer(core, "tiles", 4, input.dtype);
-    program.reader(core, &HeadTiles::move, heads, buffer, rows, false);
-    program.writer(core, write_pages, Stream{output, {rows.first * out_width, rows.count * out_width}, buffer});
+  } else {
+    join_interleaved(params, program);
   }
 }
 

@@ -15,9 +15,10 @@ struct ConcatHeads {
                                   .keeps_block_format = true};
 
   bool decode = false;
+  bool by_heads = false;  // A head's tiles move together. Earlier releases move one tile at a time.
   bool operator==(const ConcatHeads&) const = default;
 };
-BOOST_DESCRIBE_STRUCT(ConcatHeads, (), (decode))
+BOOST_DESCRIBE_STRUCT(ConcatHeads, (), (decode, by_heads))
 
 Shape joined_heads_shape(ShapeRef heads);
 

@@ -23,7 +23,7 @@ void expand(const ConcatHeads& params, Expansion& expansion) {
     return;
   }
   if (params.decode || expansion.input().dim(-1) % kTileSide == 0) {
-    expansion.launch(params);
+    expansion.launch(ConcatHeads{params.decode, /*by_heads=*/!params.decode});
     return;
   }
   const auto rank = static_cast<int>(expansion.input().shape.size());
@@ -31,8 +31,18 @@ void expand(const ConcatHeads& params, Expansion& expansion) {
 }
 
 Description describe(const ConcatHeads& params, const DeviceOp& op) {
-  if (params.decode) return {"NLPConcatHeadsDecode", "", CheckedOn::Both};
-  return {"NLPConcatHeads", "", op.outputs[0].sharded() ? CheckedOn::Neither : CheckedOn::Blackhole};
+  if (params.decode) {
+    return {
+        "NLPConcatHeadsDecode",
+        "",
+        CheckedOn::Both,
+        {"reader_tm_tile_layout_nlp_concat_heads_decode", "reader_tm_tile_layout_nlp_concat_heads_decode_subcoregrid"}};
+  }
+  return {"NLPConcatHeads",
+          "",
+          op.outputs[0].sharded() || params.by_heads ? CheckedOn::Neither : CheckedOn::Blackhole,
+          {"reader_tm_tile_layout_nlp_concat_heads", "reader_tm_tile_layout_nlp_concat_heads_boltz",
+           "reader_tm_tile_layout_nlp_concat_heads_sharded", "writer_unary_interleaved_start_id"}};
 }
 
 std::string approximation(const ConcatHeads& /*params*/, const DeviceOp& /*op*/, const sim::Board& /*board*/) {

@@ -18,9 +18,11 @@ struct CreateHeads {
 
   bool decode = false;
   bool transpose_k = false;
+  bool by_heads = false;    // A head's tiles move together. Earlier releases move one tile at a time.
+  bool keys_apart = false;  // In decode from shards, the keys have cores of their own.
   bool operator==(const CreateHeads&) const = default;
 };
-BOOST_DESCRIBE_STRUCT(CreateHeads, (), (decode, transpose_k))
+BOOST_DESCRIBE_STRUCT(CreateHeads, (), (decode, transpose_k, by_heads, keys_apart))
 
 std::vector<Shape> head_shapes(const std::vector<ShapeRef>& inputs, int64_t heads, int64_t kv_heads, bool transpose_k);
 

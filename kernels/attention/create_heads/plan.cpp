@@ -35,7 +35,7 @@ void expand(const CreateHeads& params, Expansion& expansion) {
     return;
   }
   if (params.decode || expansion.output().dim(-1) % kTileSide == 0) {
-    expansion.launch(params);
+    expansion.launch(CreateHeads{params.decode, params.transpose_k, /*by_heads=*/!params.decode});
     return;
   }
   const TensorSpec& input = expansion.input();
@@ -54,8 +54,29 @@ void expand(const CreateHeads& params, Expansion& expansion) {
 }
 
 Description describe(const CreateHeads& params, const DeviceOp& op) {
-  if (params.decode) return {"NLPCreateQKVHeadsDecode", "", CheckedOn::Both};
-  return {"NlpCreateHeads", "", op.outputs[0].sharded() ? CheckedOn::Neither : CheckedOn::Blackhole};
+  if (params.decode) {
+    return {"NLPCreateQKVHeadsDecode",
+            "",
+            CheckedOn::Both,
+            {"reader_interleaved_tm_tile_layout_nlp_create_qkv_heads_decode",
+             "reader_tm_tile_layout_nlp_create_qkv_heads_decode",
+             "reader_tm_tile_layout_nlp_create_qkv_heads_decode_on_subcoregrids"}};
+  }
+  if (op.outputs[0].sharded()) {
+    return {"NlpCreateHeads",
+            "",
+            CheckedOn::Neither,
+            {"reader_tm_tile_layout_nlp_create_qkv_heads_sharded", "reader_create_qkv_heads_sharded",
+             "reader_create_qkv_heads_sharded_separate", "reader_tm_tile_layout_create_qkv_heads_sharded",
+             "writer_tm_tile_layout_create_qkv_heads_sharded", "transpose_wh_sharded"}};
+  }
+  return {"NlpCreateHeads",
+          "",
+          params.by_heads ? CheckedOn::Neither : CheckedOn::Blackhole,
+          {"reader_tm_tile_layout_nlp_create_qkv_heads", "writer_tm_tile_layout_nlp_create_qkv_heads",
+           "reader_tm_tile_layout_nlp_create_qkv_heads_boltz", "writer_tm_tile_layout_nlp_create_qkv_heads_boltz",
+           "reader_unary_interleaved_start_id", "writer_tm_tile_layout_nlp_create_qkv_heads_falcon7b", "transpose_wh",
+           "transpose_wh_metal2"}};
 }
 
 std::string approximation(const CreateHeads& /*params*/, const DeviceOp& /*op*/, const sim::Board& /*board*/) {

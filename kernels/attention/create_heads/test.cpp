@@ -12,6 +12,16 @@ Examples examples(const CreateHeads& /*op*/) {
   const TensorSpec local = by_height(q, {4, 2});
   return {
       {"CreateHeads", {CreateHeads{.transpose_k = true}, {tiles({2, 1, 256, 768})}, {q, tiles({2, 2, 64, 256}), kv}}},
+      {"CreateHeadsOnManyCores", {CreateHeads{}, {tiles({2, 1, 256, 768})}, {q, kv, kv}}},
+      {"CreateHeadsApart", {CreateHeads{}, {tiles({2, 1, 256, 512}), tiles({2, 1, 256, 256})}, {q, kv, kv}}},
+      {"CreateHeadsPulled",
+       {CreateHeads{},
+        {by_width(tiles({1, 1, 32, 768}), {2, 1})},
+        {by_height(tiles({1, 8, 32, 64}), {8, 1}), by_height(tiles({1, 2, 32, 64}), {2, 1}),
+         by_height(tiles({1, 2, 32, 64}), {2, 1})}}},
+      {"CreateHeadsDecodeFromShards",
+       {DeviceOp(CreateHeads{.decode = true, .keys_apart = true}, {by_width(tiles({1, 1, 32, 1536}), {8, 1})},
+                 {users, users, users})}},
       {"CreateNarrowHeads",
        {CreateHeads{}, {tiles({2, 50, 96})}, {tiles({2, 2, 50, 16}), tiles({2, 2, 50, 16}), tiles({2, 2, 50, 16})}}},
       {"CreateHeadsDecode", {CreateHeads{true}, {tiles({1, 1, 32, 1536})}, {users, users, users}}},

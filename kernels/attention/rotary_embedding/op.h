@@ -15,9 +15,16 @@ struct RotaryEmbedding {
                                   .least_time = LeastTime::Own,
                                   .keeps_block_format = true};
 
+  std::optional<int64_t> token;  // The one row of cos and sin that serves every row of the input.
+  bool hugging_face = false;     // rotary_embedding_hf, which has a kernel of its own for decode.
+  bool with_keys = false;        // Each user's keys turn at the same time, on another core.
+
   bool operator==(const RotaryEmbedding&) const = default;
 };
-BOOST_DESCRIBE_STRUCT(RotaryEmbedding, (), ())
+BOOST_DESCRIBE_STRUCT(RotaryEmbedding, (), (token, hugging_face, with_keys))
+
+// Whether each core has a user's heads, cos and sin in its own shards.
+bool rotates_in_shards(const RotaryEmbedding& params, const OpTensors& op);
 
 // The input is [B, H, S, D]. cos and sin are [1, 1, S, D], or one row for all of it.
 Shape rotated_shape(ShapeRef input, ShapeRef cos, ShapeRef sin);

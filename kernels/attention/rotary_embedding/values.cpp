@@ -7,7 +7,7 @@
 namespace tensim::kernels {
 
 // cos and sin have a row for each of a matrix's rows, or one for all.
-Values compute(const RotaryEmbedding& /*params*/, const Evaluation& call) {
+Values compute(const RotaryEmbedding& params, const Evaluation& call) {
   const Values& x = call.input();
   const Values& cosines = call.input(RotaryEmbedding::Cos);
   const Values& sines = call.input(RotaryEmbedding::Sin);
@@ -17,8 +17,8 @@ Values compute(const RotaryEmbedding& /*params*/, const Evaluation& call) {
   const auto rotate = [&](int64_t first, int64_t end) {
     for (int64_t row = first; row < end; ++row) {
       const float* in = x.words() + row * width;
-      const float* cos = cosines.words() + row % cosines.dim(-2) * width;
-      const float* sin = sines.words() + row % sines.dim(-2) * width;
+      const float* cos = cosines.words() + params.token.value_or(row) % cosines.dim(-2) * width;
+      const float* sin = sines.words() + params.token.value_or(row) % sines.dim(-2) * width;
       float* out = result.words() + row * width;
       for (int64_t column = 0; column < half; ++column) {
         out[column] = in[column] * cos[column] - in[half + column] * sin[column];

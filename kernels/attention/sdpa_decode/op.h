@@ -6,7 +6,7 @@
 namespace tensim::kernels {
 
 // The query is [1, B, H, D], and the key and value [B, KV heads, S, D].
-// If paged, those are [blocks, KV heads, block size, D], shared evenly between the B users.
+// If paged, those are [blocks, KV heads, block size, D]. Without a page table the B users share the blocks evenly.
 struct SdpaDecode {
   TENSIM_OP_WITH_OPERANDS(Query, Key, Value, Mask, Positions, PageTable, Sink);
   static constexpr Traits kTraits{.role = Role::Both,
@@ -24,12 +24,13 @@ struct SdpaDecode {
   bool approximate_exp = true;
   bool causal = false;
   std::optional<int64_t> sliding_window;
-  static constexpr std::tuple kValuesOnly{&SdpaDecode::scale, &SdpaDecode::causal, &SdpaDecode::sliding_window};
+  bool latent = false;  // The values are the first columns of the keys, and are not read again.
+  static constexpr std::tuple kValuesOnly{&SdpaDecode::scale};
 
   bool operator==(const SdpaDecode&) const = default;
 };
 BOOST_DESCRIBE_STRUCT(SdpaDecode, (),
                       (position, scale, paged, k_chunk, max_cores_per_head, grid, approximate_exp, causal,
-                       sliding_window))
+                       sliding_window, latent))
 
 }  // namespace tensim::kernels

@@ -1,20 +1,40 @@
 // ttnn.transformer.scaled_dot_product_attention_decode, and its paged form.
 
 #include <algorithm>
+#include <bit>
 
 #include "kernels/attention/attention.h"
 #include "kernels/attention/sdpa_decode/op.h"
+#include "kernels/attention/sdpa_decode/split.h"
 #include "kernels/core/script.h"
 #include "kernels/indexing/caches.h"
 
 namespace tensim::kernels {
 namespace {
 
+void expect_cores_and_chunks(const SdpaDecode& params, const Call& call, const sim::Board& board) {
+  const DecodeSplit split(params, call, board);
+  require(split.grid.cores() <= board.grid.cores(), "its grid must be no larger than the chip's");
+  require(split.users <= split.grid.cores(), "it needs a core for each user");
+  if (split.cores_per_head > kMostCoresPerHead) {
+    throw Error("would give a head {} cores, and the limit is {}. Pass a program_config.", split.cores_per_head,
+                kMostCoresPerHead);
+  }
+  if (params.k_chunk > 0) {
+    require(params.k_chunk >= kTileSide && std::has_single_bit(static_cast<uint64_t>(params.k_chunk)),
+            "k_chunk_size must be a power of two, and at least 32");
+  } else {
+    require(params.paged || call.input(SdpaDecode::Key).dim(-2) % kTileSide == 0,
+            "the cache's length must be a multiple of 32");
+  }
+}
+
 Argument bind_decode(const Arguments& given, Script& script) {
   std::vector<TensorRef> operands = given.operands();
   expect_plain_indices({given.operand(SdpaDecode::Positions), given.operand(SdpaDecode::PageTable)});
   SdpaDecode params{.scale = given["scale"].optional_number(),
                     .paged = given.operand(SdpaDecode::PageTable) != nullptr,
+                    .grid = script.board().grid,
                     .causal = given["is_causal"].flag(),
                     .sliding_window = given["sliding_window_size"].optional_integer()};
   if (const Shape positions = given["cur_pos"].integers(); !positions.empty()) {
@@ -32,9 +52,9 @@ Argument bind_decode(const Arguments& given, Script& script) {
   require(!params.causal || !given.operand(SdpaDecode::Mask), "causal attention takes no mask");
   const Shape shape = attention_shape(shapes_of(operands),
                                       params.paged ? AttentionForm::PagedDecode : AttentionForm::Decode, std::nullopt);
-  return script.run(params, operands,
-                    like(given.input(), {.shape = shape, .memory = given.memory().value_or(MemoryConfig())}),
-                    compute_for(SdpaDecode::kTraits, given, script));
+  const TensorSpec output = like(given.input(), {.shape = shape, .memory = given.memory().value_or(MemoryConfig())});
+  expect_cores_and_chunks(params, call_on(params, operands, {output}), script.board());
+  return script.run(params, operands, output, compute_for(SdpaDecode::kTraits, given, script));
 }
 
 Signature decode_signature(bool paged) {
@@ -63,8 +83,16 @@ std::vector<Signature> signatures(const SdpaDecode& /*op*/) {
 }
 
 Invocation invocation(const SdpaDecode& params, const Site& site) {
-  return site.with(
-      {{"is_causal", params.causal}, {"scale", params.scale}, {"sliding_window_size", params.sliding_window}});
+  const SdpaDecode chosen = with_config_that_runs(params, site.call, site.board);
+  const Record config{{"ttnn.SDPAProgramConfig", "ttnn::operations::transformer::SDPAProgramConfig"},
+                      {{"compute_with_storage_grid_size", chosen.grid.value_or(site.board.grid)},
+                       {"q_chunk_size", kTileSide},
+                       {"k_chunk_size", chosen.k_chunk}},
+                      "SDPA"};
+  return site.with({{"is_causal", params.causal},
+                    {"scale", params.scale},
+                    {"sliding_window_size", params.sliding_window},
+                    {"program_config", only_if(chosen.grid.has_value(), config)}});
 }
 
 }  // namespace tensim::kernels

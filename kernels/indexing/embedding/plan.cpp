@@ -33,7 +33,17 @@ void expand(const Embedding& params, Expansion& expansion) {
 }
 
 Description describe(const Embedding& /*params*/, const DeviceOp& op) {
-  return {"Embeddings", "", op.outputs[0].tiled() ? CheckedOn::Neither : CheckedOn::Both};
+  if (op.outputs[0].tiled()) {
+    return {"Embeddings",
+            "",
+            CheckedOn::Neither,
+            {"embeddings_tilize", "tilize", "tilize_chunked", "writer_unary_interleaved_start_id"}};
+  }
+  return {"Embeddings",
+          "",
+          CheckedOn::Both,
+          {"embeddings", "embedding_ind_tilized", "embeddings_rm_writer_chunked",
+           "writer_unary_stick_layout_interleaved_start_id"}};
 }
 
 std::string approximation(const Embedding& /*params*/, const DeviceOp& /*op*/, const sim::Board& /*board*/) {

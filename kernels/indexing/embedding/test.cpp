@@ -14,7 +14,10 @@ const PartialTraffic kEmbeddingTraffic(Embedding::device_op_type(),
 Examples examples(const Embedding& /*op*/) {
   return {
       {"Embedding", {Embedding{}, {tiles({2, 19}, DataType::UInt32), rows({1000, 256})}, {tiles({2, 19, 256})}}},
-      {"EmbeddingFused", {Embedding{}, {tiles({2, 64}, DataType::UInt32), rows({1000, 256})}, {tiles({2, 64, 256})}}},
+      {"EmbeddingRows", {Embedding{}, {rows({2, 19}, DataType::UInt32), rows({1000, 256})}, {rows({2, 19, 256})}}},
+      {"EmbeddingFused", {Embedding{}, {rows({2, 64}, DataType::UInt32), rows({1000, 256})}, {tiles({2, 64, 256})}}},
+      {"EmbeddingIntoShards",
+       {Embedding{}, {rows({2, 64}, DataType::UInt32), rows({1000, 256})}, {by_height(tiles({2, 64, 256}), {4, 1})}}},
   };
 }
 

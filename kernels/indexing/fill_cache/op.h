@@ -17,11 +17,12 @@ struct FillCache {
 
   int64_t first_user = 0;      // Without a tensor of users,
   int64_t first_position = 0;  // and without one of positions.
+  bool paged = false;          // Of a launch. A call is paged if it has a page table.
   static constexpr std::tuple kValuesOnly{&FillCache::first_user, &FillCache::first_position};
 
   bool operator==(const FillCache&) const = default;
 };
-BOOST_DESCRIBE_STRUCT(FillCache, (), (first_user, first_position))
+BOOST_DESCRIBE_STRUCT(FillCache, (), (first_user, first_position, paged))
 
 // Throws an Error unless a cache that is not paged has room for the update.
 void expect_room_to_fill(ShapeRef cache, ShapeRef update, std::optional<ShapeRef> positions, int64_t first_user);

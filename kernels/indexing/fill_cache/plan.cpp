@@ -24,19 +24,22 @@ void expand(const FillCache& /*params*/, Expansion& expansion) {
   const Call& call = expansion.call();
   if (call.has(FillCache::Positions))
     expansion.approximate("the position is not known, so the cache is filled from its start");
-  DeviceOp op(call, FillCache());
-  op.drop_from(FillCache::Positions);
-  if (call.has(FillCache::PageTable)) {
-    // The same tiles move wherever the page table puts them, so the blocks count as one user's long sequence.
-    for (TensorSpec& tensor : op.inputs)
-      tensor.shape = {1, tensor.dim(1), tensor.dim(0) * tensor.padded_height(), tensor.dim(3)};
-    op.outputs = {op.input(FillCache::Cache)};
-  }
+  DeviceOp op(call, FillCache{.paged = call.has(FillCache::PageTable)});
+  if (!call.has(FillCache::PageTable)) op.drop_from(FillCache::Positions);
   expansion.launch(op);
 }
 
-Description describe(const FillCache& /*params*/, const DeviceOp& /*op*/) {
-  return {"UpdateKVCache", "fill", CheckedOn::Blackhole};
+Description describe(const FillCache& params, const DeviceOp& /*op*/) {
+  if (params.paged)
+    return {"PagedFillCache",
+            "fill",
+            CheckedOn::Blackhole,
+            {"reader_fill_cache_interleaved", "writer_fill_cache_interleaved"}};
+  return {"UpdateKVCache",
+          "fill",
+          CheckedOn::Blackhole,
+          {"reader_fill_cache_interleaved_start_id", "writer_fill_cache_interleaved_start_id",
+           "writer_unary_interleaved_start_id"}};
 }
 
 std::string approximation(const FillCache& /*params*/, const DeviceOp& /*op*/, const sim::Board& /*board*/) {

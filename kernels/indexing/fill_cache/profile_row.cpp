@@ -14,16 +14,19 @@ void read_fill_cache(Row& row) {
   row.op.params = FillCache{};
 }
 
-// The same tiles are written wherever the blocks lie, so they are taken as one user's cache.
 void read_paged_fill_cache(Row& row) {
-  TensorSpec& cache = row.input();
-  cache.shape = {1, cache.dim(1), cache.dim(0) * cache.dim(2), cache.dim(3)};
-  cache.padded_to.clear();
-  read_fill_cache(row);
+  const auto operand = [&](size_t place) {
+    return place < row.op.inputs.size() ? std::optional(row.input(place)) : std::nullopt;
+  };
+  row.op.set_inputs({row.input(0), row.input(1), std::nullopt, operand(2), operand(3)});
+  row.op.outputs = {row.input()};
+  row.op.params = FillCache{.paged = true};
 }
 
 std::vector<RowReader> row_readers(const FillCache& /*op*/) {
-  return {{{"FillCache"}, read_fill_cache}, {{"PagedFillCache"}, read_paged_fill_cache}};
+  return {{{"FillCache"}, read_fill_cache},
+          {{"PagedFillCache"}, read_paged_fill_cache},
+          {{"UpdatePaddedKvCache"}, read_fill_cache, "timed with the kernels of fill_cache"}};
 }
 
 }  // namespace tensim::runtime

@@ -14,7 +14,11 @@ const PartialTraffic kFillCacheTraffic(
 
 Examples examples(const FillCache& /*op*/) {
   const TensorSpec cache = tiles({32, 4, 128, 64});
+  Call paged(FillCache{}, {}, {cache});
+  paged.set_inputs({cache, tiles({1, 4, 320, 64}), std::nullopt, rows({1, 8}, DataType::Int32)});
   return {
+      {"PagedFillCache", {paged}},
+      {"FillCacheFromShards", {FillCache{}, {cache, by_height(tiles({1, 4, 64, 64}), {4, 2})}, {cache}}},
       {"FillCache", {FillCache{}, {cache, tiles({1, 4, 40, 64})}, {cache}}},
   };
 }

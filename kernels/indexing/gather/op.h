@@ -12,9 +12,10 @@ struct Gather {
   static constexpr Traits kTraits{.role = Role::Both, .integers = Integers::All, .placement = Placement::Fixed};
 
   int dim = 0;
+  bool codegen = false;  // Of a launch: the kernels that TTNN prefers for interleaved tiles of bfloat16.
   bool operator==(const Gather&) const = default;
 };
-BOOST_DESCRIBE_STRUCT(Gather, (), (dim))
+BOOST_DESCRIBE_STRUCT(Gather, (), (dim, codegen))
 
 Shape gathered_shape(ShapeRef input, ShapeRef indices, int64_t dim);
 

@@ -8,9 +8,17 @@ namespace tensim::runtime {
 
 using namespace kernels;
 
+namespace {
+
+void read_codegen_gather(Row& row) {
+  row.keep_inputs(2);
+  row.op.params = Gather{kLastDim, /*codegen=*/true};
+}
+
+}  // namespace
+
 std::vector<RowReader> row_readers(const Gather& /*op*/) {
-  return {{{"Gather"}, read_along_last_dim<Gather, 2>},
-          {{"GatherCodegen"}, read_along_last_dim<Gather, 2>, "timed with the kernels of Gather"}};
+  return {{{"Gather"}, read_along_last_dim<Gather, 2>}, {{"GatherCodegen"}, read_codegen_gather}};
 }
 
 }  // namespace tensim::runtime

@@ -10,6 +10,7 @@ Argument bind_gather(const Arguments& given, Script& script) {
   const TensorRef input = given.input();
   const Gather params{given["dim"].axis(input)};
   const Shape shape = gathered_shape(input->spec.shape, given.operand(Gather::Indices)->spec.shape, params.dim);
+  require(input->spec.layout == given.operand(Gather::Indices)->spec.layout, "the index must have the input's layout");
   return script.run(params, given.operands(), rearranged(input, shape, given.memory()));
 }
 

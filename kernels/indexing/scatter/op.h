@@ -14,7 +14,6 @@ struct Scatter {
 
   int dim = 0;
   std::optional<ReduceFunction> combine;  // Unset: it overwrites.
-  static constexpr std::tuple kValuesOnly{&Scatter::combine};
 
   bool operator==(const Scatter&) const = default;
 };

@@ -8,6 +8,18 @@ namespace tensim::runtime {
 
 using namespace kernels;
 
-std::vector<RowReader> row_readers(const Scatter& /*op*/) { return {{{"Scatter"}, read_along_last_dim<Scatter, 3>}}; }
+namespace {
+
+// Every way of combining takes about as long as a sum.
+void read_scatter(Row& row) {
+  const Attribute reduction = row["opt_reduction"];
+  const bool combines = reduction && !reduction.contains("INVALID");
+  row.keep_inputs(3);
+  row.op.params = Scatter{kLastDim, combines ? std::optional(ReduceFunction::Sum) : std::nullopt};
+}
+
+}  // namespace
+
+std::vector<RowReader> row_readers(const Scatter& /*op*/) { return {{{"Scatter"}, read_scatter}}; }
 
 }  // namespace tensim::runtime

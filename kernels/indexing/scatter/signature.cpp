@@ -1,5 +1,7 @@
 // ttnn.scatter.
 
+#include <algorithm>
+
 #include "kernels/core/script.h"
 #include "kernels/indexing/scatter/op.h"
 
@@ -19,6 +21,9 @@ Argument bind_scatter(const Arguments& given, Script& script) {
   const Shape shape = scattered_shape(shapes_of(given.operands()), params.dim);
   require(given.operand(Scatter::Source)->spec.dtype == input->spec.dtype, "src must have the input's dtype");
   require(is_integer(given.operand(Scatter::Indices)->spec.dtype), "the index must hold integers");
+  require(std::ranges::none_of(given.operands(),
+                               [](const TensorRef& operand) { return operand && operand->spec.sharded(); }),
+          "its tensors must not be sharded");
   return script.run(params, given.operands(), like(input, {.shape = shape, .memory = given.memory()}));
 }
 

@@ -30,7 +30,8 @@ Refusal refusal(const UpdateCache& /*params*/, const Call& /*call*/) { return nu
 // The paged form takes only shards, so its caller makes them.
 void expand(const UpdateCache& params, Expansion& expansion) {
   DeviceOp op(expansion.call(), UpdateCache{params.paged});
-  op.drop_from(UpdateCache::PageTable);
+  // The other form has its position from the host.
+  if (!params.paged) op.drop_from(UpdateCache::Positions);
   const TensorSpec& update = expansion.input(UpdateCache::Update);
   const GridSize grid = expansion.board().grid;
   if (params.paged && !update.sharded() && update.batches() <= grid.cores())
@@ -39,8 +40,19 @@ void expand(const UpdateCache& params, Expansion& expansion) {
 }
 
 Description describe(const UpdateCache& params, const DeviceOp& /*op*/) {
-  return {params.paged ? "PagedUpdateCache" : "UpdateKVCache", "update",
-          params.paged ? CheckedOn::Both : CheckedOn::Neither};
+  if (params.fused) {
+    return {"PagedFusedUpdateCache",
+            "update",
+            CheckedOn::Wormhole,
+            {"paged_fused_update_cache", "reader_paged_fused_update_cache_interleaved_start_id",
+             "writer_paged_fused_update_cache_interleaved_start_id", "paged_row_major_fused_update_cache",
+             "reader_paged_row_major_fused_update_cache_interleaved_start_id",
+             "writer_paged_row_major_fused_update_cache_interleaved_start_id"}};
+  }
+  return {params.paged ? "PagedUpdateCache" : "UpdateKVCache",
+          "update",
+          params.paged ? CheckedOn::Both : CheckedOn::Neither,
+          {"update_cache", "reader_update_cache_interleaved_start_id", "writer_update_cache_interleaved_start_id"}};
 }
 
 std::string approximation(const UpdateCache& /*params*/, const DeviceOp& /*op*/, const sim::Board& /*board*/) {

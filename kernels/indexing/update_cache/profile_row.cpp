@@ -1,6 +1,7 @@
 // Rows of the ops that update a cache. Some of those rows are fills, and say so in their attributes.
 
 #include "kernels/indexing/fill_cache/profile_row.h"
+#include "kernels/attention/user_shards.h"
 #include "kernels/indexing/update_cache/op.h"
 #include "runtime/device_profile/row_reader.h"
 
@@ -25,14 +26,18 @@ void read_paged_update_cache(Row& row) {
     read_paged_fill_cache(row);
     return;
   }
-  std::vector<TensorSpec> operands{row.input(0), row.input(1)};
   const bool fused = row.op.inputs.size() > 3 && !is_integer(row.input(2).dtype);
-  if (fused) row.approximation = "the two caches are updated side by side, and timed as one";
-  if (const size_t positions = fused ? 4 : 2; positions < row.op.inputs.size())
-    operands.push_back(row.input(positions));
-  row.op.inputs = operands;
+  // Each core has its own copy of indices that are sharded, and reads none.
+  const auto indices = [&](size_t place) -> std::optional<TensorSpec> {
+    if (place >= row.op.inputs.size() || row.input(place).sharded()) return std::nullopt;
+    return row.input(place);
+  };
+  TensorSpec update = row.input(1);
+  shard_by_user(update, row.board);
+  const size_t first = fused ? 4 : 2;
+  row.op.set_inputs({row.input(), update, indices(first), indices(first + 1)});
   row.op.outputs = {row.input()};
-  row.op.params = UpdateCache{.paged = true};
+  row.op.params = UpdateCache{.paged = true, .fused = fused};
 }
 
 }  // namespace

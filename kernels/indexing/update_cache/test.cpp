@@ -14,7 +14,11 @@ const PartialTraffic kUpdateCacheTraffic(
 
 Examples examples(const UpdateCache& /*op*/) {
   const TensorSpec cache = tiles({32, 4, 128, 64});
+  const TensorSpec users = by_height(tiles({1, 8, 4, 64}), {8, 1});
   return {
+      {"PagedFusedUpdateCache",
+       {DeviceOp(UpdateCache{.paged = true, .fused = true},
+                 {cache, users, rows({8}, DataType::Int32), rows({8, 4}, DataType::Int32)}, {cache})}},
       {"UpdateCache", {UpdateCache{}, {cache, tiles({1, 4, 32, 64}), tiles({1}, DataType::Int32)}, {cache}}},
       {"PagedUpdateCache", {UpdateCache{true}, {cache, by_height(tiles({1, 32, 4, 64}), {8, 4})}, {cache}}},
   };

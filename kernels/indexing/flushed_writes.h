@@ -1,0 +1,24 @@
+// Writers that give a buffer back once its pages have left the core, and wait for them to arrive only at the end.
+#pragma once
+
+#include "kernels/core/streams.h"
+
+namespace tensim::kernels {
+
+// For a kernel that ends with a barrier of its own.
+inline Kernel send_pages(DataMover& core, Stream stream) {
+  for (const int64_t first : turns(core, stream.loop, stream.units, stream.block)) {
+    const Range block = Range{first, stream.block}.clipped(stream.units.end());
+    co_await core.cb_wait_front(stream.buffer, block.count);
+    for (int64_t unit = first; unit < block.end(); ++unit) stream.tensor.write(core, stream.page_of(unit));
+    co_await core.noc_async_writes_flushed();
+    core.cb_pop_front(stream.buffer, block.count);
+  }
+}
+
+inline Kernel send_all_pages(DataMover& core, Stream stream) {
+  co_await send_pages(core, std::move(stream));
+  co_await core.noc_async_write_barrier();
+}
+
+}  // namespace tensim::kernels
