@@ -136,6 +136,7 @@ def test_tt_perf_report_knows_the_exported_names(export, tmp_path):
     # It classifies these under no name, so they have TTNN's own.
     unclassified = {f"{name}DeviceOperation" for name in ("Gather", "Scatter", "Sort", "TopK", "RingJointSDPA")}
     unclassified |= {"BatchNormOperation", "UpdateKVCacheOperation", "PointToPointOp"}
+    unclassified |= {"GatherCodegenDeviceOperation", "PagedFillCacheDeviceOperation"}
     graphs = ROOT / "tests/compiler/graphs"
     names = set()
     for words in (

@@ -48,6 +48,8 @@ Argument bind_decode(const Arguments& given, Script& script) {
     params.max_cores_per_head = config["max_cores_per_head_batch"].integer();
     params.grid = config["compute_with_storage_grid_size"].grid();
     params.approximate_exp = !config["exp_approx_mode"] || config["exp_approx_mode"].flag();
+  } else {
+    params = with_default_config(params);
   }
   require(!params.causal || !given.operand(SdpaDecode::Mask), "causal attention takes no mask");
   const Shape shape = attention_shape(shapes_of(operands),

@@ -93,8 +93,17 @@ Range DecodeSplit::chunks_of(int64_t member) const {
   return {chunks.first + place * each + std::min(place, rest), each + (place < rest ? 1 : 0)};
 }
 
+SdpaDecode with_default_config(SdpaDecode params) {
+  if (params.paged && params.k_chunk == 0 && params.max_cores_per_head == 0) {
+    params.k_chunk = kTileSide;
+    params.max_cores_per_head = 1;
+  }
+  return params;
+}
+
 SdpaDecode with_config_that_runs(SdpaDecode params, const OpTensors& op, const sim::Board& board) {
   if (params.grid) return params;
+  params = with_default_config(params);
   const auto runs = [&] {
     return DecodeSplit(params, op, board).cores_per_head <= kMostCoresPerHead &&
            l1_buffers({op, params}, board) <= board.l1_free();

@@ -47,6 +47,9 @@ struct DecodeSplit {
   [[nodiscard]] Bytes working_tile() const { return Bytes(tile_size(DataType::BFloat16).count / (half_tiles ? 2 : 1)); }
 };
 
+// Without a program config, the paged form has one core for a head and chunks of one tile.
+SdpaDecode with_default_config(SdpaDecode params);
+
 // For a call without a program config: one that TTNN takes and L1 holds, where its defaults are not so.
 SdpaDecode with_config_that_runs(SdpaDecode params, const OpTensors& op, const sim::Board& board);
 

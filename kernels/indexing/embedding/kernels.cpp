@@ -108,7 +108,8 @@ void look_up_rows(Program& program, const LookUp& plan, int64_t count) {
   std::vector<Share> shares = whole ? output_shares(output) : std::vector<Share>();
   const bool local = !shares.empty();
   const int64_t unit = tiled && !local ? kIndicesPerRead : 1;
-  if (!local) shares = split_work(ceil_div(count, unit), program.grid());
+  if (!local)
+    shares = tiled ? split_with_cliff(ceil_div(count, unit), program.grid()) : split_work(count, program.grid());
   const Bytes page = round_up(plan.chunk_size(0), program.board().dram.alignment);
   const bool twice = shares[0].units.count * unit > 1 && page * 2 <= kMostBuffered;
   for (const auto& [core, share] : shares) {
