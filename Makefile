@@ -7,7 +7,7 @@ MODELS := $(wildcard models/*.mlir)
 # The package's Python alone: CMake builds its module, beside the sources.
 INSTALL := $(VENV)/bin/pip install --quiet --config-settings wheel.cmake=false --editable
 
-.PHONY: all setup python demo wheel test test-sanitized fuzz test-torch-xla test-ttnn record-ttnn golden docs benchmark lint format clean
+.PHONY: all setup python demo wheel test test-sanitized fuzz test-torch-xla test-ttnn record-ttnn golden data fit accuracy docs benchmark lint format clean
 
 all: $(BUILD)/build.ninja
 	cmake --build --preset release --target tensim tensim-opt tensim_kernel tensim_systemc _native
@@ -46,6 +46,18 @@ test: $(BUILD)/build.ninja $(VENV)/installed
 golden: all
 	$(VENV)/bin/python scripts/record_times.py $(MODELS) > $(BUILD)/times.txt
 	mv $(BUILD)/times.txt tests/golden/times.txt
+
+data:
+	python3 -m calibration.fetch
+
+# FIT passes options, as in FIT='--aside gemma4 --blind'. See docs/calibration.md.
+fit: python
+	cmake --build --preset release --target tensim-probe
+	OPENBLAS_NUM_THREADS=1 $(VENV)/bin/python -m calibration.fit $(FIT)
+
+accuracy: python
+	cmake --build --preset release --target tensim-probe accuracy_tests
+	$(VENV)/bin/python -m calibration.tables
 
 docs: all
 	$(BUILD)/bin/tensim-opt --list-ops > $(BUILD)/ops.md

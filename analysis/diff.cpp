@@ -15,7 +15,7 @@ void sort_groups(Diff& diff) {
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {}, [&](size_t index) {
     const DiffGroup& group = diff.groups[index];
-    return std::tuple(-std::abs(group.sides[1].kernel_ns - group.sides[0].kernel_ns), group.source.name,
+    return std::tuple(-std::abs(group.sides[1].kernels.ns - group.sides[0].kernels.ns), group.source.name,
                       group.source.location);
   });
   std::vector<DiffGroup> sorted;
@@ -32,9 +32,9 @@ void sort_groups(Diff& diff) {
 
 }  // namespace
 
-Verdict verdict(double first_ns, double second_ns, double band) {
-  if (std::abs(second_ns - first_ns) <= band * std::max(first_ns, second_ns)) return Verdict::TooClose;
-  return first_ns < second_ns ? Verdict::FirstIsFaster : Verdict::SecondIsFaster;
+Verdict verdict(const runtime::Estimate& first, const runtime::Estimate& second) {
+  if (too_close(first, second)) return Verdict::TooClose;
+  return first.ns < second.ns ? Verdict::FirstIsFaster : Verdict::SecondIsFaster;
 }
 
 Diff diff(const runtime::Profile& first, const runtime::Profile& second) {
@@ -61,7 +61,7 @@ Diff diff(const runtime::Profile& first, const runtime::Profile& second) {
       result.group_of.at(side).push_back(index);
       const runtime::Simulation& simulation = result.profiles.at(side)->simulation_of(op);
       DiffSide& own = result.groups[index].sides.at(side);
-      own.kernel_ns += simulation.kernel_ns;
+      own.kernels += op_estimate(*result.profiles.at(side), op);
       own.ops.push_back(simulation.name);
       if (simulation.kernel_ns > std::ranges::max(costliest[index])) result.groups[index].source = op.source;
       if (simulation.kernel_ns <= costliest[index].at(side) || simulation.spec.outputs.empty()) continue;

@@ -4,19 +4,15 @@
 
 #include <array>
 
-#include "runtime/profile/profile.h"
+#include "runtime/profile/error_range.h"
 
 namespace tensim::analysis {
 
-// The simulator's error against silicon, in docs/accuracy.md: a smaller difference says nothing.
-inline constexpr double kTotalErrorBand = 0.05;
-inline constexpr double kOpErrorBand = 0.10;
-
 enum class Verdict : uint8_t { TooClose, FirstIsFaster, SecondIsFaster };
-Verdict verdict(double first_ns, double second_ns, double band);
+Verdict verdict(const runtime::Estimate& first, const runtime::Estimate& second);
 
 struct DiffSide {
-  double kernel_ns = 0;
+  runtime::Estimate kernels;
   std::vector<std::string> ops;     // Their names, in order.
   std::string memory;               // Where the costliest of them leaves its result.
   std::optional<size_t> costliest;  // An index into its profile's ops.

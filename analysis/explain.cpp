@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "kernels/matmul/matmul/op.h"
+#include "runtime/profile/error_range.h"
 #include "runtime/profile/op_text.h"
 
 namespace tensim::analysis {
@@ -17,13 +18,15 @@ using kernels::MathFidelity;
 // Each change is compiled and simulated, with all else as it is.
 void try_options(const runtime::Model& model, runtime::Simulations& simulations, const runtime::RunOptions& options,
                  Explanation& explanation) {
+  const runtime::Estimate before = total_estimate(explanation.profile);
   const auto advise = [&](const char* topic, const std::string& text, const auto& change) {
     runtime::RunOptions changed = options;
     changed.first_iteration = false;
     change(changed);
     try {
-      const double total = runtime::run(model.compile(simulations, changed), simulations, changed).total_ns;
-      explanation.advice.push_back({topic, text, explanation.profile.total_ns - total, true});
+      const runtime::Estimate after =
+          total_estimate(runtime::run(model.compile(simulations, changed), simulations, changed));
+      explanation.advice.push_back({topic, text, before.ns - after.ns, true, too_close(before, after)});
     } catch (const Error&) {
       // An override may name an op that the change takes away. What cannot run is no advice.
       return;

@@ -1,7 +1,7 @@
 // One model over a grid of options, boards and sizes. `tensim sweep` and tensim.sweep say only how to time a point.
 #pragma once
 
-#include "runtime/profile/profile.h"
+#include "runtime/profile/error_range.h"
 
 namespace tensim::analysis {
 
@@ -20,15 +20,14 @@ std::vector<std::string> values_at(const std::vector<SweepAxis>& axes, const Swe
 // What is kept of one point's profile.
 struct SweepResult {
   std::string error;  // Why it has no figures.
-  double total_ns = 0;
+  runtime::Estimate total;
   double kernel_ns = 0;
   int64_t batch = 0;
   Bytes dram_peak;
   double approximate_ns = 0;
 
-  [[nodiscard]] double samples_per_s() const {
-    return 1e9 * static_cast<double>(std::max<int64_t>(batch, 1)) / total_ns;
-  }
+  [[nodiscard]] double samples() const { return static_cast<double>(std::max<int64_t>(batch, 1)); }
+  [[nodiscard]] double samples_per_s() const { return 1e9 * samples() / total.ns; }
 };
 
 // An Error from `time` goes into the result, so that one point that cannot run does not lose the rest.

@@ -22,6 +22,11 @@ void Score::add(const std::string& label, double simulated, double measured) {
              100 * error);
 }
 
+Score& Score::add(const Cases& cases) {
+  for (const Case& each : cases) add(each.label, each.simulated(), each.measured);
+  return *this;
+}
+
 // With no cases, each is not a number, which passes no limit.
 double Score::median() const {
   std::vector<double> sorted = errors_;

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "calibration/cases.h"
+
 namespace tensim::calibration {
 
 // Prints its summary when it goes out of scope, and each case too if TENSIM_EACH_CASE is set.
@@ -15,6 +17,7 @@ class Score {
   ~Score();
 
   void add(const std::string& label, double simulated, double measured);
+  Score& add(const Cases& cases);
 
   // Of the relative errors' sizes.
   [[nodiscard]] double median() const;

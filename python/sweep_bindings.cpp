@@ -1,5 +1,6 @@
 // What tensim.sweep needs of analysis/sweep.h. A result is a tuple, so that any executor can send it back.
 #include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
@@ -17,20 +18,21 @@ namespace tensim {
 namespace {
 
 using Texts = std::vector<std::string>;
-// The error, total_ns, kernel_ns, the batch, the DRAM peak and approximate_ns.
-using Fields = std::tuple<std::optional<std::string>, double, double, int64_t, int64_t, double>;
+// The error, total_ns, kernel_ns, the batch, the DRAM peak, approximate_ns and the total's errors.
+using Fields =
+    std::tuple<std::optional<std::string>, double, double, int64_t, int64_t, double, std::map<std::string, double>>;
 
 analysis::SweepResult result_of(const Fields& fields) {
-  const auto& [error, total_ns, kernel_ns, batch, dram_peak, approximate_ns] = fields;
-  return {error.value_or(""), total_ns, kernel_ns, batch, Bytes(dram_peak), approximate_ns};
+  const auto& [error, total_ns, kernel_ns, batch, dram_peak, approximate_ns, errors] = fields;
+  return {error.value_or(""), {total_ns, errors}, kernel_ns, batch, Bytes(dram_peak), approximate_ns};
 }
 
 // Of a point that fails, only the error.
 nb::tuple time_point(const std::string& name, const Texts& graphs, nb::handle options) {
   const analysis::SweepResult result = analysis::sweep_result([&] { return profile_of(name, graphs, options); });
   if (!result.error.empty()) return nb::make_tuple(viz::printable(result.error, true));
-  return nb::make_tuple(nb::none(), result.total_ns, result.kernel_ns, result.batch, result.dram_peak.count,
-                        result.approximate_ns);
+  return nb::make_tuple(nb::none(), result.total.ns, result.kernel_ns, result.batch, result.dram_peak.count,
+                        result.approximate_ns, result.total.errors);
 }
 
 std::vector<analysis::SweepPoint> points_of(const std::vector<std::pair<std::string, Texts>>& grid) {
@@ -56,6 +58,10 @@ void define_sweep(nb::module_& module) {
   module.def("sweep_points", &points_of);
   module.def("time_sweep_point", &time_point);
   module.def("samples_per_s", [](const Fields& fields) { return result_of(fields).samples_per_s(); });
+  module.def("total_range_ns", [](const Fields& fields) {
+    const auto [low_ns, high_ns] = result_of(fields).total.range();
+    return std::pair(low_ns, high_ns);
+  });
   nb::class_<Sweep>(module, "Sweep")
       .def("__init__", &construct)
       .def("best", &Sweep::best)

@@ -15,9 +15,18 @@ add_custom_command(
           -P ${PROJECT_SOURCE_DIR}/cmake/HashSources.cmake
   DEPENDS ${timed} ${CMAKE_CURRENT_BINARY_DIR}/timed_sources.txt)
 
+set(errors_file ${PROJECT_SOURCE_DIR}/configs/errors.json)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${errors_file})
+file(READ ${errors_file} errors)
+file(CONFIGURE OUTPUT built_in_errors.cpp @ONLY CONTENT [[
+#include "runtime/profile/error_range.h"
+std::string_view tensim::runtime::built_in_errors() { return R"json(@errors@)json"; }
+]])
+
 family_sources(row_readers profile_row)
 tensim_folder(runtime USES compiler kernels sim EXCEPT pjrt
-              SOURCES ${row_readers} ${CMAKE_CURRENT_BINARY_DIR}/simulator_version.cpp)
+              SOURCES ${row_readers} ${CMAKE_CURRENT_BINARY_DIR}/simulator_version.cpp
+                      ${CMAKE_CURRENT_BINARY_DIR}/built_in_errors.cpp)
 target_link_libraries(tensim_runtime PRIVATE ${CSV_LIBRARY} ${ZIP_LIBRARY} ${Z_LIBRARY})
 tensim_precompile(tensim_runtime <nlohmann/json.hpp>)
 

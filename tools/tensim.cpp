@@ -11,6 +11,7 @@
 #include "commands.h"
 #include "common.h"
 #include "help.h"
+#include "kernels/core/description.h"
 #include "viz/text.h"
 
 namespace tensim {
@@ -184,7 +185,8 @@ int main(int argc, char** argv) {
   tensim::hold_closed_streams();
   tensim::Arguments arguments{.command_line = argv};
   CLI::App app("Predicts how long a model takes on a Tenstorrent chip, and shows why.", "tensim");
-  app.set_version_flag("--version", "tensim " TENSIM_VERSION);
+  app.set_version_flag("--version",
+                       fmt::format("tensim {}, which models ttnn {}", TENSIM_VERSION, tensim::kernels::kModelledTtnn));
   app.require_subcommand(0, 1);
   tensim::add_devices(app, arguments);
   tensim::add_run(app, arguments);

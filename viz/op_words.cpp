@@ -67,6 +67,11 @@ std::string approximate_share(const runtime::Profile& profile) {
 }
 
 // The profile's time may have skipped ahead in a long loop, or be another chip's or another release's.
+std::string range_text(const runtime::Estimate& estimate) {
+  const auto [low_ns, high_ns] = estimate.range();
+  return duration_text(low_ns) + " to " + duration_text(high_ns);
+}
+
 std::string recording_note(const sim::Timeline& timeline, const runtime::Simulation& simulation) {
   const double change = timeline.duration / simulation.stats.duration - 1;
   if (std::abs(change) <= 0.001) return "";

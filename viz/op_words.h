@@ -1,7 +1,7 @@
 // An op, and what holds it back, in words.
 #pragma once
 
-#include "runtime/profile/profile.h"
+#include "runtime/profile/error_range.h"
 #include "sim/statistics/timeline.h"
 
 namespace tensim::viz {
@@ -13,6 +13,8 @@ std::string diagnosis(const runtime::Profile& profile, const runtime::ProfiledOp
 
 // "Timed approximately: 3 ops, 41% of the kernel time", or nothing.
 std::string approximate_share(const runtime::Profile& profile);
+
+std::string range_text(const runtime::Estimate& estimate);  // "64.9 us to 80.1 us"
 
 // How a recording's length differs from the op's time in the profile, or nothing if it hardly does.
 std::string recording_note(const sim::Timeline& timeline, const runtime::Simulation& simulation);

@@ -2,16 +2,21 @@
 
 #include <bit>
 #include <map>
+#include <memory>
 
 #include "base/error.h"
+#include "kernels/core/cost_reads.h"
 #include "kernels/core/description.h"
 
 namespace tensim::kernels {
 namespace {
 
+thread_local std::set<const Cycles*>* reads = nullptr;
+
 Cycles look_up(const sim::CostTable& table, std::string_view name) {
   const auto entry = table.find(name);
   if (entry == table.end()) throw Error("the board gives no cost for '{}'", name);
+  if (reads != nullptr) reads->insert(&entry->second);
   return entry->second;
 }
 
@@ -25,6 +30,13 @@ std::string snake_case(std::string_view name) {
 }
 
 }  // namespace
+
+std::set<const Cycles*> costs_read_by(const std::function<void()>& work) {
+  std::set<const Cycles*> found;
+  const std::unique_ptr<std::set<const Cycles*>, decltype([](auto*) { reads = nullptr; })> recording(reads = &found);
+  work();
+  return found;
+}
 
 Cycles step_cost(const sim::Board& board, std::string_view step) { return look_up(board.steps, step); }
 
@@ -63,8 +75,7 @@ std::string borrowed_costs(std::span<const Activation> chain, const sim::Board& 
 }
 
 Cycles sfpu_cost(const sim::Board& board, std::string_view function) {
-  const auto own = board.sfpu.find(function);
-  if (own != board.sfpu.end()) return own->second;
+  if (board.sfpu.contains(function)) return look_up(board.sfpu, function);
   return look_up(board.sfpu, borrowed_sfpu_cost(board, function).value_or(function));
 }
 

@@ -26,6 +26,8 @@ class Op:
     source: str
     location: str
     kernel_ns: float
+    range_ns: tuple[float, float]
+    """Where a card's `kernel_ns` should fall, four times in five."""
     gap_ns: float
     start_ns: float
     cores: int
@@ -85,6 +87,12 @@ class Profile:
         return float(self._fields["total_ns"])
 
     @property
+    def total_range_ns(self) -> tuple[float, float]:
+        """Where a card's `total_ns` should fall, four times in five."""
+        low, high = self._fields["total_range_ns"]
+        return low, high
+
+    @property
     def kernel_ns(self) -> float:
         return float(self._fields["kernel_ns"])
 
@@ -104,7 +112,7 @@ class Profile:
 
     @cached_property
     def ops(self) -> list[Op]:
-        return [_record(Op, op) for op in self._fields["ops"]]
+        return [_record(Op, op | {"range_ns": tuple(op["range_ns"])}) for op in self._fields["ops"]]
 
     @cached_property
     def host_ops(self) -> list[HostOp]:

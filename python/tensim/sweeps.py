@@ -5,7 +5,7 @@ import math
 import os
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -29,14 +29,21 @@ class SweepRow:
     dram_peak_bytes: int = 0
     approximate_ns: float = 0
     """The kernels that are timed as something else."""
+    _errors: dict[str, float] = field(default_factory=dict, repr=False)
+
+    @property
+    def total_range_ns(self) -> tuple[float, float]:
+        """As in a Profile."""
+        return _native.total_range_ns(self._result)
 
     @property
     def samples_per_s(self) -> float:
         return _native.samples_per_s(self._result)
 
     @property
-    def _result(self) -> tuple[str | None, float, float, int, int, float]:
-        return self.error, self.total_ns, self.kernel_ns, self.batch, self.dram_peak_bytes, self.approximate_ns
+    def _result(self) -> tuple[str | None, float, float, int, int, float, dict[str, float]]:
+        figures = self.total_ns, self.kernel_ns, self.batch, self.dram_peak_bytes, self.approximate_ns
+        return self.error, *figures, self._errors
 
 
 class Sweep:

@@ -107,7 +107,8 @@ double worst_error_of_mean(const sim::Board& chip, int cores) {
   return score.worst();
 }
 
-using DramPlacement = PublishedData;
+constexpr std::string_view kFolder = "dram";
+using DramPlacement = Needing<kFolder>;
 
 TEST_F(DramPlacement, WellPlacedCores) {
   const sim::Board chip = whole_chip();

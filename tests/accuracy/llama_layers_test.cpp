@@ -89,7 +89,8 @@ double median_error(const std::string& board_name, const std::string& file, cons
   return score.median();
 }
 
-using LlamaLayers = PublishedData;
+constexpr std::string_view kFolder = "whole_models";
+using LlamaLayers = Needing<kFolder>;
 
 TEST_F(LlamaLayers, Decode) {
   EXPECT_LE(median_error("n150", "wh_llama8b_decode_b32_dram_sharded_bfp8", decode_ops(56, 4096)), 0.20);

@@ -5,7 +5,8 @@
 namespace tensim::accuracy {
 namespace {
 
-using NocTraces = PublishedData;
+constexpr std::string_view kFolder = "noc_traces";
+using NocTraces = Needing<kFolder>;
 
 TEST_F(NocTraces, MeanErrorIsUnderTwoAndAHalfPercent) {
   const sim::Board chip = board("n150");

@@ -19,7 +19,8 @@ void expect_errors(const std::string& file, const std::string& board_name, doubl
     EXPECT_TRUE(simulation.checked_against_silicon) << simulation.name << ' ' << simulation.detail;
 }
 
-using Profiles = PublishedData;
+constexpr std::string_view kFolder = "profiles";
+using Profiles = Needing<kFolder>;
 
 TEST_F(Profiles, ClipOnWormhole) { expect_errors("wh_clip_encoder_2", "n150", 0.10); }
 TEST_F(Profiles, ClipOnBlackhole) { expect_errors("bh_64_clip_encoder_1", "p150", 0.10); }

@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include "../published_data.h"
 #include "calibration/published_data.h"
 #include "calibration/score.h"
 
@@ -14,11 +15,11 @@ using calibration::read_table;
 using calibration::Row;
 using calibration::Score;
 
-class PublishedData : public ::testing::Test {
+// A fixture for tests that need one file or folder of the data.
+template <const std::string_view& kRelative>
+class Needing : public ::testing::Test {
  protected:
-  void SetUp() override {
-    if (!std::filesystem::exists(data_path())) GTEST_SKIP() << "no measurements at " << data_path();
-  }
+  void SetUp() override { TENSIM_NEEDS_DATA(std::string(kRelative)); }
 };
 
 }  // namespace tensim::accuracy

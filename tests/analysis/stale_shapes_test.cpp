@@ -1,3 +1,4 @@
+#include "../published_data.h"
 #include "../runtime/support.h"
 #include "analysis/compare/compare.h"
 
@@ -75,10 +76,9 @@ TEST(StaleShapes, RowsThatTheirNeighboursBearOutOrThatRanOnAnotherChipStayAsPrin
 }
 
 TEST(StaleShapes, ThePairformerProfileIsSimulatedWholeOnItsOwnCores) {
-  const auto path =
-      std::filesystem::path(TENSIM_SOURCE_DIR) / "../shared/data/layers/bh_130cores_pairformer_2026_08.csv";
-  if (!std::filesystem::exists(path)) GTEST_SKIP() << path << " is not there";
-  const Comparison comparison = compare_rows(path, {.board = sim::load_board("p150")});
+  const std::string file = "layers/bh_130cores_pairformer_2026_08.csv";
+  TENSIM_NEEDS_DATA(file);
+  const Comparison comparison = compare_rows(published_path(file), {.board = sim::load_board("p150")});
   EXPECT_EQ(comparison.board.grid, (GridSize{13, 10}));
   int recovered = 0;
   for (const ComparedRow& row : comparison.rows) {

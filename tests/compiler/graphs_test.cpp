@@ -1,6 +1,7 @@
 // Whole graphs: the examples, those in graphs/, and Tenstorrent's own where ../shared/data/ttir is present.
 #include <algorithm>
 
+#include "../published_data.h"
 #include "model_file.h"
 
 namespace tensim::compiler {
@@ -54,12 +55,10 @@ TEST(Graphs, OursCompileForBothChips) {
 
 class VendorGraphs : public testing::Test {
  protected:
-  static fs::path folder() { return fs::path(TENSIM_SOURCE_DIR) / "../shared/data/ttir"; }
+  static fs::path folder() { return published_path("ttir"); }
   static Executable on_n150(const std::string& name) { return compile(folder() / name, sim::load_board("n150"), {}); }
 
-  void SetUp() override {
-    if (!fs::exists(folder())) GTEST_SKIP() << folder() << " is absent";
-  }
+  void SetUp() override { TENSIM_NEEDS_DATA("ttir"); }
 };
 
 TEST_F(VendorGraphs, EveryGraphCompilesForBothChips) {

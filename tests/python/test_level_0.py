@@ -12,7 +12,6 @@ from test_fusions import GRAPHS, fusion_of
 from torch import nn
 
 BLOCK = Path(__file__).parents[2] / "models/transformer_block.mlir"
-PUBLISHED = Path(__file__).parents[3] / "shared/data/ttir"
 # From tt-mlir's TTIRFusing.cpp, TTNNFusing.cpp and TTIRToTTNN.cpp, without the patterns that need its optimizer.
 AT_EVERY_LEVEL = {"gelu", "silu", "relu", "softmax", "rms-norm", "attention", "grouped-heads", "decode-attention"}
 AT_EVERY_LEVEL |= {"bias", "qkv", "heads", "activation", "relu6", "hardsigmoid", "mish"}
@@ -127,10 +126,8 @@ def test_three_or_more_products_of_one_input_are_joined(widths, products):
         ("bert_encoder_layer", "scaled_dot_product_attention"),
     ],
 )
-def test_published_graphs_reach_the_attention_ops(graph, call, result):
-    if not PUBLISHED.exists():
-        pytest.skip("the published graphs are not here")
-    assert call in calls(result("run", PUBLISHED / f"{graph}.mlir"))
+def test_published_graphs_reach_the_attention_ops(graph, call, result, published):
+    assert call in calls(result("run", published(f"ttir/{graph}.mlir")))
 
 
 class Layers(nn.Module):

@@ -50,11 +50,9 @@ def test_advice_is_in_order_and_comes_true(result):
     )
 
 
-def test_explaining_does_not_change_the_fusions(result):
+def test_explaining_does_not_change_the_fusions(result, published):
     # Here the model as a whole is a little faster without the fused activation, which is timed only where it stands.
-    model = Path(__file__).parents[3] / "shared/data/ttir/llama_3_2_1b_decode_layer.mlir"
-    if not model.exists():
-        pytest.skip("the published graphs are not here")
+    model = published("ttir/llama_3_2_1b_decode_layer.mlir")
     words = (model, "-O1", "--trace", "--device", "p150")
     assert result("explain", *words)["total_ns"] == result("run", *words)["total_ns"]
 

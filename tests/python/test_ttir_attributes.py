@@ -2,7 +2,6 @@
 
 import json
 import re
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,7 +11,6 @@ from tensim.options import Options
 from torch.nn import functional
 
 RANDOM = np.random.default_rng(0)
-PLANS = Path(__file__).parents[3] / "shared/data/vendor_plans"
 
 
 def normal(*shape):
@@ -203,13 +201,12 @@ def test_a_layout_is_read_by_whole_names():
     close(run("convolution", attributes, [x, weight], expected.shape), expected)
 
 
-@pytest.mark.skipif(not PLANS.is_dir(), reason="needs ../shared/data/vendor_plans")
 @pytest.mark.parametrize(
     ("name", "board"),
     [("clip_vision_b2_o2", "n150"), ("llama_prefill_o0", "n300"), ("resnet50_b8_o2", "n150"), ("zimage_vae", "n150")],
 )
-def test_the_graphs_of_the_vendors_plans_compile(name, board):
-    text = (PLANS / f"{name}.ttir.mlir").read_text()
+def test_the_graphs_of_the_vendors_plans_compile(name, board, published):
+    text = published(f"vendor_plans/{name}.ttir.mlir").read_text()
     assert _native.CompiledGraph(name, text, Options(device=board))
 
 

@@ -1,4 +1,5 @@
 // Every row of Tenstorrent's published device profiles is read.
+#include "../published_data.h"
 #include "runtime/device_profile/choose_board.h"
 #include "runtime/device_profile/op_specs.h"
 #include "support.h"
@@ -14,9 +15,8 @@ struct Published {
 class PublishedProfile : public testing::TestWithParam<Published> {};
 
 TEST_P(PublishedProfile, IsReadOnItsOwnGrid) {
-  const auto path = std::filesystem::path(TENSIM_SOURCE_DIR) / "../shared/data" / GetParam().file;
-  if (!std::filesystem::exists(path)) GTEST_SKIP() << path << " is not there";
-  const OpsCsv csv = read_ops_csv(path);
+  TENSIM_NEEDS_DATA(GetParam().file);
+  const OpsCsv csv = read_ops_csv(published_path(GetParam().file));
   const sim::Board board = choose_board(csv.records, {}, {}).board;
   EXPECT_EQ(board.grid, GetParam().grid);
 

@@ -80,7 +80,7 @@ class CommandTest(unittest.TestCase):
 class Usage(CommandTest):
     def test_help_and_version(self):
         self.assertRegex(self.output("--help"), r"(?s)devices.*run.*compare")
-        self.assertRegex(self.output("--version"), r"tensim \d+\.\d+")
+        self.assertRegex(self.output("--version"), r"tensim \d+\.\d+.* ttnn \d+\.\d+")
 
     def test_bad_arguments_are_named(self):
         self.assert_refused("", "a command is needed", 2)

@@ -128,11 +128,11 @@ std::string notebook_html(const Profile& profile, size_t top) {
     notes += "</p>";
   }
   return fmt::format(
-      "<div><p>{} on {}: <b>{}</b>, of which kernels take {} in {}, {} trace.</p>\n"
+      "<div><p>{} on {}: <b>{}</b> (likely {}), of which kernels take {} in {}, {} trace.</p>\n"
       "<div style=\"display:flex;flex-wrap:wrap;gap:2em;align-items:flex-start\">{}\n{}</div>{}</div>\n",
       verbatim(profile.model), verbatim(profile.board.name), duration_text(profile.total_ns),
-      duration_text(profile.kernel_ns), count_text(std::ssize(profile.ops), "op"), profile.traced ? "with" : "without",
-      table(profile, all, top), picture, notes);
+      range_text(total_estimate(profile)), duration_text(profile.kernel_ns), count_text(std::ssize(profile.ops), "op"),
+      profile.traced ? "with" : "without", table(profile, all, top), picture, notes);
 }
 
 }  // namespace tensim::viz

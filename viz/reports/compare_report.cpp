@@ -8,6 +8,7 @@
 #include <limits>
 #include <map>
 
+#include "kernels/core/description.h"
 #include "viz/reports/table.h"
 
 namespace tensim::viz {
@@ -192,6 +193,7 @@ std::string compare_report(const Comparison& comparison, size_t top, size_t widt
       paragraph(fmt::format("{}{}{} on {} ({}x{} cores)", comparison.file, comparison.model.empty() ? "" : " beside ",
                             comparison.model, board.name, board.grid.x, board.grid.y),
                 width);
+  text += fmt::format("The kernels are modelled on ttnn {}.\n", kernels::kModelledTtnn);
   for (const std::string& note : comparison.notes) text += paragraph(note, width);
   text += '\n' + errors(comparison, accuracy);
   if (accuracy.scored.total_error()) text += by_kind(accuracy, width) + worst_rows(comparison, top, width);

@@ -18,10 +18,13 @@ using analysis::Diff;
 using analysis::DiffGroup;
 using analysis::DiffSide;
 using analysis::Verdict;
+using runtime::Estimate;
 using runtime::Profile;
 
-std::string verdict_text(double a, double b, double band) {
-  const Verdict verdict = analysis::verdict(a, b, band);
+std::string verdict_text(const Estimate& first, const Estimate& second) {
+  const Verdict verdict = analysis::verdict(first, second);
+  const double a = first.ns;
+  const double b = second.ns;
   if (verdict == Verdict::TooClose) return a == b ? "the same" : "too close";
   if (a == 0 || b == 0) return a == 0 ? "only in B" : "only in A";
   return fmt::format("{} {:.2f}x faster", verdict == Verdict::FirstIsFaster ? "A" : "B",
@@ -37,10 +40,11 @@ std::string totals(const Diff& diff, size_t width) {
   };
   add(
       "Total", [](const Profile& each) { return duration_text(each.total_ns); },
-      verdict_text(a.total_ns, b.total_ns, analysis::kTotalErrorBand));
+      verdict_text(total_estimate(a), total_estimate(b)));
+  add("Likely", [](const Profile& each) { return range_text(total_estimate(each)); });
   add(
       "Kernels", [](const Profile& each) { return duration_text(each.kernel_ns); },
-      verdict_text(a.kernel_ns, b.kernel_ns, analysis::kTotalErrorBand));
+      verdict_text(kernel_estimate(a), kernel_estimate(b)));
   add("Device ops", [](const Profile& each) { return count_text(std::ssize(each.ops)); });
   if (a.batch != b.batch) add("Batch", [](const Profile& each) { return count_text(each.batch); });
   add("DRAM peak", [](const Profile& each) { return size_text(each.dram_peak); });
@@ -66,31 +70,30 @@ std::string changes(const Diff& diff, size_t top, size_t width) {
   std::map<std::tuple<double, double, std::string>, size_t> places;
   for (const DiffGroup& group : diff.groups) {
     const auto& [a, b] = group.sides;
-    if (a.kernel_ns == b.kernel_ns) continue;
+    if (a.kernels.ns == b.kernels.ns) continue;
     const auto [place, is_new] =
-        places.try_emplace({a.kernel_ns, b.kernel_ns, ops_text(a) + ops_text(b)}, lines.size());
+        places.try_emplace({a.kernels.ns, b.kernels.ns, ops_text(a) + ops_text(b)}, lines.size());
     if (is_new) lines.emplace_back(&group, 0);
     ++lines[place->second].second;
   }
   if (lines.empty()) return "Every op takes the same time in both.\n";
   std::ranges::sort(lines, {}, [](const auto& line) {
-    return std::pair(-std::abs(line.first->sides[1].kernel_ns - line.first->sides[0].kernel_ns) * line.second,
+    return std::pair(-std::abs(line.first->sides[1].kernels.ns - line.first->sides[0].kernels.ns) * line.second,
                      line.first);
   });
   Table table({{"A"}, {"B"}, {"Places"}, {"Verdict", Content::Text}, {"Source", Content::Path}});
   for (const auto& [group, count] : std::span(lines).first(std::min(lines.size(), top))) {
     const auto& [a, b] = group->sides;
-    table.add({duration_text(a.kernel_ns * count), duration_text(b.kernel_ns * count), count_text(count),
-               verdict_text(a.kernel_ns, b.kernel_ns, analysis::kOpErrorBand),
-               group->source.name + " " + group->source.location},
+    table.add({duration_text(a.kernels.ns * count), duration_text(b.kernels.ns * count), count_text(count),
+               verdict_text(a.kernels, b.kernels), group->source.name + " " + group->source.location},
               fmt::format("A: {}\nB: {}", ops_text(a), ops_text(b)));
   }
   return "Kernel time by source op, the greatest change first\n" + table.render(width);
 }
 
-const char* verdict_name(double a, double b, double band) {
+const char* verdict_name(const Estimate& a, const Estimate& b) {
   static constexpr std::array kNames = {"too_close", "a_faster", "b_faster"};
-  return kNames.at(static_cast<size_t>(analysis::verdict(a, b, band)));
+  return kNames.at(static_cast<size_t>(analysis::verdict(a, b)));
 }
 
 }  // namespace
@@ -103,15 +106,14 @@ std::string diff_report(const Diff& diff, size_t top, size_t width) {
     return paragraph(side + run_title(profile) + (approximate.empty() ? "" : ". " + approximate), width, side.size());
   };
   return title("A: ", a) + title("B: ", b) + '\n' + totals(diff, width) + '\n' + changes(diff, top, width) + '\n' +
-         paragraph(fmt::format("Too close means within the simulator's error: {} of a total, or {} of an op.",
-                               share_text(analysis::kTotalErrorBand), share_text(analysis::kOpErrorBand)),
-                   width);
+         paragraph("Too close means within the simulator's error, less the part that A and B share.", width);
 }
 
 std::string diff_json(const Diff& diff) {
   const auto summary = [](const Profile& profile) -> Json {
     return {{"model", profile.model},
             {"total_ns", profile.total_ns},
+            {"total_range_ns", range_json(total_estimate(profile))},
             {"kernel_ns", profile.kernel_ns},
             {"approximate_ns", profile.approximate_ns()},
             {"dram_peak_bytes", profile.dram_peak.count},
@@ -119,7 +121,7 @@ std::string diff_json(const Diff& diff) {
             {"pcc", or_null(profile.pcc)}};
   };
   const auto side = [](const DiffSide& own) -> Json {
-    return {{"kernel_ns", own.kernel_ns}, {"ops", own.ops}, {"memory", own.memory}};
+    return {{"kernel_ns", own.kernels.ns}, {"ops", own.ops}, {"memory", own.memory}};
   };
   Json groups = Json::array();
   for (const auto& [source, sides] : diff.groups) {
@@ -127,13 +129,13 @@ std::string diff_json(const Diff& diff) {
                       {"location", source.location},
                       {"a", side(sides[0])},
                       {"b", side(sides[1])},
-                      {"verdict", verdict_name(sides[0].kernel_ns, sides[1].kernel_ns, analysis::kOpErrorBand)}});
+                      {"verdict", verdict_name(sides[0].kernels, sides[1].kernels)}});
   }
   const Profile& a = *diff.profiles[0];
   const Profile& b = *diff.profiles[1];
   return dump({{"a", summary(a)},
                {"b", summary(b)},
-               {"verdict", verdict_name(a.total_ns, b.total_ns, analysis::kTotalErrorBand)},
+               {"verdict", verdict_name(total_estimate(a), total_estimate(b))},
                {"groups", std::move(groups)}});
 }
 

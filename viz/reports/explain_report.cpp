@@ -105,17 +105,18 @@ std::string advice_report(const std::vector<analysis::Advice>& all, double total
   Table table({{"Saves"}, {"Share"}, {"Topic", Content::Text}, {"Change", Content::Text}});
   for (const analysis::Advice& advice : all) {
     table.add({(advice.simulated ? "" : "up to ") + duration_text(advice.saved_ns),
-               share_text(advice.saved_ns / total_ns), advice.topic, advice.text});
+               share_text(advice.saved_ns / total_ns), advice.topic, advice.text},
+              advice.too_close ? "too close to call: the saving is within the simulator's error" : "");
   }
   return "Advice, each change taken alone\n" + table.render(width);
 }
 
 std::string explain_report(const Explanation& explanation, size_t top, size_t width) {
   const runtime::Profile& profile = explanation.profile;
-  return paragraph(
-             fmt::format("{} on {} at level {}, {} trace: {}", profile.model, profile.board.name, profile.options.level,
-                         profile.traced ? "with" : "without", duration_text(profile.total_ns)),
-             width) +
+  return paragraph(fmt::format("{} on {} at level {}, {} trace: {}, likely {}", profile.model, profile.board.name,
+                               profile.options.level, profile.traced ? "with" : "without",
+                               duration_text(profile.total_ns), range_text(total_estimate(profile))),
+                   width) +
          (profile.approximate_ns() > 0 ? paragraph(approximate_share(profile) + ". `tensim run` says how.", width)
                                        : "") +
          '\n' + advice_report(explanation.advice, explanation.profile.total_ns, width) + '\n' +
@@ -127,13 +128,15 @@ std::string explain_json(const Explanation& explanation) {
   const compiler::Decisions& decisions = explanation.decisions;
   Json document = {{"model", explanation.profile.model},
                    {"total_ns", explanation.profile.total_ns},
+                   {"total_range_ns", range_json(total_estimate(explanation.profile))},
                    {"approximate_ns", explanation.profile.approximate_ns()}};
   for (const char* list : {"advice", "fusions", "placements"}) document[list] = Json::array();
   for (const analysis::Advice& advice : explanation.advice) {
     document["advice"].push_back({{"topic", advice.topic},
                                   {"text", advice.text},
                                   {"saved_ns", advice.saved_ns},
-                                  {"simulated", advice.simulated}});
+                                  {"simulated", advice.simulated},
+                                  {"too_close", advice.too_close}});
   }
   for (const FusionDecision& fusion : decisions.fusions) {
     document["fusions"].push_back({{"fusion", fusion.fusion},

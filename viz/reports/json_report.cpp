@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "kernels/core/description.h"
 #include "runtime/profile/op_text.h"
 #include "viz/mesh_load.h"
 #include "viz/reports/json_text.h"
@@ -111,7 +112,14 @@ Json sums_json(const analysis::ErrorSums& sums) {
           {"per_op_error", or_null(sums.per_op_error())}};
 }
 
-Json row_json(const analysis::ComparedRow& row) {
+// A collective's time on one chip may be less than the op's.
+Json row_range_json(const analysis::ComparedRow& row, const runtime::Profile& profile) {
+  if (!row.op || !row.simulated_ns) return {};
+  const runtime::Estimate whole = op_estimate(profile, profile.ops.at(*row.op));
+  return range_json(whole.ns > 0 ? whole.scaled(*row.simulated_ns / whole.ns) : whole);
+}
+
+Json row_json(const analysis::ComparedRow& row, const runtime::Profile& profile) {
   static constexpr std::array kStatuses = {"simulated", "not_modelled", "host_op", "differs", "extra", "stale_shapes"};
   return {{"row", row.row},
           {"line", row.line},
@@ -125,6 +133,7 @@ Json row_json(const analysis::ComparedRow& row) {
           {"remark", row.remark},
           {"absurd", row.absurd},
           {"simulated_ns", or_null(row.simulated_ns)},
+          {"range_ns", row_range_json(row, profile)},
           {"measured_ns", or_null(row.measured.kernel_ns)},
           {"simulated_cores", row.simulated_cores},
           {"measured_cores", row.measured_cores},
@@ -146,6 +155,7 @@ std::string json_report(const runtime::Profile& profile, const std::optional<run
         .update({{"ttnn_op", op.ttnn_op},
                  {"source", op.source.name},
                  {"location", op.source.location},
+                 {"range_ns", range_json(op_estimate(profile, op))},
                  {"start_ns", op.start_ns},
                  {"gap_ns", op.gap_ns},
                  {"bound", to_string(op.bound)},
@@ -155,9 +165,11 @@ std::string json_report(const runtime::Profile& profile, const std::optional<run
 
   return dump({{"model", profile.model},
                {"board", board_json(profile.board)},
+               {"modelled_ttnn", kernels::kModelledTtnn},
                {"traced", profile.traced},
                {"optimization_level", profile.options.level},
                {"total_ns", profile.total_ns},
+               {"total_range_ns", range_json(total_estimate(profile))},
                {"kernel_ns", profile.kernel_ns},
                {"compute_ns", profile.kernel_ns - profile.communication_ns()},
                {"communication_ns", profile.communication_ns()},
@@ -184,7 +196,7 @@ std::string json_report(const analysis::Comparison& comparison) {
   Json kinds = Json::object();
   for (const auto& [name, sums] : accuracy.by_kind) kinds[name] = sums_json(sums);
   Json ops = Json::array();
-  for (const analysis::ComparedRow& row : comparison.rows) ops.push_back(row_json(row));
+  for (const analysis::ComparedRow& row : comparison.rows) ops.push_back(row_json(row, comparison.profile));
   Json missing = Json::array();
   for (const analysis::MissingOp& op : comparison.missing) {
     missing.push_back({{"name", op.name},
@@ -196,6 +208,7 @@ std::string json_report(const analysis::Comparison& comparison) {
   return dump({{"file", comparison.file},
                {"model", comparison.model},
                {"board", board_json(comparison.board)},
+               {"modelled_ttnn", kernels::kModelledTtnn},
                {"notes", comparison.notes},
                {"compared", sums_json(accuracy.scored)},
                {"with_unmodelled", sums_json(accuracy.with_unmodelled)},

@@ -4,6 +4,8 @@
 #include <nlohmann/json.hpp>
 #include <optional>
 
+#include "runtime/profile/error_range.h"
+
 namespace tensim::viz {
 
 using Json = nlohmann::ordered_json;
@@ -11,6 +13,11 @@ using Json = nlohmann::ordered_json;
 template <typename T>
 Json or_null(const std::optional<T>& value) {
   return value ? Json(*value) : Json();
+}
+
+inline Json range_json(const runtime::Estimate& estimate) {
+  const auto [low_ns, high_ns] = estimate.range();
+  return Json::array({low_ns, high_ns});
 }
 
 inline std::string dump(const Json& document) {

@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "kernels/core/description.h"
 #include "runtime/profile/op_text.h"
 #include "viz/op_words.h"
 #include "viz/reports/table.h"
@@ -66,7 +67,8 @@ std::string totals(const Profile& profile, size_t width) {
         fmt::format(", {} samples/s at batch {}", rate_text(1e9 * profile.batch / profile.total_ns), profile.batch);
   const double gaps_ns = profile.total_ns - profile.kernel_ns;
 
-  std::string text = line("Total", duration_text(profile.total_ns), throughput);
+  std::string text = line("Total", duration_text(profile.total_ns),
+                          fmt::format("likely {}; {}", range_text(total_estimate(profile)), throughput));
   text += line("Kernels", duration_text(profile.kernel_ns),
                fmt::format("{}, {} distinct", count_text(std::ssize(profile.ops), "device op"),
                            count_text(std::ssize(profile.simulations))));
@@ -248,6 +250,7 @@ std::string run_report(const Profile& profile, size_t top, size_t width) {
                               count_text(std::ssize(profile.first_iteration->host_ops), "op"), fmt::join(names, ", ")),
                   width);
   }
+  if (!profile.ops.empty()) notes += fmt::format("The kernels are modelled on ttnn {}.\n", kernels::kModelledTtnn);
   return notes.empty() ? text : text + '\n' + notes;
 }
 

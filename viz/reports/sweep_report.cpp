@@ -6,7 +6,6 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <cmath>
 
-#include "analysis/diff.h"
 #include "base/error.h"
 #include "viz/reports/json_text.h"
 #include "viz/reports/table.h"
@@ -17,10 +16,8 @@ namespace {
 using analysis::Sweep;
 using analysis::SweepRow;
 
-double best_rate(const Sweep& sweep) { return sweep.rows[sweep.best()].samples_per_s(); }
-
-bool ties_with(const SweepRow& row, double best) {
-  return analysis::verdict(1 / row.samples_per_s(), 1 / best, analysis::kTotalErrorBand) == analysis::Verdict::TooClose;
+bool ties_with(const SweepRow& row, const SweepRow& best) {
+  return too_close(row.total.scaled(1 / row.samples()), best.total.scaled(1 / best.samples()));
 }
 
 std::string first_line(const std::string& text) { return text.substr(0, text.find('\n')); }
@@ -33,15 +30,16 @@ std::string sweep_report(const Sweep& sweep, size_t width) {
   for (const std::string& axis : sweep.axes) columns.push_back({axis, Content::Path});
   columns.insert(columns.end(), {{"Total"}, {"Samples/s"}, {"DRAM"}, {"", Content::Text}});
   Table table(columns);
-  const double best = best_rate(sweep);
+  const SweepRow& best_row = sweep.rows[sweep.best()];
+  const double best = best_row.samples_per_s();
   for (const SweepRow& row : sweep.rows) {
     std::vector<std::string> cells = row.values;
     if (row.error.empty()) {
       const double rate = row.samples_per_s();
-      cells.insert(cells.end(), {duration_text(row.total_ns), rate_text(rate), size_text(row.dram_peak),
-                                 rate == best           ? "best"
-                                 : ties_with(row, best) ? "too close"
-                                                        : ""});
+      cells.insert(cells.end(), {duration_text(row.total.ns), rate_text(rate), size_text(row.dram_peak),
+                                 rate == best               ? "best"
+                                 : ties_with(row, best_row) ? "too close"
+                                                            : ""});
     } else {
       cells.insert(cells.end(), {"-", "-", "-", "failed"});
     }
@@ -62,7 +60,7 @@ std::string sweep_csv(const Sweep& sweep) {
   std::string text = cells(sweep.axes) + "total_ns,kernel_ns,samples_per_s,dram_peak_bytes,error\n";
   for (const SweepRow& row : sweep.rows) {
     text +=
-        cells(row.values) + (row.error.empty() ? fmt::format("{:.1f},{:.1f},{:.6g},{},\n", row.total_ns, row.kernel_ns,
+        cells(row.values) + (row.error.empty() ? fmt::format("{:.1f},{:.1f},{:.6g},{},\n", row.total.ns, row.kernel_ns,
                                                              row.samples_per_s(), row.dram_peak.count)
                                                : ",,,," + csv_cell(first_line(row.error)) + '\n');
   }
@@ -76,7 +74,8 @@ std::string sweep_json(const Sweep& sweep) {
     for (size_t axis = 0; axis < sweep.axes.size(); ++axis) point[sweep.axes[axis]] = row.values[axis];
     const auto figure = [&](auto value) { return row.error.empty() ? Json(value) : Json(); };
     rows.push_back({{"point", std::move(point)},
-                    {"total_ns", figure(row.total_ns)},
+                    {"total_ns", figure(row.total.ns)},
+                    {"total_range_ns", figure(range_json(row.total))},
                     {"kernel_ns", figure(row.kernel_ns)},
                     {"approximate_ns", figure(row.approximate_ns)},
                     {"samples_per_s", figure(row.samples_per_s())},
@@ -115,7 +114,8 @@ std::string sweep_svg(const Sweep& sweep) {
     x += kLetter * static_cast<int>(widest + 2);
   }
   write(x, 2, "samples a second, and the time of one iteration", "bold");
-  const double best = best_rate(sweep);
+  const SweepRow& best_row = sweep.rows[sweep.best()];
+  const double best = best_row.samples_per_s();
   for (size_t index = 0; index < sweep.rows.size(); ++index) {
     const SweepRow& row = sweep.rows[index];
     if (!row.error.empty()) {
@@ -125,9 +125,9 @@ std::string sweep_svg(const Sweep& sweep) {
     const auto length = static_cast<int>(std::lround(kLongestBar * row.samples_per_s() / best));
     body += fmt::format(R"(<rect x="{}" y="{}" width="{}" height="16" fill="{}"/>)"
                         "\n",
-                        x, kLine * (index + 4) - 13, length, ties_with(row, best) ? "#e69f00" : "#0072b2");
+                        x, kLine * (index + 4) - 13, length, ties_with(row, best_row) ? "#e69f00" : "#0072b2");
     write(x + length + kLetter, index + 3,
-          fmt::format("{}, {}", rate_text(row.samples_per_s()), duration_text(row.total_ns)));
+          fmt::format("{}, {}", rate_text(row.samples_per_s()), duration_text(row.total.ns)));
   }
   return fmt::format(
       R"(<svg xmlns="http://www.w3.org/2000/svg" width="{}" height="{}" font-family="sans-serif" font-size="13">)"

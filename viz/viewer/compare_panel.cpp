@@ -13,11 +13,11 @@ constexpr std::array kSideColours = {kSky, kOrange};
 
 }  // namespace
 
-std::string change_text(double before_ns, double after_ns, double band) {
-  const std::string both = fmt::format("{} -> {}", duration_text(before_ns), duration_text(after_ns));
-  if (analysis::verdict(before_ns, after_ns, band) == analysis::Verdict::TooClose) return both + ", too close to call";
-  return fmt::format("{}, {} {}", both, share_text(std::abs(after_ns / before_ns - 1)),
-                     after_ns < before_ns ? "less" : "more");
+std::string change_text(const runtime::Estimate& before, const runtime::Estimate& after) {
+  const std::string both = fmt::format("{} -> {}", duration_text(before.ns), duration_text(after.ns));
+  if (too_close(before, after)) return both + ", too close to call";
+  return fmt::format("{}, {} {}", both, share_text(std::abs(after.ns / before.ns - 1)),
+                     after.ns < before.ns ? "less" : "more");
 }
 
 void ComparePanel::draw_side(Session& session, size_t side) {
@@ -52,20 +52,20 @@ void ComparePanel::draw_group(const analysis::DiffGroup& group) const {
   for (size_t side = 0; side < group.sides.size(); ++side) {
     const analysis::DiffSide& own = group.sides.at(side);
     const Box time = next_cell();
-    fill(time.across(time.left, time.left + time.width() * own.kernel_ns / most_ns_).inset(0, -1),
+    fill(time.across(time.left, time.left + time.width() * own.kernels.ns / most_ns_).inset(0, -1),
          kSideColours.at(side), 0, 0.35);
-    label(time, own.ops.empty() ? "-" : duration_text(own.kernel_ns), kNumber);
+    label(time, own.ops.empty() ? "-" : duration_text(own.kernels.ns), kNumber);
     Box ops = next_cell();
     ops.cut_right(label(ops, own.memory, {kMuted, Align::Right, true}) + 4);
     label(ops, fmt::format("{}", fmt::join(std::span(own.ops).first(std::min(own.ops.size(), kMostNamed)), ", ")),
           {.small = true});
   }
-  const analysis::Verdict verdict = analysis::verdict(a.kernel_ns, b.kernel_ns, analysis::kOpErrorBand);
+  const analysis::Verdict verdict = analysis::verdict(a.kernels, b.kernels);
   const size_t faster = verdict == analysis::Verdict::FirstIsFaster ? 0 : 1;
   if (verdict == analysis::Verdict::TooClose) {
     cell("too close", {kMuted});
   } else {
-    cell(fmt::format("{} by {}", faster == 0 ? "A" : "B", duration_text(std::abs(a.kernel_ns - b.kernel_ns))),
+    cell(fmt::format("{} by {}", faster == 0 ? "A" : "B", duration_text(std::abs(a.kernels.ns - b.kernels.ns))),
          {kSideColours.at(faster)});
   }
 }
@@ -81,11 +81,12 @@ void ComparePanel::draw(Session& session) {
     diff_ = analysis::diff(runs_[0]->profile, runs_[1]->profile);
     l1_peaks_ = {runs_[0]->profile.l1_peak(), runs_[1]->profile.l1_peak()};
     view_ = TimeView(std::max(runs_[0]->profile.total_ns, runs_[1]->profile.total_ns));
+    change_ = change_text(total_estimate(runs_[0]->profile), total_estimate(runs_[1]->profile));
     most_ns_ = 0;
     for (const auto& [source, sides] : diff_.groups)
-      most_ns_ = std::max({most_ns_, sides[0].kernel_ns, sides[1].kernel_ns});
+      most_ns_ = std::max({most_ns_, sides[0].kernels.ns, sides[1].kernels.ns});
   }
-  heading("A to B: " + change_text(runs_[0]->profile.total_ns, runs_[1]->profile.total_ns, analysis::kTotalErrorBand));
+  heading("A to B: " + change_);
   draw_side(session, 0);
   draw_side(session, 1);
   view_.draw_axis(take(em()));

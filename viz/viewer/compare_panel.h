@@ -8,7 +8,7 @@
 namespace tensim::viz {
 
 // "1.82 ms -> 1.41 ms, 23% less", or that it is too close to call.
-std::string change_text(double before_ns, double after_ns, double band);
+std::string change_text(const runtime::Estimate& before, const runtime::Estimate& after);
 
 class ComparePanel {
  public:
@@ -21,6 +21,7 @@ class ComparePanel {
   std::vector<std::shared_ptr<const Run>> runs_;
   analysis::Diff diff_;
   std::array<Bytes, 2> l1_peaks_;
+  std::string change_;
   double most_ns_ = 0;
   TimeView view_;
   ListView list_;

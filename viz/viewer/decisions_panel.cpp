@@ -17,10 +17,12 @@ void section(std::string_view title) {
 }
 
 // An op's call and the copies around it.
-double time_of(const Run& run, const std::string& id) {
-  double ns = 0;
-  for (const runtime::ProfiledOp& op : run.profile.ops) ns += op.id == id ? run.profile.simulation_of(op).kernel_ns : 0;
-  return ns;
+runtime::Estimate time_of(const Run& run, const std::string& id) {
+  runtime::Estimate sum;
+  for (const runtime::ProfiledOp& op : run.profile.ops) {
+    if (op.id == id) sum += op_estimate(run.profile, op);
+  }
+  return sum;
 }
 
 }  // namespace
@@ -33,10 +35,10 @@ void DecisionsPanel::find(const Session& session) {
   change_.clear();
   if (session.has_tried() && session.shown() == 1) {
     const std::string& id = session.launch().id;
-    change_ = fmt::format(
-        "The model: {}\nThis op, with its copies: {}",
-        change_text(session.runs()[0]->profile.total_ns, session.run().profile.total_ns, analysis::kTotalErrorBand),
-        change_text(time_of(*session.runs()[0], id), time_of(session.run(), id), analysis::kOpErrorBand));
+    change_ =
+        fmt::format("The model: {}\nThis op, with its copies: {}",
+                    change_text(total_estimate(session.runs()[0]->profile), total_estimate(session.run().profile)),
+                    change_text(time_of(*session.runs()[0], id), time_of(session.run(), id)));
   }
   if (!decisions_) return;
   for (const compiler::PlacementDecision& placement : decisions_->placements) {

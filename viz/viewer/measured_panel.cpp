@@ -13,6 +13,7 @@ namespace {
 
 using analysis::ComparedRow;
 
+constexpr double kSmallError = 0.10;
 constexpr std::array kErrorKeys = {Key{kGreen, "Within 10%"}, Key{kSky, "Simulated too fast"},
                                    Key{kOrange, "Simulated too slow"}};
 
@@ -22,7 +23,7 @@ std::optional<double> error_of(const ComparedRow& row) {
 }
 
 Colour colour_of(std::optional<double> error) {
-  return !error ? kMuted : kErrorKeys.at(std::abs(*error) <= analysis::kOpErrorBand ? 0 : *error < 0 ? 1 : 2).colour;
+  return !error ? kMuted : kErrorKeys.at(std::abs(*error) <= kSmallError ? 0 : *error < 0 ? 1 : 2).colour;
 }
 
 std::string time_text(std::optional<double> ns) { return ns ? duration_text(*ns) : "-"; }

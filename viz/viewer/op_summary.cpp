@@ -17,7 +17,8 @@ void draw_op_summary(const Session& session) {
   box = box.inset(0.6 * em(), 0.3 * em());
 
   Box title = box.cut_top(1.4 * em());
-  std::string figures = count_text(std::ssize(simulation.stats.cores), "core");
+  std::string figures = fmt::format("likely {}, {}", range_text(op_estimate(session.run().profile, op)),
+                                    count_text(std::ssize(simulation.stats.cores), "core"));
   if (const auto fidelity = runtime::fidelity_text(simulation.spec)) figures += ", " + *fidelity;
   if (!simulation.checked_against_silicon) figures += ", never checked on this chip";
   title.cut_right(label(title, figures, {kMuted, Align::Right}) + em());

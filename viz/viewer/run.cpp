@@ -11,6 +11,7 @@ namespace tensim::viz {
 Run::Run(NamedProfile named)
     : name(std::move(named.name)),
       profile(std::move(named.profile)),
+      total_range(range_text(total_estimate(profile))),
       mesh_load(load_of(profile)),
       launches(profile.simulations.size()) {
   if (profile.ops.empty()) throw Error("{} has no device ops to show", name);

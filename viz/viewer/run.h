@@ -18,6 +18,7 @@ class Run {
 
   std::string name;
   runtime::Profile profile;
+  std::string total_range;  // As text.
   std::optional<sim::Board> board;
   std::string board_fault;                // Why there is none.
   std::array<StepFunction, 5> running;    // By runtime::Bound: 1 while such a kernel runs.

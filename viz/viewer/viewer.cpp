@@ -67,9 +67,9 @@ void Viewer::draw_header() {
   const std::string options =
       fmt::format("Level {}, {} trace", profile.options.level, profile.traced ? "with" : "without");
   label(box,
-        fmt::format("{}{} in {}, and {} in gaps. {}", session.runs().size() > 1 ? session.run().name + ". " : "",
-                    duration_text(profile.kernel_ns), count_text(std::ssize(profile.ops), "kernel"),
-                    duration_text(profile.total_ns - profile.kernel_ns),
+        fmt::format("Likely {}. {}{} in {}, and {} in gaps. {}", session.run().total_range,
+                    session.runs().size() > 1 ? session.run().name + ". " : "", duration_text(profile.kernel_ns),
+                    count_text(std::ssize(profile.ops), "kernel"), duration_text(profile.total_ns - profile.kernel_ns),
                     is_compiled ? options : "The file's rows, simulated"),
         {kMuted});
 
