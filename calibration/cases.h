@@ -42,6 +42,8 @@ Cases eltwise_cases(const std::string& board_name, int64_t side);
 
 // On n150 or p100a.
 Cases conv_cases(const std::string& board_name);
+// Those that the vendor's CI holds to a time.
+Cases vendor_conv_cases();
 
 Cases default_matmul_cases();
 // The GEMM report's sharded matmuls on n150 or p150, in cycles of the math thread.

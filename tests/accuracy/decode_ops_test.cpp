@@ -58,9 +58,8 @@ std::map<std::string, DeviceOp> decode_cases() {
   return cases;
 }
 
-using VendorCi = PublishedData;
-
-TEST_F(VendorCi, DecodeOps) {
+TEST(VendorCi, DecodeOps) {
+  TENSIM_NEEDS_DATA("single_ops/vendor_ci_2026_06.csv");
   const sim::Board chip = accuracy::board("n150");
   const std::map<std::string, DeviceOp> cases = decode_cases();
   Score score("decode ops");
