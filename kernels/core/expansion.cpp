@@ -14,8 +14,8 @@
 namespace tensim::kernels {
 namespace {
 
-Params<DeviceOpType> conversion_to(Layout layout) {
-  return layout == Layout::Tile ? Params<DeviceOpType>(Tilize()) : Untilize();
+Params<CallType> conversion_to(Layout layout) {
+  return layout == Layout::Tile ? Params<CallType>(Tilize()) : Untilize();
 }
 
 }  // namespace
@@ -51,7 +51,7 @@ TensorSpec Expansion::fill_pad(const TensorSpec& tensor) {
 }
 
 TensorSpec Expansion::to_layout(const TensorSpec& tensor, Layout layout) {
-  return tensor.layout == layout ? tensor : launch(conversion_to(layout), {tensor}, with_layout(tensor, layout));
+  return tensor.layout == layout ? tensor : invoke(conversion_to(layout), {tensor}, with_layout(tensor, layout));
 }
 
 TensorSpec Expansion::to_memory(const TensorSpec& tensor, const MemoryConfig& memory) {
@@ -78,7 +78,7 @@ TensorSpec Expansion::beside_output(const TensorSpec& tensor) const {
 void Expansion::deliver(const TensorSpec& result) {
   const TensorSpec& wanted = output();
   const TensorSpec shaped = reshape(to_memory(result, wanted.memory), wanted.shape);
-  if (shaped.layout != wanted.layout) launch(conversion_to(wanted.layout), {shaped}, wanted);
+  if (shaped.layout != wanted.layout) invoke(conversion_to(wanted.layout), {shaped}, wanted);
 }
 
 void Expansion::launch_in(Layout layout, Params<DeviceOpType> params) {

@@ -120,7 +120,10 @@ std::string other_kernels(const DeviceOp& op, const std::string& sources) {
        end = sources.find(".cpp", end + 1)) {
     std::string_view file(sources.data(), end);
     file.remove_prefix(file.find_last_of("/'\" [;,") + 1);
-    if (std::ranges::count(own, file) == 0) others.insert(file);
+    // A file that was ported to Metalium's second API does the same work.
+    constexpr std::string_view kPorted = "_metal2";
+    const std::string_view stem = file.substr(0, file.size() - (file.ends_with(kPorted) ? kPorted.size() : 0));
+    if (std::ranges::count(own, file) + std::ranges::count(own, stem) == 0) others.insert(file);
   }
   if (others.empty()) return "";
   return fmt::format("it ran {:.200}, and is timed with the kernels of ttnn {}",

@@ -1,17 +1,16 @@
 #include "kernels/layout/to_layout.h"
 
 #include "kernels/layout/tilize/op.h"
-#include "kernels/layout/untilize/op.h"
 
 namespace tensim::kernels {
 
-TensorRef bind_layout(Layout layout, const Arguments& given, Script& script) {
+TensorRef bind_layout(Layout layout, const Arguments& given, Script& script, const Untilize& untilize) {
   TensorRef tensor = given.input();
   if (tensor->spec.layout == layout) return tensor;
   const DataType dtype =
       given["dtype"].dtype().value_or(is_block_float(tensor->spec.dtype) ? DataType::BFloat16 : tensor->spec.dtype);
   if (!tensor->on_device) return script.converted_on_host(tensor, dtype, layout);
-  return script.run(layout == Layout::Tile ? Params<CallType>(Tilize()) : Untilize(), {tensor},
+  return script.run(layout == Layout::Tile ? Params<CallType>(Tilize()) : untilize, {tensor},
                     like(tensor, {.dtype = dtype, .layout = layout, .memory = given.memory()}));
 }
 

@@ -2,11 +2,12 @@
 #pragma once
 
 #include "kernels/core/script.h"
+#include "kernels/layout/untilize/op.h"
 
 namespace tensim::kernels {
 
 // The input in this layout, by the `dtype` and `memory_config` that are given. A host tensor is converted there.
-TensorRef bind_layout(Layout layout, const Arguments& given, Script& script);
+TensorRef bind_layout(Layout layout, const Arguments& given, Script& script, const Untilize& untilize = {});
 
 Invocation layout_invocation(const Site& site);
 

@@ -394,7 +394,7 @@ TEST(Rows, OfTheOtherKindsBecomeOpsThatTheKernelsAccept) {
       {{"GatherDeviceOperation", "", {x, indices}, {x}}, Gather{3}},
       {{"UpdateKVCacheOperation", "'op_type': 'UpdateCacheOpType::FILL'", {x, x}, {x}}, FillCache{}},
       {{"FillPadDeviceOperation", "", {{"1,2,64[50],64"}}, {{"1,2,64[50],64"}}}, FillPad{}},
-      {{"CloneOperation", "", {x}, {x}}, ToMemory{}},
+      {{"CloneOperation", "", {x}, {x}}, ToMemory{.clones = true}},
   };
   for (const auto& [row, params] : cases) EXPECT_TRUE(last_op({row}).params == params) << row.code;
 }

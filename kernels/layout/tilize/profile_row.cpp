@@ -11,7 +11,11 @@ namespace {
 
 void read_tilize(Row& row) {
   row.keep_inputs(1);
-  row.op.params = Tilize{.single_core = !row["use_multicore"].flag(true)};
+  Tilize tilize{.single_core = !row["use_multicore"].flag(true) || row.ran_kernel("split_rows_singlecore"),
+                .always_pads = row.ran_kernel("reader_unary_pad_dims")};
+  if (row.ran_kernel("tilize_wh")) tilize.split = LayoutSplit::Squares;
+  if (row.ran_kernel("split_rows")) tilize.split = LayoutSplit::Rows;
+  row.op.params = tilize;
 }
 
 // It takes the whole tensor and the chosen indices, and gives values and indices in tiles.

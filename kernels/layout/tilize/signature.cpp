@@ -2,6 +2,7 @@
 
 #include "kernels/core/script.h"
 #include "kernels/layout/tilize/op.h"
+#include "kernels/layout/tilize/variant.h"
 #include "kernels/layout/to_layout.h"
 
 namespace tensim::kernels {
@@ -12,7 +13,11 @@ Argument bind_to_layout(const Arguments& given, Script& script) {
   return bind_layout(*given["layout"].layout(), given, script);
 }
 
-Argument bind_tilize(const Arguments& given, Script& script) { return bind_layout(Layout::Tile, given, script); }
+Argument bind_tilize(const Arguments& given, Script& script) {
+  const TensorSpec& rows = given.input()->spec;
+  require(rows.tiled() || !needs_padding(rows), "it takes whole tiles; ttnn.to_layout pads to them");
+  return bind_layout(Layout::Tile, given, script);
+}
 
 }  // namespace
 

@@ -1,8 +1,8 @@
 // Copies between interleaved and sharded memory, and from one sharding to another.
 
 #include "kernels/core/passes.h"
-#include "kernels/core/streams.h"
-#include "kernels/memory/to_memory/op.h"
+#include "kernels/shape/page_streams.h"
+#include "kernels/memory/to_memory/variant.h"
 
 namespace tensim::kernels {
 namespace {
@@ -108,22 +108,54 @@ void build_one_sided(Program& program, bool to_shards) {
   }
 }
 
+// A clone of shards copies each page within its core, to a buffer and out again.
+Kernel clone_shard(DataMover& core, Program& program, const Shard& shard) {
+  const TensorSpec& spec = program.input().spec();
+  const Bytes page = spec.tiled() ? spec.page_size() : element_size(spec.dtype) * shard.columns.count;
+  const int64_t pages = shard.rows.count * (spec.tiled() ? shard.columns.count : 1);
+  for (int64_t copy = 0; copy <= pages; ++copy) {
+    core.noc_async_copy_local(1, page, program.step("local_read"));
+    co_await core.noc_async_read_barrier();
+  }
+  program.input().note(shard.rows, shard.columns);
+  program.output().note(shard.rows, shard.columns);
+}
+
+// A page at a time, over the whole grid. Only the kernels for tiles that change memory do not wait for each write.
+void build_copy(const ToMemory& params, Program& program) {
+  TensorPages& input = program.input();
+  TensorPages& output = program.output();
+  const bool flushes = !params.clones && input.spec().tiled() && input.spec().memory != output.spec().memory;
+  const bool converts = input.spec().tiled() && input.spec().dtype != output.spec().dtype;
+  for (const auto& [core, pages] : split_work(output.spec().pages(), program.grid())) {
+    CircularBuffer& in = program.buffer(core, "pages", 2, input.page_size());
+    CircularBuffer& out = converts ? program.buffer(core, "converted", 2, output.page_size()) : in;
+    Loop* const loop = program.loop(pages.count);
+    program.reader(core, read_pages, Stream{input, pages, in}.in(loop));
+    if (converts) program.compute(core, run_pass, Pass{.a = &in, .out = &out, .loop = loop}, pages.count, 1);
+    program.writer(core, flushes ? send_pages : write_pages, Stream{output, pages, out}.in(loop));
+  }
+}
+
 }  // namespace
 
-void build(const ToMemory& /*params*/, Program& program) {
+void build(const ToMemory& params, Program& program) {
   program.set_compute(compute_for_formats(program.op()));
   const TensorSpec& input = program.input().spec();
   const TensorSpec& output = program.output().spec();
   if (input.layout != output.layout) throw Error("a copy cannot change the layout");
   if (input.in_l1_shards() != output.in_l1_shards()) {
     build_one_sided(program, output.in_l1_shards());
-  } else if (input.in_l1_shards()) {
+  } else if (params.clones && input.in_l1_shards()) {
+    for (const Shard& shard : program.input().shards().all()) program.reader(shard.core, clone_shard, program, shard);
+  } else if (reshards(program.op())) {
+    for (const LogicalCore core : output.memory.shard->cores()) program.launch_on(core);
     for (const Shard& shard : program.output().shards().all()) {
       program.reader(shard.core, gather_shard, program, shard, shard.rows.first_half());
       program.writer(shard.core, gather_shard, program, shard, shard.rows.second_half());
     }
   } else {
-    copy_pages(program, program.input(), same_page);
+    build_copy(params, program);
   }
 }
 

@@ -14,8 +14,9 @@ struct ToMemory {
                                   .placement = Placement::Interleaved,
                                   .least_time = LeastTime::AllBytes};
 
+  bool clones = false;  // For ttnn.clone, which has kernels of its own.
   bool operator==(const ToMemory&) const = default;
 };
-BOOST_DESCRIBE_STRUCT(ToMemory, (), ())
+BOOST_DESCRIBE_STRUCT(ToMemory, (), (clones))
 
 }  // namespace tensim::kernels

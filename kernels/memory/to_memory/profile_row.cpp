@@ -7,10 +7,20 @@ namespace tensim::runtime {
 
 using namespace kernels;
 
+namespace {
+
+void read_clone(Row& row) {
+  row.keep_inputs(1);
+  row.op.params = ToMemory{.clones = true};
+}
+
+}  // namespace
+
 std::vector<RowReader> row_readers(const ToMemory& /*op*/) {
   return {{{"InterleavedToSharded", "InterleavedToShardedPartial", "ShardedToInterleaved",
-            "ShardedToInterleavedPartial", "Sharded", "Reshard", "Copy", "Clone"},
+            "ShardedToInterleavedPartial", "Sharded", "Reshard", "Copy"},
            read_plain<ToMemory>},
+          {{"Clone"}, read_clone},
           {{"RotateHalf", "Roll"}, read_plain<ToMemory>, "timed as a copy"}};
 }
 

@@ -21,7 +21,7 @@ Argument bind_to_shards(const Arguments& given, Script& script) {
 }
 
 Argument bind_clone(const Arguments& given, Script& script) {
-  return script.run(ToMemory(), {given.input()},
+  return script.run(ToMemory{.clones = true}, {given.input()},
                     like(given.input(), {.dtype = given["dtype"].dtype(), .memory = given.memory()}));
 }
 

@@ -14,6 +14,8 @@ Examples examples(const ToMemory& /*op*/) {
       {"FromShards", copy(by_width(flat, {4, 2}), tiles(flat.shape, DataType::Bfp8))},
       {"RowsFromShards", copy(by_width(rows(flat.shape), {4, 2}), rows(flat.shape))},
       {"Reshard", copy(by_block(flat, {4, 2}), by_height(flat, {4, 4}))},
+      {"Clone", {ToMemory{.clones = true}, {flat}, {tiles(flat.shape, DataType::Bfp8)}}, {.packed = 128}},
+      {"CloneShards", same_shape(ToMemory{.clones = true}, by_block(flat, {4, 2}))},
       {"Copy", copy(flat, {flat.shape, flat.dtype, Layout::Tile, {BufferType::L1}})},
   };
 }

@@ -1,16 +1,17 @@
 // Each tile with padding is read, merged with the value under a mask that the writer has made, and written back.
 
 #include "kernels/core/passes.h"
-#include "kernels/core/streams.h"
+#include "kernels/shape/page_streams.h"
 #include "kernels/shape/fill_pad/op.h"
 
 namespace tensim::kernels {
 namespace {
 
-Kernel write_edges(DataMover& core, Program& program, CircularBuffer& mask, Stream stream) {
-  core.spend(fill_cost(program.board(), mask.page_size()));
-  core.cb_push_back(mask, 1);
-  co_await write_pages(core, std::move(stream));
+// Each edge has a mask, which is stored an element at a time.
+Kernel write_edges(DataMover& core, Program& program, CircularBuffer& masks, Stream stream) {
+  core.spend(program.step("element_store") * (masks.pages() * kTileSide * kTileSide));
+  core.cb_push_back(masks, masks.pages());
+  co_await send_pages(core, std::move(stream));
 }
 
 }  // namespace
@@ -41,13 +42,14 @@ void build(const FillPad& /*params*/, Program& program) {
   program.set_compute(compute_for_formats(program.op()));
   const Cycles merge =
       program.sfpu(UnaryFunction::Fill) + sfpu_cost(program.board(), "binary_where") + program.step("sfpu_init") * 2;
+  const int64_t edges = spec.dim(-1) % kTileSide != 0 && spec.dim(-2) % kTileSide != 0 ? 2 : 1;
   const PageOf page_of = [&pages](int64_t index) { return pages[index]; };
   for (const auto& [core, tiles] : shares) {
     CircularBuffer& in = program.buffer(core, "in", 2, spec.dtype);
-    CircularBuffer& mask = program.buffer(core, "masks", 2, spec.dtype);
+    CircularBuffer& mask = program.buffer(core, "masks", edges, spec.dtype);
     CircularBuffer& out = program.buffer(core, "out", 2, spec.dtype);
     program.reader(core, read_pages, Stream{tensor, tiles, in, 1, page_of});
-    program.compute(core, run_pass, Pass{.op = TileOp::Add, .a = &in, .b = &mask, .sfpu = merge, .out = &out},
+    program.compute(core, run_pass, Pass{.op = TileOp::Copy, .a = &in, .b = &mask, .sfpu = merge, .out = &out},
                     tiles.count, 1);
     program.writer(core, write_edges, program, mask, Stream{program.output(), tiles, out, 1, page_of});
   }

@@ -24,6 +24,7 @@ std::vector<int64_t> edge_tiles(const TensorSpec& tensor) {
 
 Description describe(const FillPad& /*params*/, const DeviceOp& /*op*/) {
   return {.name = "FillPad",
+          .checked = CheckedOn::Blackhole,
           .kernels = {"fill_pad_reader", "fill_pad_writer", "fill_pad_compute", "fill_pad_sharded_reader",
                       "fill_pad_sharded_writer"}};
 }

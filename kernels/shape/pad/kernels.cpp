@@ -32,10 +32,10 @@ struct Padding {
     }
   }
 
-  // Tiles of padding all come from one page, so they need no barrier.
+  // Tiles of padding all come from one page, so they need no barrier. Every core fills its own, a byte at a time.
   Kernel write_tiles(DataMover& core, CircularBuffer& buffer, Range tiles) const {
     TensorPages& output = program.output();
-    core.spend(fill_cost(program.board(), output.page_size()));
+    core.spend(program.step("element_store") * output.page_size().count);
     for (int64_t tile = tiles.first; tile < tiles.end(); ++tile) {
       if (source_of(tile)) {
         co_await write_pages(core, {output, {tile, 1}, buffer});
@@ -81,6 +81,7 @@ void build(const Pad& params, Program& program) {
   const auto& plan =
       program.keep(Padding{program, page_shape(program.input().spec(), rank), page_shape(output.spec(), rank), before});
   if (moves_rows_between_shards(program.op())) {
+    for (const LogicalCore core : output.spec().memory.shard->cores()) program.launch_on(core);
     gather_rows(program,
                 {[&plan](int64_t row) { return plan.source_of(row); }, {0, program.input().spec().padded_width()}});
     return;
@@ -90,6 +91,7 @@ void build(const Pad& params, Program& program) {
        split_work(output.spec().pages(), params.single_core ? GridSize{1, 1} : program.grid())) {
     CircularBuffer& buffer = program.buffer(core, "pages", 2 * batch, output.page_size());
     if (tiled) {
+      program.buffer(core, "padding", 1, output.page_size());
       program.reader(core, &Padding::read_tiles, plan, buffer, pages);
       program.writer(core, &Padding::write_tiles, plan, buffer, pages);
     } else {

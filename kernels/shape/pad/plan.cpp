@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "kernels/shape/cast.h"
+#include "kernels/shape/result_shards.h"
 #include "kernels/core/description.h"
 #include "kernels/core/expansion.h"
 #include "kernels/core/rules.h"
@@ -42,16 +44,41 @@ std::optional<std::string> integer_refusal(const Pad& /*params*/, const Call& ca
   return unless_taken(call, call.input(Pad::Input).dtype != DataType::UInt8);
 }
 
+// Tiles that only gain elements within their padding are filled, and that is all. Height shards of rows are widened
+// before they are lengthened.
 void expand(const Pad& params, Expansion& expansion) {
-  expansion.fill_pad(expansion.input());
-  if (expansion.input().tiled() && expansion.output().tiled() && params.pads_only_after_tiles()) {
-    expansion.launch(params);
+  TensorSpec input = expansion.input();
+  const TensorSpec& output = expansion.output();
+  if (input.shape == output.shape) {
+    expansion.deliver(input);
+  } else if (input.tiled() && output.tiled() && params.pads_only_after_tiles()) {
+    expansion.fill_pad(input);
+    if (input.padded_shape() == output.padded_shape()) {
+      if (input.sharded() != output.sharded()) expansion.to_memory(input, output.memory);
+      return;
+    }
+    input = cast_to(expansion, input, input.dtype == DataType::Bfp8 ? DataType::BFloat16 : input.dtype);
+    cast_to(expansion, expansion.launch(params, {input}, with_dtype(output, input.dtype)), output.dtype);
+  } else if (!input.tiled() && !output.tiled() && input.memory.layout == MemoryLayout::HeightSharded && output.sharded() &&
+             input.dim(-1) != output.dim(-1) && input.rows() != output.rows()) {
+    TensorSpec wide = with_shape(input, input.shape);
+    wide.shape.back() = output.dim(-1);
+    wide.memory = shards_on_same_cores(input.memory, wide);
+    Pad down = params;
+    const Pad across{{std::exchange(down.before.back(), 0)}, params.value};
+    expansion.launch(down, {expansion.launch(across, {input}, wide)}, output);
   } else {
     expansion.launch_in(Layout::RowMajor, params);
   }
 }
 
-Description describe(const Pad& /*params*/, const DeviceOp& op) { return {"Pad", op.inputs[0].tiled() ? "" : "rows"}; }
+Description describe(const Pad& /*params*/, const DeviceOp& op) {
+  if (op.inputs[0].tiled()) return {.name = "Pad", .kernels = {"reader_pad_tiled", "writer_pad_tiled"}};
+  return {.name = "Pad",
+          .detail = "rows",
+          .kernels = {"reader_pad_dims_rm_interleaved_v2", "writer_pad_dims_rm_interleaved_v2", "reader_pad_dims_rm_sharded",
+                      "writer_pad_dims_rm_sharded", "reader_pad_dims_rm_sharded_stickwise", "writer_pad_dims_rm_sharded_stickwise"}};
+}
 
 std::string approximation(const Pad& /*params*/, const DeviceOp& /*op*/, const sim::Board& /*board*/) { return {}; }
 

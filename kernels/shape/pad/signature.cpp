@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernels/shape/result_shards.h"
 #include "kernels/core/script.h"
 #include "kernels/shape/pad/op.h"
 
@@ -15,7 +16,10 @@ Argument bind_pad(const Arguments& given, Script& script) {
   for (const Given& pair : given["padding"].items()) std::ranges::copy(pair.integers(2), std::back_inserter(padding));
   padding = with_rank(padding, 2 * x->spec.shape.size(), 0);
   const Shape shape = shape_with_padding(x->spec.shape, padding);
-  return script.run(Pad::of(padding, given["value"].number()), {x}, rearranged(x, shape, given.memory()));
+  std::optional<MemoryConfig> memory = given.memory();
+  if (!memory && x->spec.memory.layout == MemoryLayout::HeightSharded && shape.back() != x->spec.dim(-1))
+    memory = shards_on_same_cores(x->spec.memory, like(x, {.shape = shape}));
+  return script.run(Pad::of(padding, given["value"].number()), {x}, rearranged(x, shape, memory));
 }
 
 }  // namespace

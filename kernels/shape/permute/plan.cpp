@@ -1,4 +1,4 @@
-// The shape of a permute, and which permutes launch nothing.
+// The shape of a permute, and what it launches.
 
 #include <algorithm>
 #include <numeric>
@@ -7,8 +7,8 @@
 #include "kernels/core/expansion.h"
 #include "kernels/core/rules.h"
 #include "kernels/core/shardings.h"
-#include "kernels/shape/permute/axes.h"
-#include "kernels/shape/permute/op.h"
+#include "kernels/shape/cast.h"
+#include "kernels/shape/permute/route.h"
 #include "kernels/values/strided.h"
 
 namespace tensim::kernels {
@@ -24,16 +24,28 @@ Shape permuted_shape(ShapeRef shape, ShapeRef order) {
 
 Refusal refusal(const Permute& /*params*/, const Call& /*call*/) { return nullptr; }
 
-// Moving only dimensions of size 1 leaves the elements in order, so it is a reshape where that is free.
+// Lines of a bfloat8_b tile share their exponents, so it is moved as bfloat16 unless its tiles stay whole.
 void expand(const Permute& params, Expansion& expansion) {
-  const TensorSpec input = expansion.to_layout(expansion.input(), expansion.output().layout);
-  const PermutedAxes axes(params, input);
-  std::vector<int> moved = axes.order;
-  std::erase_if(moved, [&](int dim) { return axes.from[dim] == 1; });
   const TensorSpec& output = expansion.output();
-  const bool same_pages = input.dim(-1) == output.dim(-1) && (!input.tiled() || input.dim(-2) == output.dim(-2));
-  if (std::ranges::is_sorted(moved) && same_pages && input.memory == output.memory) return;
-  expansion.launch(params, {input}, output);
+  TensorSpec current = expansion.to_layout(expansion.input(), output.layout);
+  if (is_interleaved_first(current) && !std::ranges::is_sorted(params.order))
+    current = expansion.to_memory(current, kInL1);
+  std::vector<PermuteStep> steps = permute_steps(params, current, expansion.board());
+  if (steps.empty()) {
+    expansion.to_memory(current, output.memory);
+    return;
+  }
+  steps.back().result = output;
+  for (const auto& [step, result] : steps) {
+    const PermutedAxes axes(step, current);
+    const bool casts = current.dtype == DataType::Bfp8 && axes.rank == 4 && !axes.keeps_tiles();
+    if (!casts) {
+      current = expansion.launch(step, {current}, result);
+      continue;
+    }
+    const TensorSpec wide = cast_to(expansion, current, DataType::BFloat16);
+    current = cast_to(expansion, expansion.launch(step, {wide}, with_dtype(result, wide.dtype)), result.dtype);
+  }
 }
 
 // It need not move a tile's padding.
@@ -45,11 +57,30 @@ Description describe(const Permute& params, const DeviceOp& op) {
   const PermutedAxes axes(params, op.inputs[0]);
   const bool tiled = op.inputs[0].tiled();
   const CheckedOn checked = tiled || !op.inputs[0].sharded() ? CheckedOn::Blackhole : CheckedOn::Neither;
-  for (int dim = 0; dim < 3 && axes.rank == 4; ++dim) {
-    if (axes.swaps(dim))
-      return {"Transpose", std::array{"N-C", "H-C", "W-H"}.at(dim), tiled && dim > 0 ? CheckedOn::Both : checked};
+  if (const std::optional<int> dim = transposed_dim(axes, op.inputs[0])) {
+    return {"Transpose",
+            std::array{"N-C", "H-C", "W-H"}.at(*dim),
+            tiled && *dim > 0 ? CheckedOn::Both : checked,
+            {"reader_unary_transpose_cn_interleaved_start_id", "writer_unary_transpose_cn_interleaved_start_id",
+             "reader_unary_transpose_hc_interleaved_tiled_padding_aware",
+             "writer_unary_transpose_hc_interleaved_tiled_padding_aware", "reader_unary_transpose_hc_sharded_rm",
+             "writer_unary_transpose_hc_sharded_rm", "reader_unary_transpose_hc_interleaved_partitioned_rm",
+             "writer_unary_transpose_hc_interleaved_start_id_rm", "reader_unary_transpose_wh_interleaved_start_id",
+             "transpose_wh", "writer_unary_interleaved_start_id", "reader_unary_sharded", "transpose_wh_sharded",
+             "writer_unary_sharded", "reader_unary_transpose_wh_interleaved_start_id_rm", "transpose_wh_rm",
+             "writer_unary_transpose_wh_interleaved_start_id_rm", "reader_unary_transpose_wh_sharded_rm",
+             "writer_unary_transpose_wh_sharded_rm"}};
   }
-  return {"Permute", "", checked};
+  return {"Permute",
+          "",
+          checked,
+          {"reader_permute_interleaved_rm_row_invariant", "writer_permute_interleaved_rm_row_invariant",
+           "reader_permute_interleaved_rm_blocked_generic", "transpose_xw_rm_single_tile_size",
+           "writer_permute_interleaved_rm_blocked_generic", "reader_permute_interleaved_tiled_invariant",
+           "transpose_wh", "writer_unary_interleaved_start_id",
+           "reader_unary_transpose_hc_interleaved_tiled_padding_aware",
+           "writer_permute_interleaved_tiled_row_invariant", "reader_permute_interleaved_tiled_generic",
+           "transpose_xw_tiled", "writer_permute_interleaved_tiled_generic"}};
 }
 
 std::string approximation(const Permute& /*params*/, const DeviceOp& /*op*/, const sim::Board& /*board*/) { return {}; }

@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "kernels/core/script.h"
-#include "kernels/shape/permute/op.h"
+#include "kernels/shape/permute/route.h"
 
 namespace tensim::kernels {
 namespace {
@@ -13,7 +13,10 @@ constexpr const char* kPermuteHeader = "data_movement/permute/permute.hpp";
 TensorRef permute_by(const Shape& order, const Arguments& given, Script& script) {
   const TensorRef x = given.input();
   const Shape shape = permuted_shape(x->spec.shape, order);
-  return script.run(Permute{{order.begin(), order.end()}}, {x}, rearranged(x, shape, given.memory()));
+  const Permute params{{order.begin(), order.end()}};
+  std::optional<MemoryConfig> memory = given.memory();
+  if (!memory && x->on_device) memory = permuted_memory(params, x->spec, script.board());
+  return script.run(params, {x}, rearranged(x, shape, memory));
 }
 
 Argument bind_permute(const Arguments& given, Script& script) {

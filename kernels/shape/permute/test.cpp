@@ -12,7 +12,7 @@ Examples examples(const Permute& /*op*/) {
     output.shape = permuted_shape(input.shape, Shape(order.begin(), order.end()));
     return Call{Permute{std::move(order)}, {input}, {output}};
   };
-  const TensorSpec images = by_height(rows({8, 4, 50, 48}), {4, 2});
+  const TensorSpec images = by_height(rows({8, 4, 64, 48}), {4, 2});
   return {
       {"TransposeWH", permute(x, {0, 1, 3, 2}), {.packed = 120}},
       {"TransposeHC", permute(x, {0, 2, 1, 3})},
@@ -21,9 +21,10 @@ Examples examples(const Permute& /*op*/) {
       {"PermuteToChannelsFirst", permute(x, {0, 3, 1, 2})},
       {"PermuteRows", permute(rows(x.shape), {2, 1, 0, 3})},
       {"PermuteRowsAndWidth", permute(rows(x.shape), {0, 3, 1, 2})},
-      {"TransposeShardedRowsHC", {Permute{{0, 2, 1, 3}}, {images}, {by_height(rows({8, 50, 4, 48}), {4, 2})}}},
+      {"TransposeRowsFromShards", {Permute{{0, 1, 3, 2}}, {images}, {rows({8, 4, 48, 64})}}, {.packed = 128}},
+      {"TransposeShardedRowsHC", {Permute{{0, 2, 1, 3}}, {images}, {by_height(rows({8, 64, 4, 48}), {4, 2})}}},
       {"TransposeShardedRowsWH",
-       {Permute{{0, 1, 3, 2}}, {images}, {by_height(rows({8, 4, 48, 50}), {4, 2})}},
+       {Permute{{0, 1, 3, 2}}, {images}, {by_height(rows({8, 4, 48, 64}), {4, 2})}},
        {.packed = 128}},
   };
 }

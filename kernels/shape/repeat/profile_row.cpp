@@ -7,9 +7,20 @@ namespace tensim::runtime {
 
 using namespace kernels;
 
+namespace {
+
+template <RepeatKernels Kernels>
+void read_repeat(Row& row) {
+  row.keep_inputs(1);
+  row.op.params = Repeat{Kernels};
+}
+
+}  // namespace
+
 std::vector<RowReader> row_readers(const Repeat& /*op*/) {
   return {{{"Repeat", "Expand", "BcastTo"}, read_plain<Repeat>},
-          {{"RepeatCodegen", "RepeatInterleaveCodegen"}, read_plain<Repeat>, "timed with the kernels of Repeat"}};
+          {{"RepeatCodegen"}, read_repeat<RepeatKernels::Generated>},
+{{"RepeatInterleaveCodegen"}, read_repeat<RepeatKernels::Interleaving>}};
 }
 
 }  // namespace tensim::runtime

@@ -1,5 +1,6 @@
 // ttnn.repeat.
 
+#include "kernels/shape/result_shards.h"
 #include "kernels/core/script.h"
 #include "kernels/shape/repeat/op.h"
 
@@ -14,7 +15,12 @@ Argument bind_repeat(const Arguments& given, Script& script) {
     require(times[dim] > 0, "each number of repeats must be positive");
     shape[dim] *= times[dim];
   }
-  return script.run(Repeat(), {x}, rearranged(x, shape, given.memory()));
+  std::optional<MemoryConfig> memory = given.memory();
+  if (const TensorSpec result = like(x, {.shape = shape}); !memory && result.sharded() && result.volume() > x->spec.volume()) {
+    const bool whole_rows = !result.tiled() && result.memory.layout == MemoryLayout::HeightSharded;
+    memory = shards_on_grid(result.memory, result, script.board().grid, whole_rows ? 1 : kTileSide);
+  }
+  return script.run(Repeat(), {x}, rearranged(x, shape, memory));
 }
 
 }  // namespace

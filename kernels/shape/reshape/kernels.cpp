@@ -165,6 +165,7 @@ Kernel reshape_rows(DataMover& core, Program& program, Range rows) {
 
 void build_row_major(Program& program) {
   const TensorSpec& input = program.input().spec();
+  program.launch_on(program.grid());
   // Each RISC's share must make whole output rows.
   const int64_t out_width = program.output().spec().padded_width();
   const int64_t step = out_width / std::gcd(input.padded_width(), out_width);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "kernels/core/work_split.h"
+#include "kernels/shape/result_shards.h"
 #include "kernels/core/script.h"
 #include "kernels/shape/reshape/op.h"
 
@@ -24,10 +26,34 @@ Shape with_every_size(Shape sizes, const Shape& from) {
   return sizes;
 }
 
-TensorRef reshape_to(const TensorRef& tensor, Shape sizes, const Arguments& given, Script& script) {
+// Block shards take the most cores each way that share the result equally. Unset if the grid is no rectangle.
+std::optional<MemoryConfig> reshaped_shards(MemoryConfig memory, const TensorSpec& result) {
+  ShardSpec& shard = *memory.shard;
+  const CoreRange box = shard.bounding_box();
+  if (std::ssize(shard.cores()) != box.size().cores()) return std::nullopt;
+  if (memory.layout == MemoryLayout::BlockSharded) {
+    const int64_t unit = result.tiled() ? kTileSide : 1;
+    std::pair sides(result.padded_width() / unit, result.rows() / unit);
+    if (shard.column_major) std::swap(sides.first, sides.second);
+    shard.grid = {{box.first,
+                   {box.first.x + static_cast<int>(largest_divisor(sides.first, box.size().x)) - 1,
+                    box.first.y + static_cast<int>(largest_divisor(sides.second, box.size().y)) - 1}}};
+  }
+  return shards_on_same_cores(memory, result);
+}
+
+TensorRef reshape_to(TensorRef tensor, Shape sizes, const Arguments& given, Script& script) {
   expect_same_volume(tensor->spec.shape, sizes);
   if (!tensor->on_device) return script.view(tensor, std::move(sizes));
-  return script.run(Reshape(), {tensor}, rearranged(tensor, std::move(sizes), given.memory()));
+  std::optional<MemoryConfig> memory = given.memory();
+  const TensorSpec& own = tensor->spec;
+  const bool is_view = own.tiled() ? has_same_tiles(own.shape, sizes) : own.dim(-1) == with_rank(sizes, 1).back();
+  if (!memory && own.sharded() && !is_view) {
+    const MemoryConfig interleaved{own.memory.buffer};
+    memory = reshaped_shards(own.memory, like(tensor, {.shape = sizes})).value_or(interleaved);
+    if (memory == interleaved) tensor = script.call("to_memory_config", {tensor, interleaved});
+  }
+  return script.run(Reshape(), {tensor}, rearranged(tensor, std::move(sizes), memory));
 }
 
 Argument bind_reshape(const Arguments& given, Script& script) {

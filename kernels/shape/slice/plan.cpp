@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <ranges>
 
+#include "kernels/core/shardings.h"
+#include "kernels/shape/page_streams.h"
 #include "kernels/core/description.h"
 #include "kernels/core/expansion.h"
 #include "kernels/core/rules.h"
@@ -20,6 +22,21 @@ bool skips_nothing(const Slice& params) {
 bool starts_on_a_tile(const Slice& params) {
   return std::ranges::all_of(params.begins | std::views::reverse | std::views::take(2),
                              [](int64_t begin) { return begin % kTileSide == 0; });
+}
+
+bool has_unaligned_shards(const TensorSpec& rows, const sim::Board& board) {
+  return rows.sharded() && rows.memory.layout != MemoryLayout::HeightSharded &&
+         (element_size(rows.dtype) * rows.memory.shard->width).count % alignment_of(rows, board).count != 0;
+}
+
+// Whether sharded rows are sliced in interleaved L1, as the kernels could not find their elements.
+bool leaves_its_shards(const Slice& params, const TensorSpec& input, const TensorSpec& output, const sim::Board& board) {
+  if (input.tiled() || !input.sharded()) return false;
+  if (input.memory.layout == MemoryLayout::HeightSharded) {
+    return (input.dim(-1) % kTileSide != 0 || input.dim(-2) % kTileSide != 0) &&
+           (output.memory.layout != MemoryLayout::HeightSharded || !skips_nothing(params));
+  }
+  return input.dim(-1) % kTileSide != 0 || params.begins.back() != 0 || has_unaligned_shards(input, board);
 }
 
 }  // namespace
@@ -57,21 +74,33 @@ void expand(const Slice& params, Expansion& expansion) {
   }
   const TensorSpec& input = expansion.input();
   const TensorSpec& output = expansion.output();
-  if (input == output && skips_nothing(params)) return;
-  if (input.tiled() && output.tiled() && params.follows_tiles()) {
+  const sim::Board& board = expansion.board();
+  if (input.shape == output.shape && skips_nothing(params)) {
+    expansion.deliver(input);
+  } else if (input.tiled() && output.tiled() && input.shape.size() > 1 && skips_nothing(params) &&
+             starts_on_a_tile(params)) {
     expansion.launch(params);
   } else if (input.tiled()) {
     const TensorSpec rows =
-        expansion.launch(Untilize(), {input}, expansion.beside_output(with_layout(input, Layout::RowMajor)));
+        expansion.invoke(Untilize(), {input}, expansion.beside_output(with_layout(input, Layout::RowMajor)));
     expansion.deliver(expansion.launch(params, {rows}, with_layout(output, Layout::RowMajor)));
+  } else if (const bool leaves = leaves_its_shards(params, input, output, board);
+             leaves || (!output.tiled() && has_unaligned_shards(output, board))) {
+    const TensorSpec rows = leaves ? expansion.to_memory(input, kInL1) : input;
+    expansion.deliver(expansion.launch(params, {rows}, with_memory(with_layout(output, Layout::RowMajor), kInL1)));
   } else {
     expansion.launch_in(Layout::RowMajor, params);
   }
 }
 
 Description describe(const Slice& /*params*/, const DeviceOp& op) {
-  if (op.inputs[0].tiled()) return {"Slice", "", CheckedOn::Both};
-  return {"Slice", "rows", moves_rows_between_shards(op) ? CheckedOn::Neither : CheckedOn::Blackhole};
+  if (op.inputs[0].tiled()) {
+    return {"Slice", "", CheckedOn::Both, {"reader_unary_unpad_dims_interleaved_start_id", "writer_unary_interleaved_start_id"}};
+  }
+  return {"Slice", "rows", moves_rows_between_shards(op) ? CheckedOn::Neither : CheckedOn::Blackhole,
+          {"slice_reader_unary_unpad_dims_rm_interleaved_start_id", "slice_writer_unary_stick_layout_interleaved_start_id",
+           "slice_reader_unary_unpad_dims_rm_sharded", "reader_multicore_slice_4d", "writer_multicore_slice_4d",
+           "reader_multicore_slice_nd", "writer_multicore_slice_nd"}};
 }
 
 std::string approximation(const Slice& /*params*/, const DeviceOp& /*op*/, const sim::Board& /*board*/) { return {}; }

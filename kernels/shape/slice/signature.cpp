@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernels/shape/result_shards.h"
 #include "kernels/core/script.h"
 #include "kernels/shape/slice/op.h"
 
@@ -21,7 +22,9 @@ Argument bind_slice(const Arguments& given, Script& script) {
           "a block format cannot be sliced with a step");
   for (size_t dim = 0; dim < whole.size(); ++dim)
     params.begins[dim] = resolve_range(whole[dim], params.begins[dim], ends[dim], params.steps[dim]).first;
-  return script.run(params, {x}, rearranged(x, shape, given.memory()));
+  std::optional<MemoryConfig> memory = given.memory();
+  if (!memory && x->spec.sharded() && shape != whole) memory = shards_on_same_cores(x->spec.memory, like(x, {.shape = shape}));
+  return script.run(params, {x}, rearranged(x, shape, memory));
 }
 
 }  // namespace

@@ -1,0 +1,39 @@
+#include "kernels/shape/page_streams.h"
+
+namespace tensim::kernels {
+
+Kernel send_pages(DataMover& core, Stream stream) {
+  for (const int64_t first : turns(core, stream.loop, stream.units, stream.block)) {
+    const Range block = Range{first, stream.block}.clipped(stream.units.end());
+    co_await core.cb_wait_front(stream.buffer, block.count);
+    for (int64_t unit = first; unit < block.end(); ++unit) stream.tensor.write(core, stream.page_of(unit));
+    co_await core.noc_async_writes_flushed();
+    core.cb_pop_front(stream.buffer, block.count);
+  }
+  co_await core.noc_async_write_barrier();
+}
+
+void forward_pages(Program& program, const PageOf& page_of, Cycles step) {
+  TensorPages& input = program.input();
+  TensorPages& output = program.output();
+  for (const auto& [core, pages] : split_work(output.spec().pages(), program.grid())) {
+    CircularBuffer& buffer = program.buffer(core, "pages", 2, input.page_size());
+    Loop* const loop = program.loop(pages.count);
+    program.reader(core, read_pages, Stream{input, pages, buffer, 1, page_of, step, loop});
+    program.writer(core, send_pages, Stream{output, pages, buffer}.in(loop));
+  }
+}
+
+Bytes l1_beside(const OpTensors& op, const sim::Board& board) {
+  Bytes room = board.l1_free();
+  for (const auto* side : {&op.inputs, &op.outputs}) {
+    for (const TensorSpec& tensor : *side) {
+      if (tensor.in_dram()) continue;
+      room = room - (tensor.sharded() ? ShardGrid(tensor).size()
+                                      : tensor.page_size() * ceil_div(tensor.pages(), board.grid.cores()));
+    }
+  }
+  return std::max(room, Bytes());
+}
+
+}  // namespace tensim::kernels
