@@ -55,7 +55,7 @@ TensorSpec Expansion::to_layout(const TensorSpec& tensor, Layout layout) {
 }
 
 TensorSpec Expansion::to_memory(const TensorSpec& tensor, const MemoryConfig& memory) {
-  return tensor.memory == memory ? tensor : launch(ToMemory(), {tensor}, with_memory(tensor, memory));
+  return tensor.memory == memory ? tensor : invoke(ToMemory(), {tensor}, with_memory(tensor, memory));
 }
 
 TensorSpec Expansion::reshape(const TensorSpec& tensor, Shape shape) {

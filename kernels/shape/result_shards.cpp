@@ -13,7 +13,9 @@ MemoryConfig divided(MemoryConfig memory, const TensorSpec& result, int64_t unit
   int64_t across = shard.column_major ? box.y : box.x;
   if (memory.layout == MemoryLayout::HeightSharded) std::tie(down, across) = std::pair(cores, 1);
   if (memory.layout == MemoryLayout::WidthSharded) std::tie(down, across) = std::pair(1, cores);
-  const auto part = [&](int64_t size, int64_t parts) { return parts == 1 ? size : round_up(ceil_div(size, parts), unit); };
+  const auto part = [&](int64_t size, int64_t parts) {
+    return parts == 1 ? size : round_up(ceil_div(size, parts), unit);
+  };
   shard.height = part(result.rows(), down);
   shard.width = part(result.padded_width(), across);
   return memory;

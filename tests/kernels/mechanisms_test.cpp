@@ -113,7 +113,7 @@ TEST(DeviceOps, AConvolutionIsShardedGivenAHaloAndWrittenBack) {
 
 TEST(DeviceOps, ASliceThatStartsInsideATileGoesThroughRows) {
   EXPECT_THAT(names({Slice{{0, 16}, {1, 1}}, {tiles({64, 64})}, {tiles({64, 32})}}),
-              ElementsAre("Untilize", "Slice", "Tilize"));
+              ElementsAre("UntilizeCodegen", "Slice", "Tilize"));
 }
 
 TEST(Errors, AnL1OverflowNamesTheOpEachOccupantTheNeedTheLimitAndAFix) {

@@ -10,6 +10,9 @@ namespace {
 
 Argument bind_to_layout(const Arguments& given, Script& script) {
   if (!given["layout"]) given["layout"].refuse("a ttnn.Layout");
+  const TensorSpec& own = given.input()->spec;
+  if (const std::optional<ShardSpec>& shard = own.memory.shard; shard && given["layout"].layout() == Layout::Tile)
+    require(shard->height % kTileSide == 0 && shard->width % kTileSide == 0, "the shards must be whole tiles");
   return bind_layout(*given["layout"].layout(), given, script);
 }
 

@@ -14,8 +14,7 @@ inline bool needs_padding(const TensorSpec& rows) {
 }
 
 inline bool pads(const Tilize& params, const OpTensors& op) {
-  return params.always_pads || needs_padding(op.inputs[0]) ||
-         op.outputs[0].rows() != op.inputs[0].rows();
+  return params.always_pads || needs_padding(op.inputs[0]) || op.outputs[0].rows() != op.inputs[0].rows();
 }
 
 // Whether each core tilizes the shard that it holds. Any other sharded tensor is read as if it were interleaved.

@@ -20,7 +20,14 @@ bool has_generated_kernels(const Call& call, const sim::Board& board) {
 
 }  // namespace
 
-Refusal refusal(const Untilize& /*params*/, const Call& /*call*/) { return nullptr; }
+Refusal refusal(const Untilize& params, const Call& call) {
+  const TensorSpec& input = call.inputs[0];
+  const bool takes_one_matrix = input.memory.layout == MemoryLayout::BlockSharded ||
+                                (input.memory.layout == MemoryLayout::WidthSharded && !call.outputs[0].sharded());
+  return unpads(params, call) && takes_one_matrix && input.batches() > 1
+             ? "padding can be dropped from these shards only in a single matrix"
+             : nullptr;
+}
 
 void expand(const Untilize& params, Expansion& expansion) {
   Untilize launched = params;

@@ -7,7 +7,9 @@
 namespace tensim::kernels {
 namespace {
 
-Argument bind_untilize(const Arguments& given, Script& script) { return bind_layout(Layout::RowMajor, given, script, {.kernels = UntilizeKernels::Generated}); }
+Argument bind_untilize(const Arguments& given, Script& script) {
+  return bind_layout(Layout::RowMajor, given, script, {.kernels = UntilizeKernels::Generated});
+}
 
 }  // namespace
 

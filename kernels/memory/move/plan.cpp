@@ -5,7 +5,14 @@
 
 namespace tensim::kernels {
 
-Description describe(const Move& /*params*/, const DeviceOp& /*op*/) { return {"Move", "", CheckedOn::Both, {"reader_unary_local_l1_copy_backwards", "reader_unary_start_id", "writer_unary_start_id", "reader_unary_interleaved_start_id", "writer_unary_interleaved_start_id", "reader_unary_stick_layout_interleaved_start_id", "writer_unary_stick_layout_interleaved_start_id"}}; }
+Description describe(const Move& /*params*/, const DeviceOp& /*op*/) {
+  return {"Move",
+          "",
+          CheckedOn::Both,
+          {"reader_unary_local_l1_copy_backwards", "reader_unary_start_id", "writer_unary_start_id",
+           "reader_unary_interleaved_start_id", "writer_unary_interleaved_start_id",
+           "reader_unary_stick_layout_interleaved_start_id", "writer_unary_stick_layout_interleaved_start_id"}};
+}
 
 std::string approximation(const Move& /*params*/, const DeviceOp& /*op*/, const sim::Board& /*board*/) { return {}; }
 

@@ -1,8 +1,8 @@
 // Copies between interleaved and sharded memory, and from one sharding to another.
 
 #include "kernels/core/passes.h"
+#include "kernels/memory/to_memory/op.h"
 #include "kernels/shape/page_streams.h"
-#include "kernels/memory/to_memory/variant.h"
 
 namespace tensim::kernels {
 namespace {
@@ -148,7 +148,7 @@ void build(const ToMemory& params, Program& program) {
     build_one_sided(program, output.in_l1_shards());
   } else if (params.clones && input.in_l1_shards()) {
     for (const Shard& shard : program.input().shards().all()) program.reader(shard.core, clone_shard, program, shard);
-  } else if (reshards(program.op())) {
+  } else if (input.in_l1_shards()) {
     for (const LogicalCore core : output.memory.shard->cores()) program.launch_on(core);
     for (const Shard& shard : program.output().shards().all()) {
       program.reader(shard.core, gather_shard, program, shard, shard.rows.first_half());

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "kernels/core/passes.h"
-#include "kernels/shape/page_streams.h"
 #include "kernels/shape/concat/ragged.h"
+#include "kernels/shape/page_streams.h"
 #include "kernels/values/strided.h"
 
 namespace tensim::kernels {

@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <numeric>
 
-#include "kernels/layout/tilize/op.h"
-#include "kernels/layout/untilize/op.h"
-#include "kernels/shape/page_streams.h"
-#include "kernels/shape/permute/op.h"
-#include "kernels/shape/permute/route.h"
 #include "kernels/core/description.h"
 #include "kernels/core/expansion.h"
 #include "kernels/core/rules.h"
+#include "kernels/layout/tilize/op.h"
+#include "kernels/layout/untilize/op.h"
 #include "kernels/shape/concat/ragged.h"
+#include "kernels/shape/page_streams.h"
+#include "kernels/shape/permute/op.h"
+#include "kernels/shape/permute/route.h"
 
 namespace tensim::kernels {
 namespace {
@@ -75,7 +75,8 @@ TensorSpec join_aligned(Expansion& expansion, Parts parts, int dim, const Memory
     return (element * part.padded_width()).count % alignment_of(part, expansion.board()).count == 0;
   };
   // The columns become rows, of which two must fit in L1.
-  const bool fits = parts[0].tiled() || element_size(parts[0].dtype) * (2 * parts[0].dim(-2)) < expansion.board().l1_free();
+  const bool fits =
+      parts[0].tiled() || element_size(parts[0].dtype) * (2 * parts[0].dim(-2)) < expansion.board().l1_free();
   if (dim != -1 || std::ranges::all_of(parts, is_aligned) || memory.shard) return join(expansion, parts, dim, memory);
   if (!fits) {
     expansion.approximate("columns too long for L1 are timed as one join of rows, and not in slices");
@@ -135,7 +136,8 @@ void expand(const Concat& params, Expansion& expansion) {
   if (!output.tiled() || !std::ranges::all_of(parts, in_whole_tiles)) {
     for (TensorSpec& part : parts) {
       if (part.tiled())
-        part = expansion.launch(Untilize{.kernels = UntilizeKernels::Unpadding}, {part}, with_layout(part, Layout::RowMajor));
+        part = expansion.launch(Untilize{.kernels = UntilizeKernels::Unpadding}, {part},
+                                with_layout(part, Layout::RowMajor));
     }
   }
   const TensorSpec whole = with_shape(join_aligned(expansion, parts, dim, output.memory), output.shape);
@@ -144,11 +146,14 @@ void expand(const Concat& params, Expansion& expansion) {
 
 Description describe(const Concat& params, const DeviceOp& op) {
   if (joins_ragged_tiles(params, op)) {
-    return {.name = "Concat", .detail = "ragged tiles",
+    return {.name = "Concat",
+            .detail = "ragged tiles",
             .kernels = {"reader_concat_tiled_unaligned", "concat_untilize_retilize", "writer_concat_tiled_unaligned"}};
   }
   const TensorSpec& output = op.outputs[0];
-  return {"Concat", output.tiled() ? "" : "rows", output.tiled() && !output.sharded() ? CheckedOn::Both : CheckedOn::Blackhole,
+  return {"Concat",
+          output.tiled() ? "" : "rows",
+          output.tiled() && !output.sharded() ? CheckedOn::Both : CheckedOn::Blackhole,
           {"reader_concat_interleaved_start_id", "writer_unary_interleaved_start_id",
            "reader_concat_stick_layout_interleaved_start_id", "writer_unary_stick_layout_interleaved_start_id",
            "reader_height_sharded_width_concat_two_tensors_tiled", "height_sharded_width_concat_two_tensors",

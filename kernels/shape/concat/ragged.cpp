@@ -63,7 +63,8 @@ struct RaggedJoin {
         }
         start = start + size;
       }
-      core.spend(program.step("element_store") * ((element * (output.padded_width() - output.dim(-1))).count / 2 * kTileSide));
+      core.spend(program.step("element_store") *
+                 ((element * (output.padded_width() - output.dim(-1))).count / 2 * kTileSide));
       core.cb_push_back(joined, out_width);
       core.cb_pop_front(rows, in_width);
       co_await send_pages(core, {program.output(), {band * out_width, out_width}, out});

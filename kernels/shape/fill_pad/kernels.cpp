@@ -1,8 +1,8 @@
 // Each tile with padding is read, merged with the value under a mask that the writer has made, and written back.
 
 #include "kernels/core/passes.h"
-#include "kernels/shape/page_streams.h"
 #include "kernels/shape/fill_pad/op.h"
+#include "kernels/shape/page_streams.h"
 
 namespace tensim::kernels {
 namespace {

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "kernels/shape/cast.h"
-#include "kernels/shape/result_shards.h"
 #include "kernels/core/description.h"
 #include "kernels/core/expansion.h"
 #include "kernels/core/rules.h"
+#include "kernels/shape/cast.h"
 #include "kernels/shape/pad/op.h"
+#include "kernels/shape/result_shards.h"
 
 namespace tensim::kernels {
 
@@ -59,8 +59,8 @@ void expand(const Pad& params, Expansion& expansion) {
     }
     input = cast_to(expansion, input, input.dtype == DataType::Bfp8 ? DataType::BFloat16 : input.dtype);
     cast_to(expansion, expansion.launch(params, {input}, with_dtype(output, input.dtype)), output.dtype);
-  } else if (!input.tiled() && !output.tiled() && input.memory.layout == MemoryLayout::HeightSharded && output.sharded() &&
-             input.dim(-1) != output.dim(-1) && input.rows() != output.rows()) {
+  } else if (!input.tiled() && !output.tiled() && input.memory.layout == MemoryLayout::HeightSharded &&
+             output.sharded() && input.dim(-1) != output.dim(-1) && input.rows() != output.rows()) {
     TensorSpec wide = with_shape(input, input.shape);
     wide.shape.back() = output.dim(-1);
     wide.memory = shards_on_same_cores(input.memory, wide);
@@ -76,8 +76,9 @@ Description describe(const Pad& /*params*/, const DeviceOp& op) {
   if (op.inputs[0].tiled()) return {.name = "Pad", .kernels = {"reader_pad_tiled", "writer_pad_tiled"}};
   return {.name = "Pad",
           .detail = "rows",
-          .kernels = {"reader_pad_dims_rm_interleaved_v2", "writer_pad_dims_rm_interleaved_v2", "reader_pad_dims_rm_sharded",
-                      "writer_pad_dims_rm_sharded", "reader_pad_dims_rm_sharded_stickwise", "writer_pad_dims_rm_sharded_stickwise"}};
+          .kernels = {"reader_pad_dims_rm_interleaved_v2", "writer_pad_dims_rm_interleaved_v2",
+                      "reader_pad_dims_rm_sharded", "writer_pad_dims_rm_sharded",
+                      "reader_pad_dims_rm_sharded_stickwise", "writer_pad_dims_rm_sharded_stickwise"}};
 }
 
 std::string approximation(const Pad& /*params*/, const DeviceOp& /*op*/, const sim::Board& /*board*/) { return {}; }

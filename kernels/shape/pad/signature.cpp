@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
-#include "kernels/shape/result_shards.h"
+#include "kernels/core/rules.h"
 #include "kernels/core/script.h"
 #include "kernels/shape/pad/op.h"
+#include "kernels/shape/result_shards.h"
 
 namespace tensim::kernels {
 namespace {
@@ -16,9 +17,13 @@ Argument bind_pad(const Arguments& given, Script& script) {
   for (const Given& pair : given["padding"].items()) std::ranges::copy(pair.integers(2), std::back_inserter(padding));
   padding = with_rank(padding, 2 * x->spec.shape.size(), 0);
   const Shape shape = shape_with_padding(x->spec.shape, padding);
-  std::optional<MemoryConfig> memory = given.memory();
-  if (!memory && x->spec.memory.layout == MemoryLayout::HeightSharded && shape.back() != x->spec.dim(-1))
-    memory = shards_on_same_cores(x->spec.memory, like(x, {.shape = shape}));
+  const TensorSpec& own = x->spec;
+  require(!own.in_l1_shards() || is_whole_tiles(own) || own.batches() == 1 || shape == own.shape,
+          "the padding of tiles in shards can be filled only in a single matrix");
+  MemoryConfig memory = given.memory().value_or(own.memory);
+  if (memory == own.memory && memory.layout == MemoryLayout::HeightSharded &&
+      like(x, {.shape = shape}).padded_width() != own.padded_width())
+    memory = shards_on_same_cores(memory, like(x, {.shape = shape}));
   return script.run(Pad::of(padding, given["value"].number()), {x}, rearranged(x, shape, memory));
 }
 

@@ -27,7 +27,8 @@ Kernel move_bands(DataMover& core, Program& program, CircularBuffer& buffer, Ran
         core.noc_async_copy_local(rows.count, tensor.page_size(), issue);
         tensor.note(rows, {0, width});
       } else {
-        for (int64_t row = rows.first; row < rows.end(); ++row) writing ? tensor.write(core, row) : tensor.read(core, row);
+        for (int64_t row = rows.first; row < rows.end(); ++row)
+          writing ? tensor.write(core, row) : tensor.read(core, row);
       }
       co_await (writing && !local ? core.noc_async_write_barrier() : core.noc_async_read_barrier());
       writing ? core.cb_pop_front(buffer, blocks) : core.cb_push_back(buffer, blocks);

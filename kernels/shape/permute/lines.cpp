@@ -176,8 +176,11 @@ void build_line_permute(Program& program, const PermutedAxes& axes) {
   const auto& plan =
       program.keep(LinePermute{program, axes, axes.keeps_width() ? axes.height : axes.width, axes.order[axes.width]});
   const std::vector<Share> shares = split_work(plan.blocks(), program.grid());
+  // Where tiles are transposed, TTNN counts those at the output's lower edge as if it were the right one.
+  const int64_t edge = plan.tiled ? output.batches() * output.width_tiles() : 0;
+  const bool transposes = plan.takes_tiles && !axes.keeps_width();
   const std::vector<Share> padding =
-      split_work(plan.tiled ? output.batches() * output.width_tiles() : 0, program.grid());
+      split_work(transposes ? output.batches() * output.height_tiles() : edge, program.grid());
   const PageOf tile_of = [&plan, corner = Shape(axes.rank)](int64_t block) mutable {
     plan.corner_of(block, corner);
     return plan.source.page(corner);
@@ -189,7 +192,8 @@ void build_line_permute(Program& program, const PermutedAxes& axes) {
     CircularBuffer& out = axes.keeps_width() ? in : program.buffer(core, "out", 2, output.dtype);
     if (plan.takes_tiles) {
       program.reader(core, read_pages, Stream{input, share, in, 1, tile_of});
-      if (&out != &in) program.compute(core, run_pass, Pass{.op = TileOp::Transpose, .a = &in, .out = &out}, share.count, 1);
+      if (transposes)
+        program.compute(core, run_pass, Pass{.op = TileOp::Transpose, .a = &in, .out = &out}, share.count, 1);
     } else {
       program.reader(core, &LinePermute::gather, plan, in, share);
       program.compute(core, transpose_blocks, program, in, program.buffer(core, "tile", 2, output.dtype), out,
@@ -199,7 +203,8 @@ void build_line_permute(Program& program, const PermutedAxes& axes) {
       const int64_t lines = axes.rank == 4 && axes.swaps(axes.height - 1) ? kFaceSide : 1;
       program.buffer(core, "padding", lines, program.output().face_row_size());
     }
-    program.writer(core, &LinePermute::scatter, plan, out, share, i < padding.size() ? padding[i].units : Range{});
+    program.writer(core, &LinePermute::scatter, plan, out, share,
+                   i < padding.size() ? padding[i].units.clipped(edge) : Range{});
   }
 }
 

@@ -71,16 +71,16 @@ Description describe(const Permute& params, const DeviceOp& op) {
              "writer_unary_transpose_wh_interleaved_start_id_rm", "reader_unary_transpose_wh_sharded_rm",
              "writer_unary_transpose_wh_sharded_rm"}};
   }
-  return {"Permute",
-          "",
-          checked,
-          {"reader_permute_interleaved_rm_row_invariant", "writer_permute_interleaved_rm_row_invariant",
-           "reader_permute_interleaved_rm_blocked_generic", "transpose_xw_rm_single_tile_size",
-           "writer_permute_interleaved_rm_blocked_generic", "reader_permute_interleaved_tiled_invariant",
-           "transpose_wh", "writer_unary_interleaved_start_id",
-           "reader_unary_transpose_hc_interleaved_tiled_padding_aware",
-           "writer_permute_interleaved_tiled_row_invariant", "reader_permute_interleaved_tiled_generic",
-           "transpose_xw_tiled", "writer_permute_interleaved_tiled_generic"}};
+  return {
+      "Permute",
+      "",
+      checked,
+      {"reader_permute_interleaved_rm_row_invariant", "writer_permute_interleaved_rm_row_invariant",
+       "reader_permute_interleaved_rm_blocked_generic", "transpose_xw_rm_single_tile_size",
+       "writer_permute_interleaved_rm_blocked_generic", "reader_permute_interleaved_tiled_invariant", "transpose_wh",
+       "writer_unary_interleaved_start_id", "reader_unary_transpose_hc_interleaved_tiled_padding_aware",
+       "writer_permute_interleaved_tiled_row_invariant", "reader_permute_interleaved_tiled_generic",
+       "transpose_xw_tiled", "writer_permute_interleaved_tiled_generic"}};
 }
 
 std::string approximation(const Permute& /*params*/, const DeviceOp& /*op*/, const sim::Board& /*board*/) { return {}; }

@@ -79,9 +79,9 @@ void build_native(Program& program, const Repetition& plan) {
   program.launch_on(program.grid());
   for (const auto& [core, share] : split_with_cliff(outside ? higher : plan.lower, program.grid())) {
     const int64_t count = share.count * pages / (outside ? higher : plan.lower);
-    const PageOf& page_of = program.keep<PageOf>(
-        outside ? IndexMap({{count, 1}}, share.first * plan.inner)
-                : IndexMap({{pages / plan.lower, plan.lower}, {share.count, 1}}, share.first));
+    const PageOf& page_of =
+        program.keep<PageOf>(outside ? IndexMap({{count, 1}}, share.first * plan.inner)
+                                     : IndexMap({{pages / plan.lower, plan.lower}, {share.count, 1}}, share.first));
     program.buffer(core, "page", 1, program.output().page_size());
     program.reader(core, &Repetition::copy, plan, page_of, count, false);
   }
@@ -104,7 +104,8 @@ void build_generated(Program& program, const Repetition& plan, bool interleaves)
   }
   const int64_t run = interleaves ? plan.lower : plan.inner;
   const IndexMap page_of({{input.spec().pages() / run, run}, {plan.times, 0}, {run, 1}});
-  const int64_t batch = std::clamp<int64_t>(l1_beside(program.op(), program.board()) / (output.page_size() * 2), 1, kBatch);
+  const int64_t batch =
+      std::clamp<int64_t>(l1_beside(program.op(), program.board()) / (output.page_size() * 2), 1, kBatch);
   for (const auto& [core, pages] : split_work(to.pages(), program.grid())) {
     CircularBuffer& buffer = program.buffer(core, "pages", 2 * batch, output.page_size());
     Loop* const loop = plan.within_rows ? nullptr : program.loop(pages.count, batch);
@@ -126,8 +127,8 @@ void build(const Repeat& params, Program& program) {
   const size_t rank = std::max({input.shape.size(), output.shape.size(), size_t{2}});
   const Shape from = page_shape(input, rank);
   const auto dim = std::ranges::mismatch(from, page_shape(output, rank)).in1 - from.begin();
-  Repetition& plan = program.keep(
-      Repetition{program, 1, 1, output.pages() / input.pages(), output.page_size() != input.page_size()});
+  Repetition& plan =
+      program.keep(Repetition{program, 1, 1, output.pages() / input.pages(), output.page_size() != input.page_size()});
   if (dim < std::ssize(from)) {
     plan.lower = strides_of(from)[dim];
     plan.inner = from[dim] * plan.lower;

@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "kernels/core/shardings.h"
-#include "kernels/layout/tilize/op.h"
-#include "kernels/layout/untilize/op.h"
-#include "kernels/shape/result_shards.h"
 #include "kernels/core/description.h"
 #include "kernels/core/expansion.h"
 #include "kernels/core/rules.h"
+#include "kernels/core/shardings.h"
+#include "kernels/layout/tilize/op.h"
+#include "kernels/layout/untilize/op.h"
 #include "kernels/shape/repeat/op.h"
+#include "kernels/shape/result_shards.h"
 
 namespace tensim::kernels {
 namespace {
@@ -31,7 +31,8 @@ struct Repeats {
 
 // Whether the generated kernels can number the tensor's pages as they would an interleaved one's.
 bool has_plain_pages(const TensorSpec& tensor) {
-  return !tensor.sharded() || (is_evenly_sharded(tensor) && (tensor.tiled() || tensor.memory.shard->width == tensor.dim(-1)));
+  return !tensor.sharded() ||
+         (is_evenly_sharded(tensor) && (tensor.tiled() || tensor.memory.shard->width == tensor.dim(-1)));
 }
 
 // Whether each shard holds all that its copies are made of.
@@ -49,7 +50,8 @@ bool takes_generated_kernels(const Repeats& repeats, const sim::Board& board) {
   const TensorSpec& input = repeats.input;
   if (repeats.rank() < 2 || repeats.rank() > 4) return false;
   const bool by_rows = !input.tiled() || repeats.breaks_tiles();
-  if (by_rows && (input.dtype == DataType::Bfp8 || element_size(input.dtype) * (2 * repeats.output.dim(-1)) > board.l1_free()))
+  if (by_rows &&
+      (input.dtype == DataType::Bfp8 || element_size(input.dtype) * (2 * repeats.output.dim(-1)) > board.l1_free()))
     return false;
   if (!input.in_l1_shards()) return true;
   if (!has_plain_pages(input)) return input.tiled() || !repeats_in_shards(repeats);
@@ -68,7 +70,8 @@ void expand_generated(Repeats repeats, Expansion& expansion) {
   TensorSpec current = repeats.input;
   if (current.sharded() && (by_rows || !has_plain_pages(current))) current = expansion.to_memory(current, kInDram);
   if (by_rows) {
-    current = expansion.invoke(Untilize{.kernels = UntilizeKernels::Generated}, {current}, with_layout(current, Layout::RowMajor));
+    current = expansion.invoke(Untilize{.kernels = UntilizeKernels::Generated}, {current},
+                               with_layout(current, Layout::RowMajor));
   }
   // The copies of an outer dimension of size 1 are made along with those of the next.
   Shape& times = repeats.times;
@@ -126,7 +129,8 @@ std::optional<std::string> integer_refusal(const Repeat& /*params*/, const Call&
 void expand(const Repeat& /*params*/, Expansion& expansion) {
   const TensorSpec& output = expansion.output();
   expect_multiples(expansion.input().shape, output.shape);
-  Repeats repeats{with_shape(expansion.input(), with_rank(expansion.input().shape, output.shape.size())), output, output.shape};
+  Repeats repeats{with_shape(expansion.input(), with_rank(expansion.input().shape, output.shape.size())), output,
+                  output.shape};
   for (int dim = 0; dim < repeats.rank(); ++dim) repeats.times[dim] /= repeats.input.shape[dim];
   if (repeats.input.volume() == output.volume()) {
     expansion.deliver(repeats.input);
@@ -140,11 +144,16 @@ void expand(const Repeat& /*params*/, Expansion& expansion) {
 Description describe(const Repeat& params, const DeviceOp& op) {
   const char* detail = op.inputs[0].tiled() ? "" : "rows";
   if (params.kernels == RepeatKernels::Native) {
-    return {"Repeat", detail, op.inputs[0].tiled() ? CheckedOn::Blackhole : CheckedOn::Neither,
-            {"repeat_higher_dim_tile", "repeat_higher_dim_rm", "repeat_higher_dim_rm_interleaved", "repeat_higher_dim_rm_sharded",
-             "repeat_last_dim_rm", "repeat_last_dim_rm_interleaved", "repeat_last_dim_rm_sharded"}};
+    return {"Repeat",
+            detail,
+            op.inputs[0].tiled() ? CheckedOn::Blackhole : CheckedOn::Neither,
+            {"repeat_higher_dim_tile", "repeat_higher_dim_rm", "repeat_higher_dim_rm_interleaved",
+             "repeat_higher_dim_rm_sharded", "repeat_last_dim_rm", "repeat_last_dim_rm_interleaved",
+             "repeat_last_dim_rm_sharded"}};
   }
-  return {params.kernels == RepeatKernels::Generated ? "RepeatCodegen" : "RepeatInterleaveCodegen", detail, CheckedOn::Neither,
+  return {params.kernels == RepeatKernels::Generated ? "RepeatCodegen" : "RepeatInterleaveCodegen",
+          detail,
+          CheckedOn::Neither,
           {"reader_tile_interleaved_unified", "reader_repeat_higherdim_rm", "reader_repeat_last_dim_rm",
            "reader_repeat_interleave_rm", "writer_interleaved", "repeat_outer_tile_direct"}};
 }

@@ -20,7 +20,7 @@ void read_repeat(Row& row) {
 std::vector<RowReader> row_readers(const Repeat& /*op*/) {
   return {{{"Repeat", "Expand", "BcastTo"}, read_plain<Repeat>},
           {{"RepeatCodegen"}, read_repeat<RepeatKernels::Generated>},
-{{"RepeatInterleaveCodegen"}, read_repeat<RepeatKernels::Interleaving>}};
+          {{"RepeatInterleaveCodegen"}, read_repeat<RepeatKernels::Interleaving>}};
 }
 
 }  // namespace tensim::runtime

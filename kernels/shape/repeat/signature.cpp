@@ -1,8 +1,8 @@
 // ttnn.repeat.
 
-#include "kernels/shape/result_shards.h"
 #include "kernels/core/script.h"
 #include "kernels/shape/repeat/op.h"
+#include "kernels/shape/result_shards.h"
 
 namespace tensim::kernels {
 namespace {
@@ -16,7 +16,8 @@ Argument bind_repeat(const Arguments& given, Script& script) {
     shape[dim] *= times[dim];
   }
   std::optional<MemoryConfig> memory = given.memory();
-  if (const TensorSpec result = like(x, {.shape = shape}); !memory && result.sharded() && result.volume() > x->spec.volume()) {
+  if (const TensorSpec result = like(x, {.shape = shape});
+      !memory && result.sharded() && result.volume() > x->spec.volume()) {
     const bool whole_rows = !result.tiled() && result.memory.layout == MemoryLayout::HeightSharded;
     memory = shards_on_grid(result.memory, result, script.board().grid, whole_rows ? 1 : kTileSide);
   }

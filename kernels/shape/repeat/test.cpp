@@ -8,7 +8,8 @@ namespace tensim::kernels::testing {
 Examples examples(const Repeat& /*op*/) {
   return {
       {"RepeatTiles", {Repeat{}, {tiles({2, 1, 64, 64})}, {tiles({2, 4, 64, 128})}}},
-      {"RepeatTilesToL1", {Repeat{}, {tiles({2, 1, 64, 64})}, {{{2, 4, 64, 64}, DataType::BFloat16, Layout::Tile, {BufferType::L1}}}}},
+      {"RepeatTilesToL1",
+       {Repeat{}, {tiles({2, 1, 64, 64})}, {{{2, 4, 64, 64}, DataType::BFloat16, Layout::Tile, {BufferType::L1}}}}},
       {"RepeatAtRankFive", {Repeat{}, {tiles({2, 1, 3, 5, 64})}, {tiles({4, 1, 3, 10, 128})}}},
       {"RepeatInterleaved", DeviceOp{Repeat{RepeatKernels::Interleaving}, {tiles({2, 64, 64})}, {tiles({6, 64, 64})}}},
       {"RepeatRows", {Repeat{}, {tiles({2, 1, 1})}, {tiles({2, 40, 50})}}},

@@ -1,9 +1,9 @@
 // Which reshapes are views, and what the others launch.
 
-#include "kernels/shape/cast.h"
 #include "kernels/core/description.h"
 #include "kernels/core/expansion.h"
 #include "kernels/core/rules.h"
+#include "kernels/shape/cast.h"
 #include "kernels/shape/reshape/op.h"
 
 namespace tensim::kernels {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "kernels/core/work_split.h"
-#include "kernels/shape/result_shards.h"
 #include "kernels/core/script.h"
+#include "kernels/core/work_split.h"
 #include "kernels/shape/reshape/op.h"
+#include "kernels/shape/result_shards.h"
 
 namespace tensim::kernels {
 namespace {

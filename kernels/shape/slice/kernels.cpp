@@ -95,13 +95,15 @@ void build(const Slice& params, Program& program) {
   const sim::Board& board = program.board();
   const Bytes start = element_size(input.spec().dtype) * columns.first;
   if (moves_rows_between_shards(program.op()) && start.count % board.l1_alignment.count == 0) {
+    for (const LogicalCore core : output.spec().memory.shard->cores()) program.launch_on(core);
     gather_rows(program, {page_of, columns});
     return;
   }
   // The rows to a barrier fill at most 4 KB, and divide a core's share, rounded up to 32. Rows too long for L1 are
   // moved in parts.
   constexpr Bytes kInFlight{4096};
-  const Bytes slot = round_up(output.page_size(), std::max(alignment_of(input.spec(), board), alignment_of(output.spec(), board)));
+  const Bytes slot =
+      round_up(output.page_size(), std::max(alignment_of(input.spec(), board), alignment_of(output.spec(), board)));
   for (const auto& [core, rows] : split_work(output.spec().pages(), program.grid())) {
     const int64_t batch = largest_divisor(round_up(rows.count, kTileSide), kInFlight / slot);
     CircularBuffer& buffer = program.buffer(core, "rows", 2 * batch, slot * 2 > board.l1_free() ? kInFlight : slot);

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <ranges>
 
-#include "kernels/core/shardings.h"
-#include "kernels/shape/page_streams.h"
 #include "kernels/core/description.h"
 #include "kernels/core/expansion.h"
 #include "kernels/core/rules.h"
 #include "kernels/core/shard_gather.h"
+#include "kernels/core/shardings.h"
 #include "kernels/layout/untilize/op.h"
+#include "kernels/shape/page_streams.h"
 #include "kernels/shape/slice/op.h"
 
 namespace tensim::kernels {
@@ -30,7 +30,8 @@ bool has_unaligned_shards(const TensorSpec& rows, const sim::Board& board) {
 }
 
 // Whether sharded rows are sliced in interleaved L1, as the kernels could not find their elements.
-bool leaves_its_shards(const Slice& params, const TensorSpec& input, const TensorSpec& output, const sim::Board& board) {
+bool leaves_its_shards(const Slice& params, const TensorSpec& input, const TensorSpec& output,
+                       const sim::Board& board) {
   if (input.tiled() || !input.sharded()) return false;
   if (input.memory.layout == MemoryLayout::HeightSharded) {
     return (input.dim(-1) % kTileSide != 0 || input.dim(-2) % kTileSide != 0) &&
@@ -95,12 +96,18 @@ void expand(const Slice& params, Expansion& expansion) {
 
 Description describe(const Slice& /*params*/, const DeviceOp& op) {
   if (op.inputs[0].tiled()) {
-    return {"Slice", "", CheckedOn::Both, {"reader_unary_unpad_dims_interleaved_start_id", "writer_unary_interleaved_start_id"}};
+    return {"Slice",
+            "",
+            CheckedOn::Both,
+            {"reader_unary_unpad_dims_interleaved_start_id", "writer_unary_interleaved_start_id"}};
   }
-  return {"Slice", "rows", moves_rows_between_shards(op) ? CheckedOn::Neither : CheckedOn::Blackhole,
-          {"slice_reader_unary_unpad_dims_rm_interleaved_start_id", "slice_writer_unary_stick_layout_interleaved_start_id",
-           "slice_reader_unary_unpad_dims_rm_sharded", "reader_multicore_slice_4d", "writer_multicore_slice_4d",
-           "reader_multicore_slice_nd", "writer_multicore_slice_nd"}};
+  return {
+      "Slice",
+      "rows",
+      moves_rows_between_shards(op) ? CheckedOn::Neither : CheckedOn::Blackhole,
+      {"slice_reader_unary_unpad_dims_rm_interleaved_start_id", "slice_writer_unary_stick_layout_interleaved_start_id",
+       "slice_reader_unary_unpad_dims_rm_sharded", "reader_multicore_slice_4d", "writer_multicore_slice_4d",
+       "reader_multicore_slice_nd", "writer_multicore_slice_nd"}};
 }
 
 std::string approximation(const Slice& /*params*/, const DeviceOp& /*op*/, const sim::Board& /*board*/) { return {}; }

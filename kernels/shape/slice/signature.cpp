@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "kernels/shape/result_shards.h"
 #include "kernels/core/script.h"
+#include "kernels/shape/result_shards.h"
 #include "kernels/shape/slice/op.h"
 
 namespace tensim::kernels {
@@ -23,7 +23,12 @@ Argument bind_slice(const Arguments& given, Script& script) {
   for (size_t dim = 0; dim < whole.size(); ++dim)
     params.begins[dim] = resolve_range(whole[dim], params.begins[dim], ends[dim], params.steps[dim]).first;
   std::optional<MemoryConfig> memory = given.memory();
-  if (!memory && x->spec.sharded() && shape != whole) memory = shards_on_same_cores(x->spec.memory, like(x, {.shape = shape}));
+  if (!memory && x->spec.sharded() && shape != whole) {
+    // The shards are sized for the layout that is sliced.
+    const bool in_tiles = x->spec.tiled() && params.follows_tiles() && params.steps == Shape(whole.size(), 1);
+    const TensorSpec result = like(x, {.shape = shape, .layout = in_tiles ? Layout::Tile : Layout::RowMajor});
+    memory = shards_on_same_cores(x->spec.memory, result);
+  }
   return script.run(params, {x}, rearranged(x, shape, memory));
 }
 
