@@ -13,7 +13,7 @@ struct Tilizer {
   CircularBuffer& in;
   CircularBuffer& out;
   Loop* loop;
-  bool waits_for_each_row;  // The reader of squares does.
+  bool waits_for_each_row;
 
   // The RISC fills padding with stores.
   Kernel read(DataMover& core) const {
@@ -118,19 +118,21 @@ void build(const Tilize& params, Program& program) {
   }
   const int64_t widest = widest_block(program.op(), program.board());
   const bool squares = tilizes_squares(params, program, widest);
+  const bool waits_for_each_row = squares || (params.waits_for_each && pads(params, program.op()));
   const GridSize grid = params.single_core ? GridSize{1, 1} : program.grid();
   for (const RowBlocks& work :
        (squares ? split_squares : split_rows)(output.spec(), grid, CoreOrder::DownColumns, widest)) {
     const auto& plan = program.keep(Tilizer{program, work, program.buffer(work.core, "rows", work.block, input.dtype),
                                             program.buffer(work.core, "tiles", work.block, output.spec().dtype),
-                                            work.loop(program, output.spec(), input), squares});
+                                            work.loop(program, output.spec(), input), waits_for_each_row});
     if (squares) {
       program.buffer(work.core, "staged row", 1,
                      element_size(input.dtype) * (work.block * kTileSide) + program.board().dram.alignment * 2);
     }
     program.reader(work.core, &Tilizer::read, plan);
     program.compute(work.core, &Tilizer::compute, plan);
-    program.writer(work.core, send_pages, work.stream(output, plan.out, plan.loop));
+    program.writer(work.core, params.waits_for_each ? write_pages : send_pages,
+                   work.stream(output, plan.out, plan.loop));
   }
 }
 

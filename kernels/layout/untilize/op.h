@@ -7,8 +7,8 @@
 namespace tensim::kernels {
 
 // In a call, Usual is ttnn.to_layout, and Generated is ttnn.untilize, which takes those kernels wherever they apply.
-// In a device op, Usual has the kernels that drop padding only if there is some.
-BOOST_DEFINE_FIXED_ENUM_CLASS(UntilizeKernels, uint8_t, Usual, Generated, Unpadding)
+// In a device op, Usual has the kernels that drop padding only if there is some. Plain never has them.
+BOOST_DEFINE_FIXED_ENUM_CLASS(UntilizeKernels, uint8_t, Usual, Generated, Unpadding, Plain)
 
 struct Untilize {
   TENSIM_OP_WITH_OPERANDS(Input);

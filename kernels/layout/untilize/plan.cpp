@@ -33,7 +33,9 @@ void expand(const Untilize& params, Expansion& expansion) {
   Untilize launched = params;
   if (!unpads(params, expansion.call())) {
     const bool generated = !params.single_core && has_generated_kernels(expansion.call(), expansion.board());
-    launched.kernels = generated ? UntilizeKernels::Generated : UntilizeKernels::Usual;
+    const bool keeps_padding = expansion.input().sharded() && changes_padding(expansion.call());
+    const UntilizeKernels native = keeps_padding ? UntilizeKernels::Plain : UntilizeKernels::Usual;
+    launched.kernels = generated ? UntilizeKernels::Generated : native;
   }
   expansion.launch(launched);
 }

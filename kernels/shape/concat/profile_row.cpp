@@ -1,6 +1,7 @@
 // Rows of concatenations.
 
 #include "kernels/shape/concat/op.h"
+#include "kernels/shape/outer_dimensions.h"
 #include "runtime/device_profile/row_reader.h"
 
 namespace tensim::runtime {
@@ -13,6 +14,11 @@ namespace {
 void read_concat(Row& row) {
   int dim = kRowRank - 1;
   while (dim > 0 && row.input().dim(dim) == row.output().dim(dim)) --dim;
+  // Parts that look like the whole were joined along a dimension that the row leaves out.
+  if (row.op.inputs.size() > 1 && row.input().shape == row.output().shape) {
+    for (TensorSpec& part : row.op.inputs) put_back_outer(part, {1});
+    put_back_outer(row.output(), {std::ssize(row.op.inputs)});
+  }
   row.op.params = Concat{dim};
 }
 

@@ -68,11 +68,7 @@ struct LinePermute {
   [[nodiscard]] Range span(const Shape& corner, int dim) const {
     return Range{corner[dim], kTileSide}.clipped(axes.from[dim]);
   }
-  // In tiles, a line lies in two faces. A face that is all padding is left out of a gathered block.
-  [[nodiscard]] int64_t pieces(Range line) const {
-    if (!tiled) return 1;
-    return takes_tiles ? 2 : ceil_div(line.count, kFaceSide);
-  }
+  // In tiles, a line lies in two faces.
   [[nodiscard]] Bytes piece_size(const TensorPages& tensor, Range line) const {
     return tiled ? tensor.face_row_size() : element_size(tensor.spec().dtype) * line.count;
   }
@@ -90,11 +86,12 @@ struct LinePermute {
       const Range rows = span(corner, columns);
       const Range line = span(corner, lines);
       const Bytes size = piece_size(input, line);
+      const int64_t pieces = tiled ? ceil_div(line.count, kFaceSide) : 1;  // A face of padding is not read.
       const int64_t base = source.page(corner) - source.offset(columns, rows.first);
       core.spend(block_step);
       co_await core.cb_reserve_back(in, 1);
       for (int64_t row = rows.first; row < rows.end(); ++row) {
-        for (int64_t piece = 0; piece < pieces(line); ++piece) {
+        for (int64_t piece = 0; piece < pieces; ++piece) {
           input.read(core, base + source.offset(columns, row), size, line.first);
           if (rows_per_word < 2 || (corner[axes.height] + piece) % rows_per_word == 0) continue;
           co_await core.noc_async_read_barrier();
@@ -102,7 +99,7 @@ struct LinePermute {
           co_await core.noc_async_read_barrier();
         }
       }
-      core.spend(padding * ((kTileSide - rows.count) * pieces(line)));
+      core.spend(padding * ((kTileSide - rows.count) * pieces));
       co_await core.noc_async_read_barrier();
       core.cb_push_back(in, 1);
     }
@@ -122,7 +119,7 @@ struct LinePermute {
       core.spend(block_step);
       co_await core.cb_wait_front(out, 1);
       for (int64_t row = rows.first; row < rows.end(); ++row) {
-        for (int64_t piece = 0; piece < pieces(line); ++piece) {
+        for (int64_t piece = 0; piece < (tiled ? 2 : 1); ++piece) {
           core.spend(step);
           output.write(core, base + target.offset(lines, row), size, line.first);
         }

@@ -87,6 +87,22 @@ void build_native(Program& program, const Repetition& plan) {
   }
 }
 
+// On Blackhole, TTNN gives fewer cores to many copies of whole matrices that are bound for shards.
+std::vector<Share> generated_shares(const Program& program, const Repetition& plan, int64_t pages) {
+  constexpr int64_t kManyCopies = 4;
+  constexpr int64_t kManyPages = 1024;
+  const TensorSpec& to = program.op().outputs[0];
+  int cores = program.grid().cores();
+  if (program.board().architecture == "blackhole" && to.tiled() && to.batches() > program.op().inputs[0].batches() &&
+      plan.times >= kManyCopies) {
+    if (to.memory.layout == MemoryLayout::BlockSharded) cores = std::min(cores, 100);
+    if (to.memory.layout == MemoryLayout::WidthSharded && to.pages() >= kManyPages) cores = std::min(cores, 64);
+  }
+  std::vector<Share> shares = split_work(pages, {1, cores});
+  for (Share& share : shares) share.core = nth_core(share.core.y, program.grid(), CoreOrder::DownColumns);
+  return shares;
+}
+
 // The cores share the output, and read a page for each of its copies. Only whole matrices bound for L1 are read once.
 void build_generated(Program& program, const Repetition& plan, bool interleaves) {
   constexpr int64_t kBatch = 4;
@@ -95,7 +111,7 @@ void build_generated(Program& program, const Repetition& plan, bool interleaves)
   const TensorSpec& to = output.spec();
   if (!interleaves && to.tiled() && to.batches() > input.spec().batches() && !to.in_dram() &&
       to.memory.layout != MemoryLayout::BlockSharded) {
-    for (const auto& [core, share] : split_work(input.spec().pages(), program.grid())) {
+    for (const auto& [core, share] : generated_shares(program, plan, input.spec().pages())) {
       program.buffer(core, "page", 1, output.page_size());
       program.reader(core, &Repetition::copy, plan, program.keep<PageOf>(IndexMap({{share.count, 1}}, share.first)),
                      share.count, true);
@@ -106,7 +122,7 @@ void build_generated(Program& program, const Repetition& plan, bool interleaves)
   const IndexMap page_of({{input.spec().pages() / run, run}, {plan.times, 0}, {run, 1}});
   const int64_t batch =
       std::clamp<int64_t>(l1_beside(program.op(), program.board()) / (output.page_size() * 2), 1, kBatch);
-  for (const auto& [core, pages] : split_work(to.pages(), program.grid())) {
+  for (const auto& [core, pages] : generated_shares(program, plan, to.pages())) {
     CircularBuffer& buffer = program.buffer(core, "pages", 2 * batch, output.page_size());
     Loop* const loop = plan.within_rows ? nullptr : program.loop(pages.count, batch);
     if (plan.within_rows) {
