@@ -104,7 +104,8 @@ def test_a_small_cnn_matches_pytorch():
     )
     x = ttnn.max_pool2d(x, 2, height, width, 32, [2, 2], [2, 2], [0, 0], [1, 1])
     assert x.is_sharded() and x.layout == ttnn.ROW_MAJOR_LAYOUT
-    x = ttnn.to_layout(ttnn.reshape(x, [2, -1]), ttnn.TILE_LAYOUT) @ upload(weights, device)
+    x = ttnn.reshape(x, [2, -1], memory_config=ttnn.DRAM_MEMORY_CONFIG)
+    x = ttnn.to_layout(x, ttnn.TILE_LAYOUT) @ upload(weights, device)
     expected = functional.max_pool2d(functional.conv2d(image, filters, bias, padding=1).relu(), 2)
     assert tensim.pcc(ttnn.to_torch(x), expected.permute(0, 2, 3, 1).reshape(2, -1) @ weights) > 0.999
     ttnn.close_device(device)

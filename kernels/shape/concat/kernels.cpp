@@ -146,8 +146,9 @@ void build(const Concat& params, Program& program) {
   if (!plan.joins_rows && pages != output.spec().pages()) {
     throw Error("the parts' pages do not add up to {}", to_string(output.spec().shape));
   }
+  const int64_t depth = output.page_size() * 2 > l1_beside(program.op(), program.board()) ? 1 : 2;
   for (const auto& [core, share] : split_work(output.spec().pages(), program.grid())) {
-    CircularBuffer& buffer = program.buffer(core, "pages", 2, output.page_size());
+    CircularBuffer& buffer = program.buffer(core, "pages", depth, output.page_size());
     program.reader(core, &Concatenation::read, plan, buffer, share);
     program.writer(core, output.spec().tiled() ? send_pages : write_pages, Stream{output, share, buffer});
   }

@@ -129,8 +129,11 @@ void expand(const Concat& params, Expansion& expansion) {
     expansion.launch(params);
     return;
   }
+  const bool is_long =
+      output.shape.size() == 1 && element_size(output.dtype) * output.dim(-1) > expansion.board().l1_free();
+  if (is_long) expansion.approximate("a vector too long for L1 is joined as tiles, which TTNN does only for matrices");
   const auto in_whole_tiles = [&](const TensorSpec& part) {
-    return part.tiled() && part.shape.size() > 1 && (dim < -2 || part.dim(dim) % kTileSide == 0);
+    return part.tiled() && (part.shape.size() > 1 || is_long) && (dim < -2 || part.dim(dim) % kTileSide == 0);
   };
   Parts parts = call.inputs;
   if (!output.tiled() || !std::ranges::all_of(parts, in_whole_tiles)) {

@@ -79,7 +79,7 @@ struct LinePermute {
     const sim::Board& board = program.board();
     const int64_t rows_per_word = tiled ? alignment_of(input.spec(), board) / input.face_row_size() : 0;
     const Cycles block_step = program.step("permute_block");
-    const Cycles padding = tiled ? fill_cost(board, input.face_row_size()) : Cycles();
+    const Cycles padding = tiled ? program.step("permute_padding_row") : Cycles();
     Shape corner(axes.rank);
     for (int64_t block = share.first; block < share.end(); ++block) {
       corner_of(block, corner);
@@ -99,7 +99,7 @@ struct LinePermute {
           co_await core.noc_async_read_barrier();
         }
       }
-      core.spend(padding * ((kTileSide - rows.count) * pieces));
+      core.spend(padding * (kTileSide - rows.count));
       co_await core.noc_async_read_barrier();
       core.cb_push_back(in, 1);
     }
