@@ -1,4 +1,4 @@
-// The kernels of the cumulative sums.
+// The readers and writers of the cumulative sums.
 // Each step needs the one before, so only separate lines of tiles can go to separate cores.
 #pragma once
 
@@ -6,7 +6,16 @@
 
 namespace tensim::kernels {
 
-// Reads and writes each line's tiles in order along `dims`, which count from the end. `sfpu` is for each tile.
-void launch_scan(Program& program, GridSize grid, const std::vector<int>& dims, Cycles sfpu);
+// What is left to a core's compute kernel.
+struct ScanShare {
+  LogicalCore core;
+  CircularBuffer& in;
+  CircularBuffer& out;
+  int64_t lines = 0;
+  int64_t length = 0;  // In tiles.
+};
+
+// Reads and writes each line's tiles in order along `dims`, which count from the end.
+std::vector<ScanShare> stream_lines(Program& program, const std::vector<int>& dims);
 
 }  // namespace tensim::kernels

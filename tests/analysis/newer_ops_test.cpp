@@ -22,7 +22,6 @@ SampleTensor indices(std::string sizes) { return {.sizes = std::move(sizes), .dt
 TEST(NewerOps, AreTimedWithSimilarKernelsAndSaySo) {
   const SampleTensor x{"2,4,64,128"};
   const SampleTensor wide{"1,1,32,4096"};
-  const SampleTensor chosen = rows("1,1,32,32", "UINT32");
   const SampleTensor part{"1,1,32,1024"};
   const SampleTensor shards{"1,1,32,1024", "L1_WIDTH_SHARDED"};
   for (const SampleRow& row : std::vector<SampleRow>{
@@ -30,14 +29,9 @@ TEST(NewerOps, AreTimedWithSimilarKernelsAndSaySo) {
            {"RepeatCodegenDeviceOperation", "", {x}, {{"2,8,64,128"}}},
            {"RepeatInterleaveCodegenDeviceOperation", "", {rows(x.sizes)}, {rows("2,4,192,128")}},
            {"GatherCodegenDeviceOperation", "", {x, indices("2,4,64,32")}, {{"2,4,64,32"}}},
-           {"ArgMaxNCDeviceOperation", "'dim': '1'", {x}, {indices("2,1,64,128")}},
            {"RandDeviceOperation", "", {}, {x}},
            {"PowIntDeviceOperation", "", {indices(x.sizes)}, {indices(x.sizes)}},
            {"PlusOneDeviceOperation", "", {rows("1,1,1,32", "INT32")}, {rows("1,1,1,32", "INT32")}},
-           {"TopKDeviceOperation", "'k': '32'", {wide}, {{"1,1,32,32"}, indices("1,1,32,32")}, 17},
-           {"TopkRoutePrepDeviceOperation", "", {wide}, {rows(wide.sizes)}},
-           {"TopkLargeIndicesDeviceOperation", "", {rows(wide.sizes)}, {chosen}},
-           {"TopkRouteFinishDeviceOperation", "", {wide, chosen}, {{"1,1,32,32"}, indices("1,1,32,32")}},
            {"RMSAllGatherDeviceOperation", "", {shards, part}, {shards}, 8},
            {"FusedRMSNormPreAllGatherDeviceOperation", "", {part}, {{"1,1,32,32"}}},
            {"HighBwAllGatherDeviceOperation", "", {part}, {wide}},
@@ -50,6 +44,23 @@ TEST(NewerOps, AreTimedWithSimilarKernelsAndSaySo) {
     const ComparedRow result = compared(row, "t3000").rows.at(0);
     EXPECT_GT(result.simulated_ns, 0) << row.code << ": " << result.remark;
     EXPECT_THAT(result.remark, HasSubstr("timed")) << row.code;
+  }
+}
+
+TEST(NewerOps, ThoseThatChooseTokensHaveKernelsOfTheirOwn) {
+  const SampleTensor wide{"1,1,32,4096"};
+  const SampleTensor chosen = rows("1,1,32,32", "UINT32");
+  const SampleTensor users = rows("1,1,1,32", "UINT32");
+  for (const auto& [row, cores] : std::vector<std::pair<SampleRow, int>>{
+           {{"ArgMaxNCDeviceOperation", "'dim': '1'", {{"2,4,64,128"}}, {indices("2,1,64,128")}}, 16},
+           {{"TopKDeviceOperation", "'k': '32'", {wide}, {{"1,1,32,32"}, indices("1,1,32,32")}, 17}, 17},
+           {{"TopkRoutePrepDeviceOperation", "", {wide}, {rows(wide.sizes)}}, 16},
+           {{"TopkLargeIndicesDeviceOperation", "", {rows(wide.sizes)}, {chosen}}, 110},
+           {{"TopkRouteFinishDeviceOperation", "", {wide, chosen}, {{"1,1,32,32"}, indices("1,1,32,32")}}, 2},
+           {{"ManualSeedDeviceOperation", "", {users, users}, {}, 32}, 32}}) {
+    const ComparedRow result = compared(row, "p150").rows.at(0);
+    EXPECT_EQ(result.remark, "") << row.code;
+    EXPECT_EQ(result.simulated_cores, cores) << row.code;
   }
 }
 

@@ -1,4 +1,4 @@
-// Rows of tilize, and those that are timed as one.
+// Rows of tilize.
 
 #include "kernels/layout/tilize/op.h"
 #include "kernels/memory/to_memory/op.h"
@@ -25,20 +25,10 @@ void read_tilize(Row& row) {
   row.op.params = tilize;
 }
 
-// It takes the whole tensor and the chosen indices, and gives values and indices in tiles.
-void read_top_k_finish(Row& row) {
-  row.op.inputs = {row.input(1)};
-  row.op.outputs = {row.op.outputs.back()};
-  row.output().shape = row.input().shape;
-  row.output().padded_to.clear();
-  row.op.params = Tilize{};
-}
-
 }  // namespace
 
 std::vector<RowReader> row_readers(const Tilize& /*op*/) {
-  return {{{"Tilize", "TilizeWithValPadding", "TilizeWithZeroPadding"}, read_tilize},
-          {{"TopkRouteFinish"}, read_top_k_finish, "timed as a tilize of the indices"}};
+  return {{{"Tilize", "TilizeWithValPadding", "TilizeWithZeroPadding"}, read_tilize}};
 }
 
 }  // namespace tensim::runtime

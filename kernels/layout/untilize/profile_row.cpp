@@ -30,8 +30,7 @@ void read_generated(Row& row) {
 
 std::vector<RowReader> row_readers(const Untilize& /*op*/) {
   return {{{"Untilize", "UntilizeWithUnpadding"}, read_untilize},
-          {{"UntilizeCodegen"}, read_generated},
-          {{"TopkRoutePrep"}, read_untilize, "timed as an untilize"}};
+          {{"UntilizeCodegen"}, read_generated}};
 }
 
 }  // namespace tensim::runtime

@@ -7,10 +7,12 @@
 
 namespace tensim::kernels {
 
-Refusal refusal(const ArgMax& /*params*/, const Call& call) {
+Refusal refusal(const ArgMax& params, const Call& call) {
   const TensorSpec& input = call.input(ArgMax::Input);
   if (is_block_float(input.dtype)) return "argmax takes no block formats";
-  return is_integer(input.dtype) && input.tiled() ? "integers must be row-major" : nullptr;
+  if (is_integer(input.dtype) && input.tiled()) return "integers must be row-major";
+  if (input.sharded()) return "the input must be interleaved";
+  return input.tiled() && !params.dim && !input.shape.empty() ? "a tiled input needs a dim" : nullptr;
 }
 
 std::optional<std::string> integer_refusal(const ArgMax& params, const Call& call) {
@@ -19,18 +21,33 @@ std::optional<std::string> integer_refusal(const ArgMax& params, const Call& cal
   return unless_taken(call, input.dtype != DataType::UInt8 && along_rows);
 }
 
+// Row-major tensors have kernels only for their width and for the whole.
 void expand(const ArgMax& params, Expansion& expansion) {
   TensorSpec input = expansion.input();
-  const int last = std::max(static_cast<int>(input.shape.size()) - 1, 0);
+  const auto rank = static_cast<int>(input.shape.size());
   if (params.dim) check_dim(input, *params.dim);
-  if (params.dim && *params.dim != last) input = expansion.swap_dims(input, *params.dim, last);
-  input = expansion.to_layout(input, Layout::RowMajor);
-  const Shape shape = params.dim ? Shape(input.shape.begin(), input.shape.begin() + last) : Shape{};
-  const TensorSpec result = with_shape(with_layout(expansion.output(), Layout::RowMajor), shape);
-  expansion.deliver(expansion.launch(ArgMax{params.dim ? std::optional(last) : std::nullopt}, {input}, result));
+  if (!params.dim) input = expansion.to_layout(input, Layout::RowMajor);
+  if (params.dim && *params.dim + 1 < rank) input = expansion.to_layout(input, Layout::Tile);
+  TensorSpec result = with_layout(expansion.output(), Layout::RowMajor);
+  if (params.dim && *params.dim + 2 < rank) {
+    result = with_layout(with_shape(result, input.shape), Layout::Tile);
+    result.shape[*params.dim] = 1;
+  }
+  expansion.launch(ArgMax{.dim = params.dim, .two_readers = !input.tiled()}, {input}, result);
+  expansion.deliver(expansion.to_layout(result, Layout::RowMajor));
 }
 
-Description describe(const ArgMax& /*params*/, const DeviceOp& /*op*/) { return {"ArgMax"}; }
+Description describe(const ArgMax& params, const DeviceOp& op) {
+  const TensorSpec& input = op.inputs[0];
+  if (op.outputs[0].tiled())
+    return {"ArgMaxNC", "", CheckedOn::Neither, {"reader_argmax_nc", "argmax_nc_compute", "writer_argmax_nc"}};
+  if (input.tiled())
+    return {"ArgMax", "tiles", CheckedOn::Blackhole, {"reader_argmax_tile_layout", "reader_argmax_tile_layout_h"}};
+  Description description{"ArgMax", "", CheckedOn::Blackhole, {"reader_argmax_interleaved_multicore"}};
+  if (params.cores == 1)
+    description.kernels.insert(description.kernels.end(), {"reader_argmax_interleaved", "reader_argmax_interleaved_metal2"});
+  return description;
+}
 
 std::string approximation(const ArgMax& /*params*/, const DeviceOp& /*op*/, const sim::Board& /*board*/) { return {}; }
 

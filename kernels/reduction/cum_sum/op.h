@@ -11,10 +11,10 @@ struct CumSum {
 
   int dim = 0;  // From the outermost.
   bool product = false;
-  static constexpr std::tuple kValuesOnly{&CumSum::product};
+  bool compensated = false;  // A launch that carries the rounding error along, as in Kahan's sum.
 
   bool operator==(const CumSum&) const = default;
 };
-BOOST_DESCRIBE_STRUCT(CumSum, (), (dim, product))
+BOOST_DESCRIBE_STRUCT(CumSum, (), (dim, product, compensated))
 
 }  // namespace tensim::kernels

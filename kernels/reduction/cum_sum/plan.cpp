@@ -1,32 +1,42 @@
 // What a cumulative sum or product launches.
 
 #include "kernels/core/description.h"
-#include "kernels/core/expansion.h"
 #include "kernels/core/rules.h"
+#include "kernels/reduction/arranging.h"
 #include "kernels/reduction/cum_sum/op.h"
 
 namespace tensim::kernels {
 
-Refusal refusal(const CumSum& /*params*/, const Call& /*call*/) { return nullptr; }
-
-// The kernel adds whole tiles, so the height or the width is first swapped outwards.
-void expand(const CumSum& params, Expansion& expansion) {
-  check_dim(expansion.input(), params.dim);
-  TensorSpec current = expansion.to_layout(expansion.input(), Layout::Tile);
-  const auto rank = static_cast<int>(current.shape.size());
-  if (params.dim + 2 < rank) {
-    expansion.deliver(expansion.launch(params, {current}, current));
-    return;
-  }
-  const int wider = std::max(rank + 1, 4);
-  const int dim = rank == 0 ? wider - 1 : params.dim + wider - rank;
-  current = expansion.swap_dims(with_shape(current, with_rank(current.shape, wider)), 0, dim);
-  current = expansion.launch(CumSum{0, params.product}, {current}, current);
-  expansion.deliver(expansion.swap_dims(current, 0, dim));
+Refusal refusal(const CumSum& /*params*/, const Call& call) {
+  const TensorSpec& input = call.input(CumSum::Input);
+  if (!input.tiled()) return "the input must be tiled";
+  return input.sharded() ? "the input must be interleaved" : nullptr;
 }
 
-Description describe(const CumSum& /*params*/, const DeviceOp& /*op*/) {
-  return {"Accumulation", "cumsum", CheckedOn::Blackhole};
+// Only sums of bfloat16 are scanned within tiles. For the rest, the dimension is first swapped with the outermost.
+void expand(const CumSum& params, Expansion& expansion) {
+  const TensorSpec& input = expansion.input();
+  const TensorSpec& output = expansion.output();
+  check_dim(input, params.dim);
+  TensorSpec current = as_four_dims(expansion.to_layout(input, Layout::Tile));
+  const auto rank = static_cast<int>(current.shape.size());
+  const int dim = params.dim + rank - std::max(static_cast<int>(input.shape.size()), 1);
+  const bool within_tiles = !params.product && dim + 2 >= rank && input.dtype == DataType::BFloat16 &&
+                            output.dtype == DataType::BFloat16;
+  const int along = within_tiles ? dim : 0;
+  current = exchange_dims(expansion, current, along, dim, current.memory);
+  TensorSpec result = expansion.beside_output(current);
+  result.dtype = output.dtype;
+  expansion.launch(CumSum{along, params.product, !params.product && output.dtype == DataType::Float32}, {current},
+                   result);
+  expansion.deliver(exchange_dims(expansion, result, along, dim, result.memory));
+}
+
+Description describe(const CumSum& params, const DeviceOp& /*op*/) {
+  return {"Accumulation",
+          params.product ? "cumprod" : "cumsum",
+          CheckedOn::Neither,
+          {"accumulation_reader", "accumulation_compute", "accumulation_tile_axis_compute", "accumulation_writer"}};
 }
 
 std::string approximation(const CumSum& /*params*/, const DeviceOp& /*op*/, const sim::Board& /*board*/) { return {}; }

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "kernels/reduction/cum_sum/op.h"
-#include "runtime/device_profile/row_reader.h"
+#include "kernels/reduction/release.h"
 
 namespace tensim::runtime {
 
@@ -12,13 +12,13 @@ namespace {
 
 void read_accumulation(Row& row) {
   row.keep_inputs(1);
-  if (row["op"].contains("CUMPROD")) row.approximation = "a cumulative product is timed as a sum";
+  const bool product = row["op"].contains("CUMPROD");
   const int64_t given = row["dim"].integer(0);
   if (given < -kRowRank || given >= kRowRank) throw Error("the attribute dim is out of range");
   // A tensor of lower rank shows with leading ones, which nobody sums over.
   int dim = static_cast<int>(given < 0 ? given + kRowRank : given);
   if (dim == 0 && row.input().dim(0) == 1) dim = 1;
-  row.op.params = CumSum{dim};
+  row.op.params = CumSum{dim, product, !product && row.output().dtype == DataType::Float32 && ran_modelled_release(row)};
 }
 
 }  // namespace

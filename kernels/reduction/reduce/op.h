@@ -19,9 +19,13 @@ struct Reduce {
   ReduceFunction function = ReduceFunction::Sum;
   std::vector<int> dims;  // From the outermost, and never negative.
 
+  // Of a launch along the height or the width.
+  bool on_sfpu = false;        // The matrix unit would round float32, and has neither integers nor a minimum.
+  bool batches_reads = false;  // Earlier releases wait for each tile.
+
   bool operator==(const Reduce&) const = default;
 };
-BOOST_DESCRIBE_STRUCT(Reduce, (), (function, dims))
+BOOST_DESCRIBE_STRUCT(Reduce, (), (function, dims, on_sfpu, batches_reads))
 
 // In both, `dims` may count from the end, and unset it stands for all. The first sorts them, from the outermost.
 std::vector<int> reduced_dims(ShapeRef input, std::optional<ShapeRef> dims);

@@ -1,22 +1,12 @@
-// The shape that a reduction leaves, and what it launches.
+// The shape that a reduction leaves, what it refuses, and its names.
 
 #include <algorithm>
 
 #include "kernels/core/description.h"
-#include "kernels/core/expansion.h"
 #include "kernels/core/rules.h"
-#include "kernels/reduction/reduce/op.h"
+#include "kernels/reduction/reduce/parts.h"
 
 namespace tensim::kernels {
-namespace {
-
-TensorSpec reduced(const TensorSpec& tensor, int dim) {
-  Shape shape = tensor.shape;
-  shape[dim] = 1;
-  return with_shape(tensor, shape);
-}
-
-}  // namespace
 
 std::vector<int> reduced_dims(ShapeRef input, std::optional<ShapeRef> dims) {
   const int64_t rank = std::ssize(input);
@@ -38,50 +28,61 @@ Shape reduced_shape(ShapeRef input, std::optional<ShapeRef> dims, bool keep_dim)
   return shape;
 }
 
-Refusal refusal(const Reduce& /*params*/, const Call& /*call*/) { return nullptr; }
+Refusal refusal(const Reduce& /*params*/, const Call& call) {
+  const TensorSpec& input = call.input(Reduce::Input);
+  return input.in_l1_shards() && !is_whole_tiles(input) && input.batches() > 1
+             ? "the padding of sharded tiles can be filled in only one matrix"
+             : nullptr;
+}
 
 std::optional<std::string> integer_refusal(const Reduce& params, const Call& call) {
   return unless_taken(call, is_among(call.input(Reduce::Input).dtype, {DataType::Int32, DataType::UInt32}) &&
                                 !is_among(params.function, {ReduceFunction::Mean, ReduceFunction::Product}));
 }
 
-// One device op for each dimension, innermost first. Only sums and products can combine whole tiles; for the rest an
-// outer dimension is first swapped with the height.
-void expand(const Reduce& params, Expansion& expansion) {
-  expansion.fill_pad(expansion.input());
-  const int added = std::max(2 - static_cast<int>(expansion.input().shape.size()), 0);
-  TensorSpec current = expansion.to_layout(expansion.input(), Layout::Tile);
-  current = with_shape(current, with_rank(current.shape, 2));
-  const int height = static_cast<int>(current.shape.size()) - 2;
-  const bool combines_tiles = params.function == ReduceFunction::Sum || params.function == ReduceFunction::Product;
+std::optional<sim::ReduceAxis> axis_within_tiles(const Reduce& params, const TensorSpec& input) {
+  if (params.dims.empty() || params.function == ReduceFunction::Product) return std::nullopt;
+  const int64_t from_end = std::ssize(input.shape) - std::ranges::max(params.dims);
+  if (from_end > 2) return std::nullopt;
+  return from_end == 2 ? sim::ReduceAxis::Height : sim::ReduceAxis::Width;
+}
 
-  std::vector<int> dims = params.dims;
-  std::ranges::sort(dims, std::greater<>());
-  for (int dim : dims) {
-    check_dim(expansion.input(), dim);
-    const bool is_last =
-        std::ranges::none_of(dims, [&](int other) { return other < dim && expansion.input().dim(other) > 1; });
-    dim += expansion.input().shape.empty() ? 0 : added;
-    if (current.shape[dim] == 1) continue;
-    const bool swaps = dim < height && !combines_tiles;
-    if (swaps) current = expansion.swap_dims(current, dim, height);
-    const int along = swaps ? height : dim;
-    TensorSpec partial = expansion.beside_output(reduced(current, along));
-    // A sum over several dimensions is kept in float32 between them.
-    if (params.function == ReduceFunction::Sum && expansion.input().dtype == DataType::BFloat16)
-      partial.dtype = is_last ? DataType::BFloat16 : DataType::Float32;
-    current = expansion.launch(Reduce{params.function, {along}}, {current}, partial);
-    if (swaps) current = expansion.swap_dims(current, dim, height);
-  }
-  expansion.deliver(current);
+int64_t height_slices(const Reduce& params, const DeviceOp& op) {
+  const bool along_height = axis_within_tiles(params, op.inputs[0]) == sim::ReduceAxis::Height;
+  return along_height && !op.outputs[0].tiled() ? op.outputs[0].dim(-2) : 1;
 }
 
 Description describe(const Reduce& params, const DeviceOp& op) {
   static constexpr std::array kNames = {"sum", "mean", "max", "min", "product"};
-  const auto is_outer = [&](int dim) { return dim + 2 < std::ssize(op.inputs[0].shape); };
-  const bool outer = std::ranges::all_of(params.dims, is_outer);
-  return {outer ? "FastReduceNC" : "Reduce", kNames.at(static_cast<size_t>(params.function)),
-          outer && params.function == ReduceFunction::Sum ? CheckedOn::Blackhole : CheckedOn::Neither};
+  const std::string function = kNames.at(static_cast<size_t>(params.function));
+  const TensorSpec& input = op.inputs[0];
+  if (params.function == ReduceFunction::Product) {
+    return {params.dims.size() == input.shape.size() ? "ProdAll" : "ProdNc",
+            function,
+            CheckedOn::Neither,
+            {"prod_all", "prod_nc", "reader_prod_nc", "reader_unary_interleaved_start_id",
+             "reader_unary_interleaved_start_id_metal2", "writer_unary_interleaved_start_id",
+             "writer_unary_interleaved_start_id_metal2"}};
+  }
+  if (!axis_within_tiles(params, input))
+    return {"FastReduceNC", function, CheckedOn::Blackhole, {"reader_reduce_nc", "reduce_nc", "writer_reduce_nc"}};
+  if (!input.tiled()) {
+    return {"Reduce",
+            function + " of rows",
+            CheckedOn::Neither,
+            {"reader_unary_reduce_rm", "reduce_rm", "writer_reduce_rm_scalar"}};
+  }
+  return {"Reduce",
+          function,
+          params.on_sfpu || input.sharded() ? CheckedOn::Neither : CheckedOn::Blackhole,
+          {"reader_unary_reduce_universal_start_id", "reader_unary_reduce_interleaved_start_id",
+           "reader_unary_reduce_input_rows_partitioned_sharded",
+           "reader_unary_transpose_wh_universal_input_cols_partitioned",
+           "reader_unary_transpose_wh_interleaved_input_cols_partitioned",
+           "reader_unary_transpose_wh_interleaved_input_cols_partitioned_sharded", "reduce", "reduce_h", "reduce_w",
+           "reduce_hw", "reduce_h_neg", "reduce_w_neg", "reduce_hw_neg", "writer_unary_interleaved_start_id",
+           "writer_unary_interleaved_start_id_metal2", "writer_unary_sharded", "writer_unary_sharded_metal2",
+           "writer_reduce_rm_scalar"}};
 }
 
 std::string approximation(const Reduce& /*params*/, const DeviceOp& /*op*/, const sim::Board& /*board*/) { return {}; }

@@ -4,7 +4,7 @@
 #include <ranges>
 
 #include "kernels/core/script.h"
-#include "kernels/reduction/reduce/op.h"
+#include "kernels/reduction/reduce/parts.h"
 
 namespace tensim::kernels {
 namespace {
@@ -24,9 +24,13 @@ Argument bind_reduction(ReduceFunction function, const Arguments& given, Script&
   const TensorRef input = given.input();
   const std::optional<Shape> dims = named_dims(given["dim"], input);
   const Shape shape = reduced_shape(input->spec.shape, dims, given["keepdim"].flag());
-  return script.run(Reduce{function, reduced_dims(input->spec.shape, dims)}, {input},
-                    like(input, {.shape = shape, .layout = Layout::Tile, .memory = given.memory()}),
-                    compute_for(Reduce::kTraits, given, script, /*fp32_dest_acc=*/true));
+  const Reduce params{function, reduced_dims(input->spec.shape, dims)};
+  TensorSpec output = like(input, {.shape = shape, .layout = Layout::Tile, .memory = given.memory()});
+  if (output.memory == input->spec.memory) output = with_shards_from(output, input->spec);
+  if (keeps_rows(params, input->spec, output)) output.layout = Layout::RowMajor;
+  if (function == ReduceFunction::Product && params.dims.size() > 1)
+    script.approximate("the product of all elements is timed as one for each dimension");
+  return script.run(params, {input}, output, compute_for(Reduce::kTraits, given, script, /*fp32_dest_acc=*/true));
 }
 
 Signature reduction_signature(std::string name, ReduceFunction function) {

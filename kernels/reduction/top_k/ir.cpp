@@ -14,13 +14,13 @@ LogicalResult verify_values_and_indices(Op op) {
 
 kernels::Call top_k_call(Operation* op, int64_t dim, bool largest) {
   const int along = input_axis(op, dim);
-  return call_of(op, kernels::TopK{along, shape_of(op->getResult(0))[along], largest});
+  return call_of(op, kernels::TopK{along, shape_of(op->getResult(0))[along], largest, isa<plan::SortOp>(op)});
 }
 
 template <typename Op>
 Replacement give_sort_indices(Op op, GraphBuilder& graph) {
   const bool is_narrow =
-      sort_index_type(spec_of(op.getInput()), input_axis(op, op.getDim())) == kernels::DataType::UInt16;
+      sort_index_type(spec_of(op.getInput()), input_axis(op, op.getDim()), std::same_as<Op, ttir::SortOp>) == kernels::DataType::UInt16;
   const Type wanted = graph.unsigned_type(is_narrow ? 16 : 32);
   if (element_of(op.getIndices()) == wanted) return nullptr;
   auto sorted = cast<Op>(graph.builder().clone(*op));

@@ -1,7 +1,8 @@
-// The results of a top-k or a sort, and what it launches.
+// The results of a top-k or a sort, what it refuses, and its names.
+
+#include <bit>
 
 #include "kernels/core/description.h"
-#include "kernels/core/expansion.h"
 #include "kernels/core/rules.h"
 #include "kernels/reduction/top_k/op.h"
 
@@ -15,46 +16,38 @@ Shape top_k_shape(ShapeRef input, int64_t dim, std::optional<int64_t> k) {
   return shape;
 }
 
-DataType sort_index_type(const TensorSpec& input, int dim) {
-  const bool is_wide = input.dtype == DataType::Float32 || round_up(input.dim(dim), kTileSide) > UINT16_MAX;
+DataType sort_index_type(const TensorSpec& input, int dim, bool sorts) {
+  const auto length = static_cast<uint64_t>(round_up(input.dim(dim), kTileSide));
+  const bool is_wide = input.dtype == DataType::Float32 || (sorts && input.dtype == DataType::UInt16) ||
+                       (sorts ? std::bit_ceil(length) : length) > UINT16_MAX;
   return is_wide ? DataType::UInt32 : DataType::UInt16;
 }
 
-Refusal refusal(const TopK& /*params*/, const Call& /*call*/) { return nullptr; }
+Refusal refusal(const TopK& params, const Call& call) {
+  const TensorSpec& input = call.input(TopK::Input);
+  if (params.sorts) {
+    const int64_t length = input.dim(params.dim);
+    return !input.tiled() && length > 1 && length <= 16 ? "row-major rows to sort need over 16 elements" : nullptr;
+  }
+  if (!input.tiled()) return "the input must be tiled";
+  return input.sharded() ? "the input must be interleaved" : nullptr;
+}
 
 // ttnn.sort takes uint16, and ttnn.topk does not.
 std::optional<std::string> integer_refusal(const TopK& params, const Call& call) {
-  const TensorSpec& input = call.input(TopK::Input);
-  return unless_taken(call, input.dtype == DataType::UInt16 && params.k == input.dim(params.dim));
+  return unless_taken(call, params.sorts && call.input(TopK::Input).dtype == DataType::UInt16);
 }
 
-void expand(const TopK& params, Expansion& expansion) {
-  check_dim(expansion.input(), params.dim);
-  expansion.fill_pad(expansion.input());
-  const int last = std::max(static_cast<int>(expansion.input().shape.size()) - 1, 0);
-  const bool swaps = params.dim != last;
-  DeviceOp op{TopK{last, params.k, params.largest},
-              {expansion.to_layout(expansion.input(), Layout::Tile)},
-              {},
-              expansion.call().compute};
-  if (swaps) op.inputs[0] = expansion.swap_dims(op.inputs[0], params.dim, last);
-  for (TensorSpec output : expansion.call().outputs) {
-    if (swaps) std::swap(output.shape.at(params.dim), output.shape.at(last));
-    op.outputs.push_back(with_layout(output, Layout::Tile));
-  }
-  expansion.launch(op);
-  if (!swaps) return;
-  for (const TensorSpec& output : op.outputs) expansion.swap_dims(output, params.dim, last);
+Description describe(const TopK& params, const DeviceOp& /*op*/) {
+  if (params.cores_per_row == 1)
+    return {"TopK", "", CheckedOn::Blackhole, {"reader_create_index_tensor", "topk", "writer_binary_interleaved"}};
+  return {"TopK",
+          "rows split",
+          CheckedOn::Blackhole,
+          {"reader_create_index_local_topk", "reader_read_index_local_topk", "topk_local", "writer_local_topk",
+           "reader_final_topk", "topk_final", "writer_final_topk"}};
 }
 
-Description describe(const TopK& params, const DeviceOp& op) {
-  return {params.k == op.inputs[0].dim(params.dim) ? "Sort" : "TopK"};
-}
-
-std::string approximation(const TopK& /*params*/, const DeviceOp& op, const sim::Board& board) {
-  Bytes kept;
-  for (const TensorSpec& output : op.outputs) kept += tile_size(output.dtype) * output.width_tiles();
-  return kept > board.l1_free() ? "rows too long for L1 are sorted as if they fitted" : "";
-}
+std::string approximation(const TopK& /*params*/, const DeviceOp& /*op*/, const sim::Board& /*board*/) { return {}; }
 
 }  // namespace tensim::kernels

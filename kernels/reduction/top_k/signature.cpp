@@ -11,9 +11,9 @@ Argument select_along(const Arguments& given, Script& script, std::optional<int6
   const int dim = given["dim"].axis(input);
   const TensorSpec values = like(input, {.shape = top_k_shape(input->spec.shape, dim, k), .memory = given.memory()});
   TensorSpec indices = values;
-  indices.dtype = sort_index_type(input->spec, dim);
+  indices.dtype = sort_index_type(input->spec, dim, !k);
   const std::vector<TensorRef> results =
-      script.run_all(TopK{dim, values.dim(dim), largest}, {input}, {values, indices});
+      script.run_all(TopK{dim, values.dim(dim), largest, !k}, {input}, {values, indices});
   return List{{results.begin(), results.end()}};
 }
 
