@@ -36,8 +36,9 @@ TensorSpec move_dims(Expansion& expansion, const TensorSpec& tensor, const std::
   const TensorSpec moved = with_memory(with_shape(tensor, shape), memory);
   expect_shards_fit(moved);
   const auto rank = static_cast<int>(order.size());
-  const bool moves_within_tiles = tensor.tiled() && (order[rank - 1] != rank - 1 || order[rank - 2] != rank - 2);
-  if (!moves_within_tiles || !device_ops({Permute{order}, {tensor}, {moved}}, expansion.board()).empty())
+  const bool must_move =
+      (order[rank - 1] != rank - 1 || order[rank - 2] != rank - 2) && (tensor.tiled() || shape != tensor.shape);
+  if (!must_move || !device_ops({Permute{order}, {tensor}, {moved}}, expansion.board()).empty())
     return expansion.invoke(Permute{order}, {tensor}, moved);
   if (!is_block_float(tensor.dtype)) return expansion.launch(Permute{order}, {tensor}, moved);
   const Unary cast{{{UnaryFunction::Typecast}}};

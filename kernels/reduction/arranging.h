@@ -8,7 +8,7 @@ namespace tensim::kernels {
 // With ones in front, up to four dimensions.
 TensorSpec as_four_dims(const TensorSpec& tensor);
 
-// Tiles are moved whenever their height or width takes part, even if it is 1. The shards of `memory` must fit.
+// Pages are moved whenever the height or the width takes part, even if it is 1. The shards of `memory` must fit.
 TensorSpec move_dims(Expansion& expansion, const TensorSpec& tensor, const std::vector<int>& order,
                      const MemoryConfig& memory);
 TensorSpec exchange_dims(Expansion& expansion, const TensorSpec& tensor, int first, int second,

@@ -24,23 +24,23 @@ TEST(NewerOps, AreTimedWithSimilarKernelsAndSaySo) {
   const SampleTensor wide{"1,1,32,4096"};
   const SampleTensor part{"1,1,32,1024"};
   const SampleTensor shards{"1,1,32,1024", "L1_WIDTH_SHARDED"};
-  for (const SampleRow& row : std::vector<SampleRow>{
-           {"UntilizeCodegenDeviceOperation", "", {x}, {rows(x.sizes)}},
-           {"RepeatCodegenDeviceOperation", "", {x}, {{"2,8,64,128"}}},
-           {"RepeatInterleaveCodegenDeviceOperation", "", {rows(x.sizes)}, {rows("2,4,192,128")}},
-           {"GatherCodegenDeviceOperation", "", {x, indices("2,4,64,32")}, {{"2,4,64,32"}}},
-           {"RandDeviceOperation", "", {}, {x}},
-           {"PowIntDeviceOperation", "", {indices(x.sizes)}, {indices(x.sizes)}},
-           {"PlusOneDeviceOperation", "", {rows("1,1,1,32", "INT32")}, {rows("1,1,1,32", "INT32")}},
-           {"RMSAllGatherDeviceOperation", "", {shards, part}, {shards}, 8},
-           {"FusedRMSNormPreAllGatherDeviceOperation", "", {part}, {{"1,1,32,32"}}},
-           {"HighBwAllGatherDeviceOperation", "", {part}, {wide}},
-           {"ReduceScatterMinimalDirectDeviceOperation", "", {wide}, {part}},
-           {"AllReduceAsyncDeviceOperation", "'ring_size': '4'", {shards}, {shards}, 8},
-           {"PointToPointOp",
-            "'send_coord': 'MeshCoordinate([0; 3])'; 'receive_coord': 'MeshCoordinate([0; 1])'",
-            {part},
-            {part, part}}}) {
+  for (const SampleRow& row :
+       std::vector<SampleRow>{{"UntilizeCodegenDeviceOperation", "", {x}, {rows(x.sizes)}},
+                              {"RepeatCodegenDeviceOperation", "", {x}, {{"2,8,64,128"}}},
+                              {"RepeatInterleaveCodegenDeviceOperation", "", {rows(x.sizes)}, {rows("2,4,192,128")}},
+                              {"GatherCodegenDeviceOperation", "", {x, indices("2,4,64,32")}, {{"2,4,64,32"}}},
+                              {"RandDeviceOperation", "", {}, {x}},
+                              {"PowIntDeviceOperation", "", {indices(x.sizes)}, {indices(x.sizes)}},
+                              {"PlusOneDeviceOperation", "", {rows("1,1,1,32", "INT32")}, {rows("1,1,1,32", "INT32")}},
+                              {"RMSAllGatherDeviceOperation", "", {shards, part}, {shards}, 8},
+                              {"FusedRMSNormPreAllGatherDeviceOperation", "", {part}, {{"1,1,32,32"}}},
+                              {"HighBwAllGatherDeviceOperation", "", {part}, {wide}},
+                              {"ReduceScatterMinimalDirectDeviceOperation", "", {wide}, {part}},
+                              {"AllReduceAsyncDeviceOperation", "'ring_size': '4'", {shards}, {shards}, 8},
+                              {"PointToPointOp",
+                               "'send_coord': 'MeshCoordinate([0; 3])'; 'receive_coord': 'MeshCoordinate([0; 1])'",
+                               {part},
+                               {part, part}}}) {
     const ComparedRow result = compared(row, "t3000").rows.at(0);
     EXPECT_GT(result.simulated_ns, 0) << row.code << ": " << result.remark;
     EXPECT_THAT(result.remark, HasSubstr("timed")) << row.code;

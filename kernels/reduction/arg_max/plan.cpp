@@ -6,6 +6,18 @@
 #include "kernels/reduction/arg_max/op.h"
 
 namespace tensim::kernels {
+namespace {
+
+// For each result, the first core goes through what all the cores found. So with several results to a page, TTNN takes
+// about the square root of a row's size. The rule is inferred from its launches.
+std::optional<int64_t> most_cores(const TensorSpec& input, const TensorSpec& result) {
+  if (input.tiled() || result.dim(-1) == 1) return std::nullopt;
+  int64_t cores = 1;
+  while (Bytes(8) * (cores * cores) < input.page_size()) cores *= 2;
+  return cores;
+}
+
+}  // namespace
 
 Refusal refusal(const ArgMax& params, const Call& call) {
   const TensorSpec& input = call.input(ArgMax::Input);
@@ -33,7 +45,8 @@ void expand(const ArgMax& params, Expansion& expansion) {
     result = with_layout(with_shape(result, input.shape), Layout::Tile);
     result.shape[*params.dim] = 1;
   }
-  expansion.launch(ArgMax{.dim = params.dim, .two_readers = !input.tiled()}, {input}, result);
+  expansion.launch(ArgMax{.dim = params.dim, .cores = most_cores(input, result), .two_readers = !input.tiled()},
+                   {input}, result);
   expansion.deliver(expansion.to_layout(result, Layout::RowMajor));
 }
 
@@ -45,7 +58,8 @@ Description describe(const ArgMax& params, const DeviceOp& op) {
     return {"ArgMax", "tiles", CheckedOn::Blackhole, {"reader_argmax_tile_layout", "reader_argmax_tile_layout_h"}};
   Description description{"ArgMax", "", CheckedOn::Blackhole, {"reader_argmax_interleaved_multicore"}};
   if (params.cores == 1)
-    description.kernels.insert(description.kernels.end(), {"reader_argmax_interleaved", "reader_argmax_interleaved_metal2"});
+    description.kernels.insert(description.kernels.end(),
+                               {"reader_argmax_interleaved", "reader_argmax_interleaved_metal2"});
   return description;
 }
 

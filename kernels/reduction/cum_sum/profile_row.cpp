@@ -18,7 +18,8 @@ void read_accumulation(Row& row) {
   // A tensor of lower rank shows with leading ones, which nobody sums over.
   int dim = static_cast<int>(given < 0 ? given + kRowRank : given);
   if (dim == 0 && row.input().dim(0) == 1) dim = 1;
-  row.op.params = CumSum{dim, product, !product && row.output().dtype == DataType::Float32 && ran_modelled_release(row)};
+  row.op.params =
+      CumSum{dim, product, !product && row.output().dtype == DataType::Float32 && ran_modelled_release(row)};
 }
 
 }  // namespace

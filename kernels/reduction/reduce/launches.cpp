@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-
 #include "kernels/core/rules.h"
 #include "kernels/layout/tilize/op.h"
 #include "kernels/reduction/arranging.h"
@@ -69,8 +68,8 @@ class ReduceLaunches {
       const MemoryConfig& memory = transposed_memory();
       if (expansion_.input().shape.size() == 1) {
         tilize();
-        current_ = expansion_.launch(Reduce{function_, {0, 1, 2, 3}}, {current_},
-                                     placed(with_shape(current_, {1, 1, 1, 1})));
+        current_ =
+            expansion_.launch(Reduce{function_, {0, 1, 2, 3}}, {current_}, placed(with_shape(current_, {1, 1, 1, 1})));
       } else if (height_ > 2) {
         current_ = exchange_dims(expansion_, current_, dim, height_ - 1, memory);
         multiply_tiles(height_ - 1);
@@ -207,7 +206,8 @@ void expand(const Reduce& params, Expansion& expansion) {
   const TensorSpec result = params.function == ReduceFunction::Product ? launches.multiply() : launches.reduce();
   const TensorSpec& output = expansion.output();
   if (result.sharded() && output.sharded() && result.layout == output.layout) {
-    expansion.invoke(Reshape(), {result}, output);
+    const bool is_alike = result.rows() == output.rows() && result.padded_width() == output.padded_width();
+    expansion.invoke(Reshape(), {is_alike ? with_memory(result, output.memory) : result}, output);
   } else {
     expansion.deliver(result);
   }

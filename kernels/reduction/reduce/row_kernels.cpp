@@ -56,7 +56,9 @@ class RowReduction {
   }
 
   [[nodiscard]] Slab slab(Range units, int64_t result, int64_t tile) const {
-    const auto columns = [&](int64_t first) { return Range{first * kTileSide, slab_ * kTileSide}.clipped(input_.dim(-1)); };
+    const auto columns = [&](int64_t first) {
+      return Range{first * kTileSide, slab_ * kTileSide}.clipped(input_.dim(-1));
+    };
     if (along_width_) return {rows_of(units, result), columns(tile)};
     const int64_t unit = units.first + result;
     const int64_t slice = unit / input_.width_tiles();

@@ -49,7 +49,8 @@ struct Sampler {
                            .out = values};
     co_await run_pass(core, exponential, 1, 1);
     co_await run_reduction(core, {.in = values, .use = Use::Keep, .out = &statistic}, 1, 1);
-    co_await run_pass(core, {.a = &statistic, .sfpu = program.sfpu(UnaryFunction::Reciprocal), .out = &statistic}, 1, 1);
+    co_await run_pass(core, {.a = &statistic, .sfpu = program.sfpu(UnaryFunction::Reciprocal), .out = &statistic}, 1,
+                      1);
     co_await run_pass(core, {.op = TileOp::MultiplyBroadcast, .a = values, .b = &statistic, .out = &chances}, 1, 1);
   }
 

@@ -6,9 +6,10 @@
 namespace tensim::kernels::testing {
 
 Examples examples(const Sampling& /*op*/) {
-  return {{"Sampling",
-           DeviceOp(Sampling{true}, {tiles({32, 256}), rows({32, 256}, DataType::Int32)}, {rows({32}, DataType::Int32)}),
-           {.sfpu = 32 * 8}}};
+  return {
+      {"Sampling",
+       DeviceOp(Sampling{true}, {tiles({32, 256}), rows({32, 256}, DataType::Int32)}, {rows({32}, DataType::Int32)}),
+       {.sfpu = 32 * 8}}};
 }
 
 }  // namespace tensim::kernels::testing

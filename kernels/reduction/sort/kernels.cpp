@@ -35,8 +35,8 @@ struct SortedRows {
 
   // The data movers turn uint16 into float32 and back.
   TilePair buffers(LogicalCore core, std::string_view name, int64_t tiles) const {
-    return pair_of_buffers(program, core, name, tiles, input.dtype == DataType::UInt16 ? DataType::Float32 : input.dtype,
-                           indices().spec().dtype);
+    return pair_of_buffers(program, core, name, tiles,
+                           input.dtype == DataType::UInt16 ? DataType::Float32 : input.dtype, indices().spec().dtype);
   }
   [[nodiscard]] TensorPages& indices() const { return program.output(program.op().outputs.size() - 1); }
 
@@ -110,7 +110,9 @@ class SortInL1 : SortedRows {
   [[nodiscard]] LogicalCore core_at(int64_t place) const {
     return nth_core(place, program.grid(), CoreOrder::AlongRows);
   }
-  [[nodiscard]] Range tiles_of(const Core& own, int64_t row) const { return {row * width + own.place * share_, share_}; }
+  [[nodiscard]] Range tiles_of(const Core& own, int64_t row) const {
+    return {row * width + own.place * share_, share_};
+  }
 
   void start_core(LogicalCore core, int64_t place, Range own_rows) const {
     const TilePair out = buffers(core, "out", 2);
@@ -238,9 +240,7 @@ class SortInPlace : SortedRows {
     return {left, left + distance};
   }
   // To find the worker's next pair.
-  [[nodiscard]] Cycles search(int64_t worker) const {
-    return test * (width / ceil_div(width / 2 - worker, workers_));
-  }
+  [[nodiscard]] Cycles search(int64_t worker) const { return test * (width / ceil_div(width / 2 - worker, workers_)); }
 
   Kernel coordinate(DataMover& core, TilePair copied) const {
     for (int64_t row = 0; row < rows; ++row) {

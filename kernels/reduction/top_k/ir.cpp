@@ -19,8 +19,8 @@ kernels::Call top_k_call(Operation* op, int64_t dim, bool largest) {
 
 template <typename Op>
 Replacement give_sort_indices(Op op, GraphBuilder& graph) {
-  const bool is_narrow =
-      sort_index_type(spec_of(op.getInput()), input_axis(op, op.getDim()), std::same_as<Op, ttir::SortOp>) == kernels::DataType::UInt16;
+  const bool is_narrow = sort_index_type(spec_of(op.getInput()), input_axis(op, op.getDim()),
+                                         std::same_as<Op, ttir::SortOp>) == kernels::DataType::UInt16;
   const Type wanted = graph.unsigned_type(is_narrow ? 16 : 32);
   if (element_of(op.getIndices()) == wanted) return nullptr;
   auto sorted = cast<Op>(graph.builder().clone(*op));

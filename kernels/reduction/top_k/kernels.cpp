@@ -102,7 +102,8 @@ class TopKKernels {
   Kernel select(ComputeEngine& core, SortNetwork network, TilePair in, TilePair out, int64_t tiles) const {
     for (int64_t row = 0; row < rows_; ++row) {
       for (int64_t done = 0; done < tiles; done += 2)
-        co_await network.take(core, in, kept_ > 1 ? kPassesToSort64 : kPassesToSort32, std::min<int64_t>(tiles - done, 2));
+        co_await network.take(core, in, kept_ > 1 ? kPassesToSort64 : kPassesToSort32,
+                              std::min<int64_t>(tiles - done, 2));
       co_await network.merge_runs(core, tiles, kept_);
       co_await network.give(core, out, kept_, /*transposing=*/false);
     }

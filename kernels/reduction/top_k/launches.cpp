@@ -67,8 +67,9 @@ std::vector<TensorSpec> launch_top_k(const TopK& params, Expansion& expansion, T
   if (routed) {
     launch_route(expansion, input, k, results);
   } else {
-    input = padded(expansion, input, with_width(input.shape, std::max(input.dim(-1), kLeastWidth)),
-                   /*single_core=*/input.dtype != DataType::BFloat16 || !input.in_dram());
+    const bool single_core = input.dtype != DataType::BFloat16 || !input.in_dram();
+    if (input.padded_width() < kLeastWidth)
+      input = padded(expansion, input, with_width(input.shape, kLeastWidth), single_core);
     input = expansion.fill_pad(input);
     expansion.launch({TopK{.dim = static_cast<int>(input.shape.size()) - 1,
                            .k = k,

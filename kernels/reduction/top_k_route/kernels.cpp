@@ -77,7 +77,7 @@ struct Selection {
   const TensorSpec& scores = program.input().spec();
   int64_t chunk = std::max<int64_t>(std::bit_ceil(static_cast<uint64_t>(program.output().spec().dim(-1))), kLeastChunk);
   int64_t chunks = ceil_div(scores.dim(-1), chunk);
-  int64_t tiles = ceil_div(chunk, kTileSide * kTileSide);
+  int64_t tiles = ceil_div(chunk, kTileSide* kTileSide);
 
   Kernel read(DataMover& core, CircularBuffer& in, Range rows, Loop* loop) const {
     for (const int64_t row : turns(core, loop, rows)) {
@@ -147,7 +147,8 @@ struct Gathering {
     const Range rows = Range{all.first + unit % 2 * kFaceSide + first_row, kRowsEach}.clipped(all.end());
     const Range columns = Range{unit / 2 % width * kTileSide, kTileSide}.clipped(chosen.spec().dim(-1));
     const Cycles copy = program.step("element_copy");
-    for (int64_t row = rows.first; row < rows.end(); ++row) chosen.read(core, row, Bytes(4) * columns.count, columns.first);
+    for (int64_t row = rows.first; row < rows.end(); ++row)
+      chosen.read(core, row, Bytes(4) * columns.count, columns.first);
     core.spend(fill_cost(program.board(), Bytes(half_tiles().count / 2)));
     co_await core.noc_async_read_barrier();
     for (int64_t score = 0; score < rows.count * columns.count; ++score) {

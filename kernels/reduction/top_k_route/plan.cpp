@@ -14,11 +14,11 @@ Description describe(const TopKRoute& params, const DeviceOp& /*op*/) {
             CheckedOn::Neither,
             {"reader_topk_route_finish_gather", "writer_topk_route_finish_tiles"}};
   }
-  return {"TopkRoutePrep",
-          "",
-          CheckedOn::Neither,
-          {"reader_unary_interleaved_start_id", "topk_route_prep_untilize_clamp",
-           "writer_topk_route_prep_stick_layout"}};
+  return {
+      "TopkRoutePrep",
+      "",
+      CheckedOn::Neither,
+      {"reader_unary_interleaved_start_id", "topk_route_prep_untilize_clamp", "writer_topk_route_prep_stick_layout"}};
 }
 
 std::string approximation(const TopKRoute& /*params*/, const DeviceOp& /*op*/, const sim::Board& /*board*/) {
