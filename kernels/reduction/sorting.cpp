@@ -26,7 +26,9 @@ Kernel generate_indices(DataMover& core, const Program& program, CircularBuffer&
 }
 
 SortNetwork::SortNetwork(Program& program, LogicalCore core, TilePair work)
-    : work_(work), packed_(program.alias(core, "packed", 1, DataType::UInt8)), pass_(program.step("sort_pass")) {}
+    : work_(work),
+      packed_(program.alias(core, "packed", 1, DataType::UInt8)),
+      pass_(sfpu_cost(program.board(), "sort_step") * (1.0 / kPassesToSort64)) {}
 
 void SortNetwork::step(ComputeEngine& core, int passes, int64_t tiles, bool transposing) const {
   core.tile_regs_acquire();
@@ -34,7 +36,7 @@ void SortNetwork::step(ComputeEngine& core, int passes, int64_t tiles, bool tran
     core.reconfigure();
     transposing ? core.transpose_tiles(*buffer, tiles) : core.copy_tiles(*buffer, tiles);
   }
-  if (passes > 0) core.sfpu_tiles(pass_ * (0.5 * passes), tiles);
+  if (passes > 0) core.sfpu_tiles(pass_ * passes, tiles);
   core.pack_tiles(work_.values, 2 * tiles);
 }
 

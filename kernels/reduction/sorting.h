@@ -42,7 +42,7 @@ class SortNetwork {
  private:
   TilePair work_;
   CircularBuffer& packed_;
-  Cycles pass_;
+  Cycles pass_;  // For each tile of values.
 };
 
 }  // namespace tensim::kernels

@@ -55,7 +55,7 @@ TEST(NewerOps, ThoseThatChooseTokensHaveKernelsOfTheirOwn) {
            {{"ArgMaxNCDeviceOperation", "'dim': '1'", {{"2,4,64,128"}}, {indices("2,1,64,128")}}, 16},
            {{"TopKDeviceOperation", "'k': '32'", {wide}, {{"1,1,32,32"}, indices("1,1,32,32")}, 17}, 17},
            {{"TopkRoutePrepDeviceOperation", "", {wide}, {rows(wide.sizes)}}, 16},
-           {{"TopkLargeIndicesDeviceOperation", "", {rows(wide.sizes)}, {chosen}}, 110},
+           {{"TopkLargeIndicesDeviceOperation", "", {rows(wide.sizes)}, {chosen}}, 64},
            {{"TopkRouteFinishDeviceOperation", "", {wide, chosen}, {{"1,1,32,32"}, indices("1,1,32,32")}}, 2},
            {{"ManualSeedDeviceOperation", "", {users, users}, {}, 32}, 32}}) {
     const ComparedRow result = compared(row, "p150").rows.at(0);

@@ -137,7 +137,7 @@ def test_tt_perf_report_knows_the_exported_names(export, tmp_path):
     unclassified = {f"{name}DeviceOperation" for name in ("Gather", "Scatter", "Sort", "TopK", "RingJointSDPA")}
     unclassified |= {"BatchNormOperation", "UpdateKVCacheOperation", "PointToPointOp"}
     unclassified |= {"GatherCodegenDeviceOperation", "PagedFillCacheDeviceOperation"}
-    unclassified |= {"RepeatCodegenDeviceOperation", "UntilizeCodegenDeviceOperation"}
+    unclassified |= {"RepeatCodegenDeviceOperation", "UntilizeCodegenDeviceOperation", "ProdNcDeviceOperation"}
     graphs = ROOT / "tests/compiler/graphs"
     names = set()
     for words in (

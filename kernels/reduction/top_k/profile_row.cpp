@@ -23,9 +23,9 @@ void read_top_k(Row& row) {
   const int64_t cores = std::min<int64_t>(row.record.cores, row.board.grid.cores());
   const bool is_split =
       row.record.kernel_sources.empty() ? cores > row.input().rows() / kTileSide : row.ran_kernel("topk_local");
-  if (is_split && cores > 2) {
+  if (is_split && cores > 2 && row.input().width_tiles() % 2 == 0) {
     params.cores_per_row =
-        std::gcd(static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(cores - 1))), row.input().width_tiles());
+        std::gcd(static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(cores - 1))), row.input().width_tiles() / 2);
   }
   row.op.params = params;
 }
