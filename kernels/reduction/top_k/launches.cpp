@@ -68,8 +68,12 @@ std::vector<TensorSpec> launch_top_k(const TopK& params, Expansion& expansion, T
     launch_route(expansion, input, k, results);
   } else {
     const bool single_core = input.dtype != DataType::BFloat16 || !input.in_dram();
-    if (input.padded_width() < kLeastWidth)
-      input = padded(expansion, input, with_width(input.shape, kLeastWidth), single_core);
+    const Shape least = with_width(input.shape, kLeastWidth);
+    if (input.padded_width() < kLeastWidth) {
+      input = padded(expansion, input, least, single_core);
+    } else if (input.dim(-1) < kLeastWidth) {
+      input = with_shape(expansion.fill_pad(input), least);  // A pad that stays within the tiles.
+    }
     input = expansion.fill_pad(input);
     expansion.launch({TopK{.dim = static_cast<int>(input.shape.size()) - 1,
                            .k = k,
