@@ -8,7 +8,8 @@ namespace {
 struct Work {
   const Elementwise& plan;
   std::vector<Operand> operands;
-  std::vector<CircularBuffer*> activated;  // By operand. Null without an activation.
+  std::vector<CircularBuffer*> spread;     // By operand. Null unless compute spreads it.
+  std::vector<CircularBuffer*> activated;  // Null without an activation.
   CircularBuffer* scalar = nullptr;
   CircularBuffer* out = nullptr;
   Range tiles;
@@ -17,7 +18,10 @@ struct Work {
 
   [[nodiscard]] CircularBuffer& source(size_t index) const {
     if (index >= operands.size()) return *scalar;
-    return *(activated[index] != nullptr ? activated[index] : operands[index].buffer);
+    return activated[index] != nullptr ? *activated[index] : whole(index);
+  }
+  [[nodiscard]] CircularBuffer& whole(size_t index) const {
+    return *(spread[index] != nullptr ? spread[index] : operands[index].buffer);
   }
 };
 
@@ -41,8 +45,13 @@ Kernel combine_tiles(ComputeEngine& core, const Work& work) {
     for (size_t i = 0; i < work.operands.size(); ++i) {
       const Operand& operand = work.operands[i];
       if (!operand.starts_at(tile, work.tiles)) continue;
+      if (work.spread[i] != nullptr) {
+        core.reconfigure();
+        co_await run_pass(core, {.a = operand.buffer, .out = work.spread[i]}, 1, 1);
+        core.reconfigure();
+      }
       if (work.activated[i] != nullptr) {
-        co_await run_pass(core, {.a = operand.buffer, .sfpu = work.plan.on_inputs.at(i), .out = work.activated[i]},
+        co_await run_pass(core, {.a = &work.whole(i), .sfpu = work.plan.on_inputs.at(i), .out = work.activated[i]},
                           count, count);
       }
       co_await core.cb_wait_front(work.source(i), count);
@@ -58,29 +67,61 @@ Kernel combine_tiles(ComputeEngine& core, const Work& work) {
   }
 }
 
-Kernel fill_scalar_and_write(DataMover& core, const Work& work, Cycles fill, std::optional<Stream> output) {
+Kernel fill_scalar_and_write(DataMover& core, const Work& work, Cycles fill, std::optional<Stream> output,
+                             std::optional<RowStream> rows) {
   if (work.scalar != nullptr) {
     core.spend(fill);
     core.cb_push_back(*work.scalar, 1);
   }
-  if (output) co_await write_pages(core, *output);
+  if (!output) co_return;
+  co_await (rows ? write_row_blocks(core, output->tensor, output->buffer, *rows, true) : write_pages(core, *output));
 }
 
-// binary_ng works in the shards only if all tensors have the same ones, and they are full.
+// binary_ng works in the shards only if all tensors have the same ones. Beside a scalar they must also be full.
 bool works_in_shards(Program& program) {
   const TensorPages& output = program.output();
   const auto same = [&](const TensorPages* tensor) {
-    return can_lead_shards(*tensor, output.spec()) && tensor->spec().memory == output.spec().memory;
+    return can_lead_shards(*tensor, output.spec()) && tensor->spec().memory == output.spec().memory &&
+           spread_of(tensor->spec(), output.spec()) == Spread::None;
   };
   return std::ranges::all_of(all_tensors(program), same) &&
-         output.shards().tiles() * std::ssize(output.shards().all()) == output.spec().pages();
+         (program.op().inputs.size() > 1 || has_full_shards(output));
+}
+
+// Decides who spreads the operand, and returns the buffer for the result if compute does.
+CircularBuffer* plan_spread(Program& program, const Elementwise& plan, LogicalCore core, Operand& operand) {
+  if (operand.spread == Spread::None) return nullptr;
+  const DataType dtype = operand.tensor->spec().dtype;
+  CircularBuffer& buffer = program.buffer(core, "spread", 2, dtype);
+  if (!operand.tensor->spec().tiled()) return nullptr;
+  const bool is_row = operand.spread == Spread::Row;
+  if (is_row ? plan.compute_spreads_rows : plan.compute_spreads_columns) return &buffer;
+  operand.doubles_row = is_row && element_size(dtype) == Bytes(4) && !plan.copies_rows_by_words;
+  if (!operand.doubles_row) operand.fill = spread_cost(program.board(), operand.spread, dtype);
+  return nullptr;
+}
+
+// Rows lie in a block as they do in memory, each with its padding.
+RowBlocks blocks_of_output(const Program& program) {
+  const TensorSpec& output = program.op().outputs[0];
+  const int64_t padded =
+      round_up(output.page_size(), row_alignment(output, program.board())) / element_size(output.dtype);
+  return {output.batches(), output.padded_height(), output.padded_width(),
+          std::max<int64_t>(RowBlocks::kChunk / padded, 1)};
 }
 
 }  // namespace
 
+bool compute_can_spread(const DeviceOp& op) {
+  const DataType dtype = op.inputs[0].dtype;
+  return !is_integer(dtype) && !compute_for_formats(op).fp32_dest_acc &&
+         std::ranges::count(op.inputs, dtype, &TensorSpec::dtype) == std::ssize(op.inputs);
+}
+
 void prepare_elementwise(Program& program) {
-  if (!std::ranges::all_of(program.op().inputs, &TensorSpec::tiled) || !program.output().spec().tiled())
-    throw Error("elementwise ops on several operands need tiled tensors");
+  const std::vector<TensorSpec>& inputs = program.op().inputs;
+  if (std::ranges::count(inputs, program.output().spec().layout, &TensorSpec::layout) != std::ssize(inputs))
+    throw Error("the tensors of an elementwise op must have one layout");
   program.set_compute(compute_for_formats(program.op()));
 }
 
@@ -102,50 +143,65 @@ void launch_share(Program& program, const Elementwise& plan, const ShardWork& sh
   Work& work = program.keep(Work{.plan = plan, .tiles = share.tiles, .block = traversal.block});
   for (size_t i = 0; i < program.op().inputs.size(); ++i) {
     TensorPages& input = program.input(i);
-    Operand& operand = work.operands.emplace_back(input, output.spec(), program.board());
+    Operand& operand = work.operands.emplace_back(input, output.spec());
     operand.in_own_shard = is_local(input);
     if (local != nullptr || traversal.by_lines) operand.follow(share.page_of);
-    operand.read_alone = i > 0 && traversal.by_lines;
-    if (!traversal.fills_broadcasts) operand.fill = Cycles();
     operand.buffer = operand.in_own_shard
                          ? &program.input_shard(core, input, share.tiles.count)
-                         : &program.buffer(core, fmt::format("in{}", i), 2 * work.block, input.page_size());
+                         : &program.buffer(core, fmt::format("in{}", i), 2 * work.block, input.spec().dtype);
+    work.spread.push_back(traversal.fills_broadcasts ? plan_spread(program, plan, core, operand) : nullptr);
   }
-  const bool all_local = std::ranges::all_of(work.operands, &Operand::in_own_shard);
-  if (local == nullptr)
-    work.loop = program.loop(share.tiles.count, std::ranges::max(work.operands, {}, &Operand::serves).serves);
+  const int64_t period = traversal.row_blocks ? traversal.row_blocks->chunks()
+                                              : std::ranges::max(work.operands, {}, &Operand::serves).serves;
+  if (local == nullptr) work.loop = program.loop(share.tiles.count, period);
 
   for (size_t i = 0; i < work.operands.size(); ++i) {
     const bool activated = i < plan.on_inputs.size() && plan.on_inputs.at(i) > Cycles();
     work.activated.push_back(activated ? &program.buffer(core, "activated", work.block, DataType::BFloat16) : nullptr);
   }
-  const Bytes scalar_tile = tile_size(is_block_float(output.spec().dtype) ? DataType::BFloat16 : output.spec().dtype);
+  const Bytes scalar_tile = element_size(program.input().spec().dtype) * (kTileSide * kTileSide);
   if (plan.scalars > 0) work.scalar = &program.buffer(core, "scalar", 1, scalar_tile);
   std::optional<Stream> stream;
   if (is_local(output)) {
     work.out = &program.output_shard(core, output, share.tiles.count);
   } else {
-    work.out = &program.buffer(core, "out", 2 * work.block, output.page_size());
+    work.out = &program.buffer(core, "out", 2 * work.block, output.spec().dtype);
     stream.emplace(Stream{output, share.tiles, *work.out, 1, share.page_of}.in(work.loop));
   }
-  if (!all_local)
-    program.reader(core, read_operands, work.operands, share.tiles, traversal.setup, traversal.step, work.loop);
+  std::optional<RowStream> rows;
+  if (traversal.row_blocks) {
+    rows = {*traversal.row_blocks, share.tiles, traversal.setup, work.loop};
+    program.reader(core, read_row_blocks, program, work.operands, *rows);
+  } else if (!std::ranges::all_of(work.operands, &Operand::in_own_shard)) {
+    // The readers of a column or an element wait for each operand before they ask for the next.
+    const bool has_column = std::ranges::max(work.operands, {}, &Operand::spread).spread >= Spread::Column;
+    const bool one_by_one = traversal.fills_broadcasts ? has_column : traversal.by_lines;
+    program.reader(core, read_operands, program.board(),
+                   OperandReads{work.operands, share.tiles, one_by_one, traversal.setup, traversal.step, work.loop});
+  }
   program.compute(core, combine_tiles, work);
-  program.writer(core, fill_scalar_and_write, work, fill_cost(program.board(), scalar_tile), stream);
+  program.writer(core, fill_scalar_and_write, work, fill_cost(program.board(), scalar_tile), stream, rows);
 }
 
 void launch_elementwise(Program& program, const Elementwise& plan) {
   prepare_elementwise(program);
+  launch_on_workers(program, plan.cores);
   const TensorPages& output = program.output();
   // The reader works out where its first tile lies along each dimension, and then steps through them all.
   Traversal traversal{.setup = program.step("broadcast_setup"), .step = program.step("broadcast_step")};
   if (works_in_shards(program)) {
+    constexpr int64_t kSfpuBlock = 2;
     traversal.shards = &output.spec().memory;
-    for (const ShardWork& share : work_by_shard(output)) launch_share(program, plan, share, traversal);
+    traversal.block = plan.fpu ? program.dst_tiles() : program.op().inputs.size() < 3 ? kSfpuBlock : 1;
+    for (const Shard& shard : output.shards().all())
+      launch_share(program, plan, {shard.core, {0, output.shards().tiles()}, same_page}, traversal);
     return;
   }
-  for (const auto& [core, tiles] : split_work(output.spec().pages(), program.grid(), CoreOrder::AlongRows))
-    launch_share(program, plan, {core, tiles, same_page}, traversal);
+  if (!output.spec().tiled()) traversal.row_blocks = blocks_of_output(program);
+  const std::optional<RowBlocks>& blocks = traversal.row_blocks;
+  const int64_t units = blocks ? blocks->count() : output.spec().pages();
+  for (const auto& [core, share] : split_between_workers(units, program.grid(), plan.cores, CoreOrder::AlongRows))
+    launch_share(program, plan, {core, blocks ? blocks->units_of(share) : share, same_page}, traversal);
 }
 
 }  // namespace tensim::kernels

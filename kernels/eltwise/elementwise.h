@@ -1,7 +1,7 @@
 // The kernels that Binary and Where share: they read a tile of each operand, and combine those.
 #pragma once
 
-#include "kernels/eltwise/operands.h"
+#include "kernels/eltwise/row_blocks.h"
 
 namespace tensim::kernels {
 
@@ -10,19 +10,28 @@ struct Elementwise {
   Cycles sfpu;
   std::array<Cycles, 2> on_inputs{};  // Activations, each a pass of its own.
   int64_t scalars = 0;                // Operands that the writer first spreads across a tile.
+  // What compute spreads across a tile, with a pass of its own. The reader spreads the rest.
+  bool compute_spreads_rows = false;
+  bool compute_spreads_columns = false;  // And elements.
+  bool copies_rows_by_words = false;     // Even those of 32 bits, which otherwise go through the NoC.
+  int cores = 0;                         // As for launch_on_workers.
 };
+
+// Compute can only if all operands have one format, of at most 16 bits, and Dst has no more.
+bool compute_can_spread(const DeviceOp& op);
 
 // How one core goes through its share of the output.
 struct Traversal {
   const MemoryConfig* shards = nullptr;  // The core works within its shard of the tensors that have these.
   int64_t block = 1;                     // Tiles in Dst at once.
   bool by_lines = false;                 // The share is of rows or columns, and operands are read one after another.
-  bool fills_broadcasts = true;          // The reader copies a row, a column or an element across its tile.
+  bool fills_broadcasts = true;          // A row, a column or an element is first copied across its tile.
+  std::optional<RowBlocks> row_blocks;   // The share is of their chunks.
   Cycles setup;                          // For the reader to find its first tile.
   Cycles step;                           // And each one after it.
 };
 
-// Checks the op's tensors, and sets the compute config that their formats need.
+// Checks the op's layouts, and sets the compute config that their formats need.
 void prepare_elementwise(Program& program);
 
 // The output, and then the inputs.

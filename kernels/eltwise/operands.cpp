@@ -1,5 +1,7 @@
 #include "kernels/eltwise/operands.h"
 
+#include <span>
+
 namespace tensim::kernels {
 namespace {
 
@@ -14,36 +16,84 @@ IndexMap broadcast_map(const TensorSpec& input, const TensorSpec& output) {
   return {axes};
 }
 
-}  // namespace
-
-Operand::Operand(TensorPages& tensor, const TensorSpec& output, const sim::Board& board)
-    : tensor(&tensor), page_of(broadcast_map(tensor.spec(), output)) {
-  const TensorSpec& input = tensor.spec();
-  const bool one_row = input.dim(-2) == 1 && output.dim(-2) > 1;
-  const bool one_column = input.dim(-1) == 1 && output.dim(-1) > 1;
-  if (one_column) serves = output.width_tiles() * (one_row ? output.height_tiles() : 1);
-  if (one_row || one_column) fill = step_cost(board, "broadcast_word") * (tensor.page_size().count / 4);
+// Both upper faces double their first row until they are full, and are then copied to the lower ones.
+Kernel double_row(DataMover& core, const sim::Board& board, Bytes tile) {
+  const Bytes face(tile.count / 4);
+  for (Bytes size(face.count / kFaceSide); size < face; size = size * 2) {
+    core.noc_async_copy_local(2, size, board.risc.read_issue);
+    co_await core.noc_async_read_barrier();
+  }
+  core.noc_async_copy_local(1, face * 2, board.risc.read_issue);
+  co_await core.noc_async_read_barrier();
 }
 
-Kernel read_operands(DataMover& core, std::vector<Operand> operands, Range tiles, Cycles setup, Cycles step,
-                     Loop* loop) {
-  core.spend(setup);
-  std::erase_if(operands, [](const Operand& operand) { return operand.in_own_shard; });
-  for (const int64_t tile : turns(core, loop, tiles)) {
-    core.spend(step);
-    for (const Operand& operand : operands) {
-      if (!operand.starts_at(tile, tiles)) continue;
-      if (operand.read_alone) co_await core.noc_async_read_barrier();
-      co_await core.cb_reserve_back(*operand.buffer, 1);
-      operand.tensor->read(core, operand.page_of(tile));
-    }
-    co_await core.noc_async_read_barrier();
-    for (const Operand& operand : operands) {
-      if (!operand.starts_at(tile, tiles)) continue;
-      core.spend(operand.fill);
-      core.cb_push_back(*operand.buffer, 1);
+}  // namespace
+
+Spread spread_of(const TensorSpec& input, const TensorSpec& output) {
+  const bool one_row = input.dim(-2) == 1 && output.dim(-2) > 1;
+  if (input.dim(-1) == 1 && output.dim(-1) > 1) return one_row ? Spread::Element : Spread::Column;
+  return one_row ? Spread::Row : Spread::None;
+}
+
+Operand::Operand(TensorPages& tensor, const TensorSpec& output)
+    : tensor(&tensor), page_of(broadcast_map(tensor.spec(), output)), spread(spread_of(tensor.spec(), output)) {
+  if (!output.tiled()) return;
+  if (spread == Spread::Column) serves = output.width_tiles();
+  if (spread == Spread::Element) serves = output.width_tiles() * output.height_tiles();
+}
+
+Cycles spread_cost(const sim::Board& board, Spread spread, DataType dtype) {
+  if (spread == Spread::None) return {};
+  const Bytes tile = tile_size(dtype);
+  // The loop for a row loads each word again, and the one for a column of halfwords stores them singly.
+  if (spread == Spread::Row && !is_block_float(dtype)) return step_cost(board, "broadcast_word") * (tile.count / 4);
+  if (spread == Spread::Column && tile == tile_size(DataType::BFloat16))
+    return step_cost(board, "element_store") * (kTileSide * kTileSide);
+  return fill_cost(board, tile);
+}
+
+Kernel read_operands(DataMover& core, const sim::Board& board, OperandReads reads) {
+  core.spend(reads.setup);
+  std::erase_if(reads.operands, [](const Operand& operand) { return operand.in_own_shard; });
+  std::ranges::stable_sort(reads.operands, std::greater(), &Operand::serves);
+  const size_t together = reads.one_by_one ? 1 : reads.operands.size();
+  for (const int64_t tile : turns(core, reads.loop, reads.tiles)) {
+    core.spend(reads.step);
+    for (size_t first = 0; first < reads.operands.size(); first += together) {
+      const auto group = std::span(reads.operands).subspan(first, together);
+      if (!group.back().starts_at(tile, reads.tiles)) continue;
+      for (const Operand& operand : group) {
+        if (!operand.starts_at(tile, reads.tiles)) continue;
+        co_await core.cb_reserve_back(*operand.buffer, 1);
+        operand.tensor->read(core, operand.page_of(tile));
+      }
+      co_await core.noc_async_read_barrier();
+      for (const Operand& operand : group) {
+        if (!operand.starts_at(tile, reads.tiles)) continue;
+        core.spend(operand.fill);
+        if (operand.doubles_row) co_await double_row(core, board, operand.tensor->page_size());
+        core.cb_push_back(*operand.buffer, 1);
+      }
     }
   }
+}
+
+bool has_full_shards(const TensorPages& tensor) {
+  const ShardSpec& shard = *tensor.spec().memory.shard;
+  return tensor.spec().rows() % shard.height == 0 && tensor.spec().padded_width() % shard.width == 0;
+}
+
+void launch_on_workers(Program& program, int cores) {
+  const GridSize grid = program.grid();
+  for (int index = 0; index < (cores > 0 ? std::min(cores, grid.cores()) : grid.cores()); ++index)
+    program.launch_on(nth_core(index, grid, CoreOrder::AlongRows));
+}
+
+std::vector<Share> split_between_workers(int64_t units, GridSize grid, int cores, CoreOrder order) {
+  if (cores <= 0 || cores >= grid.cores()) return split_work(units, grid, order);
+  std::vector<Share> shares = split_work(units, {cores, 1});
+  for (Share& share : shares) share.core = nth_core(share.core.x, grid, CoreOrder::AlongRows);
+  return shares;
 }
 
 std::vector<ShardWork> work_by_shard(const TensorPages& tensor) {

@@ -22,14 +22,6 @@ Exchange Exchange::on(Program& program, LogicalCore core, const std::vector<Logi
   return exchange;
 }
 
-std::vector<LogicalCore> Exchange::sources() const {
-  std::vector<LogicalCore> read = *cores;
-  if (bounding_box(read).size().cores() == std::ssize(read)) {
-    std::erase_if(read, [&](LogicalCore core) { return core.x != cores->front().x && core.y != cores->front().y; });
-  }
-  return read;
-}
-
 Kernel Exchange::follow(DataMover& core, int64_t tiles) const {
   co_await core.cb_reserve_back(*global, tiles);
   core.noc_semaphore_inc(*arrived, cores->front());
@@ -72,25 +64,6 @@ Kernel Exchange::move_scalar(DataMover& core) const {
   }
   core.cb_push_back(*gathered, 1);
   co_await publish(core, 1, kScalar);
-}
-
-Kernel Exchange::move_tiles(DataMover& core, int64_t tiles) const {
-  if (alone()) co_return;
-  co_await core.cb_wait_front(*partial, tiles);
-  if (!leads) {
-    co_await follow(core, tiles);
-    co_return;
-  }
-  co_await core.noc_semaphore_wait(*arrived, std::ssize(*cores) - 1);
-  // On the device the rows are dealt out to all the cores, so the leader's share is what takes time.
-  for (int64_t row = 0; row < ceil_div(tiles, std::ssize(*cores)); ++row) {
-    const std::vector<LogicalCore> read = sources();
-    co_await core.cb_reserve_back(*gathered, std::ssize(read));
-    for (const LogicalCore other : read) core.noc_async_read(core.l1_of(other), partial->page_size());
-    co_await core.noc_async_read_barrier();
-    core.cb_push_back(*gathered, std::ssize(read));
-  }
-  co_await publish(core, tiles, partial->page_size() * tiles);
 }
 
 Kernel Exchange::combine(ComputeEngine& core, int64_t tiles, int64_t summed, Cycles sfpu) const {

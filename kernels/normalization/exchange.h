@@ -1,4 +1,4 @@
-// How cores that each hold part of a row, or of a group, arrive at one mean or variance.
+// How cores that each hold part of a group arrive at one mean or variance.
 #pragma once
 
 #include "kernels/core/program.h"
@@ -23,13 +23,8 @@ struct Exchange {
 
   [[nodiscard]] bool alone() const { return cores->size() == 1; }
 
-  // Cores that fill a rectangle pool along its first row and then its first column, so the leader reads only those.
-  [[nodiscard]] std::vector<LogicalCore> sources() const;
-
   // Of a scalar: the leader reads each core's value behind a barrier of its own.
   Kernel move_scalar(DataMover& core) const;
-  // Of columns: the leader reads a tile from each of its sources under one barrier.
-  Kernel move_tiles(DataMover& core, int64_t tiles) const;
   // `summed` gathered tiles make each of `tiles` results.
   Kernel combine(ComputeEngine& core, int64_t tiles, int64_t summed, Cycles sfpu) const;
 

@@ -33,11 +33,22 @@ std::string_view sfpu_name(BinaryFunction function) {
   }
 }
 
-// The matrix unit adds and subtracts 16-bit values. Current TTNN gives all else to the SFPU, which is more exact.
+// The matrix unit adds and subtracts, unless both operands need the SFPU's precision. It multiplies only block formats.
 bool runs_on_sfpu(const Binary& params, const DeviceOp& op) {
   const bool adds = params.function == BinaryFunction::Add || params.function == BinaryFunction::Subtract;
   if (!adds && params.function != BinaryFunction::Multiply) return true;
-  return params.on_sfpu.value_or(!params.legacy && (!adds || compute_for_formats(op).fp32_dest_acc));
+  const auto is_exact = [](DataType dtype) { return is_integer(dtype) || dtype == DataType::Float32; };
+  const bool usual = adds ? std::ranges::all_of(op.inputs, is_exact, &TensorSpec::dtype)
+                          : std::ranges::none_of(op.inputs, is_block_float, &TensorSpec::dtype);
+  return params.on_sfpu.value_or(!params.legacy && usual);
+}
+
+void choose_spreading(const Binary& params, const DeviceOp& op, Elementwise& plan) {
+  const bool has_row = std::ranges::any_of(
+      op.inputs, [&](const TensorSpec& input) { return spread_of(input, op.outputs[0]) == Spread::Row; });
+  plan.compute_spreads_rows = params.spreads_in_compute.value_or(compute_can_spread(op));
+  plan.compute_spreads_columns = plan.compute_spreads_rows && !has_row && params.function != BinaryFunction::WhereScalar;
+  plan.copies_rows_by_words = params.copies_rows_by_words;
 }
 
 }  // namespace
@@ -47,7 +58,10 @@ void build(const Binary& params, Program& program) {
   if (program.op().inputs.size() > 2) throw Error("a binary op takes at most two inputs");
   Elementwise plan{.sfpu = fused_activation_cost(board, params.on_output),
                    .on_inputs = {sfpu_cost(board, params.on_a), sfpu_cost(board, params.on_b)},
-                   .scalars = program.op().has(Binary::Rhs) ? 0 : 1};
+                   .scalars = program.op().has(Binary::Rhs) ? 0 : 1,
+                   .cores = params.cores};
+  choose_spreading(params, program.op(), plan);
+  if (params.function == BinaryFunction::WhereScalar) plan.sfpu += sfpu_cost(board, "fill");
   if (params.function == BinaryFunction::Divide && !params.on_sfpu.value_or(true)) {
     // The matrix unit divides by multiplying with a reciprocal, which for a scalar it works out once.
     plan.fpu = sim::FpuOp::Multiply;

@@ -16,6 +16,7 @@ bool splits_by_lines(const DeviceOp& op) {
 
 void launch_legacy_binary(Program& program, const Elementwise& plan) {
   prepare_elementwise(program);
+  if (!program.output().spec().tiled()) throw Error("the older binary op needs tiled tensors");
   const TensorSpec& output = program.output().spec();
   Traversal traversal{.by_lines = splits_by_lines(program.op()), .fills_broadcasts = false};
   // It works in the shards whenever a tensor is sharded.

@@ -8,6 +8,7 @@
 #include "kernels/core/shardings.h"
 #include "kernels/eltwise/binary/op.h"
 #include "kernels/eltwise/operands.h"
+#include "kernels/eltwise/unary/op.h"
 
 namespace tensim::kernels {
 namespace {
@@ -24,6 +25,17 @@ bool takes(BinaryFunction function, DataType type) {
     default: return type != UInt8;
   }
   // clang-format on
+}
+
+// With a number and nothing fused, TTNN hands some functions to its unary op.
+std::optional<UnaryFunction> unary_form(const Binary& params, const Call& call) {
+  using enum BinaryFunction;
+  const DataType dtype = call.input(Binary::Lhs).dtype;
+  const bool fuses = !params.on_a.empty() || !params.on_b.empty() || !params.on_output.empty();
+  if (!params.scalar || fuses || dtype != call.outputs[0].dtype) return std::nullopt;
+  if (is_among(params.function, {Maximum, Minimum})) return UnaryFunction::Clamp;
+  if (is_among(params.function, {Remainder, Fmod}) && !is_integer(dtype)) return UnaryFunction::Floor;
+  return std::nullopt;
 }
 
 }  // namespace
@@ -49,7 +61,17 @@ std::optional<std::string> integer_refusal(const Binary& params, const Call& cal
 
 void expand(const Binary& params, Expansion& expansion) {
   check_broadcast(expansion.call());
-  expansion.launch_in(Layout::Tile, params);
+  if (const std::optional<UnaryFunction> function = unary_form(params, expansion.call())) {
+    if (function == UnaryFunction::Floor) expansion.approximate("the remainder by a number is timed as a floor");
+    expansion.launch(Unary{{{*function}}});
+    return;
+  }
+  const auto in_whole_rows = [](const TensorSpec& tensor) { return !tensor.tiled() && !tensor.sharded(); };
+  if (!params.legacy && std::ranges::all_of(expansion.call().inputs, in_whole_rows) && !expansion.output().tiled()) {
+    expansion.launch(params);
+  } else {
+    expansion.launch_in(Layout::Tile, params);
+  }
 }
 
 std::vector<Call> choices(const Binary& /*params*/, const Call& call, const sim::Board& board,
@@ -60,8 +82,21 @@ std::vector<Call> choices(const Binary& /*params*/, const Call& call, const sim:
 std::optional<std::string> placement_refusal(const Binary& /*params*/, const Call& /*call*/) { return std::nullopt; }
 
 Description describe(const Binary& params, const DeviceOp& /*op*/) {
-  return {params.legacy ? "Binary" : "BinaryNg", to_string(params.function),
-          params.legacy ? CheckedOn::Blackhole : CheckedOn::Both};
+  if (params.legacy) return {"Binary", to_string(params.function), CheckedOn::Blackhole};
+  // clang-format off
+  return {"BinaryNg", to_string(params.function), CheckedOn::Both, {
+      "eltwise_binary", "eltwise_binary_col_bcast", "eltwise_binary_no_bcast", "eltwise_binary_row_bcast",
+      "eltwise_binary_row_col_bcast", "eltwise_binary_scalar", "eltwise_binary_scalar_bcast", "eltwise_binary_sfpu",
+      "eltwise_binary_sfpu_col_bcast", "eltwise_binary_sfpu_no_bcast", "eltwise_binary_sfpu_row_bcast",
+      "eltwise_binary_sfpu_row_col_bcast", "eltwise_binary_sfpu_scalar", "eltwise_binary_sfpu_scalar_bcast",
+      "eltwise_where_no_bcast", "eltwise_where_sfpu", "eltwise_where_sfpu_row_bcast",
+      "eltwise_where_sfpu_row_col_bcast", "eltwise_where_sfpu_scalar", "reader_interleaved_col_bcast",
+      "reader_interleaved_no_bcast", "reader_interleaved_rm_col_bcast", "reader_interleaved_rm_no_bcast",
+      "reader_interleaved_rm_row_bcast", "reader_interleaved_rm_row_col_mixed_bcast",
+      "reader_interleaved_rm_scalar_bcast", "reader_interleaved_rm_scalar_op", "reader_interleaved_row_bcast",
+      "reader_interleaved_row_col_mixed_bcast", "reader_interleaved_scalar_bcast", "writer_interleaved_no_bcast",
+      "writer_interleaved_rm_no_bcast", "writer_interleaved_scalar"}};
+  // clang-format on
 }
 
 std::string approximation(const Binary& params, const DeviceOp& /*op*/, const sim::Board& board) {

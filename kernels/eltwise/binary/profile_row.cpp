@@ -1,9 +1,12 @@
 // Rows of binary_ng, and of the op that it replaced.
 
+#include <algorithm>
 #include <map>
+#include <ranges>
 
 #include "base/error.h"
 #include "kernels/eltwise/binary/op.h"
+#include "kernels/eltwise/worker_row.h"
 #include "runtime/device_profile/row_parts.h"
 #include "runtime/device_profile/row_reader.h"
 
@@ -64,6 +67,28 @@ std::optional<double> read_scalar(const Row& row) {
   return std::nullopt;
 }
 
+// The compute kernels that spread an operand themselves say so in their names.
+std::optional<bool> read_spreading(const Row& row) {
+  if (!row.ran_kernel("eltwise_")) return std::nullopt;
+  return std::ranges::any_of(std::array{"binary_", "binary_sfpu_", "where_sfpu_"}, [&](const char* kernel) {
+    return std::ranges::any_of(std::array{"row_bcast", "col_bcast", "scalar_bcast", "row_col_bcast"},
+                               [&](const char* kind) { return row.ran_kernel(fmt::format("{}{}", kernel, kind)); });
+  });
+}
+
+// The op takes operands in any shards, so the output's say nothing of theirs. The last one is taken to be the result
+// of the row before, if that is such a tensor.
+void take_latest_shards(Row& row) {
+  if (row.earlier.empty() || row.earlier.back().outputs.empty()) return;
+  const TensorSpec& latest = row.earlier.back().outputs[0];
+  for (TensorSpec& input : std::views::reverse(row.op.inputs)) {
+    if (!input.sharded() || !latest.memory.shard || input.shape != latest.shape || input.dtype != latest.dtype) continue;
+    if (input.memory.layout != latest.memory.layout || input.memory.buffer != latest.memory.buffer) continue;
+    input.memory = latest.memory;
+    return;
+  }
+}
+
 void read_binary(Row& row) {
   const Attribute type = row.attributes.any({"binary_op_type", "op_type", "math_op"});
   if (!type) throw Error("the attribute binary_op_type is missing");
@@ -84,8 +109,16 @@ void read_binary(Row& row) {
   // A where's scalar is its third operand, and comes with two tensors.
   if (recipe.function != BinaryFunction::WhereScalar) binary.scalar = read_scalar(row);
   row.keep_inputs(binary.scalar ? 1 : 2);
-  row.assume_layout(Layout::Tile);
-  if (!binary.scalar) unpad_broadcasts(row.op.inputs);
+  const bool by_rows = !binary.legacy && !row.output().tiled() && std::ranges::none_of(row.op.inputs, &TensorSpec::tiled);
+  if (!by_rows) row.assume_layout(Layout::Tile);
+  if (!binary.scalar && !by_rows) unpad_broadcasts(row.op.inputs);
+  if (!binary.legacy) {
+    binary.spreads_in_compute = read_spreading(row);
+    // The readers of both ages have the same names. Only recent releases print this field.
+    binary.copies_rows_by_words = !row["memory_config"]["range_lockstep_allocation"];
+    binary.cores = read_worker_cores(row);
+    take_latest_shards(row);
+  }
   row.op.params = binary;
 }
 

@@ -2,19 +2,64 @@
 
 #include "kernels/core/passes.h"
 #include "kernels/core/streams.h"
+#include "kernels/eltwise/row_blocks.h"
 #include "kernels/eltwise/unary/op.h"
 
 namespace tensim::kernels {
+namespace {
+
+// The unpacker and the packer convert between floats, except that the SFPU rounds float32 to bfloat16.
+bool casts_on_sfpu(DataType from, DataType to) {
+  return is_integer(from) || is_integer(to) || (from == DataType::Float32 && to == DataType::BFloat16);
+}
+
+// The kernel sets each function up again for every tile.
+Cycles sfpu_time(const Unary& params, const Program& program) {
+  if (params.is_typecast() && !casts_on_sfpu(program.op().inputs[0].dtype, program.op().outputs[0].dtype)) return {};
+  return sfpu_cost(program.board(), params.chain, program.compute_config().fp32_dest_acc) +
+         program.step("sfpu_init") * params.chain.size();
+}
+
+bool stays_in_shards(const Unary& params, const TensorPages& input, const TensorSpec& output) {
+  if (!input.spec().in_l1_shards() || input.spec().memory != output.memory) return false;
+  if (params.legacy) return true;
+  return params.is_typecast() ? tile_size(input.spec().dtype) == tile_size(output.dtype) : has_full_shards(input);
+}
+
+// A page's buffer is free once it has left L1, so only the last write is waited for.
+Kernel write_without_waiting(DataMover& core, Stream stream) {
+  for (const int64_t page : turns(core, stream.loop, stream.units)) {
+    co_await core.cb_wait_front(stream.buffer, 1);
+    stream.tensor.write(core, page);
+    co_await core.noc_async_writes_flushed();
+    core.cb_pop_front(stream.buffer, 1);
+  }
+  co_await core.noc_async_write_barrier();
+}
+
+// Short rows share a block only if no padding lies between them.
+RowBlocks blocks_of_unary(const Unary& params, const Program& program) {
+  const TensorSpec& input = program.op().inputs[0];
+  const auto is_unpadded = [&](const TensorSpec& tensor) {
+    return tensor.page_size().count % row_alignment(tensor, program.board()).count == 0;
+  };
+  const bool packs = !params.legacy && !params.is_typecast() && is_unpadded(input) && is_unpadded(program.op().outputs[0]);
+  return {.height = std::min(input.rows(), program.op().outputs[0].rows()),
+          .width = input.padded_width(),
+          .rows = packs ? std::max<int64_t>(RowBlocks::kChunk / input.padded_width(), 1) : 1};
+}
+
+}  // namespace
 
 void build(const Unary& params, Program& program) {
   program.set_compute(compute_for_formats(program.op()));
   TensorPages& input = program.input();
   TensorPages& output = program.output();
-  // The kernel sets each function up again for every tile.
-  const Cycles sfpu = sfpu_cost(program.board(), params.chain, program.compute_config().fp32_dest_acc) +
-                      program.step("sfpu_init") * params.chain.size();
+  const Cycles sfpu = sfpu_time(params, program);
+  const bool takes_all_cores = !params.legacy && !params.is_typecast();
+  if (takes_all_cores) launch_on_workers(program, params.cores);
 
-  if (input.spec().in_l1_shards() && input.spec().memory == output.spec().memory) {
+  if (stays_in_shards(params, input, output.spec())) {
     const int64_t tiles = input.shards().tiles();
     for (const Shard& shard : input.shards().all()) {
       const Pass pass{.a = &program.input_shard(shard.core, input, tiles),
@@ -24,15 +69,24 @@ void build(const Unary& params, Program& program) {
     }
     return;
   }
-  // A row-major page is a row, which takes as many passes as it fills tiles.
-  const int64_t passes = input.spec().tiled() ? 1 : ceil_div(input.spec().padded_width(), kTileSide * kTileSide);
-  for (const auto& [core, pages] : split_work(std::min(input.spec().pages(), output.spec().pages()), program.grid())) {
-    CircularBuffer& in = program.buffer(core, "in", 2, input.page_size());
-    CircularBuffer& out = program.buffer(core, "out", 2, output.page_size());
-    Loop* const loop = program.loop(pages.count);
-    program.reader(core, read_pages, Stream{input, pages, in}.in(loop));
-    program.compute(core, run_pass, Pass{.a = &in, .sfpu = sfpu * passes, .out = &out, .loop = loop}, pages.count, 1);
-    program.writer(core, write_pages, Stream{output, pages, out}.in(loop));
+  const bool by_rows = !input.spec().tiled() && !output.spec().tiled();
+  const RowBlocks blocks = blocks_of_unary(params, program);
+  const int64_t count = by_rows ? blocks.count() : std::min(input.spec().pages(), output.spec().pages());
+  const CoreOrder order = takes_all_cores || by_rows ? CoreOrder::AlongRows : CoreOrder::DownColumns;
+  for (const auto& [core, share] : split_between_workers(count, program.grid(), params.cores, order)) {
+    CircularBuffer& in = program.buffer(core, "in", 2, input.spec().dtype);
+    CircularBuffer& out = program.buffer(core, "out", 2, output.spec().dtype);
+    const Range units = by_rows ? blocks.units_of(share) : share;
+    Loop* const loop = program.loop(units.count, by_rows ? blocks.chunks() : 1);
+    program.compute(core, run_pass, Pass{.a = &in, .sfpu = sfpu, .out = &out, .loop = loop}, units.count, 1);
+    if (by_rows) {
+      const RowStream stream{.blocks = blocks, .units = units, .loop = loop};
+      program.reader(core, read_row_blocks, program, std::vector{Operand(input, in)}, stream);
+      program.writer(core, write_row_blocks, output, out, stream, false);
+    } else {
+      program.reader(core, read_pages, Stream{input, units, in}.in(loop));
+      program.writer(core, write_without_waiting, Stream{output, units, out}.in(loop));
+    }
   }
 }
 

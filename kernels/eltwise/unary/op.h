@@ -17,10 +17,14 @@ struct Unary {
 
   std::vector<Activation> chain;
   bool keeps_bits = false;  // Of a typecast.
+  bool legacy = false;      // The older factories, which stay in any shards and launch only on cores with work.
+  int cores = 0;            // That it may use. 0: all.
   static constexpr std::tuple kValuesOnly{&Unary::keeps_bits};
 
+  // That is a device op of its own.
+  [[nodiscard]] bool is_typecast() const { return chain.size() == 1 && chain[0].function == UnaryFunction::Typecast; }
   bool operator==(const Unary&) const = default;
 };
-BOOST_DESCRIBE_STRUCT(Unary, (), (chain, keeps_bits))
+BOOST_DESCRIBE_STRUCT(Unary, (), (chain, keeps_bits, legacy, cores))
 
 }  // namespace tensim::kernels

@@ -49,8 +49,7 @@ std::optional<std::string> integer_refusal(const Unary& params, const Call& call
 }
 
 void expand(const Unary& params, Expansion& expansion) {
-  if (params.keeps_bits) expansion.approximate("a bitcast is timed as a typecast");
-  expansion.launch(params);
+  expansion.launch(params.keeps_bits ? Unary{{{UnaryFunction::Identity}}} : params);
 }
 
 std::vector<Call> choices(const Unary& /*params*/, const Call& call, const sim::Board& board,
@@ -58,15 +57,26 @@ std::vector<Call> choices(const Unary& /*params*/, const Call& call, const sim::
   return elementwise_choices(call, board, context, /*only_first=*/true);
 }
 
-std::optional<std::string> placement_refusal(const Unary& /*params*/, const Call& /*call*/) { return std::nullopt; }
+std::optional<std::string> placement_refusal(const Unary& params, const Call& call) {
+  const bool reshards = call.input(Unary::Input).memory.layout != call.outputs[0].memory.layout;
+  if (params.is_typecast() && !params.keeps_bits && reshards) return "a typecast's input and output must be sharded alike";
+  return std::nullopt;
+}
 
 Description describe(const Unary& params, const DeviceOp& op) {
-  if (params.chain.size() == 1 && params.chain[0].function == UnaryFunction::Typecast) {
-    return {"Typecast", "to " + to_string(op.outputs[0].dtype), CheckedOn::Blackhole};
+  std::vector<std::string_view> kernels = {"reader_unary_interleaved_start_id", "writer_unary_interleaved_start_id",
+                                           "reader_unary_sharded", "writer_unary_sharded"};
+  if (params.is_typecast()) {
+    kernels.insert(kernels.end(), {"eltwise_typecast", "reader_unary_interleaved_start_id_metal2",
+                                   "writer_unary_interleaved_start_id_metal2", "reader_unary_sharded_metal2",
+                                   "reader_typecast_rm_chunked", "writer_typecast_rm_chunked"});
+    return {"Typecast", "to " + to_string(op.outputs[0].dtype), CheckedOn::Both, kernels};
   }
+  kernels.insert(kernels.end(), {"reader_unary", "writer_unary", "eltwise_sfpu", "eltwise_sfpu_metal2",
+                                 "eltwise_identity_kernel", "where_tss_kernel", "hardswish_kernel", "logsigmoid_kernel"});
   std::string detail;
   for (const Activation& step : params.chain) detail += (detail.empty() ? "" : ", ") + to_string(step.function);
-  return {"Unary", detail, CheckedOn::Both};
+  return {"Unary", detail, CheckedOn::Both, kernels};
 }
 
 std::string approximation(const Unary& params, const DeviceOp& /*op*/, const sim::Board& board) {

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "kernels/eltwise/unary/op.h"
+#include "kernels/eltwise/worker_row.h"
 #include "runtime/device_profile/row_parts.h"
 #include "runtime/device_profile/row_reader.h"
 
@@ -17,7 +18,15 @@ void read_unary(Row& row) {
   row.keep_inputs(1);
   const std::vector<Activation> chain = read_activations(row, row["op_chain"]);
   if (chain.empty()) throw Error("the attribute op_chain is missing");
-  row.op.params = Unary{chain};
+  const bool legacy = row.ran_kernel("reader_unary_sharded") || row.ran_kernel("reader_unary_interleaved_start_id");
+  row.op.params = Unary{.chain = chain, .legacy = legacy, .cores = read_worker_cores(row)};
+}
+
+void read_typecast(Row& row) {
+  row.keep_inputs(1);
+  row.op.params = Unary{.chain = {{UnaryFunction::Typecast}},
+                        .legacy = row.ran_kernel("reader_unary_sharded"),
+                        .cores = read_worker_cores(row)};
 }
 
 template <UnaryFunction Function>
@@ -42,9 +51,9 @@ void read_channel_swap(Row& row) {
 std::vector<RowReader> row_readers(const Unary& /*op*/) {
   return {
       {{"Unary", "UnaryNg", "EltwiseUnary"}, read_unary},
-      {{"Typecast"}, read_one_function<UnaryFunction::Typecast>},
+      {{"Typecast"}, read_typecast},
       {{"PowInt"}, read_one_function<UnaryFunction::Power>, "timed as a power of floats"},
-      {{"PlusOne"}, read_one_function<UnaryFunction::ArithmeticScalar>, "timed as a unary op that adds a scalar"},
+      {{"Dropout"}, read_one_function<UnaryFunction::Clamp>, "timed as a clamp"},
       {{"Rand", "Randn", "Uniform", "Full", "MorehArange"}, read_creation, "timed as a unary op that fills its input"},
       {{"ConvertToCHW", "ConvertToHWC"}, read_channel_swap, "timed as one pass over the tiles"},
   };

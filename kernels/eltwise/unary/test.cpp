@@ -1,5 +1,6 @@
 // Calls that reach each of the op's kernels.
 
+#include "kernels/core/expansion.h"
 #include "kernels/eltwise/unary/op.h"
 #include "tests/kernels/example.h"
 
@@ -12,6 +13,7 @@ Examples examples(const Unary& /*op*/) {
   return {
       {"Unary", same_shape(Unary{{{UnaryFunction::Gelu}}}, x), {.sfpu = count}},
       {"UnarySharded", same_shape(Unary{{{UnaryFunction::Relu}}}, shards), {.sfpu = 64}},
+      {"UnaryRowMajor", same_shape(Unary{{{UnaryFunction::Relu}}}, with_layout(tiles({1024, 64}), Layout::RowMajor)), {.sfpu = 64}},
       {"Typecast", {Unary{{{UnaryFunction::Typecast}}}, {x}, {tiles(x.shape, DataType::Float32)}}, {.packed = count}},
   };
 }

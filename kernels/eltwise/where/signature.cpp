@@ -15,6 +15,8 @@ Argument bind_where(const Arguments& given, Script& script) {
     return std::nullopt;
   };
   const Where params{branch(given["true_value"]), branch(given["false_value"])};
+  if (params.if_true && params.if_false && is_integer(operands[0]->spec.dtype))
+    operands[0] = script.call("typecast", {operands[0], DataType::Float32});
   const DataType dtype = operands[params.if_true && params.if_false ? 0 : 1]->spec.dtype;
   return script.run(params, operands, broadcast_result(operands, dtype, given.memory()));
 }

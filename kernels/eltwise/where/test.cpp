@@ -10,6 +10,9 @@ Examples examples(const Where& /*op*/) {
   const int64_t count = 3 * 7 * 10;
   return {
       {"Where", {Where{}, {tiles({3, 200, 1}), x, x}, {x}}, {.sfpu = count}},
+      {"WhereRow", {Where{}, {x, tiles({300}), x}, {x}}, {.sfpu = count}},
+      {"WhereNumber", {Where{.if_false = 0}, {x, x}, {x}}, {.sfpu = count}},
+      {"WhereNumbers", same_shape(Where{1, 0}, x), {.sfpu = count}},
   };
 }
 

@@ -65,6 +65,7 @@ void build(const BatchNorm& /*params*/, Program& program) {
   TensorPages& input = program.input();
   if (!input.spec().tiled()) throw Error("batch norm needs a tiled input");
   const DataType dtype = input.spec().dtype;
+  program.launch_on(program.grid());
   for (const auto& [core, tiles] : split_work(input.spec().pages(), program.grid(), CoreOrder::AlongRows)) {
     const auto& plan = program.keep(BatchNormCore{
         program, tiles, program.buffer(core, "in", 2, dtype), program.buffer(core, "statistics", 2, dtype),

@@ -250,6 +250,26 @@ void build_sharded(const GroupNorm& params, Program& program) {
   });
 }
 
+// The most cores that can divide the channels into whole tiles and whole groups.
+int64_t cores_across(const GroupNorm& params, const TensorSpec& input, int64_t most) {
+  const int64_t whole_tiles = input.dim(-1) % kTileSide == 0 ? input.width_tiles() : 1;
+  return largest_divisor(std::gcd(whole_tiles, params.groups), most);
+}
+
+int64_t images_of(const TensorSpec& input) { return input.shape.size() > 2 ? input.dim(0) : 1; }
+
+// TTNN takes the widest grid, and then the tallest, whose cores divide the rows and the images evenly.
+GridSize usual_grid(const GroupNorm& params, const TensorSpec& input, GridSize most) {
+  const int64_t images = images_of(input);
+  for (int x = most.x; x > 0; --x) {
+    for (int y = most.y; y > 0; --y) {
+      const int64_t down = x / cores_across(params, input, x) * y;
+      if (input.rows() / kTileSide % down == 0 && (down < images || down % images == 0)) return {x, y};
+    }
+  }
+  return {1, 1};
+}
+
 }  // namespace
 
 void build(const GroupNorm& params, Program& program) {
@@ -259,10 +279,9 @@ void build(const GroupNorm& params, Program& program) {
     return;
   }
   if (!input.tiled()) throw Error("an interleaved group norm needs a tiled input");
-  const GridSize grid = params.grid.value_or(program.grid());
-  const int64_t whole_tiles = input.dim(-1) % kTileSide == 0 ? input.width_tiles() : 1;
-  const int64_t across = largest_divisor(std::gcd(whole_tiles, params.groups), grid.x);
-  const int64_t images = input.shape.size() > 2 ? input.dim(0) : 1;
+  const GridSize grid = params.grid.value_or(usual_grid(params, input, program.grid()));
+  const int64_t across = cores_across(params, input, grid.x);
+  const int64_t images = images_of(input);
   const int64_t rows = input.rows() / kTileSide;
   const int64_t most = grid.x / across * grid.y;
   const int64_t down =

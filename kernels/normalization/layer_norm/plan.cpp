@@ -6,13 +6,15 @@
 #include "kernels/core/expansion.h"
 #include "kernels/core/rules.h"
 #include "kernels/core/shardings.h"
+#include "kernels/core/work_split.h"
 #include "kernels/normalization/layer_norm/op.h"
 
 namespace tensim::kernels {
 namespace {
 
-bool is_rectangle(const ShardSpec& shards) {
-  return std::ssize(shards.cores()) == shards.bounding_box().size().cores();
+// Other shards leave cores idle, or need masks.
+bool fills_rectangle(const TensorSpec& tensor, const ShardSpec& shards) {
+  return std::ssize(shards.cores()) == shards.bounding_box().size().cores() && tensor.dim(-1) % shards.width == 0;
 }
 
 // Few rows of tiles would leave cores idle, unless the rows themselves are divided.
@@ -39,7 +41,19 @@ Shape row_norm_shape(const std::vector<ShapeRef>& operands, ShapeRef normalized)
   return copy_of(shape);
 }
 
-Refusal refusal(const LayerNorm& /*params*/, const Call& /*call*/) { return nullptr; }
+int64_t LayerNorm::subblock_for(int64_t width) const {
+  constexpr int64_t kNarrowestDst = 4;
+  return subblock > 0 ? subblock : largest_divisor(width, kNarrowestDst);
+}
+
+Refusal refusal(const LayerNorm& /*params*/, const Call& call) {
+  if (!call.has(LayerNorm::Residual)) return nullptr;
+  const TensorSpec& x = call.input(LayerNorm::Input);
+  const TensorSpec& residual = call.input(LayerNorm::Residual);
+  if (!residual.tiled() || residual.padded_shape() != x.padded_shape())
+    return "the residual must be tilized, and have the input's shape";
+  return x.sharded() && residual.memory != x.memory ? "the residual must have the input's shards" : nullptr;
+}
 
 void expand(const LayerNorm& params, Expansion& expansion) { expansion.launch(params); }
 
@@ -48,8 +62,6 @@ std::optional<std::string> placement_refusal(const LayerNorm& /*params*/, const 
   if (!x.sharded() && !call.outputs[0].sharded()) return std::nullopt;
   if (x.memory != call.outputs[0].memory) return "a sharded norm's input and output must have the same shards";
   if (x.memory.layout == MemoryLayout::HeightSharded) return "a norm takes block or width shards, not height shards";
-  if (!is_rectangle(*x.memory.shard)) return "a sharded norm's cores must form a rectangle";
-  if (x.dim(-1) % x.memory.shard->width != 0) return "a sharded norm's shards must divide its rows evenly";
   return std::nullopt;
 }
 
@@ -58,6 +70,7 @@ std::vector<Call> choices(const LayerNorm& params, const Call& call, const sim::
   std::vector<Call> all = interleaved_choices(call, board, context);
   if (!call.outputs[0].tiled()) return all;
   for (const MemoryConfig& memory : norm_shardings(call.outputs[0], context)) {
+    if (memory.shard && !fills_rectangle(call.outputs[0], *memory.shard)) continue;
     const std::optional<Call> choice = in_output_shards(call, memory, context, true);
     if (choice && (context.thorough || (may_fit_l1(choice->outputs[0], board) && !placement_refusal(params, *choice))))
       all.push_back(*choice);
@@ -65,8 +78,34 @@ std::vector<Call> choices(const LayerNorm& params, const Call& call, const sim::
   return all;
 }
 
-Description describe(const LayerNorm& params, const DeviceOp& /*op*/) {
-  return {"LayerNorm", params.rms ? "rms" : "", CheckedOn::Both};
+Description describe(const LayerNorm& params, const DeviceOp& op) {
+  const std::string detail = params.rms ? "rms" : "";
+  // clang-format off
+  if (op.inputs[0].in_l1_shards() && params.stage != NormStage::Whole) {
+    return {"LayerNorm", detail, CheckedOn::Neither, {
+        "layernorm_sharded_pre_allgather", "layernorm_sharded_post_allgather",
+        "reader_mcast_sender_unary_sharded_ln_pre_allgather", "reader_mcast_receiver_unary_sharded_ln_pre_allgather",
+        "reader_mcast_sender_unary_sharded_ln_post_allgather", "reader_mcast_receiver_unary_sharded_ln_post_allgather",
+        "writer_unary_sharded_ln_pre_all_gather", "writer_unary_sharded_ln", "writer_unary_sharded_ln_rm_gb"}};
+  }
+  if (params.stage == NormStage::BeforeGather) {
+    return {"LayerNormPreAllGather", detail, CheckedOn::Neither, {
+        "layernorm_pre_allgather", "rmsnorm_pre_allgather", "reader_unary_interleaved_ln_rm_gb_pre_allgather",
+        "writer_unary_interleaved_start_id_blocked"}};
+  }
+  if (params.stage == NormStage::AfterGather) {
+    return {"LayerNormPostAllGather", detail, CheckedOn::Neither, {
+        "layernorm_post_allgather", "rmsnorm_post_allgather", "rmsnorm_post_allgather_metal2",
+        "reader_unary_interleaved_ln_rm_gb_post_allgather", "writer_unary_interleaved_start_id_blocked",
+        "writer_unary_interleaved_row_strided_blocked"}};
+  }
+  return {"LayerNorm", detail, CheckedOn::Both, {
+      "layernorm", "layernorm_large_tensor", "layernorm_sharded", "reader_unary_interleaved_ln",
+      "reader_unary_interleaved_ln_rm_gb", "reader_unary_interleaved_ln_large_tensor",
+      "reader_mcast_sender_unary_sharded_ln", "reader_mcast_receiver_unary_sharded_ln",
+      "writer_unary_interleaved_start_id_blocked", "writer_unary_interleaved_start_id_blocked_rm_output",
+      "writer_unary_sharded_ln", "writer_unary_sharded_ln_rm_gb"}};
+  // clang-format on
 }
 
 std::string approximation(const LayerNorm& /*params*/, const DeviceOp& /*op*/, const sim::Board& /*board*/) {

@@ -1,7 +1,6 @@
 // ttnn.layer_norm and ttnn.rms_norm.
 
 #include "kernels/core/script.h"
-#include "kernels/core/work_split.h"
 #include "kernels/normalization/layer_norm/op.h"
 
 namespace tensim::kernels {
@@ -16,28 +15,27 @@ void expect_config_of_shards(const Given& config, const std::optional<ShardSpec>
 
 template <bool kRms>
 Argument bind_row_norm(const Arguments& given, Script& script) {
-  TensorRef x = given.input();
+  const TensorRef x = given.input();
   const TensorRef weight = given.operand(LayerNorm::Weight);
   const TensorRef bias = given.operand(LayerNorm::Bias);
-  require(x->spec.tiled(), "the input must be tilized");
+  const bool takes_rows = !kRms && !x->spec.sharded() && x->spec.dim(-1) % kTileSide == 0;
+  require(x->spec.tiled() || takes_rows, "the input must be tilized");
   row_norm_shape(shapes_of({x, weight, bias}), std::array{x->spec.dim(-1)});
-  if (const Given config = given["program_config"]) expect_config_of_shards(config, x->spec.memory.shard);
-  if (const TensorRef residual = given.operand(LayerNorm::Residual)) {
-    x = script.call("add", {x, residual});
-    // The sum may have been broadcast to wider rows.
-    row_norm_shape(shapes_of({x, weight, bias}), std::array{x->spec.dim(-1)});
-  }
-  return script.run(LayerNorm{kRms, given["epsilon"].number()}, {x, nullptr, weight, bias},
-                    like(x, {.memory = given.memory()}),
-                    given.compute().value_or(ComputeConfig{.fp32_dest_acc = !kRms}));
+  LayerNorm params{kRms, given["epsilon"].number()};
+  const std::optional<ShardSpec>& shard = x->spec.memory.shard;
+  const Given config = given["program_config"];
+  if (config) expect_config_of_shards(config, shard);
+  const int64_t subblock = config ? config["subblock_w"].positive() : 1;
+  if (shard && subblock != params.subblock_for(shard->width / kTileSide)) params.subblock = subblock;
+  return script.run(params, {x, given.operand(LayerNorm::Residual), weight, bias}, like(x, {.memory = given.memory()}),
+                    given.compute().value_or(ComputeConfig{.fp32_dest_acc = !kRms, .approximate = kRms}));
 }
 
-Record config_for_shards(const ShardSpec& shard) {
-  constexpr int64_t kNarrowestDst = 4;
+Record config_for_shards(const LayerNorm& params, const ShardSpec& shard) {
   const int64_t width = shard.width / kTileSide;
   return {{"ttnn.LayerNormShardedMultiCoreProgramConfig", "ttnn::prim::LayerNormShardedMultiCoreProgramConfig"},
           {{"compute_with_storage_grid_size", shard.bounding_box().size()},
-           {"subblock_w", largest_divisor(width, kNarrowestDst)},
+           {"subblock_w", params.subblock_for(width)},
            {"block_h", shard.height / kTileSide},
            {"block_w", width},
            {"inplace", false}},
@@ -62,7 +60,7 @@ std::vector<Signature> signatures(const LayerNorm& /*op*/) {
 Invocation invocation(const LayerNorm& params, const Site& site) {
   const std::optional<ShardSpec>& shard = site.call.input(LayerNorm::Input).memory.shard;
   return site.with(
-      {{"epsilon", params.epsilon}, {"program_config", shard ? Argument(config_for_shards(*shard)) : Argument()}});
+      {{"epsilon", params.epsilon}, {"program_config", shard ? Argument(config_for_shards(params, *shard)) : Argument()}});
 }
 
 }  // namespace tensim::kernels

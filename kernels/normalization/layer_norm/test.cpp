@@ -1,5 +1,6 @@
 // Calls that reach each of the op's kernels.
 
+#include "kernels/core/expansion.h"
 #include "kernels/normalization/layer_norm/op.h"
 #include "tests/kernels/example.h"
 
@@ -13,13 +14,28 @@ Examples examples(const LayerNorm& /*op*/) {
     const TensorSpec weight = tiles({input.dim(-1)});
     return Call{LayerNorm{rms}, {input, input, weight, weight}, {input}, {.fp32_dest_acc = true}};
   };
+  const TensorSpec across = by_width(tiles({32, 2048}), {8, 2});
+  const auto before_gather = [](const TensorSpec& input, bool rms) {
+    return DeviceOp{LayerNorm{rms, 0, NormStage::BeforeGather}, {input}, {tiles({input.rows(), rms ? 32 : 64})}};
+  };
+  const auto after_gather = [](const TensorSpec& input, bool rms) {
+    DeviceOp op{LayerNorm{rms, 0, NormStage::AfterGather}, {}, {input}};
+    op.set_inputs({input, std::nullopt, tiles({input.dim(-1)}), std::nullopt, tiles({input.rows(), 128})});
+    return op;
+  };
   return {
       {"LayerNorm", layer_norm(x, false), {.fpu = 8 * 56}},
       {"RmsNorm", same_shape(LayerNorm{.rms = true}, x), {.fpu = 3 * 56}},
-      {"LayerNormStreamed", layer_norm(wide, false), {.fpu = 8 * 1024}},
-      {"RmsNormStreamed", layer_norm(wide, true), {.fpu = 6 * 1024}},
+      {"LayerNormStreamed", layer_norm(wide, false), {.fpu = 8 * 1024, .sfpu = 1024}},
+      {"RmsNormStreamed", layer_norm(wide, true), {.fpu = 5 * 1024, .sfpu = 1024}},
       {"LayerNormSharded", layer_norm(shards, false), {.fpu = 8 * 128}},
       {"RmsNormWidthSharded", layer_norm(by_width(tiles({32, 2048}), {8, 4}), true), {.fpu = 6 * 64}},
+      {"RmsNormRaggedShards", layer_norm(by_width(tiles({96, 200}), {4, 1}), true), {.fpu = 6 * 21}},
+      {"LayerNormRowMajor", same_shape(LayerNorm{}, with_layout(tiles({2, 40, 320}), Layout::RowMajor)), {.fpu = 5 * 40}},
+      {"NormStatistics", before_gather(tiles({128, 512}), false), {.fpu = 3 * 64}},
+      {"NormStatisticsSharded", before_gather(across, true), {.fpu = 2 * 64}},
+      {"NormFromStatistics", after_gather(tiles({128, 512}), false), {.fpu = 3 * 64}},
+      {"NormFromStatisticsSharded", after_gather(across, true), {.fpu = 2 * 64}},
   };
 }
 

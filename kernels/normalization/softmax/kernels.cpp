@@ -2,7 +2,7 @@
 
 #include "kernels/core/passes.h"
 #include "kernels/core/streams.h"
-#include "kernels/normalization/softmax/op.h"
+#include "kernels/normalization/softmax/general.h"
 
 namespace tensim::kernels {
 namespace {
@@ -16,6 +16,7 @@ struct SoftmaxRows {
   int64_t width = 1;
   int64_t piece = 1;  // Tiles of a row in L1 at once. Less than the width means that it is read for every pass.
   int64_t block = 1;
+  bool in_shards = false;
   CircularBuffer* in = nullptr;
   CircularBuffer* mask = nullptr;
   CircularBuffer* edge_mask = nullptr;  // Minus infinity beyond the last column.
@@ -40,7 +41,7 @@ struct SoftmaxRows {
                                mask_row * width % std::max(tensor.spec().pages() / width * width, int64_t{1}));
         co_await read_pages(core, {tensor, {0, width}, *mask, block, page_of});
       }
-      for (int64_t pass = 0; pass < reads() && !program.input().spec().in_l1_shards(); ++pass) {
+      for (int64_t pass = 0; pass < reads() && !in_shards; ++pass) {
         co_await read_pages(core, {program.input(), {row * width, width}, *in, block});
       }
     }
@@ -53,8 +54,9 @@ struct SoftmaxRows {
       core.spend(program.step("element_store") * (kTileSide * (kTileSide + edge)));
       core.cb_push_back(*edge_mask, 1);
     }
-    if (program.output().spec().in_l1_shards()) co_return;
-    co_await write_pages(core, {program.output(), {rows.first * width, rows.count * width}, *out, block});
+    if (in_shards && program.output().spec().in_l1_shards()) co_return;
+    for (int64_t row = rows.first; row < rows.end(); ++row)
+      co_await write_pages(core, {program.output(), {row * width, width}, *out, block});
   }
 
   // Scales and masks `tiles` of the input into `masked`.
@@ -120,13 +122,19 @@ void build(const Softmax& params, Program& program) {
   TensorPages& input = program.input();
   TensorPages& output = program.output();
   if (!input.spec().tiled()) throw Error("softmax needs a tiled input");
+  if (params.general) {
+    build_general_softmax(params, program);
+    return;
+  }
   const int64_t width = input.spec().width_tiles();
   const bool has_mask = program.op().has(Softmax::Mask);
   const bool has_edge = !has_mask && input.spec().dim(-1) % kTileSide != 0;
-  const DataType between = program.intermediate_type();
-  const Bytes per_tile = input.page_size() + tile_size(between) * (has_mask || has_edge ? 2 : 1) +
+  // Values between passes are as wide as the input's, whatever Dst holds.
+  const DataType between = input.spec().dtype == DataType::Float32 ? DataType::Float32 : DataType::BFloat16;
+  const bool prepares = has_mask || has_edge;
+  const Bytes per_tile = tile_size(between) + (prepares ? tile_size(between) : input.page_size()) +
                          (has_mask ? tile_size(DataType::BFloat16) : Bytes());
-  const bool sharded = input.spec().in_l1_shards();
+  const bool sharded = input.spec().in_l1_shards() && !params.by_pages;
   const bool fits = sharded || (per_tile * width).count * 10 <= program.board().l1_free().count * 9;
 
   std::vector<Share> shares;
@@ -139,8 +147,10 @@ void build(const Softmax& params, Program& program) {
   for (const auto& [core, rows] : shares) {
     auto& plan =
         program.keep(SoftmaxRows{program, params, rows, width, fits ? width : std::min(kStreamedTiles, width)});
-    plan.block = largest_divisor(plan.piece, program.dst_tiles());
-    const int64_t held = params.numeric_stable ? plan.piece : 2 * plan.block;
+    plan.in_shards = sharded;
+    plan.block = sharded ? largest_divisor(width, program.dst_tiles()) : program.dst_tiles();
+    const int64_t row_tiles = round_up(plan.piece, plan.block);
+    const int64_t held = !fits || (params.numeric_stable && !prepares) ? row_tiles : 2 * plan.block;
     plan.in = sharded ? &program.input_shard(core, input, rows.count * width)
                       : &program.buffer(core, "in", held, input.spec().dtype);
     if (has_mask) {
@@ -148,10 +158,11 @@ void build(const Softmax& params, Program& program) {
                        : &program.alias(core, "mask", width, DataType::BFloat16);
     }
     if (has_edge) plan.edge_mask = &program.buffer(core, "edge mask", 1, DataType::BFloat16);
-    if (has_mask || has_edge) plan.masked = &program.buffer(core, "masked", plan.piece, between);
-    plan.exps = &program.buffer(core, "exps", plan.piece, between);
-    plan.statistic = &program.buffer(core, "statistic", 2, between);
-    plan.out = output.spec().in_l1_shards() ? &program.output_shard(core, output, rows.count * width)
+    if (prepares) plan.masked = &program.buffer(core, "masked", row_tiles, between);
+    plan.exps = &program.buffer(core, "exps", row_tiles, between);
+    plan.statistic = &program.buffer(core, "statistic", 2, program.intermediate_type());
+    program.other_buffers(core, has_edge ? 2 : 3);
+    plan.out = sharded && output.spec().in_l1_shards() ? &program.output_shard(core, output, rows.count * width)
                                             : &program.buffer(core, "out", 2 * plan.block, output.spec().dtype);
     program.reader(core, &SoftmaxRows::read, plan);
     program.compute(core, &SoftmaxRows::compute, plan);

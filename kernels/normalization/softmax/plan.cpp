@@ -1,4 +1,4 @@
-// The kernels work along the last dimension, so another one changes places with it.
+// Which of the kernels of softmax TTNN launches.
 
 #include "kernels/core/description.h"
 #include "kernels/core/expansion.h"
@@ -13,18 +13,31 @@ void expand(const Softmax& params, Expansion& expansion) {
   check_dim(expansion.input(), params.dim);
   std::vector<TensorSpec> inputs = expansion.call().inputs;
   inputs[0] = expansion.to_layout(inputs[0], Layout::Tile);
-  Softmax along_last = params;
-  along_last.dim = std::max(static_cast<int>(inputs[0].shape.size()) - 1, 0);
-  const bool swaps = params.dim != along_last.dim;
-  if (swaps) inputs[0] = expansion.swap_dims(inputs[0], params.dim, along_last.dim);
-  const TensorSpec result =
-      expansion.launch(along_last, inputs, with_shape(with_layout(expansion.output(), Layout::Tile), inputs[0].shape));
-  expansion.deliver(swaps ? expansion.swap_dims(result, params.dim, along_last.dim) : result);
+  constexpr size_t kMostForAttention = 4;
+  Softmax launched = params;
+  launched.general = params.dim + 1 < std::ssize(inputs[0].shape) || inputs[0].shape.size() > kMostForAttention;
+  launched.by_pages = true;
+  if (launched.general && expansion.call().has(Softmax::Mask))
+    throw Error("a softmax takes a mask only along the last of at most four dimensions");
+  expansion.deliver(expansion.launch(launched, inputs, with_layout(expansion.output(), Layout::Tile)));
 }
 
-Description describe(const Softmax& /*params*/, const DeviceOp& op) {
-  return {"Softmax", "",
-          !op.has(Softmax::Mask) && !op.input(Softmax::Input).sharded() ? CheckedOn::Both : CheckedOn::Neither};
+Description describe(const Softmax& params, const DeviceOp& op) {
+  // clang-format off
+  if (params.general) {
+    return {"Softmax", "", CheckedOn::Neither, {
+        "moreh_softmax_w", "reader_moreh_softmax_w", "writer_moreh_softmax_w",
+        "moreh_softmax_h", "reader_moreh_softmax_h", "writer_moreh_softmax_h",
+        "moreh_softmax_w_large", "reader_moreh_softmax_w_large", "writer_moreh_softmax_w_large",
+        "moreh_softmax_h_large", "reader_moreh_softmax_h_large", "writer_moreh_softmax_h_large",
+        "moreh_softmax_c_large", "reader_moreh_softmax_c_large", "writer_moreh_softmax_c_large"}};
+  }
+  const bool is_plain = !op.has(Softmax::Mask) && !op.input(Softmax::Input).sharded();
+  return {"Softmax", "", is_plain ? CheckedOn::Both : CheckedOn::Neither, {
+      "softmax", "softmax_large_tensor", "softmax_sharded", "reader_unary_interleaved_sm",
+      "reader_unary_interleaved_sm_large_tensor", "reader_unary_sharded_sm", "reader_unary_sharded_sm_rm_mask",
+      "reader_unary_sharded_sm_causal_mask_hw_dims", "writer_unary_interleaved_start_id_blocked_sm"}};
+  // clang-format on
 }
 
 std::string approximation(const Softmax& /*params*/, const DeviceOp& /*op*/, const sim::Board& /*board*/) { return {}; }

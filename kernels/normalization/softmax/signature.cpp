@@ -8,9 +8,11 @@ namespace {
 
 Argument bind_softmax(const Arguments& given, Script& script) {
   const TensorRef x = given.input();
-  const ComputeConfig usual{.fp32_dest_acc = x->spec.dtype == DataType::Float32};
-  return script.run(Softmax{given["dim"].axis(x), given["numeric_stable"].flag()}, {x},
-                    like(x, {.memory = given.memory()}), given.compute().value_or(usual));
+  const Softmax params{given["dim"].axis(x), given["numeric_stable"].flag()};
+  require(x->spec.tiled() || (x->spec.shape.size() == 4 && params.dim == 3), "the input must be tilized");
+  const ComputeConfig usual{.fp32_dest_acc = true, .approximate = true};
+  return script.run(params, {x}, like(x, {.layout = Layout::Tile, .memory = given.memory()}),
+                    given.compute().value_or(usual));
 }
 
 }  // namespace

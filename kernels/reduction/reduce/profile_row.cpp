@@ -69,14 +69,6 @@ void read_reduce_by_shape(Row& row) {
   row.op.params = Reduce{Function, shrunk_dims(row)};
 }
 
-// The first half of a norm over several chips: each chip's statistics.
-void read_norm_statistics(Row& row) {
-  row.keep_inputs(1);
-  row.output().shape.back() = 1;
-  row.output().padded_to.clear();
-  row.op.params = Reduce{ReduceFunction::Mean, {kRowRank - 1}};
-}
-
 }  // namespace
 
 std::vector<RowReader> row_readers(const Reduce& /*op*/) {
@@ -89,9 +81,6 @@ std::vector<RowReader> row_readers(const Reduce& /*op*/) {
       {{"MorehMean"}, read_reduce_by_shape<ReduceFunction::Mean>},
       {{"Prod", "ProdNc"}, read_outer_reduce<ReduceFunction::Product>},
       {{"ProdAll", "Prod_op"}, read_whole_product},
-      {{"LayerNormPreAllGather", "RMSNormPreAllGather", "FusedRMSNormPreAllGather", "PreAllGather"},
-       read_norm_statistics,
-       "timed as a mean of each row"},
   };
 }
 

@@ -114,7 +114,7 @@ void expand(const TopK& params, Expansion& expansion) {
   check_dim(input, params.dim);
   if (params.sorts && input.dim(params.dim) == 1) {
     // The values are cloned, and the host makes the indices.
-    expansion.launch(ToMemory(), {input}, expansion.output());
+    expansion.launch(ToMemory{.clones = true}, {input}, expansion.output());
     return;
   }
   if (input.sharded()) input = expansion.to_memory(input, MemoryConfig());
