@@ -67,7 +67,9 @@ inline void shard_matmul_output(kernels::TensorSpec& output, const kernels::Matm
   const int64_t height = config.per_core_m * kernels::kTileSide;
   const int64_t width = config.per_core_n * kernels::kTileSide;
   const std::optional<kernels::ShardSpec>& stated = output.memory.shard;
-  if (!output.in_l1_shards() || (stated && stated->height == height && stated->width == width)) return;
+  // With its weights in DRAM shards, the output lies on the first cores of the grid.
+  const bool keeps_cores = config.variant != kernels::MatmulVariant::DramSharded;
+  if (!output.in_l1_shards() || (keeps_cores && stated && stated->height == height && stated->width == width)) return;
 
   const int64_t down = ceil_div(output.rows(), height);
   const int64_t across = ceil_div(output.padded_width(), width);

@@ -27,7 +27,7 @@ bool takes(BinaryFunction function, DataType type) {
   // clang-format on
 }
 
-// With a number and nothing fused, TTNN hands some functions to its unary op.
+// With a number and nothing fused, TTNN hands some functions to its unary op. Each is timed as one of like steps.
 std::optional<UnaryFunction> unary_form(const Binary& params, const Call& call) {
   using enum BinaryFunction;
   const DataType dtype = call.input(Binary::Lhs).dtype;
@@ -35,6 +35,8 @@ std::optional<UnaryFunction> unary_form(const Binary& params, const Call& call) 
   if (!params.scalar || fuses || dtype != call.outputs[0].dtype) return std::nullopt;
   if (is_among(params.function, {Maximum, Minimum})) return UnaryFunction::Clamp;
   if (is_among(params.function, {Remainder, Fmod}) && !is_integer(dtype)) return UnaryFunction::Floor;
+  const bool is_bitwise = params.function >= BitwiseAnd && params.function <= ShiftRight;
+  if (is_bitwise && !params.logical_shift) return UnaryFunction::BitwiseNot;
   return std::nullopt;
 }
 

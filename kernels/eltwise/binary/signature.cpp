@@ -1,5 +1,6 @@
 // TTNN's functions of two tensors, or of a tensor and a number.
 
+#include "kernels/core/rules.h"
 #include "kernels/core/script.h"
 #include "kernels/eltwise/binary/op.h"
 #include "kernels/eltwise/broadcasting.h"
@@ -66,6 +67,10 @@ Argument bind_binary(const NamedFunction& named, const Arguments& given, Script&
   if (named.function == BinaryFunction::Power && scalar)
     return script.run(Unary{{{UnaryFunction::Power, {*scalar}}}}, {a}, like(a, {.memory = given.memory()}));
   require(named.function != BinaryFunction::Atan2 || b, "it takes two tensors");
+  using enum BinaryFunction;
+  const bool mixes = b && b->spec.dtype != a->spec.dtype;
+  require(!mixes || !is_among(named.function, {Power, Remainder, Fmod, Maximum, Minimum, Atan2}),
+          "both operands must have the same format");
   const Given rounding = given["rounding_mode"];
   const bool divides_integers = named.function == BinaryFunction::Divide && is_integer(a->spec.dtype);
   require(divides_integers ? rounding && rounding.text() == "trunc" : !rounding,

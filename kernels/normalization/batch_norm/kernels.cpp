@@ -24,6 +24,42 @@ struct BatchNormCore {
     return Range{first, plane() - first % plane()}.clipped(tiles.end());
   }
 
+  // Whether each step multiplies: the mean, the deviation, and any weight and bias.
+  [[nodiscard]] std::vector<bool> steps() const {
+    std::vector<bool> multiplies = {false, true};
+    if (program.op().has(BatchNorm::Weight)) multiplies.push_back(true);
+    if (program.op().has(BatchNorm::Bias)) multiplies.push_back(false);
+    return multiplies;
+  }
+
+  Kernel normalize_on_fpu(ComputeEngine& core) const {
+    const std::vector<bool> all = steps();
+    for (size_t step = 0; step < all.size(); ++step) {
+      const Pass pass{.op = all[step] ? TileOp::Multiply : TileOp::Add,
+                      .a = step == 0 ? &in : &scratch,
+                      .b = step == 1 ? &scale : &statistics,
+                      .out = step + 1 == all.size() ? &out : &scratch};
+      co_await run_pass(core, pass, 1, 1);
+    }
+  }
+
+  // The tile stays in Dst. In 32 bits a product needs no rounding, and takes as long as a sum.
+  Kernel normalize_on_sfpu(ComputeEngine& core) const {
+    co_await core.cb_wait_front(scale, 1);
+    co_await core.cb_wait_front(in, 1);
+    core.tile_regs_acquire();
+    core.copy_tiles(in, 1);
+    core.cb_pop_front(in, 1);
+    for (size_t step = steps().size(); step > 0; --step) {
+      core.reconfigure();
+      core.copy_tiles(statistics, 1);
+      core.sfpu_tiles(sfpu_cost(program.board(), "binary_add") + program.step("sfpu_init"), 1);
+    }
+    co_await core.cb_reserve_back(out, 1);
+    core.pack_tiles(out, 1);
+    core.cb_push_back(out, 1);
+  }
+
   Kernel compute(ComputeEngine& core) const {
     const Cycles rsqrt = sfpu_cost(program.board(), "rsqrt");
     for (int64_t first = tiles.first; first < tiles.end(); first = run_at(first).end()) {
@@ -31,12 +67,8 @@ struct BatchNormCore {
           core,
           {.op = TileOp::Add, .a = &statistics, .a_use = Use::Hold, .b = &statistics, .sfpu = rsqrt, .out = &scale}, 1,
           1);
-      for (int64_t tile = 0; tile < run_at(first).count; ++tile) {
-        co_await run_pass(core, {.op = TileOp::Add, .a = &in, .b = &statistics, .out = &scratch}, 1, 1);
-        co_await run_pass(core, {.op = TileOp::Multiply, .a = &scratch, .b = &scale, .out = &scratch}, 1, 1);
-        co_await run_pass(core, {.op = TileOp::Multiply, .a = &scratch, .b = &statistics, .out = &scratch}, 1, 1);
-        co_await run_pass(core, {.op = TileOp::Add, .a = &scratch, .b = &statistics, .out = &out}, 1, 1);
-      }
+      for (int64_t tile = 0; tile < run_at(first).count; ++tile)
+        co_await (program.compute_config().fp32_dest_acc ? normalize_on_sfpu(core) : normalize_on_fpu(core));
       core.cb_pop_front(scale, 1);
       core.cb_pop_front(statistics, 1);
     }

@@ -1,5 +1,6 @@
 // ttnn.batch_norm.
 
+#include "kernels/core/ops.h"
 #include "kernels/core/script.h"
 #include "kernels/normalization/batch_norm/op.h"
 
@@ -12,7 +13,7 @@ Argument bind_batch_norm(const Arguments& given, Script& script) {
   const Shape shape = batch_norm_shape(shapes_of(given.operands()), 1);
   return script.run(BatchNorm{given["eps"].number()}, given.operands(),
                     like(x, {.shape = shape, .memory = given.memory()}),
-                    given.compute().value_or(ComputeConfig{.fp32_dest_acc = true}));
+                    given.compute().value_or(ComputeConfig{.fidelity = highest_fidelity(true, script.board()), .fp32_dest_acc = true, .packer_l1_acc = true}));
 }
 
 }  // namespace

@@ -11,6 +11,9 @@ Examples examples(const BatchNorm& /*op*/) {
       {"BatchNorm",
        {BatchNorm{}, {tiles({2, 6, 56, 56}), channel, channel, channel, channel}, {tiles({2, 6, 56, 56})}},
        {.fpu = 4 * 48}},
+      {"BatchNormOnSfpu",
+       {BatchNorm{}, {tiles({2, 6, 56, 56}), channel, channel}, {tiles({2, 6, 56, 56})}, {.fp32_dest_acc = true}},
+       {.sfpu = 2 * 48}},
   };
 }
 

@@ -139,7 +139,7 @@ struct InterleavedNorm : NormCore {
   Kernel stream_variance(ComputeEngine& core) const {
     for (int64_t column = 0; column < width(); column += block) {
       const Range tiles = block_at(column);
-      co_await load_deviations(core, tiles.count, sfpu(UnaryFunction::Square), *squares);
+      co_await load_deviations(core, tiles.count, program.sfpu(UnaryFunction::Square), *squares);
       core.reconfigure();
       if (column > 0) {
         co_await core.cb_wait_front(*variance, 1);

@@ -30,7 +30,7 @@ Examples examples(const LayerNorm& /*op*/) {
       {"RmsNormStreamed", layer_norm(wide, true), {.fpu = 5 * 1024, .sfpu = 1024}},
       {"LayerNormSharded", layer_norm(shards, false), {.fpu = 8 * 128}},
       {"RmsNormWidthSharded", layer_norm(by_width(tiles({32, 2048}), {8, 4}), true), {.fpu = 6 * 64}},
-      {"RmsNormRaggedShards", layer_norm(by_width(tiles({96, 200}), {4, 1}), true), {.fpu = 6 * 21}},
+      {"RmsNormRaggedShards", layer_norm(sharded(tiles({96, 200}), MemoryLayout::WidthSharded, {4, 1}, 96, 64), true), {.fpu = 6 * 21}},
       {"LayerNormRowMajor", same_shape(LayerNorm{}, with_layout(tiles({2, 40, 320}), Layout::RowMajor)), {.fpu = 5 * 40}},
       {"NormStatistics", before_gather(tiles({128, 512}), false), {.fpu = 3 * 64}},
       {"NormStatisticsSharded", before_gather(across, true), {.fpu = 2 * 64}},
