@@ -78,14 +78,14 @@ Kernel fill_scalar_and_write(DataMover& core, const Work& work, Cycles fill, std
 }
 
 // binary_ng works in the shards only if all tensors have the same ones. Beside a scalar they must also be full.
-bool works_in_shards(Program& program) {
+bool works_in_shards(Program& program, const Elementwise& plan) {
   const TensorPages& output = program.output();
   const auto same = [&](const TensorPages* tensor) {
     return can_lead_shards(*tensor, output.spec()) && tensor->spec().memory == output.spec().memory &&
            spread_of(tensor->spec(), output.spec()) == Spread::None;
   };
   return std::ranges::all_of(all_tensors(program), same) &&
-         (program.op().inputs.size() > 1 || has_full_shards(output));
+         ((program.op().inputs.size() > 1 && !plan.early) || has_full_shards(output));
 }
 
 // Decides who spreads the operand, and returns the buffer for the result if compute does.
@@ -189,10 +189,10 @@ void launch_elementwise(Program& program, const Elementwise& plan) {
   const TensorPages& output = program.output();
   // The reader works out where its first tile lies along each dimension, and then steps through them all.
   Traversal traversal{.setup = program.step("broadcast_setup"), .step = program.step("broadcast_step")};
-  if (works_in_shards(program)) {
+  if (works_in_shards(program, plan)) {
     constexpr int64_t kSfpuBlock = 2;
     traversal.shards = &output.spec().memory;
-    traversal.block = plan.fpu ? program.dst_tiles() : program.op().inputs.size() < 3 ? kSfpuBlock : 1;
+    if (!plan.early && program.op().inputs.size() < 3) traversal.block = plan.fpu ? program.dst_tiles() : kSfpuBlock;
     for (const Shard& shard : output.shards().all())
       launch_share(program, plan, {shard.core, {0, output.shards().tiles()}, same_page}, traversal);
     return;

@@ -14,6 +14,7 @@ struct Elementwise {
   bool compute_spreads_rows = false;
   bool compute_spreads_columns = false;  // And elements.
   bool copies_rows_by_words = false;     // Even those of 32 bits, which otherwise go through the NoC.
+  bool early = false;                    // As Binary::early.
   int cores = 0;                         // As for launch_on_workers.
 };
 

@@ -47,7 +47,8 @@ void choose_spreading(const Binary& params, const DeviceOp& op, Elementwise& pla
   const bool has_row = std::ranges::any_of(
       op.inputs, [&](const TensorSpec& input) { return spread_of(input, op.outputs[0]) == Spread::Row; });
   plan.compute_spreads_rows = params.spreads_in_compute.value_or(compute_can_spread(op));
-  plan.compute_spreads_columns = plan.compute_spreads_rows && !has_row && params.function != BinaryFunction::WhereScalar;
+  plan.compute_spreads_columns =
+      plan.compute_spreads_rows && !has_row && params.function != BinaryFunction::WhereScalar;
   plan.copies_rows_by_words = params.copies_rows_by_words;
 }
 
@@ -59,6 +60,7 @@ void build(const Binary& params, Program& program) {
   Elementwise plan{.sfpu = fused_activation_cost(board, params.on_output),
                    .on_inputs = {sfpu_cost(board, params.on_a), sfpu_cost(board, params.on_b)},
                    .scalars = program.op().has(Binary::Rhs) ? 0 : 1,
+                   .early = params.early,
                    .cores = params.cores};
   choose_spreading(params, program.op(), plan);
   if (params.function == BinaryFunction::WhereScalar) plan.sfpu += sfpu_cost(board, "fill");

@@ -22,11 +22,14 @@ struct Binary {
   // Whether compute, and not the reader, copies a row, a column or an element across its tile. Unset: as TTNN chooses.
   std::optional<bool> spreads_in_compute;
   bool copies_rows_by_words = false;  // As older readers do with a row of 32-bit values.
-  int cores = 0;                      // That it may use. 0: all.
+  bool early = false;  // The first binary_ng, which stays only in full shards and takes a tile at a time.
+  int cores = 0;       // That it may use. 0: all.
   static constexpr std::tuple kValuesOnly{&Binary::scalar, &Binary::logical_shift};
 
   bool operator==(const Binary&) const = default;
 };
-BOOST_DESCRIBE_STRUCT(Binary, (), (function, scalar, on_a, on_b, on_output, on_sfpu, legacy, logical_shift, spreads_in_compute, copies_rows_by_words, cores))
+BOOST_DESCRIBE_STRUCT(Binary, (),
+                      (function, scalar, on_a, on_b, on_output, on_sfpu, legacy, logical_shift, spreads_in_compute,
+                       copies_rows_by_words, early, cores))
 
 }  // namespace tensim::kernels

@@ -82,7 +82,8 @@ void take_latest_shards(Row& row) {
   if (row.earlier.empty() || row.earlier.back().outputs.empty()) return;
   const TensorSpec& latest = row.earlier.back().outputs[0];
   for (TensorSpec& input : std::views::reverse(row.op.inputs)) {
-    if (!input.sharded() || !latest.memory.shard || input.shape != latest.shape || input.dtype != latest.dtype) continue;
+    if (!input.sharded() || !latest.memory.shard || input.shape != latest.shape || input.dtype != latest.dtype)
+      continue;
     if (input.memory.layout != latest.memory.layout || input.memory.buffer != latest.memory.buffer) continue;
     input.memory = latest.memory;
     return;
@@ -109,13 +110,15 @@ void read_binary(Row& row) {
   // A where's scalar is its third operand, and comes with two tensors.
   if (recipe.function != BinaryFunction::WhereScalar) binary.scalar = read_scalar(row);
   row.keep_inputs(binary.scalar ? 1 : 2);
-  const bool by_rows = !binary.legacy && !row.output().tiled() && std::ranges::none_of(row.op.inputs, &TensorSpec::tiled);
+  const bool by_rows =
+      !binary.legacy && !row.output().tiled() && std::ranges::none_of(row.op.inputs, &TensorSpec::tiled);
   if (!by_rows) row.assume_layout(Layout::Tile);
   if (!binary.scalar && !by_rows) unpad_broadcasts(row.op.inputs);
   if (!binary.legacy) {
     binary.spreads_in_compute = read_spreading(row);
     // The readers of both ages have the same names. Only recent releases print this field.
     binary.copies_rows_by_words = !row["memory_config"]["range_lockstep_allocation"];
+    binary.early = !row["input_layout_a"];
     binary.cores = read_worker_cores(row);
     take_latest_shards(row);
   }

@@ -43,7 +43,8 @@ RowBlocks blocks_of_unary(const Unary& params, const Program& program) {
   const auto is_unpadded = [&](const TensorSpec& tensor) {
     return tensor.page_size().count % row_alignment(tensor, program.board()).count == 0;
   };
-  const bool packs = !params.legacy && !params.is_typecast() && is_unpadded(input) && is_unpadded(program.op().outputs[0]);
+  const bool packs =
+      !params.legacy && !params.is_typecast() && is_unpadded(input) && is_unpadded(program.op().outputs[0]);
   return {.height = std::min(input.rows(), program.op().outputs[0].rows()),
           .width = input.padded_width(),
           .rows = packs ? std::max<int64_t>(RowBlocks::kChunk / input.padded_width(), 1) : 1};

@@ -59,7 +59,8 @@ std::vector<Call> choices(const Unary& /*params*/, const Call& call, const sim::
 
 std::optional<std::string> placement_refusal(const Unary& params, const Call& call) {
   const bool reshards = call.input(Unary::Input).memory.layout != call.outputs[0].memory.layout;
-  if (params.is_typecast() && !params.keeps_bits && reshards) return "a typecast's input and output must be sharded alike";
+  if (params.is_typecast() && !params.keeps_bits && reshards)
+    return "a typecast's input and output must be sharded alike";
   return std::nullopt;
 }
 
@@ -72,8 +73,9 @@ Description describe(const Unary& params, const DeviceOp& op) {
                                    "reader_typecast_rm_chunked", "writer_typecast_rm_chunked"});
     return {"Typecast", "to " + to_string(op.outputs[0].dtype), CheckedOn::Both, kernels};
   }
-  kernels.insert(kernels.end(), {"reader_unary", "writer_unary", "eltwise_sfpu", "eltwise_sfpu_metal2",
-                                 "eltwise_identity_kernel", "where_tss_kernel", "hardswish_kernel", "logsigmoid_kernel"});
+  kernels.insert(kernels.end(),
+                 {"reader_unary", "writer_unary", "eltwise_sfpu", "eltwise_sfpu_metal2", "eltwise_identity_kernel",
+                  "where_tss_kernel", "hardswish_kernel", "logsigmoid_kernel"});
   std::string detail;
   for (const Activation& step : params.chain) detail += (detail.empty() ? "" : ", ") + to_string(step.function);
   return {"Unary", detail, CheckedOn::Both, kernels};

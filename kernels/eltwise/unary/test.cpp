@@ -13,7 +13,9 @@ Examples examples(const Unary& /*op*/) {
   return {
       {"Unary", same_shape(Unary{{{UnaryFunction::Gelu}}}, x), {.sfpu = count}},
       {"UnarySharded", same_shape(Unary{{{UnaryFunction::Relu}}}, shards), {.sfpu = 64}},
-      {"UnaryRowMajor", same_shape(Unary{{{UnaryFunction::Relu}}}, with_layout(tiles({1024, 64}), Layout::RowMajor)), {.sfpu = 64}},
+      {"UnaryRowMajor",
+       same_shape(Unary{{{UnaryFunction::Relu}}}, with_layout(tiles({1024, 64}), Layout::RowMajor)),
+       {.sfpu = 64}},
       {"Typecast", {Unary{{{UnaryFunction::Typecast}}}, {x}, {tiles(x.shape, DataType::Float32)}}, {.packed = count}},
   };
 }

@@ -20,7 +20,8 @@ Refusal refusal(const BatchNorm& /*params*/, const Call& call) {
 void expand(const BatchNorm& params, Expansion& expansion) { expansion.launch(params); }
 
 Description describe(const BatchNorm& /*params*/, const DeviceOp& /*op*/) {
-  return {.name = "BatchNorm", .kernels = {"reader_batch_norm", "writer_batch_norm", "batch_norm_kernel", "batch_norm_sfpu_kernel"}};
+  return {.name = "BatchNorm",
+          .kernels = {"reader_batch_norm", "writer_batch_norm", "batch_norm_kernel", "batch_norm_sfpu_kernel"}};
 }
 
 std::string approximation(const BatchNorm& /*params*/, const DeviceOp& /*op*/, const sim::Board& /*board*/) {

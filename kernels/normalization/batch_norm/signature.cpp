@@ -11,9 +11,10 @@ Argument bind_batch_norm(const Arguments& given, Script& script) {
   const TensorRef x = given.input();
   require(x->spec.shape.size() == 4, "the input must be [N, C, H, W]");
   const Shape shape = batch_norm_shape(shapes_of(given.operands()), 1);
-  return script.run(BatchNorm{given["eps"].number()}, given.operands(),
-                    like(x, {.shape = shape, .memory = given.memory()}),
-                    given.compute().value_or(ComputeConfig{.fidelity = highest_fidelity(true, script.board()), .fp32_dest_acc = true, .packer_l1_acc = true}));
+  return script.run(
+      BatchNorm{given["eps"].number()}, given.operands(), like(x, {.shape = shape, .memory = given.memory()}),
+      given.compute().value_or(ComputeConfig{
+          .fidelity = highest_fidelity(true, script.board()), .fp32_dest_acc = true, .packer_l1_acc = true}));
 }
 
 }  // namespace

@@ -25,7 +25,12 @@ Refusal refusal(const GroupNorm& /*params*/, const Call& call) {
 void expand(const GroupNorm& params, Expansion& expansion) { expansion.launch(params); }
 
 Description describe(const GroupNorm& /*params*/, const DeviceOp& /*op*/) {
-  return {"GroupNorm", "", CheckedOn::Blackhole, {"groupnorm", "groupnorm_sharded_v2", "reader_mcast_sender_unary_gn", "reader_mcast_receiver_unary_gn", "reader_mcast_sender_unary_sharded_gn_v2", "reader_mcast_receiver_unary_sharded_gn_v2", "writer_unary_gn_rm_gb", "writer_unary_sharded_gn_rm_gb_v2"}};
+  return {"GroupNorm",
+          "",
+          CheckedOn::Blackhole,
+          {"groupnorm", "groupnorm_sharded_v2", "reader_mcast_sender_unary_gn", "reader_mcast_receiver_unary_gn",
+           "reader_mcast_sender_unary_sharded_gn_v2", "reader_mcast_receiver_unary_sharded_gn_v2",
+           "writer_unary_gn_rm_gb", "writer_unary_sharded_gn_rm_gb_v2"}};
 }
 
 std::string approximation(const GroupNorm& /*params*/, const DeviceOp& /*op*/, const sim::Board& /*board*/) {

@@ -13,7 +13,8 @@ Argument bind_group_norm(const Arguments& given, Script& script) {
   require(x->spec.shape.size() == 4 && x->spec.dim(1) == 1, "the input must be [N, 1, H*W, groups*C]");
   const Changes changes{group_norm_shape(shapes_of(given.operands()), params.groups, -1), given["dtype"].dtype(),
                         given["output_layout"].layout(), given.memory()};
-  return script.run(params, given.operands(), like(x, changes), given.compute().value_or(ComputeConfig{.approximate = true}));
+  return script.run(params, given.operands(), like(x, changes),
+                    given.compute().value_or(ComputeConfig{.approximate = true}));
 }
 
 }  // namespace

@@ -51,7 +51,8 @@ struct HalfNorm : NormCore {
       co_await read_pages(core, {statistics, {row * count % statistics.spec().pages(), count}, *gathered, count});
       co_await read_pages(core, {program.input(), {row * width(), width()}, *in});
       for (CircularBuffer* affine : {weight, bias}) {
-        for (int64_t tile = 0; tile < width() && row == rows.first; ++tile) co_await read_affine(core, affine, {tile, 1});
+        for (int64_t tile = 0; tile < width() && row == rows.first; ++tile)
+          co_await read_affine(core, affine, {tile, 1});
       }
     }
   }
@@ -97,7 +98,8 @@ void launch_statistics(Program& program, HalfNorm& plan, LogicalCore core) {
   program.reader(core, &HalfNorm::read_for_statistics, plan);
   program.compute(core, &HalfNorm::compute_statistics, plan);
   const Range pages{plan.rows.first * count, plan.rows.count * count};
-  program.writer(core, write_pages, Stream{output, pages, *plan.out, 1, IndexMap({{pages.end(), 1, output.spec().pages()}})});
+  program.writer(core, write_pages,
+                 Stream{output, pages, *plan.out, 1, IndexMap({{pages.end(), 1, output.spec().pages()}})});
 }
 
 void launch_from_statistics(Program& program, HalfNorm& plan, LogicalCore core) {

@@ -50,7 +50,8 @@ Kernel NormCore::square(ComputeEngine& core, int64_t tiles) const {
 
 Kernel NormCore::invert(ComputeEngine& core, CircularBuffer& variance, CircularBuffer& factor, int64_t tiles) const {
   core.reconfigure();
-  const Pass pass{.op = TileOp::Add, .a = &variance, .b = &variance, .sfpu = sfpu(UnaryFunction::Rsqrt), .out = &factor};
+  const Pass pass{
+      .op = TileOp::Add, .a = &variance, .b = &variance, .sfpu = sfpu(UnaryFunction::Rsqrt), .out = &factor};
   co_await run_pass(core, pass, tiles, 1);
 }
 
@@ -65,8 +66,8 @@ Kernel NormCore::scale(ComputeEngine& core, CircularBuffer& source, CircularBuff
       co_await core.cb_wait_front(*operand, affine);
     }
     core.reconfigure();
-    // A column and a row broadcast by different routines.
-    if (is_first || operand == weight) core.reconfigure();
+    // Between two products the routine changes too, as one broadcasts a column and the other a row.
+    if (operand == weight || (is_first && last == weight)) core.reconfigure();
     const Pass pass{.op = operand == bias ? TileOp::AddBroadcast : TileOp::MultiplyBroadcast,
                     .a = is_first ? &source : scratch,
                     .b = operand,

@@ -43,7 +43,8 @@ struct NormCore {
   Kernel invert(ComputeEngine& core, CircularBuffer& variance, CircularBuffer& factor, int64_t tiles) const;
   // Multiplies by the factor, and applies the weight and the bias, of which it needs `affine` tiles. Each of these
   // passes waits for the whole of the one before.
-  Kernel scale(ComputeEngine& core, CircularBuffer& source, CircularBuffer& factor, int64_t tiles, int64_t affine) const;
+  Kernel scale(ComputeEngine& core, CircularBuffer& source, CircularBuffer& factor, int64_t tiles,
+               int64_t affine) const;
 };
 
 void build_interleaved_norm(const LayerNorm& params, Program& program);

@@ -29,7 +29,8 @@ void name_operands(Row& row, const std::optional<TensorSpec>& statistics) {
   if (!has_residual(row)) {
     operands.insert(operands.begin() + 1, std::nullopt);
   } else if (row.input(1).memory.layout == row.input().memory.layout) {
-    operands[1] = with_memory(row.input(1), {row.input(1).memory.buffer, row.input().memory.layout, row.input().memory.shard});
+    operands[1] =
+        with_memory(row.input(1), {row.input(1).memory.buffer, row.input().memory.layout, row.input().memory.shard});
   }
   operands.resize(static_cast<size_t>(LayerNorm::Statistics));
   operands.push_back(statistics);

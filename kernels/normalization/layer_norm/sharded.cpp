@@ -213,7 +213,8 @@ struct ShardedNorm : NormCore {
     partial = &program.buffer(core, "partial", rows.count, between);
     statistic = &program.buffer(core, "variance", rows.count, between);
     combined = &program.buffer(core, "combined", rows.count, between);
-    global = &program.buffer(core, "global", rows.count * (params.stage == NormStage::BeforeGather ? rounds() : 1), between);
+    global =
+        &program.buffer(core, "global", rows.count * (params.stage == NormStage::BeforeGather ? rounds() : 1), between);
     // A layer norm has the buffers of the exchange twice.
     program.buffer(core, "other buffers", params.rms ? 1 : 1 + summed + 2 * rows.count, between);
   }

@@ -59,8 +59,8 @@ std::vector<Signature> signatures(const LayerNorm& /*op*/) {
 
 Invocation invocation(const LayerNorm& params, const Site& site) {
   const std::optional<ShardSpec>& shard = site.call.input(LayerNorm::Input).memory.shard;
-  return site.with(
-      {{"epsilon", params.epsilon}, {"program_config", shard ? Argument(config_for_shards(params, *shard)) : Argument()}});
+  return site.with({{"epsilon", params.epsilon},
+                    {"program_config", shard ? Argument(config_for_shards(params, *shard)) : Argument()}});
 }
 
 }  // namespace tensim::kernels

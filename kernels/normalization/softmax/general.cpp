@@ -39,12 +39,14 @@ struct SoftmaxLines {
     // Two scalers, and a mask for the last tile that is stored by elements.
     if (axis) core.spend(program.step("scaler_tile") * 2 + program.step("element_store") * (kTileSide * kTileSide));
     for (const int64_t line : turns(core, loop, lines)) {
-      for (int pass = 0; pass < (streams ? 3 : 1); ++pass) co_await read_pages(core, stream(program.input(), *in, line));
+      for (int pass = 0; pass < (streams ? 3 : 1); ++pass)
+        co_await read_pages(core, stream(program.input(), *in, line));
     }
   }
 
   Kernel write(DataMover& core) const {
-    for (const int64_t line : turns(core, loop, lines)) co_await write_pages(core, stream(program.output(), *out, line));
+    for (const int64_t line : turns(core, loop, lines))
+      co_await write_pages(core, stream(program.output(), *out, line));
   }
 
   static Kernel step(ComputeEngine& core, Pass pass, int64_t tiles = 1) {
@@ -61,8 +63,8 @@ struct SoftmaxLines {
       co_return;
     }
     const Use use = streams ? Use::Consume : Use::Keep;
-    co_await run_reduction(core, {.op = sim::ReduceOp::Max, .axis = *axis, .in = in, .use = use, .out = shifted}, length,
-                           streams ? 1 : length);
+    co_await run_reduction(core, {.op = sim::ReduceOp::Max, .axis = *axis, .in = in, .use = use, .out = shifted},
+                           length, streams ? 1 : length);
     // The last tile is masked, and reduced apart.
     co_await step(core, {.a = shifted, .sfpu = exact(UnaryFunction::WhereScalars), .out = shifted});
     co_await run_reduction(core, {.op = sim::ReduceOp::Max, .axis = *axis, .in = shifted, .out = maximum}, 1, 1);

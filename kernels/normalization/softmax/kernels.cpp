@@ -162,8 +162,9 @@ void build(const Softmax& params, Program& program) {
     plan.exps = &program.buffer(core, "exps", row_tiles, between);
     plan.statistic = &program.buffer(core, "statistic", 2, program.intermediate_type());
     program.other_buffers(core, has_edge ? 2 : 3);
-    plan.out = sharded && output.spec().in_l1_shards() ? &program.output_shard(core, output, rows.count * width)
-                                            : &program.buffer(core, "out", 2 * plan.block, output.spec().dtype);
+    plan.out = sharded && output.spec().in_l1_shards()
+                   ? &program.output_shard(core, output, rows.count * width)
+                   : &program.buffer(core, "out", 2 * plan.block, output.spec().dtype);
     program.reader(core, &SoftmaxRows::read, plan);
     program.compute(core, &SoftmaxRows::compute, plan);
     program.writer(core, &SoftmaxRows::write, plan);

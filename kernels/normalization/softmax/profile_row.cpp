@@ -18,8 +18,11 @@ void read_softmax(Row& row) {
   if (row.ran_kernel("softmax_h")) dim = 2;
   if (row.ran_kernel("softmax_c")) dim = row["dim"].integer(0) == 0 && row.input().dim(0) > 1 ? 0 : 1;
   if (row.ran_kernel("moreh")) row.keep_inputs(1);
-  row.op.params = Softmax{dim, row["numeric_stable"].flag(row.ran_kernel("moreh")), row["scale"].number(),
-                          row["is_causal_mask"].flag(), row.ran_kernel("moreh"),
+  row.op.params = Softmax{dim,
+                          row["numeric_stable"].flag(row.ran_kernel("moreh")),
+                          row["scale"].number(),
+                          row["is_causal_mask"].flag(),
+                          row.ran_kernel("moreh"),
                           !row["program_config"]["block_w"] && !row.ran_kernel("softmax_sharded")};
 }
 

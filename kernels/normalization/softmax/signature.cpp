@@ -11,7 +11,9 @@ Argument bind_softmax(const Arguments& given, Script& script) {
   const TensorRef x = given.input();
   const Softmax params{given["dim"].axis(x), given["numeric_stable"].flag()};
   require(x->spec.tiled() || (x->spec.shape.size() == 4 && params.dim == 3), "the input must be tilized");
-  const ComputeConfig usual{.fidelity = highest_fidelity(true, script.board()), .fp32_dest_acc = true, .approximate = x->spec.dtype != DataType::Float32};
+  const ComputeConfig usual{.fidelity = highest_fidelity(true, script.board()),
+                            .fp32_dest_acc = true,
+                            .approximate = x->spec.dtype != DataType::Float32};
   return script.run(params, {x}, like(x, {.layout = Layout::Tile, .memory = given.memory()}),
                     given.compute().value_or(usual));
 }
