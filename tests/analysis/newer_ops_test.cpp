@@ -25,13 +25,8 @@ TEST(NewerOps, AreTimedWithSimilarKernelsAndSaySo) {
   const SampleTensor part{"1,1,32,1024"};
   const SampleTensor shards{"1,1,32,1024", "L1_WIDTH_SHARDED"};
   for (const SampleRow& row :
-       std::vector<SampleRow>{{"UntilizeCodegenDeviceOperation", "", {x}, {rows(x.sizes)}},
-                              {"RepeatCodegenDeviceOperation", "", {x}, {{"2,8,64,128"}}},
-                              {"RepeatInterleaveCodegenDeviceOperation", "", {rows(x.sizes)}, {rows("2,4,192,128")}},
-                              {"GatherCodegenDeviceOperation", "", {x, indices("2,4,64,32")}, {{"2,4,64,32"}}},
-                              {"RandDeviceOperation", "", {}, {x}},
+       std::vector<SampleRow>{{"RandDeviceOperation", "", {}, {x}},
                               {"PowIntDeviceOperation", "", {indices(x.sizes)}, {indices(x.sizes)}},
-                              {"PlusOneDeviceOperation", "", {rows("1,1,1,32", "INT32")}, {rows("1,1,1,32", "INT32")}},
                               {"RMSAllGatherDeviceOperation", "", {shards, part}, {shards}, 8},
                               {"FusedRMSNormPreAllGatherDeviceOperation", "", {part}, {{"1,1,32,32"}}},
                               {"HighBwAllGatherDeviceOperation", "", {part}, {wide}},
@@ -61,6 +56,28 @@ TEST(NewerOps, ThoseThatChooseTokensHaveKernelsOfTheirOwn) {
     const ComparedRow result = compared(row, "p150").rows.at(0);
     EXPECT_EQ(result.remark, "") << row.code;
     EXPECT_EQ(result.simulated_cores, cores) << row.code;
+  }
+}
+
+TEST(NewerOps, NormsOverChipsAndRowMajorOperandsHaveKernelsOfTheirOwn) {
+  const SampleTensor part{"1,1,128,1024"};
+  const SampleTensor shards{"1,1,32,1024", "L1_WIDTH_SHARDED"};
+  const SampleTensor own{"1,1,32,32", "L1_WIDTH_SHARDED"};
+  const SampleTensor gathered{"1,1,32,128", "L1_WIDTH_SHARDED"};
+  const SampleTensor weight = rows("1,1,32,32");
+  const SampleTensor positions = rows("1,1,1,32", "INT32");
+  const std::string rms = "'norm_type': 'LayerNormType::RMSNORM'";
+  const std::string stage = rms + "; 'distributed_norm_stage': 'DistributedLayerNormStage::";
+  for (const SampleRow& row : std::vector<SampleRow>{
+           {"LayerNormPreAllGatherDeviceOperation", rms, {part}, {{"1,1,128,32"}}},
+           {"LayerNormPostAllGatherDeviceOperation", rms, {part, {"1,1,128,128"}, weight}, {part}},
+           {"LayerNormDeviceOperation", stage + "PRE_ALL_GATHER'", {shards, shards}, {own}, 8},
+           {"LayerNormDeviceOperation", stage + "POST_ALL_GATHER'", {shards, weight, gathered}, {shards}, 8},
+           {"BinaryNgDeviceOperation", "'binary_op_type': 'BinaryOpType::ADD'", {positions, positions}, {positions}},
+           {"PlusOneDeviceOperation", "", {positions}, {positions}}}) {
+    const ComparedRow result = compared(row, "t3000").rows.at(0);
+    EXPECT_GT(result.simulated_ns, 0) << row.code << ": " << result.remark;
+    EXPECT_THAT(result.remark, ::testing::Not(HasSubstr("timed"))) << row.code;
   }
 }
 

@@ -227,8 +227,11 @@ TEST(RowEltwise, ScalarsAndCompoundFunctions) {
                                     "'binary_op_type': 'BinaryOpType::MUL'; 'scalar': '0.5'; 'is_sfpu': 'TRUE'",
                                     {x, x},
                                     {x}}});
-  EXPECT_TRUE(scaled.params ==
-              Params<DeviceOpType>(Binary{.function = BinaryFunction::Multiply, .scalar = 0.5, .on_sfpu = true}));
+  EXPECT_TRUE(scaled.params == Params<DeviceOpType>(Binary{.function = BinaryFunction::Multiply,
+                                                           .scalar = 0.5,
+                                                           .on_sfpu = true,
+                                                           .copies_rows_by_words = true,
+                                                           .early = true}));
   EXPECT_EQ(scaled.inputs.size(), 1);
   EXPECT_TRUE(params_of<Binary>(
                   {"BinaryDeviceOperation", "'binary_op_type': 'BinaryOpType::SQUARED_DIFFERENCE'", {x, x}, {x}}) ==
