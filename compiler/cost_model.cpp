@@ -16,8 +16,10 @@ CostModel::CostModel(sim::Board board, Timing timing) : board_(std::move(board))
 const kernels::Launches& CostModel::launches(const kernels::Call& call) {
   stop_if_interrupted();
   const auto known = launches_.find(call);
-  return known != launches_.end() ? known->second
-                                  : launches_.emplace(call, kernels::launches_of(call, board_)).first->second;
+  if (known != launches_.end()) return known->second;
+  kernels::Launches launched = kernels::launches_of(call, board_);
+  for (DeviceOp& op : launched.ops) op.queue = timing_.queue();
+  return launches_.emplace(call, std::move(launched)).first->second;
 }
 
 const kernels::Launches* CostModel::try_launches(const kernels::Call& call) {

@@ -23,6 +23,9 @@ struct Timing {
   Simulator simulator;      // Unset: one op after another, in this process.
   bool explaining = false;  // Also times what is sure to lose, to say by how much.
   bool for_export = false;
+
+  // Without a trace, the host is taken to be slower than the device.
+  [[nodiscard]] kernels::Queue queue() const { return traced ? kernels::Queue::Full : kernels::Queue::Empty; }
 };
 
 class CostModel {

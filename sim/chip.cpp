@@ -52,7 +52,8 @@ CircularBuffer& Chip::aliased_buffer(LogicalCore core, std::string name, int64_t
 // "Go" is a multicast, so it reaches cores in order of their distance from the grid's corner.
 Cycles Chip::go_time(LogicalCore core) const {
   const GridSize grid = board_.largest_grid;
-  return board_.launch.skew * (static_cast<double>(core.x + core.y) / (grid.x + grid.y));
+  return board_.launch.skew * (static_cast<double>(core.x + core.y) / (grid.x + grid.y)) +
+         ((core.x + core.y) % 2 == 0 ? late_start_ : Cycles());
 }
 
 DataMover& Chip::data_mover(LogicalCore core, Risc risc, NocId noc) {

@@ -43,6 +43,9 @@ class Chip {
   // A processor can be asked for once. Give it its kernel with thread().start().
   DataMover& data_mover(LogicalCore core, Risc risc, NocId noc);
   ComputeEngine& compute_engine(LogicalCore core, ComputeMode mode);
+  // With the dispatcher's queue full, some cores start well after the others. Profiles show by how much, but not which:
+  // every other core is taken. Call it before any kernel is made.
+  void start_late(Cycles delay) { late_start_ = delay; }
   // The core gets the program even if it is given no kernel here. Its kernels then find no work, and end at once.
   void launch_on(LogicalCore core) { tensix(core).is_launched = true; }
   // Starts a router on the next Ethernet channel. It is no part of the program, and need not end.
@@ -84,6 +87,7 @@ class Chip {
   Fabric* fabric_;
   std::shared_ptr<Engine> engine_;
   int index_;  // Among the engine's chips.
+  Cycles late_start_;
   Noc noc_;
   std::deque<EthernetRouter> routers_;
   std::deque<Semaphore> semaphores_;

@@ -141,8 +141,10 @@ void stand_in(Executable& executable, const std::vector<Override>& overrides, Co
     throw Error("a kernel of your own is only timed, and cannot be written as TTNN code. Leave its override out");
   const Replacer replacer(executable);
   std::map<size_t, Step> kernels;
-  for (const auto& [root, group] : replacer.groups(pins))
-    kernels[*group.rbegin()] = replacer.replace(group, *pins[root]);
+  for (const auto& [root, group] : replacer.groups(pins)) {
+    Step& step = kernels[*group.rbegin()] = replacer.replace(group, *pins[root]);
+    step.device_ops[0].queue = costs.timing().queue();
+  }
   std::vector<Step> steps;
   for (size_t index = 0; index < pins.size(); ++index) {
     if (pins[index] == nullptr || kernels.contains(index))

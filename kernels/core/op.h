@@ -123,6 +123,9 @@ struct OpTensors {
 
 size_t hash_value(const OpTensors& tensors);
 
+// The dispatcher's queue when a launch reaches it. A trace keeps it full. A row of a profile may not say.
+BOOST_DEFINE_FIXED_ENUM_CLASS(Queue, uint8_t, Empty, Full, Unknown)
+
 template <typename Type>
 struct OpOf : OpTensors {
   OpOf() = default;
@@ -131,6 +134,7 @@ struct OpOf : OpTensors {
   OpOf(OpTensors tensors, Params<Type> params) : OpTensors(std::move(tensors)), params(std::move(params)) {}
 
   Params<Type> params;
+  Queue queue = Queue::Empty;  // Of a device op.
 
   [[nodiscard]] const Traits& traits() const { return params.type()->traits; }
 

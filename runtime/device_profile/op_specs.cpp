@@ -136,6 +136,7 @@ RowSpec read_row(Row& row, ShardHistory& history) {
     reader.read(row);
     infer_remaining_shards(row);
     check_fits_board(row.op, row.board);
+    row.op.queue = row.record.traced ? Queue::Full : Queue::Unknown;
     result = {row.op, row.approximation};
   } catch (const Error& error) {
     result.remark = error.what();

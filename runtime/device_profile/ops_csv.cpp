@@ -148,6 +148,7 @@ OpRecord read_record(const Cells& cells) {
        {"COMPUTE KERNEL SOURCE", "COMPUTE KERNEL PATH", "DATA MOVEMENT KERNEL SOURCE", "DATA MOVEMENT KERNEL PATH"}) {
     record.kernel_sources += cells.text(column);
   }
+  record.traced = !cells.text("METAL TRACE ID").empty();
   try {
     record.inputs = read_tensors(cells, "INPUT");
     record.outputs = read_tensors(cells, "OUTPUT");

@@ -31,6 +31,7 @@ struct OpRecord {
   std::optional<kernels::MathFidelity> fidelity;
   std::string attributes;
   std::string kernel_sources;
+  bool traced = false;
   std::string program_hash;                 // Empty in older files.
   std::vector<kernels::TensorSpec> inputs;  // Of rank 4, and without shard specs.
   std::vector<kernels::TensorSpec> outputs;

@@ -62,6 +62,7 @@ json OwnJson<DeviceOp>::write(const DeviceOp& op) {
           {"inputs", encode(op.inputs)},
           {"outputs", encode(op.outputs)},
           {"compute", encode(op.compute)},
+          {"queue", encode(op.queue)},
           {"omitted", omitted}};
 }
 
@@ -80,6 +81,7 @@ void OwnJson<DeviceOp>::read(const json& json, DeviceOp& op) {
   decode_member(json, "inputs", op.inputs);
   decode_member(json, "outputs", op.outputs);
   decode_member(json, "compute", op.compute);
+  decode_member(json, "queue", op.queue);
   std::vector<std::string> omitted;
   decode_member(json, "omitted", omitted);
   const std::vector<std::string>& names = op.params.type()->operand_names;
@@ -96,6 +98,7 @@ void runtime::upgrade_op_of_version_2(json& op) {
   const std::string name = op["params"].begin().key();
   json& fields = op["params"][name];
   if (const Codec* codec = codec_of(name)) fill_in(fields, codec->defaults());
+  op["queue"] = encode(kernels::Queue::Empty);
   json& omitted = op["omitted"] = json::array();
   if (name != "LayerNorm" || !fields.is_object()) return;
   // Flags said which operands a norm had.

@@ -56,6 +56,9 @@ std::optional<Recording::Profiled> Recording::last_section(compiler::CostModel& 
   std::ranges::set_union(last->uploaded, refilled_, std::back_inserter(executable.arguments));
   for (const TensorId id : executable.arguments) executable.tensors.at(id).role = compiler::TensorRole::Input;
   executable.results.assign(last->downloaded.begin(), last->downloaded.end());
+  for (Step& step : executable.steps) {
+    for (kernels::DeviceOp& op : step.device_ops) op.queue = compiler::Timing{.traced = last->traced}.queue();
+  }
   return Profiled{std::move(executable), last->traced};
 }
 

@@ -117,6 +117,7 @@ ComputeEngineConfig read_compute(JsonFields fields) {
 LaunchConfig read_launch(JsonFields fields) {
   const LaunchConfig launch{
       .skew = fields.cycles("skew_cycles"),
+      .late_start = fields.cycles("late_start_cycles"),
       .brisc_start = fields.cycles("brisc_start_cycles"),
       .ncrisc_start = fields.cycles("ncrisc_start_cycles"),
       .compute_start = fields.cycles("compute_start_cycles"),

@@ -110,6 +110,7 @@ struct ComputeEngineConfig {
 
 struct LaunchConfig {
   Cycles skew;         // Between the first and the last core of the grid seeing "go".
+  Cycles late_start;   // Of some cores, if the op follows the last with no pause.
   Cycles brisc_start;  // From "go" to a kernel's first useful instruction.
   Cycles ncrisc_start;
   Cycles compute_start;

@@ -27,7 +27,8 @@ struct OptionalKey {
 };
 constexpr std::array kOptionalKeys = {OptionalKey{"noc", "flag_can_overtake"},
                                       OptionalKey{"dram", "rows_through_scratch"},
-                                      OptionalKey{"compute", "hifi4_erratum"}, OptionalKey{"dispatch", "core_choices"}};
+                                      OptionalKey{"compute", "hifi4_erratum"}, OptionalKey{"dispatch", "core_choices"},
+                                      OptionalKey{"launch", "late_start_cycles"}};
 
 bool has_section(const json& config, OptionalKey key) {
   return config.contains(key.section) && config[key.section].is_object();

@@ -156,7 +156,7 @@ def test_the_fit_runs_on_real_profiles_and_scores_one_blind(published, tmp_path,
     assert len(errors["profiles"]) == 4
     assert "linearised" in errors["method"]
     assert "deepseek" not in capsys.readouterr().out.partition("Blind")[0]
-    assert Chips(tmp_path / "chips").entries[CHIP]["launch.skew_cycles"].before_the_fit().value > 0
+    assert Chips(tmp_path / "chips").entries[CHIP]["launch.brisc_start_cycles"].before_the_fit().value > 0
 
 
 def test_tables_go_between_their_marks():

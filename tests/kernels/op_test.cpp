@@ -58,6 +58,18 @@ TEST(KernelSources, OnlyThoseThatAreNotSimulatedAreNamed) {
               HasSubstr("it ran older_filler, and is timed with the kernels of ttnn 0.81.1"));
 }
 
+TEST(Launch, WithTheQueueFullOnlyAnOpOnSeveralCoresTakesLonger) {
+  const auto cycles = [](int64_t rows, Queue queue) {
+    DeviceOp op(FillPad{}, {tiles({rows, 5})}, {tiles({rows, 5})});
+    op.queue = queue;
+    return simulate(op, board("p150")).duration.count;
+  };
+  EXPECT_NEAR(cycles(32, Queue::Full), cycles(32, Queue::Empty), 5);
+  EXPECT_NEAR(cycles(64, Queue::Full) - cycles(64, Queue::Empty), board("p150").launch.late_start.count, 100);
+  EXPECT_LT(cycles(64, Queue::Unknown), cycles(64, Queue::Full));
+  EXPECT_GT(cycles(64, Queue::Unknown), cycles(64, Queue::Empty));
+}
+
 TEST(IdleCores, CountAsLaunchedAndTheFarthestEndsLast) {
   const auto run = [](bool on_whole_grid) {
     const DeviceOp op(FillPad{}, {tiles({5, 50})}, {tiles({5, 50})});

@@ -29,8 +29,7 @@ void read_generated(Row& row) {
 }  // namespace
 
 std::vector<RowReader> row_readers(const Untilize& /*op*/) {
-  return {{{"Untilize", "UntilizeWithUnpadding"}, read_untilize},
-          {{"UntilizeCodegen"}, read_generated}};
+  return {{{"Untilize", "UntilizeWithUnpadding"}, read_untilize}, {{"UntilizeCodegen"}, read_generated}};
 }
 
 }  // namespace tensim::runtime

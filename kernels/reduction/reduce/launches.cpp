@@ -104,7 +104,8 @@ class ReduceLaunches {
   }
 
   void tilize() {
-    if (!current_.tiled()) current_ = expansion_.launch(Tilize{.always_pads = true}, {current_}, with_layout(current_, Layout::Tile));
+    if (!current_.tiled())
+      current_ = expansion_.launch(Tilize{.always_pads = true}, {current_}, with_layout(current_, Layout::Tile));
   }
 
   void launch(std::vector<int> dims, const TensorSpec& result) {
