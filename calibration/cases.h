@@ -45,6 +45,9 @@ Cases conv_cases(const std::string& board_name);
 // Those that the vendor's CI holds to a time.
 Cases vendor_conv_cases();
 
+// Every op that the vendor's CI holds to a time, each on its own board.
+Cases vendor_ci_cases();
+
 Cases default_matmul_cases();
 // The GEMM report's sharded matmuls on n150 or p150, in cycles of the math thread.
 Cases tuned_matmul_cases(const std::string& board_name);

@@ -29,11 +29,18 @@ Call convolution(const Row& row) {
   static const std::map<std::string, MathFidelity> kFidelities = {
       {"LoFi", MathFidelity::LoFi}, {"HiFi2", MathFidelity::HiFi2}, {"HiFi4", MathFidelity::HiFi4}};
   const Window window{row.integer("batch_size"), axis("input_height"), axis("input_width")};
+  const auto cores = [&] {
+    if (!row.cells.contains("cores_x")) return std::vector<CoreRange>();
+    const GridSize grid{static_cast<int>(row.integer("cores_x")), static_cast<int>(row.integer("cores_y"))};
+    return first_cores(grid.cores(), grid);
+  }();
   const ConvOptions options{.act_block_h = row.integer("act_block_h_override") / kTileSide,
                             .act_double_buffer = flag("enable_act_double_buffer"),
                             .weights_double_buffer = flag("enable_weights_double_buffer"),
                             .activation_reuse = flag("enable_activation_reuse"),
                             .scheme = kSchemes.at(row.text("shard_layout")),
+                            .cores = cores,
+                            .input_on_cores = !cores.empty(),
                             .tables_in_dram = flag("config_tensors_in_dram"),
                             .slicing = flag("sliced") ? std::nullopt : std::optional(Slicing())};
   const int64_t inputs = row.integer("in_channels");
@@ -52,12 +59,13 @@ Call convolution(const Row& row) {
 }
 
 // The vendor's config as such a row. Its tests give the image in tiles. Two are in prose, and what that leaves out has
-// TTNN's default, but for the VAE's fidelity, which is that of its row in conv_p100a.csv.
+// TTNN's default, but for the UNet's cores and the VAE's fidelity, which are from their tests in test_conv2d.py.
 Row vendor_config(const Row& test) {
   static const std::map<std::string, std::string> kFromProse = {
       {"sdxl_conv",
        "input_channels=2560 output_channels=1280 input_height=32 input_width=32 act_block_h_override=64 "
-       "math_fidelity=HiFi2 packer_l1_acc=True enable_act_double_buffer=True enable_weights_double_buffer=True"},
+       "math_fidelity=HiFi2 packer_l1_acc=True enable_act_double_buffer=True enable_weights_double_buffer=True "
+       "cores_x=5 cores_y=8"},
       {"sdxl_vae_conv_sliced",
        "input_channels=512 output_channels=512 input_height=256 input_width=256 act_block_h_override=256 "
        "math_fidelity=LoFi sliced=True"}};

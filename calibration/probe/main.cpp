@@ -20,6 +20,7 @@ using nlohmann::json;
 
 Cases cases_named(const json& request) {
   const std::string set = request.at("set");
+  if (set == "vendor_ci") return vendor_ci_cases();
   const std::string board_name = request.at("board");
   if (set == "noc") return noc_sweep_cases(board_name, request.at("memory"), request.at("most_packets"));
   if (set == "eltwise") return eltwise_cases(board_name, request.at("side"));

@@ -54,9 +54,12 @@ struct GroupNormCore {
   CircularBuffer* one = nullptr;
   CircularBuffer* reread = nullptr;
   CircularBuffer* out = nullptr;
+  CircularBuffer* padded_in = nullptr;  // These two hold rows that are not whole tiles wide, padded.
+  CircularBuffer* padded_out = nullptr;
 
   [[nodiscard]] int64_t rounds() const { return part.images * part.groups; }
   [[nodiscard]] int64_t block() const { return largest_divisor(part.group_width, program.dst_tiles()); }
+  [[nodiscard]] bool has_negative_mask() const { return program.op().inputs.size() > 4; }
   [[nodiscard]] int64_t affine_passes() const {
     return (program.op().has(GroupNorm::Weight) ? 1 : 0) + (program.op().has(GroupNorm::Bias) ? 1 : 0);
   }
@@ -85,9 +88,9 @@ struct GroupNormCore {
   }
 
   // Groups share tiles, so each tile of a group's result is copied or added to the output on its own.
-  Kernel merge(ComputeEngine& core, CircularBuffer& to, int64_t tiles) const {
+  Kernel merge(ComputeEngine& core, CircularBuffer& to, int64_t tiles, TileOp op = TileOp::Add) const {
     co_await run_pass(
-        core, {.op = TileOp::Add, .a = x, .b = mask, .out = &to, .step = program.step("group_norm_merge")}, tiles, 1);
+        core, {.op = op, .a = x, .b = mask, .out = &to, .step = program.step("group_norm_merge")}, tiles, 1);
   }
 
   Kernel compute_shard(ComputeEngine& core) const {
@@ -95,7 +98,8 @@ struct GroupNormCore {
     const int64_t tiles = part.rows * part.group_width;
     const bool row_major = !program.input().spec().tiled();
     CircularBuffer& tiled = row_major ? *reread : *in;
-    if (row_major) co_await tilize_rows(core, {*in, tiled, all / part.columns, part.columns, program.dst_tiles()});
+    CircularBuffer& source = padded_in != nullptr ? *padded_in : *in;
+    if (row_major) co_await tilize_rows(core, {source, tiled, all / part.columns, part.columns, program.dst_tiles()});
     for (int64_t round = 0; round < rounds(); ++round) {
       co_await run_pass(core, {.op = TileOp::Multiply, .a = &tiled, .a_use = Use::Hold, .b = mask, .out = x}, tiles,
                         block());
@@ -108,6 +112,8 @@ struct GroupNormCore {
       co_await pool(core, sfpu_cost(program.board(), "rsqrt"));
       co_await in_place(core, TileOp::MultiplyBroadcast, *exchange.global, tiles);
       core.cb_pop_front(*exchange.global, 1);
+      // A negative mask first clears the group's channels in the input, where the result then goes.
+      if (has_negative_mask()) co_await merge(core, *x, tiles, TileOp::Multiply);
       co_await merge(core, *x, tiles);
       co_await core.cb_wait_front(*x, tiles);
       core.cb_pop_front(*x, tiles);
@@ -122,14 +128,29 @@ struct GroupNormCore {
           1);
     }
     if (untilizes) {
-      co_await untilize_rows(core, {*x, *out, all / part.columns, part.columns, program.dst_tiles()});
+      CircularBuffer& to = padded_out != nullptr ? *padded_out : *out;
+      co_await untilize_rows(core, {*x, to, all / part.columns, part.columns, program.dst_tiles()});
     } else {
       core.cb_push_back(*out, all);
     }
   }
 
+  // Copies the shard's rows to or from their padded form, one by one.
+  Kernel repack(DataMover& core, CircularBuffer& padded, bool filling) const {
+    const TensorSpec& input = program.input().spec();
+    const Bytes row = element_size(input.dtype) * input.memory.shard->width;
+    for (int64_t band = 0; band < part.images * part.rows; ++band) {
+      co_await (filling ? core.cb_reserve_back(padded, part.columns) : core.cb_wait_front(padded, part.columns));
+      core.noc_async_copy_local(kTileSide, row, program.step("local_read"));
+      co_await core.noc_async_read_barrier();
+      filling ? core.cb_push_back(padded, part.columns) : core.cb_pop_front(padded, part.columns);
+    }
+  }
+
   Kernel exchange_all(DataMover& core) const {
+    if (padded_in != nullptr) co_await repack(core, *padded_in, true);
     for (int64_t round = 0; round < 2 * rounds(); ++round) co_await exchange.move_scalar(core);
+    if (padded_out != nullptr) co_await repack(core, *padded_out, false);
   }
 
   // Interleaved: each group's tiles are read for the mean, for the variance and for the result.
@@ -210,6 +231,80 @@ struct GroupNormCore {
   }
 };
 
+// With use_welford a core goes through its tiles three times, and takes each of a tile's groups in turn.
+struct WelfordCore {
+  const GroupNormCore& plan;
+  const Partition& part = plan.part;
+  Program& program = plan.program;
+
+  [[nodiscard]] int64_t tiles() const { return part.rows * part.columns; }
+  [[nodiscard]] int64_t groups_in(int64_t column) const {
+    const int64_t last = std::min(((column + 1) * kTileSide - 1) / part.channels_per_group, part.groups - 1);
+    return std::max<int64_t>(last - column * kTileSide / part.channels_per_group + 1, 1);
+  }
+  [[nodiscard]] Stream stream(TensorPages& tensor, CircularBuffer& buffer, int64_t image, int64_t block) const {
+    const int64_t width = tensor.spec().width_tiles();
+    const int64_t first = (plan.first_row + image * part.rows) * width + plan.first_column;
+    return {tensor, {0, tiles()}, buffer, block, IndexMap({{part.rows, width}, {part.columns, 1}}, first)};
+  }
+
+  Kernel read(DataMover& core) const {
+    const int64_t batch = std::min<int64_t>(2, plan.in->pages());  // TTNN takes four on Blackhole.
+    for (int64_t image = 0; image < part.images; ++image) {
+      for (int pass = 0; pass < 2; ++pass) co_await read_pages(core, stream(program.input(), *plan.in, image, batch));
+      for (int64_t group = 0; group < part.groups; ++group) co_await plan.exchange.move_scalar(core);
+      co_await read_pages(core, stream(program.input(), *plan.in, image, 1));
+    }
+  }
+
+  // Each tile is transposed, so that a channel is a row for the SFPU. The sums stay in Dst.
+  Kernel find_statistics(ComputeEngine& core) const {
+    const Cycles each_tile = program.step("welford_row") * kTileSide;
+    core.tile_regs_acquire();
+    for (int64_t tile = 0; tile < 2 * tiles(); ++tile) {
+      co_await core.cb_wait_front(*plan.in, 1);
+      core.transpose_tiles(*plan.in, 1);
+      core.sfpu_tiles(each_tile + program.step("sfpu_init") * groups_in(tile % part.columns), 1);
+      core.cb_pop_front(*plan.in, 1);
+    }
+    for (int64_t group = 0; group < part.groups; ++group) {
+      co_await core.cb_reserve_back(*plan.exchange.partial, 1);
+      if (group > 0) core.tile_regs_acquire();
+      core.pack_tiles(*plan.exchange.partial, 1);
+      core.cb_push_back(*plan.exchange.partial, 1);
+      co_await plan.exchange.combine(core, 1, 1, sfpu_cost(program.board(), "rsqrt"));
+      co_await core.cb_wait_front(*plan.exchange.global, 1);
+      core.cb_pop_front(*plan.exchange.global, 1);
+    }
+  }
+
+  // Each step is set up anew, and waits for the tile that the one before it packs. The mask stands for every operand.
+  Kernel normalize(ComputeEngine& core, int64_t column) const {
+    const int64_t steps = 3 * groups_in(column) + std::max<int64_t>(plan.affine_passes(), 1);
+    const Cycles setup = program.step("group_norm_merge");
+    for (int64_t step = 0; step < steps; ++step) {
+      const Pass pass{.op = step % 3 == 0 ? TileOp::AddBroadcast : TileOp::MultiplyBroadcast,
+                      .a = step == 0 ? plan.in : plan.x,
+                      .b = plan.mask,
+                      .out = step + 1 == steps ? plan.out : plan.x,
+                      .step = setup};
+      co_await run_pass(core, pass, 1, 1);
+    }
+  }
+
+  Kernel compute(ComputeEngine& core) const {
+    for (int64_t image = 0; image < part.images; ++image) {
+      co_await find_statistics(core);
+      for (int64_t tile = 0; tile < tiles(); ++tile) co_await normalize(core, tile % part.columns);
+    }
+  }
+
+  Kernel write(DataMover& core) const {
+    for (int64_t image = 0; image < part.images; ++image)
+      co_await write_pages(core, stream(program.output(), *plan.out, image, 1));
+  }
+};
+
 // Calls `launch(plan, core)` for each core, with the cores that share its channels and its image joined up.
 void for_each_core(Program& program, const Partition& part, int64_t down, int64_t across,
                    const std::function<LogicalCore(int64_t, int64_t)>& core_at,
@@ -245,6 +340,13 @@ void build_sharded(const GroupNorm& params, Program& program) {
     program.buffer(core, "group", part.rows * part.group_width, DataType::BFloat16);
     plan.x = &program.alias(core, "x", std::max(all, part.rows * part.group_width), DataType::BFloat16);
     if (!input.spec().tiled()) plan.reread = &program.buffer(core, "tilized", all, DataType::BFloat16);
+    if (spec.width % kTileSide != 0) {
+      const auto two_bands = [&](const char* name) {
+        return &program.buffer(core, name, 2 * part.columns, DataType::BFloat16);
+      };
+      if (!input.spec().tiled()) plan.padded_in = two_bands("padded rows");
+      if (!program.output().spec().tiled()) plan.padded_out = two_bands("padded results");
+    }
     program.reader(core, &GroupNormCore::exchange_all, plan);
     program.compute(core, &GroupNormCore::compute_shard, plan);
   });
@@ -301,8 +403,15 @@ void build(const GroupNorm& params, Program& program) {
     plan.make_shared_buffers(core);
     plan.in = &program.buffer(core, "in", tiles, input.dtype);
     plan.x = &program.buffer(core, "x", tiles, DataType::BFloat16);
-    plan.reread = &program.buffer(core, "earlier output", tiles, program.output().spec().dtype);
     plan.out = &program.buffer(core, "out", tiles, program.output().spec().dtype);
+    if (params.welford) {
+      const auto& welford = program.keep(WelfordCore{plan});
+      program.reader(core, &WelfordCore::read, welford);
+      program.compute(core, &WelfordCore::compute, welford);
+      program.writer(core, &WelfordCore::write, welford);
+      return;
+    }
+    plan.reread = &program.buffer(core, "earlier output", tiles, program.output().spec().dtype);
     program.reader(core, &GroupNormCore::read, plan);
     program.compute(core, &GroupNormCore::compute, plan);
     program.writer(core, &GroupNormCore::write, plan);

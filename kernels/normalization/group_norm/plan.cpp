@@ -24,7 +24,14 @@ Refusal refusal(const GroupNorm& /*params*/, const Call& call) {
 
 void expand(const GroupNorm& params, Expansion& expansion) { expansion.launch(params); }
 
-Description describe(const GroupNorm& /*params*/, const DeviceOp& /*op*/) {
+Description describe(const GroupNorm& params, const DeviceOp& /*op*/) {
+  if (params.welford) {
+    return {"GroupNorm",
+            "Welford",
+            {},
+            {"welford_groupnorm", "welford_reader_mcast_sender_unary_gn", "welford_reader_mcast_receiver_unary_gn",
+             "welford_writer_unary_gn_rm_gb"}};
+  }
   return {"GroupNorm",
           "",
           CheckedOn::Blackhole,

@@ -16,8 +16,10 @@ void read_group_norm(Row& row) {
   if (!row.input().sharded()) {
     norm.grid = config["compute_with_storage_grid_size"].grid_size();
     norm.out_blocks = std::max<int64_t>(config["num_out_blocks"].integer(0), 0);
+    norm.welford = row["use_welford"].flag();
+  } else if (row["use_welford"].flag()) {
+    row.approximation = "Welford's form is timed as the usual one";
   }
-  if (row["use_welford"].flag()) row.approximation = "the one-pass form is timed as the two-pass form";
   row.op.params = norm;
 }
 

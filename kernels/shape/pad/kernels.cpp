@@ -32,19 +32,18 @@ struct Padding {
     }
   }
 
-  // Tiles of padding all come from one page, so they need no barrier. Every core fills its own, a byte at a time.
+  // Tiles of padding all come from one page. Every core fills its own, loading and storing a byte at a time.
   Kernel write_tiles(DataMover& core, CircularBuffer& buffer, Range tiles) const {
     TensorPages& output = program.output();
-    core.spend(program.step("element_store") * output.page_size().count);
+    core.spend(program.step("element_copy") * output.page_size().count);
     for (int64_t tile = tiles.first; tile < tiles.end(); ++tile) {
       if (source_of(tile)) {
         co_await write_pages(core, {output, {tile, 1}, buffer});
       } else {
-        co_await core.noc_async_writes_flushed();
         output.write(core, tile);
+        co_await core.noc_async_write_barrier();
       }
     }
-    co_await core.noc_async_write_barrier();
   }
 
   // The RISC fills one row with the value. Rows of padding are copies of it.

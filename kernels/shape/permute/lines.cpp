@@ -109,6 +109,8 @@ struct LinePermute {
     TensorPages& output = program.output();
     const Cycles step = takes_tiles ? program.step("face_row") : Cycles();
     const Cycles block_step = axes.swaps(axes.height - 1) ? Cycles() : program.step("permute_block");
+    // An H-C transpose finishes a face before it starts the next.
+    const int64_t run = axes.rank == 4 && axes.swaps(axes.height - 1) ? kFaceSide : 1;
     Shape corner(axes.rank);
     for (int64_t block = share.first; block < share.end(); ++block) {
       corner_of(block, corner);
@@ -118,10 +120,12 @@ struct LinePermute {
       const int64_t base = target.page(corner) - target.offset(lines, rows.first);
       core.spend(block_step);
       co_await core.cb_wait_front(out, 1);
-      for (int64_t row = rows.first; row < rows.end(); ++row) {
+      for (int64_t first = rows.first; first < rows.end(); first += run) {
         for (int64_t piece = 0; piece < (tiled ? 2 : 1); ++piece) {
-          core.spend(step);
-          output.write(core, base + target.offset(lines, row), size, line.first);
+          for (int64_t row = first; row < std::min(first + run, rows.end()); ++row) {
+            core.spend(step);
+            output.write(core, base + target.offset(lines, row), size, line.first);
+          }
         }
       }
       co_await core.noc_async_write_barrier();
