@@ -40,7 +40,7 @@ Call convolution(const Row& row) {
                             .activation_reuse = flag("enable_activation_reuse"),
                             .scheme = kSchemes.at(row.text("shard_layout")),
                             .cores = cores,
-                            .input_on_cores = !cores.empty(),
+                            .output_on_cores = !cores.empty(),
                             .tables_in_dram = flag("config_tensors_in_dram"),
                             .slicing = flag("sliced") ? std::nullopt : std::optional(Slicing())};
   const int64_t inputs = row.integer("in_channels");

@@ -57,8 +57,8 @@ Tests large_op_tests() {
   const TensorSpec square = tiles({4096, 4096});
   return {
       // Measured when Welford's kernels took one pass over the image for the statistics. Weight and bias are a guess.
-      {"sdxl_vae_group_norm",
-       group_norm({.groups = 32, .grid = kEightByEight, .out_blocks = 4, .welford = true}, tiles({1, 1, 65536, 256}), true)},
+      {"sdxl_vae_group_norm", group_norm({.groups = 32, .grid = kEightByEight, .out_blocks = 4, .welford = true},
+                                         tiles({1, 1, 65536, 256}), true)},
       {"sdxl_group_norm", group_norm({.groups = 32}, by_block(rows({1, 1, 1024, 1920}), kEightByEight), false)},
       {"sdxl_group_norm_negative_mask",
        with_masks(group_norm({.groups = 32}, by_block(rows({1, 1, 16384, 640}), kEightByEight), true))},

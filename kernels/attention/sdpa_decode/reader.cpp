@@ -22,11 +22,14 @@ Kernel DecodeCore::read(DataMover& core) const {
   }
 }
 
+// Sharded positions are already on each core, and so is a sharded page table.
 Kernel DecodeCore::read_position(DataMover& core) const {
   TensorPages& positions = program_.input(SdpaDecode::Positions);
   co_await core.cb_reserve_back(*writer_position_, 1);
-  positions.read(core, 0);
-  co_await core.noc_async_read_barrier();
+  if (!positions.spec().in_l1_shards()) {
+    positions.read(core, 0);
+    co_await core.noc_async_read_barrier();
+  }
   co_await core.cb_reserve_back(*position_, 1);
   core.noc_async_copy_local(1, positions.page_size(), program_.step("local_read"));
   co_await core.noc_async_read_barrier();
@@ -66,7 +69,7 @@ Kernel DecodeCore::read_sinks_and_page_table(DataMover& core) const {
     co_await core.noc_async_read_barrier();
     core.cb_push_back(*sink_, split_.q_rows);
   }
-  if (has(SdpaDecode::PageTable)) {
+  if (has(SdpaDecode::PageTable) && !program_.op().input(SdpaDecode::PageTable).in_l1_shards()) {
     TensorPages& table = program_.input(SdpaDecode::PageTable);
     table.read(core, heads_.first / split_.kv_heads / split_.head_groups % table.spec().pages());
     co_await core.noc_async_read_barrier();

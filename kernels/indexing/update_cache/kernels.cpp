@@ -37,6 +37,7 @@ struct CacheUpdate {
       if (!program.op().has(name)) continue;
       TensorPages& indices = program.input(name);
       core.spend(program.board().risc.buffer_call * 2 + program.step("page_table_entry"));
+      if (indices.spec().in_l1_shards()) continue;  // Each core has them already.
       indices.read(core, name == UpdateCache::PageTable ? units.first % indices.spec().pages() : 0);
       co_await core.noc_async_read_barrier();
     }

@@ -89,8 +89,8 @@ struct GroupNormCore {
 
   // Groups share tiles, so each tile of a group's result is copied or added to the output on its own.
   Kernel merge(ComputeEngine& core, CircularBuffer& to, int64_t tiles, TileOp op = TileOp::Add) const {
-    co_await run_pass(
-        core, {.op = op, .a = x, .b = mask, .out = &to, .step = program.step("group_norm_merge")}, tiles, 1);
+    co_await run_pass(core, {.op = op, .a = x, .b = mask, .out = &to, .step = program.step("group_norm_merge")}, tiles,
+                      1);
   }
 
   Kernel compute_shard(ComputeEngine& core) const {
@@ -144,6 +144,7 @@ struct GroupNormCore {
       core.noc_async_copy_local(kTileSide, row, program.step("local_read"));
       co_await core.noc_async_read_barrier();
       filling ? core.cb_push_back(padded, part.columns) : core.cb_pop_front(padded, part.columns);
+      filling ? core.cb_pop_front(*in, part.columns) : core.cb_push_back(*out, part.columns);
     }
   }
 
