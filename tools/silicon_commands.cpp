@@ -79,6 +79,11 @@ void run_on_silicon(const Arguments& arguments) {
                     viz::outputs_report(result.outputs, viz::terminal_width())));
   if (!arguments.profiled) return;
   print("\n");
+  // The card is profiled without a trace, so the plan is timed without one.
+  model.options.traced = false;
+  for (compiler::Step& step : model.executable.steps) {
+    for (kernels::DeviceOp& op : step.device_ops) op.queue = compiler::Timing{}.queue();
+  }
   const auto profile = [&](const sim::Board& /*of_the_file*/) {
     return runtime::run(model.executable, model.simulations, model.options);
   };

@@ -85,7 +85,7 @@ void Card::check() const {
 
 Card::Result Card::run(const Job& job) const {
   const compiler::Executable& executable = job.executable;
-  // A trace does not change a kernel's time, and the profiler lists its ops out of order.
+  // The profiler lists a trace's ops out of order.
   export_program(executable, job.board, job.traced && !job.profiled,
                  {folder_, compiler::Language::Python, job.arguments.has_value()},
                  job.arguments.value_or(std::span<const kernels::HostArray>()), job.sources);

@@ -70,12 +70,12 @@ def test_an_op_that_is_timed_as_itself_has_none(text, run):
 
 
 def test_it_reaches_the_saved_profile_and_the_other_reports(run, command, tmp_path):
-    run(APPROXIMATE["scatter that reduces"], "--profile", "saved.json")
+    run(APPROXIMATE["dynamic slice"], "--profile", "saved.json")
     profile = tensim.Profile.load(tmp_path / "saved.json")
-    assert "scatter that reduces" in profile.ops[0].approximation
-    assert "scatter that reduces" in profile._repr_html_()
+    assert "dynamic slice" in profile.ops[0].approximation
+    assert "dynamic slice" in profile._repr_html_()
     command("export", "saved.json", "--perfetto", "trace")
-    assert b"scatter that reduces" in (tmp_path / "trace").read_bytes()
+    assert b"dynamic slice" in (tmp_path / "trace").read_bytes()
     for words in (
         ["diff", "saved.json", "saved.json"],
         ["explain", "model.mlir"],
