@@ -55,7 +55,8 @@ Kernel BlockCompute::multiply(ComputeEngine& core, int64_t k_block) const {
       core.cb_pop_front(*partials, tiles);
       start_init_early(core, hidden_init);
     }
-    core.matmul_block(left, *in1, subblock.height, subblock.width, depth);
+    const bool ends_row = (done + tiles) % (subblock.height * width) == 0;
+    core.matmul_block(left, *in1, subblock.height, subblock.width - (ends_row ? padded_columns : 0), depth);
     co_await core.cb_reserve_back(target, tiles);
     if (last) finish_subblock(core, is_result ? activation : Cycles(), pack_setup);
     if (k_block > 0 && !reloads) {

@@ -104,6 +104,7 @@ void choose_width(BlockCompute& block, int64_t columns, int64_t dst_tiles) {
     block.subblock.width = width;
     block.width = round_up(columns, width);
   }
+  block.padded_columns = block.width - columns;
 }
 
 // Each bank's own reader, and after it the nearest cores on NoC 0 that neither read another bank nor hold in0.
