@@ -98,7 +98,10 @@ void Multicaster::send(Packet& packet, Sender& sender) {
   if (packet.semaphore != nullptr) {
     for (const auto& [node, latency] : tree.receivers) packet.semaphore->on(node).post(1, tail + latency);
   }
-  const Cycles acks = links_.carry(tree.sender_out, packet.time, board_.noc.multicast_ack * tree.receivers.size());
+  // A packet keeps the sender for its own length and for a turn of each receiver: the two add up.
+  const Cycles acknowledging = board_.noc.multicast_ack * tree.receivers.size();
+  const Cycles acks = links_.carry(tree.sender_out, packet.time, acknowledging);
+  tail = tail + acknowledging;
   packet.flushed->complete(tail);
   packet.done->complete(std::max(tail, acks) + tree.round_trip);
 

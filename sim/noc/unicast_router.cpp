@@ -58,7 +58,10 @@ bool UnicastRouter::advance(Packet& packet) {
   }
   Cycles arrival = tail;
   if (packet.memory != nullptr && packet.semaphore != nullptr) {
-    arrival = packet.memory->read(packet.size, tail, tail).start;
+    // Nothing else enters the core from this NoC while it serves an increment.
+    const auto [start, end] = packet.memory->read(packet.size, tail, tail);
+    links_.carry(Torus::link_of(packet.route.steps[length - 1]), now, std::max(end - start - duration, Cycles()));
+    arrival = start;
   } else if (packet.memory != nullptr) {
     const auto [left_noc, written] = packet.memory->write(packet.size, now);
     packet.tail = std::max(tail, left_noc);
