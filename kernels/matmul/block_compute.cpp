@@ -10,6 +10,14 @@ void start_init_early(ComputeEngine& core, Cycles lead) {
   math->spend(Cycles() - lead);
 }
 
+// The push shows once the packer's writes have landed in L1. The packer does not wait for that.
+void push_after(ComputeEngine& core, CircularBuffer& buffer, int64_t tiles, Cycles drain) {
+  sim::Clock& packer = *core.clocks().back();
+  packer.spend(drain);
+  core.cb_push_back(buffer, tiles);
+  packer.spend(Cycles() - drain);
+}
+
 }  // namespace
 
 void BlockCompute::add_partials(Program& program, LogicalCore core) {
@@ -64,7 +72,7 @@ Kernel BlockCompute::multiply(ComputeEngine& core, int64_t k_block) const {
     } else {
       core.pack_tiles(target, tiles);
     }
-    core.cb_push_back(target, tiles);
+    push_after(core, target, tiles, pack_drain);
   }
   // The packer can add to the same tiles again only once the buffer has gone round.
   const bool next_accumulates = packer_accumulates && k_block + (bias == nullptr ? 2 : 1) < k_blocks;

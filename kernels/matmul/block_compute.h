@@ -20,6 +20,7 @@ struct BlockCompute {
   bool packer_activates = false;  // The pack thread drives the SFPU, so math goes on with the next subblock.
   Cycles pack_setup;              // Before each subblock of the last block of K, to change the packer's format.
   Cycles hidden_init;             // The part of a reload's init calls that runs while the unit before is still at work.
+  Cycles pack_drain;              // From the packer's last tile of a subblock until others see the push.
 
   CircularBuffer* in0 = nullptr;
   CircularBuffer* transposed_in0 = nullptr;  // If there is one, each block of in0 is first transposed into it.

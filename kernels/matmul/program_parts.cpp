@@ -54,6 +54,7 @@ BlockCompute block_compute(const MatmulConfig& config, const MatmulProblem& prob
       .packer_activates = !problem.legacy,
       .pack_setup = accumulates || compute.fp32_dest_acc ? program.board().compute.reconfigure : Cycles(),
       .hidden_init = std::max(program.board().compute.reconfigure - program.step("reload_init"), Cycles()),
+      .pack_drain = program.step("pack_drain"),
   };
 }
 
