@@ -14,7 +14,7 @@ struct BlockCompute {
   int64_t depth = 1;
   int64_t k_blocks = 1;
   Subblock subblock;
-  int64_t padded_columns = 0;  // At the end of `width`. They are packed, but not multiplied.
+  int64_t padded_columns = 0;       // At the end of `width`. They are packed, but not multiplied.
   bool packer_accumulates = false;  // Partial sums are added up in L1, instead of being reloaded into Dst.
   Cycles activation;
   bool packer_activates = false;  // The pack thread drives the SFPU, so math goes on with the next subblock.

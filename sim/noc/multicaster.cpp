@@ -7,6 +7,12 @@ namespace {
 
 constexpr Cycles kHeld{std::numeric_limits<double>::infinity()};
 
+// Both are read off the NoC sweeps of tt-low-level-documentation, where the two chips agree.
+// Of a path's cost, the share that is paid in letting it go: it slows a stream of multicasts, but not a single one.
+constexpr double kReleaseShare = 0.13;
+// Of the time that its acknowledgements take, the share that a linked packet adds to its own length.
+constexpr double kLinkedAckShare = 0.7;
+
 // Packet::acquired counts a multicast's stages.
 enum Stage : uint8_t { Issued, AtFront, Reserved };
 
@@ -66,7 +72,7 @@ void Multicaster::advance(Packet& packet) {
     if (sender.holds != nullptr) free_path(*std::exchange(sender.holds, nullptr), packet.time);
     if (reserve(packet)) {
       packet.acquired = Reserved;
-      events_.schedule(packet, packet.time + packet.tree->reservation);
+      events_.schedule(packet, packet.time + packet.tree->reservation * (1 - kReleaseShare));
     }
     return;
   }
@@ -98,12 +104,12 @@ void Multicaster::send(Packet& packet, Sender& sender) {
   if (packet.semaphore != nullptr) {
     for (const auto& [node, latency] : tree.receivers) packet.semaphore->on(node).post(1, tail + latency);
   }
-  // A packet keeps the sender for its own length and for a turn of each receiver: the two add up.
   const Cycles acknowledging = board_.noc.multicast_ack * tree.receivers.size();
   const Cycles acks = links_.carry(tree.sender_out, packet.time, acknowledging);
-  tail = tail + acknowledging;
+  if (packet.linked) tail = tail + acknowledging * kLinkedAckShare;
   packet.flushed->complete(tail);
   packet.done->complete(std::max(tail, acks) + tree.round_trip);
+  if (!packet.linked) tail = tail + tree.reservation * kReleaseShare;
 
   sender.holds = packet.linked ? &tree : nullptr;
   if (!packet.linked) free_path(tree, tail);

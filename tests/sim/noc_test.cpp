@@ -69,7 +69,8 @@ Kernel multicast_and_wait(DataMover& core, CoreRange receivers, Semaphore& flag)
 Kernel wait_for(DataMover& core, Semaphore& flag, int64_t value) { co_await core.noc_semaphore_wait(flag, value); }
 
 TEST(Noc, AMulticastCrossesEachLinkOnceAndItsFlagFollowsTheData) {
-  const Board board = bare();
+  Board board = bare();
+  board.noc.multicast_ack = Cycles();
   Chip chip(board);
   Semaphore& flag = chip.semaphore("valid");
   start(chip, {0, 0}, Risc::Brisc, NocId::Noc0, multicast_and_wait, CoreRange{{0, 0}, {7, 7}}, flag);
@@ -78,7 +79,8 @@ TEST(Noc, AMulticastCrossesEachLinkOnceAndItsFlagFollowsTheData) {
 }
 
 TEST(Noc, MulticastsToTheSameCoresTakeTurns) {
-  const Board board = bare();
+  Board board = bare();
+  board.noc.multicast_ack = Cycles();
   Chip chip(board);
   Semaphore& flag = chip.semaphore("valid");
   for (int x = 0; x < 3; ++x)
