@@ -40,7 +40,7 @@ Description describe(const ConcatHeads& params, const DeviceOp& op) {
   }
   return {"NLPConcatHeads",
           "",
-          op.outputs[0].sharded() || params.by_heads ? CheckedOn::Neither : CheckedOn::Blackhole,
+          op.outputs[0].sharded() || params.by_heads ? CheckedOn::Neither : CheckedOn::Both,
           {"reader_tm_tile_layout_nlp_concat_heads", "reader_tm_tile_layout_nlp_concat_heads_boltz",
            "reader_tm_tile_layout_nlp_concat_heads_sharded", "writer_unary_interleaved_start_id"}};
 }

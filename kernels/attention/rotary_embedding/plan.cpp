@@ -55,7 +55,7 @@ Description describe(const RotaryEmbedding& params, const DeviceOp& op) {
   }
   return {"RotaryEmbedding",
           "",
-          CheckedOn::Blackhole,
+          CheckedOn::Both,
           {"rotary_embedding", "rotary_embedding_single_tile", "reader_rotary_embedding_interleaved_start_id",
            "reader_rotary_embedding_interleaved_start_id_sharded",
            "reader_rotary_embedding_single_tile_interleaved_start_id",

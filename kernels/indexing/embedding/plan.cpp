@@ -36,7 +36,7 @@ Description describe(const Embedding& /*params*/, const DeviceOp& op) {
   if (op.outputs[0].tiled()) {
     return {"Embeddings",
             "",
-            CheckedOn::Neither,
+            CheckedOn::Blackhole,
             {"embeddings_tilize", "tilize", "tilize_chunked", "writer_unary_interleaved_start_id"}};
   }
   return {"Embeddings",

@@ -9,6 +9,8 @@
 namespace tensim::kernels {
 namespace {
 
+constexpr int64_t kQuickBlock = 4;
+
 // A position is one row within a row of tiles. So those tiles are read, untilized, patched, tilized and written back.
 struct CacheUpdate {
   Program& program;
@@ -57,7 +59,6 @@ struct CacheUpdate {
 
   // Blackhole has a quick routine for 16-bit rows of two tiles or more, which packs them as it does tiles.
   Kernel untilize(ComputeEngine& core, CircularBuffer& from, CircularBuffer& to, int64_t count) const {
-    constexpr int64_t kQuickBlock = 4;
     core.reconfigure();
     if (program.board().architecture != "blackhole" || width() < 2 || program.compute_config().fp32_dest_acc) {
       co_await untilize_rows(core, {from, to, count, width(), program.dst_tiles()});
@@ -69,13 +70,26 @@ struct CacheUpdate {
     }
   }
 
+  // Blackhole's fast tilize unpacks 16-bit rows as a copy does.
+  Kernel tilize(ComputeEngine& core) const {
+    core.reconfigure();
+    const ComputeConfig& config = program.compute_config();
+    if (program.board().architecture != "blackhole" || config.fp32_dest_acc || config.dst_full_sync) {
+      co_await tilize_rows(core, {patched, out, group, width(), program.dst_tiles()});
+      co_return;
+    }
+    for (int64_t row = 0; row < group; ++row) {
+      co_await core.cb_wait_front(patched, width());
+      co_await run_pass(core, {.a = &patched, .out = &out}, width(), kQuickBlock);
+    }
+  }
+
   Kernel compute(ComputeEngine& core) const {
     for (int64_t line = 0; line < std::ssize(lines); line += group) {
       if (line % unit_lines() == 0 && update_spec().tiled())
         co_await untilize(core, update, update_rows, update_spec().height_tiles());
       co_await untilize(core, cached, rows, group);
-      core.reconfigure();
-      co_await tilize_rows(core, {patched, out, group, width(), program.dst_tiles()});
+      co_await tilize(core);
     }
   }
 

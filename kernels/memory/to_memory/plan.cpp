@@ -52,7 +52,7 @@ Description describe(const ToMemory& params, const DeviceOp& op) {
   if (from_shards && to_shards) {
     return {"Reshard",
             "",
-            CheckedOn::Blackhole,
+            checked,
             {"reshard_reader", "reshard_reader_diff_width", "reshard_same_width_reader", "reshard_same_height_reader"}};
   }
   if (to_shards) {

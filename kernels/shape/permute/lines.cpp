@@ -108,9 +108,11 @@ struct LinePermute {
   Kernel scatter(DataMover& core, CircularBuffer& out, Range share, Range padded_tiles) const {
     TensorPages& output = program.output();
     const Cycles step = takes_tiles ? program.step("face_row") : Cycles();
-    const Cycles block_step = axes.swaps(axes.height - 1) ? Cycles() : program.step("permute_block");
+    // The writer of an H-C transpose finds the place of each face's row, and that of a permute the whole line's.
+    const bool by_faces = axes.swaps(axes.height - 1);
+    const Cycles block_step = by_faces ? Cycles() : program.step("permute_block");
     // An H-C transpose finishes a face before it starts the next.
-    const int64_t run = axes.rank == 4 && axes.swaps(axes.height - 1) ? kFaceSide : 1;
+    const int64_t run = axes.rank == 4 && by_faces ? kFaceSide : 1;
     Shape corner(axes.rank);
     for (int64_t block = share.first; block < share.end(); ++block) {
       corner_of(block, corner);
@@ -123,7 +125,7 @@ struct LinePermute {
       for (int64_t first = rows.first; first < rows.end(); first += run) {
         for (int64_t piece = 0; piece < (tiled ? 2 : 1); ++piece) {
           for (int64_t row = first; row < std::min(first + run, rows.end()); ++row) {
-            core.spend(step);
+            if (by_faces || piece == 0) core.spend(step);
             output.write(core, base + target.offset(lines, row), size, line.first);
           }
         }
@@ -201,7 +203,7 @@ void build_line_permute(Program& program, const PermutedAxes& axes) {
                       share.count);
     }
     if (plan.tiled && output.dim(-2) % kTileSide != 0) {
-      const int64_t lines = axes.rank == 4 && axes.swaps(axes.height - 1) ? kFaceSide : 1;
+      const int64_t lines = axes.rank == 4 && by_faces ? kFaceSide : 1;
       program.buffer(core, "padding", lines, program.output().face_row_size());
     }
     program.writer(core, &LinePermute::scatter, plan, out, share,
