@@ -46,6 +46,8 @@ NocConfig read_noc(JsonFields fields) {
       .multicast_setup = fields.cycles("multicast_setup_cycles"),
       .multicast_hop = fields.cycles("multicast_hop_cycles"),
       .multicast_ack = fields.cycles("multicast_ack_cycles"),
+      .multicast_release_share = fields.number("multicast_release_share", 0, 1),
+      .linked_ack_share = fields.number("linked_ack_share", 0, 1),
       .flag_can_overtake = fields.flag("flag_can_overtake"),
   };
   fields.finish();

@@ -59,14 +59,16 @@ struct NocConfig {
   Cycles l1_read_spacing;  // The least time that it spends on one.
   Cycles l1_read_latency;
   Cycles l1_write_latency;
-  double buffer_flits = 0;         // What a blocked packet can leave in each router.
-  int router_requests = 0;         // Read requests that can wait in each router,
-  int endpoint_requests = 0;       // and at the memory that they ask.
-  double interleaving = 0;         // How much a packet slows one that is already on its link: 0 to 1.
-  Cycles channel_handover;         // From one packet letting a channel go to a waiting one taking it.
-  Cycles multicast_setup;          // To reserve a multicast's path,
-  Cycles multicast_hop;            // and more for each hop to its farthest receiver.
-  Cycles multicast_ack;            // To take in each receiver's acknowledgement.
+  double buffer_flits = 0;             // What a blocked packet can leave in each router.
+  int router_requests = 0;             // Read requests that can wait in each router,
+  int endpoint_requests = 0;           // and at the memory that they ask.
+  double interleaving = 0;             // How much a packet slows one that is already on its link: 0 to 1.
+  Cycles channel_handover;             // From one packet letting a channel go to a waiting one taking it.
+  Cycles multicast_setup;              // To reserve a multicast's path,
+  Cycles multicast_hop;                // and more for each hop to its farthest receiver.
+  Cycles multicast_ack;                // To take in each receiver's acknowledgement.
+  double multicast_release_share = 0;  // Of a path's cost, paid in letting it go. It slows only a stream of multicasts.
+  double linked_ack_share = 0;  // Of the time that its acknowledgements take, what a linked packet adds to its length.
   bool flag_can_overtake = false;  // A semaphore's multicast may pass the data that was issued before it.
 };
 

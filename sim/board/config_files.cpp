@@ -25,10 +25,11 @@ struct OptionalKey {
   const char* section;
   const char* name;
 };
-constexpr std::array kOptionalKeys = {OptionalKey{"noc", "flag_can_overtake"},
-                                      OptionalKey{"dram", "rows_through_scratch"},
-                                      OptionalKey{"compute", "hifi4_erratum"}, OptionalKey{"dispatch", "core_choices"},
-                                      OptionalKey{"launch", "late_start_cycles"}};
+constexpr std::array kOptionalKeys = {
+    OptionalKey{"noc", "flag_can_overtake"},   OptionalKey{"noc", "multicast_release_share"},
+    OptionalKey{"noc", "linked_ack_share"},    OptionalKey{"dram", "rows_through_scratch"},
+    OptionalKey{"compute", "hifi4_erratum"},   OptionalKey{"dispatch", "core_choices"},
+    OptionalKey{"launch", "late_start_cycles"}};
 
 bool has_section(const json& config, OptionalKey key) {
   return config.contains(key.section) && config[key.section].is_object();

@@ -70,7 +70,9 @@ class ComputeEngine {
   }
   // Adds Dst to what the buffer already holds.
   void pack_tiles_accumulating(const CircularBuffer& to, int64_t tiles) {
-    pack(tiles, (packed_size(to) / costs_.accumulating_pack_rate + costs_.pack_overhead) * tiles);
+    // The packer's own overhead overlaps the longer wait for L1.
+    const Cycles plain = packed_size(to) / costs_.pack_rate + costs_.pack_overhead;
+    pack(tiles, std::max(packed_size(to) / costs_.accumulating_pack_rate, plain) * tiles);
   }
   void pack_untilize_tiles(const CircularBuffer& to, int64_t tiles);
   // Only the first row of each tile.

@@ -7,12 +7,6 @@ namespace {
 
 constexpr Cycles kHeld{std::numeric_limits<double>::infinity()};
 
-// Both are read off the NoC sweeps of tt-low-level-documentation, where the two chips agree.
-// Of a path's cost, the share that is paid in letting it go: it slows a stream of multicasts, but not a single one.
-constexpr double kReleaseShare = 0.13;
-// Of the time that its acknowledgements take, the share that a linked packet adds to its own length.
-constexpr double kLinkedAckShare = 0.7;
-
 // Packet::acquired counts a multicast's stages.
 enum Stage : uint8_t { Issued, AtFront, Reserved };
 
@@ -72,7 +66,7 @@ void Multicaster::advance(Packet& packet) {
     if (sender.holds != nullptr) free_path(*std::exchange(sender.holds, nullptr), packet.time);
     if (reserve(packet)) {
       packet.acquired = Reserved;
-      events_.schedule(packet, packet.time + packet.tree->reservation * (1 - kReleaseShare));
+      events_.schedule(packet, packet.time + packet.tree->reservation * (1 - board_.noc.multicast_release_share));
     }
     return;
   }
@@ -106,10 +100,10 @@ void Multicaster::send(Packet& packet, Sender& sender) {
   }
   const Cycles acknowledging = board_.noc.multicast_ack * tree.receivers.size();
   const Cycles acks = links_.carry(tree.sender_out, packet.time, acknowledging);
-  if (packet.linked) tail = tail + acknowledging * kLinkedAckShare;
+  if (packet.linked) tail = tail + acknowledging * board_.noc.linked_ack_share;
   packet.flushed->complete(tail);
   packet.done->complete(std::max(tail, acks) + tree.round_trip);
-  if (!packet.linked) tail = tail + tree.reservation * kReleaseShare;
+  if (!packet.linked) tail = tail + tree.reservation * board_.noc.multicast_release_share;
 
   sender.holds = packet.linked ? &tree : nullptr;
   if (!packet.linked) free_path(tree, tail);
