@@ -4,8 +4,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "kernels/core/expansion.h"
-
 namespace tensim::kernels {
 namespace {
 
@@ -37,17 +35,6 @@ Shape attention_shape(const std::vector<ShapeRef>& operands, AttentionForm form,
   if (prefill && mask && broadcast_together(*mask, scores) != scores)
     throw Error("has a mask of {}, which does not fit its scores", to_string(*mask));
   return {query[0], query[1], query[2], value[3]};
-}
-
-void approximate_window_and_sink(Expansion& expansion, std::optional<int64_t> sliding_window, int64_t keys,
-                                 bool has_sink) {
-  if (sliding_window && *sliding_window < keys)
-    expansion.approximate("the sliding window is ignored, so the keys outside it are timed too");
-  if (has_sink) expansion.approximate("the attention sink is ignored");
-}
-
-std::string exponential_approximation(bool approximate_exp) {
-  return approximate_exp ? "" : "the scores' exact exponential is timed as the approximate one";
 }
 
 Matrix matrix_at(const Values& tensor, int64_t index) {

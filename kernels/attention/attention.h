@@ -9,15 +9,8 @@ namespace tensim::kernels {
 // In decode the query is [1, users, heads, D]. Paged keys are [blocks, KV heads, block size, D].
 enum class AttentionForm : uint8_t { Prefill, Decode, PagedDecode };
 
-class Expansion;
-
 // Of a query, a key and a value. The mask is checked only for prefill.
 Shape attention_shape(const std::vector<ShapeRef>& operands, AttentionForm form, std::optional<ShapeRef> mask);
-
-// For a call whose kernels read every key.
-void approximate_window_and_sink(Expansion& expansion, std::optional<int64_t> sliding_window, int64_t keys,
-                                 bool has_sink);
-std::string exponential_approximation(bool approximate_exp);
 
 // The keys that a query attends to, beside those that a mask hides.
 struct KeyRange {

@@ -1,4 +1,5 @@
 #include "kernels/eltwise/elementwise.h"
+#include "kernels/shape/page_streams.h"
 
 #include <algorithm>
 
@@ -102,12 +103,12 @@ CircularBuffer* plan_spread(Program& program, const Elementwise& plan, LogicalCo
 }
 
 // Rows lie in a block as they do in memory, each with its padding.
-RowBlocks blocks_of_output(const Program& program) {
+RowMajorBlocks blocks_of_output(const Program& program) {
   const TensorSpec& output = program.op().outputs[0];
   const int64_t padded =
-      round_up(output.page_size(), row_alignment(output, program.board())) / element_size(output.dtype);
+      round_up(output.page_size(), alignment_of(output, program.board())) / element_size(output.dtype);
   return {output.batches(), output.padded_height(), output.padded_width(),
-          std::max<int64_t>(RowBlocks::kChunk / padded, 1)};
+          std::max<int64_t>(RowMajorBlocks::kChunk / padded, 1)};
 }
 
 }  // namespace
@@ -198,7 +199,7 @@ void launch_elementwise(Program& program, const Elementwise& plan) {
     return;
   }
   if (!output.spec().tiled()) traversal.row_blocks = blocks_of_output(program);
-  const std::optional<RowBlocks>& blocks = traversal.row_blocks;
+  const std::optional<RowMajorBlocks>& blocks = traversal.row_blocks;
   const int64_t units = blocks ? blocks->count() : output.spec().pages();
   for (const auto& [core, share] : split_between_workers(units, program.grid(), plan.cores, CoreOrder::AlongRows))
     launch_share(program, plan, {core, blocks ? blocks->units_of(share) : share, same_page}, traversal);

@@ -27,9 +27,9 @@ struct Traversal {
   int64_t block = 1;                     // Tiles in Dst at once.
   bool by_lines = false;                 // The share is of rows or columns, and operands are read one after another.
   bool fills_broadcasts = true;          // A row, a column or an element is first copied across its tile.
-  std::optional<RowBlocks> row_blocks;   // The share is of their chunks.
-  Cycles setup;                          // For the reader to find its first tile.
-  Cycles step;                           // And each one after it.
+  std::optional<RowMajorBlocks> row_blocks;  // The share is of their chunks.
+  Cycles setup;                              // For the reader to find its first tile.
+  Cycles step;                               // And each one after it.
 };
 
 // Checks the op's layouts, and sets the compute config that their formats need.

@@ -24,7 +24,7 @@ Kernel read_chunk(DataMover& core, const Program& program, const Operand& operan
 
 }  // namespace
 
-Range RowBlocks::rows_of(int64_t unit) const {
+Range RowMajorBlocks::rows_of(int64_t unit) const {
   const int64_t block = unit / chunks();
   const int64_t in_matrix = ceil_div(height, rows);
   const Range own = Range{block % in_matrix * rows, rows}.clipped(height);
@@ -56,10 +56,6 @@ Kernel write_row_blocks(DataMover& core, TensorPages& tensor, CircularBuffer& bu
     core.cb_pop_front(buffer, 1);
   }
   if (!awaits_each) co_await core.noc_async_write_barrier();
-}
-
-Bytes row_alignment(const TensorSpec& tensor, const sim::Board& board) {
-  return tensor.in_dram() ? board.dram.alignment : board.l1_alignment;
 }
 
 }  // namespace tensim::kernels

@@ -6,7 +6,7 @@
 namespace tensim::kernels {
 
 // A block is some short rows, or one long row. The work's unit is a chunk: as much of a block as a tile holds.
-struct RowBlocks {
+struct RowMajorBlocks {
   static constexpr int64_t kChunk = kTileSide * kTileSide;  // In elements.
 
   int64_t matrices = 1;
@@ -22,7 +22,7 @@ struct RowBlocks {
 };
 
 struct RowStream {
-  RowBlocks blocks;
+  RowMajorBlocks blocks;
   Range units;
   Cycles setup;
   Loop* loop = nullptr;
@@ -32,8 +32,5 @@ struct RowStream {
 Kernel read_row_blocks(DataMover& core, const Program& program, std::vector<Operand> operands, RowStream stream);
 Kernel write_row_blocks(DataMover& core, TensorPages& tensor, CircularBuffer& buffer, RowStream stream,
                         bool awaits_each);
-
-// What each row of the tensor is padded to in its memory.
-Bytes row_alignment(const TensorSpec& tensor, const sim::Board& board);
 
 }  // namespace tensim::kernels

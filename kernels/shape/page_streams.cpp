@@ -2,17 +2,6 @@
 
 namespace tensim::kernels {
 
-Kernel send_pages(DataMover& core, Stream stream) {
-  for (const int64_t first : turns(core, stream.loop, stream.units, stream.block)) {
-    const Range block = Range{first, stream.block}.clipped(stream.units.end());
-    co_await core.cb_wait_front(stream.buffer, block.count);
-    for (int64_t unit = first; unit < block.end(); ++unit) stream.tensor.write(core, stream.page_of(unit));
-    co_await core.noc_async_writes_flushed();
-    core.cb_pop_front(stream.buffer, block.count);
-  }
-  co_await core.noc_async_write_barrier();
-}
-
 void forward_pages(Program& program, const PageOf& page_of, Cycles step) {
   TensorPages& input = program.input();
   TensorPages& output = program.output();

@@ -1,14 +1,11 @@
-// The writer that most ops which only move pages share.
+// What the ops that only move pages share.
 #pragma once
 
-#include "kernels/core/streams.h"
+#include "kernels/core/flushed_writes.h"
 
 namespace tensim::kernels {
 
-// A block's room is free once it has left the core. Only the end waits for the writes to arrive.
-Kernel send_pages(DataMover& core, Stream stream);
-
-// As copy_pages, with that writer.
+// As copy_pages, with send_pages for its writer.
 void forward_pages(Program& program, const PageOf& page_of, Cycles step = {});
 
 // What a page's address must be a multiple of.

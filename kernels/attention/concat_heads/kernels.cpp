@@ -2,8 +2,8 @@
 
 #include "kernels/attention/concat_heads/op.h"
 #include "kernels/attention/head_tiles.h"
+#include "kernels/core/flushed_writes.h"
 #include "kernels/core/streams.h"
-#include "kernels/indexing/flushed_writes.h"
 
 namespace tensim::kernels {
 namespace {
@@ -37,7 +37,7 @@ void join_interleaved(const ConcatHeads& params, Program& program) {
     const Range tiles{units.first * unit, units.count * unit};
     CircularBuffer& buffer = program.buffer(core, "tiles", 2 * (holds_two_rows ? width : batch), input.spec().dtype);
     program.reader(core, read_pages, Stream{input, tiles, buffer, batch, source});
-    program.writer(core, send_all_pages, Stream{output, tiles, buffer});
+    program.writer(core, send_pages, Stream{output, tiles, buffer});
   }
 }
 

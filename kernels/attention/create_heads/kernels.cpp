@@ -4,9 +4,9 @@
 
 #include "kernels/attention/create_heads/op.h"
 #include "kernels/attention/head_tiles.h"
+#include "kernels/core/flushed_writes.h"
 #include "kernels/core/passes.h"
 #include "kernels/core/streams.h"
-#include "kernels/indexing/flushed_writes.h"
 
 namespace tensim::kernels {
 namespace {
@@ -68,7 +68,7 @@ struct InterleavedHeads {
                           heads.transposed(at.tensor) ? keys : plain,
                           batch,
                           [&](int64_t column) { return heads.page(at.tensor, at.row, column); }};
-      co_await (flushes ? send_pages(core, stream) : write_pages(core, stream));
+      co_await (flushes ? flush_pages(core, stream) : write_pages(core, stream));
     }
     co_await core.noc_async_write_barrier();
   }

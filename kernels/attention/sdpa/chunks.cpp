@@ -9,25 +9,11 @@ namespace {
 
 // The first in TTNN's order of preference that divides the block.
 PrefillChunks::Subblock first_subblock(int64_t height, int64_t width, int64_t dst_tiles, int64_t tallest) {
-  constexpr std::array<PrefillChunks::Subblock, 19> kPreferred = {{{2, 4},
-                                                                   {4, 2},
-                                                                   {1, 8},
-                                                                   {8, 1},
-                                                                   {1, 7},
-                                                                   {7, 1},
-                                                                   {2, 3},
-                                                                   {3, 2},
-                                                                   {1, 6},
-                                                                   {6, 1},
-                                                                   {1, 5},
-                                                                   {5, 1},
-                                                                   {2, 2},
-                                                                   {1, 4},
-                                                                   {4, 1},
-                                                                   {1, 3},
-                                                                   {3, 1},
-                                                                   {1, 2},
-                                                                   {2, 1}}};
+  // clang-format off
+  constexpr std::array<PrefillChunks::Subblock, 19> kPreferred = {{
+      {2, 4}, {4, 2}, {1, 8}, {8, 1}, {1, 7}, {7, 1}, {2, 3}, {3, 2}, {1, 6}, {6, 1},
+      {1, 5}, {5, 1}, {2, 2}, {1, 4}, {4, 1}, {1, 3}, {3, 1}, {1, 2}, {2, 1}}};
+  // clang-format on
   for (const PrefillChunks::Subblock block : kPreferred) {
     if (block.height * block.width <= dst_tiles && block.height <= tallest && height % block.height == 0 &&
         width % block.width == 0)

@@ -29,6 +29,7 @@ struct AssumedCosts {
   double tilize;  // Cycles for a tile, to bfloat16 and to a block format.
   double tilize_to_blocks;
 };
+// NOLINTNEXTLINE(modernize-use-std-numbers): 0.318 is a rate, and not 1/pi.
 constexpr AssumedCosts kAssumedOnWormhole{1, {0.868, 27.84, 1024}, {0.436, 28.411, 2048}, {0.318, 25.345, 65536}, 61,
                                           40};
 constexpr AssumedCosts kAssumedOnBlackhole{
@@ -56,7 +57,7 @@ const ShardSpec& shard_of(const TensorSpec& tensor) {
   return *tensor.memory.shard;
 }
 
-const ConvBlocks& checked(const ConvBlocks& blocks) {
+ConvBlocks checked(const ConvBlocks& blocks) {
   if (std::min({blocks.act_block_h, blocks.act_block_w, blocks.out_subblock_h, blocks.out_subblock_w}) < 1)
     throw Error("a convolution's blocks must be at least one tile each way");
   return blocks;

@@ -93,7 +93,7 @@ Description describe(const DeviceConv2d& params, const DeviceOp& op) {
 }
 
 std::string approximation(const DeviceConv2d& params, const DeviceOp& /*op*/, const sim::Board& board) {
-  return params.activation ? borrowed_costs(std::span(&*params.activation, 1), board) : "";
+  return borrowed_costs(as_chain(params.activation), board);
 }
 
 }  // namespace tensim::kernels

@@ -54,7 +54,7 @@ ConvOptions given_options(const Arguments& given, bool transposed) {
   };
   const int64_t block_rows = config["act_block_h_override"].optional_integer().value_or(0);
   require(block_rows >= 0 && block_rows % kTileSide == 0, "act_block_h_override must be a multiple of 32");
-  const Cores* const cores = config["core_grid"].value().as<Cores>();
+  const auto* const cores = config["core_grid"].value().as<Cores>();
   ConvOptions options{.act_block_h = block_rows / kTileSide,
                       .act_block_w_div = config["act_block_w_div"] ? config["act_block_w_div"].positive() : 1,
                       .act_double_buffer = config["enable_act_double_buffer"].flag(),

@@ -88,12 +88,16 @@ struct HaloCore {
   }
 };
 
-std::vector<Tables> make_tables(const Halo& halo, int64_t input_rows_per_core, int64_t output_rows_per_core) {
+std::vector<Tables> make_tables(const Halo& halo, const ShardSpec& input, int64_t output_rows_per_core) {
+  const int64_t input_rows_per_core = input.height;
   const Window& window = halo.window;
   const int64_t stored =
       window.batch * ceil_div(window.height.input, halo.spacing[0]) * ceil_div(window.width.input, halo.spacing[1]);
   const int64_t receivers = ceil_div(window.output_pixels(), output_rows_per_core);
-  std::vector<Tables> tables(std::max(receivers, ceil_div(stored, input_rows_per_core)));
+  const int64_t rows = std::max(receivers, ceil_div(stored, input_rows_per_core));
+  if (const int64_t cores = std::ssize(input.cores()); rows > cores)
+    throw Error("the sliding window's image needs {} rows of shards, and its input lies on {} cores", rows, cores);
+  std::vector<Tables> tables(rows);
   for (int64_t row = 0; row < receivers; ++row) {
     const Range outputs = Range{row * output_rows_per_core, output_rows_per_core}.clipped(window.output_pixels());
     int64_t filled = 0;
@@ -124,7 +128,7 @@ void build(const Halo& params, Program& program) {
   const int64_t output_rows = params.output_rows_per_core > 0
                                   ? params.output_rows_per_core
                                   : round_up(ceil_div(params.window.output_pixels(), grid_rows), kTileSide);
-  const auto& tables = program.keep(make_tables(params, spec.height, output_rows));
+  const auto& tables = program.keep(make_tables(params, spec, output_rows));
 
   for (int64_t i = 0; i < std::ssize(tables) * shards.across(); ++i) {
     const int64_t down = i / shards.across();

@@ -74,22 +74,21 @@ Invocation invocation(const Pool2d& params, const Site& site) {
   const Shape& overhang = params.overhang;
   const TensorSpec& output = site.output();
   const bool takes_scheme = output.sharded() && !site.call.input(Pool2d::Image).sharded();
-  const Invocation pool =
-      site.with({{"batch_size", batch},
-                 {"input_h", down.input},
-                 {"input_w", across.input},
-                 {"channels", output.dim(-1)},
-                 {"kernel_size", pair_list(down.kernel, across.kernel)},
-                 {"stride", pair_list(down.stride, across.stride)},
-                 {"padding", padding_list(down.pad_before, down.pad_after - overhang[0], across.pad_before,
-                                          across.pad_after - overhang[1])},
-                 params.average ? NamedArgument{"count_include_pad", params.count_include_pad}
-                                : NamedArgument{"dilation", pair_list(down.dilation, across.dilation)},
-                 {"ceil_mode", overhang[0] + overhang[1] > 0},
-                 {"applied_shard_scheme", only_if(takes_scheme, output.memory.layout)},
-                 {"dtype", output.dtype},
-                 {"output_layout", output.layout},
-                 {"config_tensor_in_dram", true}});
+  Invocation pool = site.with({{"batch_size", batch},
+                               {"input_h", down.input},
+                               {"input_w", across.input},
+                               {"channels", output.dim(-1)},
+                               {"kernel_size", pair_list(down.kernel, across.kernel)},
+                               {"stride", pair_list(down.stride, across.stride)},
+                               {"padding", padding_list(down.pad_before, down.pad_after - overhang[0],
+                                                        across.pad_before, across.pad_after - overhang[1])},
+                               params.average ? NamedArgument{"count_include_pad", params.count_include_pad}
+                                              : NamedArgument{"dilation", pair_list(down.dilation, across.dilation)},
+                               {"ceil_mode", overhang[0] + overhang[1] > 0},
+                               {"applied_shard_scheme", only_if(takes_scheme, output.memory.layout)},
+                               {"dtype", output.dtype},
+                               {"output_layout", output.layout},
+                               {"config_tensor_in_dram", true}});
   Expansion trial(site.call, site.board);
   if (launch_pool(trial).shape == output.shape) return pool;
   return {"reshape", {{"input_tensor", pool}, {"shape", integer_list(output.shape, "ttnn::Shape")}}};

@@ -64,7 +64,8 @@ std::optional<std::string> integer_refusal(const Binary& params, const Call& cal
 void expand(const Binary& params, Expansion& expansion) {
   check_broadcast(expansion.call());
   if (const std::optional<UnaryFunction> function = unary_form(params, expansion.call())) {
-    if (function == UnaryFunction::Floor) expansion.approximate("the remainder by a number is timed as a floor");
+    expansion.approximate(
+        fmt::format("{} with a number is timed as {}", to_string(params.function), to_string(*function)));
     expansion.launch(Unary{{{*function}}});
     return;
   }

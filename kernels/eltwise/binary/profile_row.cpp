@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "kernels/eltwise/binary/op.h"
 #include "kernels/eltwise/worker_row.h"
+#include "runtime/device_profile/release.h"
 #include "runtime/device_profile/row_parts.h"
 #include "runtime/device_profile/row_reader.h"
 
@@ -117,7 +118,7 @@ void read_binary(Row& row) {
   if (!binary.legacy) {
     binary.spreads_in_compute = read_spreading(row);
     // The readers of both ages have the same names. Only recent releases print this field.
-    binary.copies_rows_by_words = !row["memory_config"]["range_lockstep_allocation"];
+    binary.copies_rows_by_words = !ran_modelled_release(row);
     binary.early = !row["input_layout_a"];
     binary.cores = read_worker_cores(row);
     take_latest_shards(row);

@@ -4,6 +4,7 @@
 #include "kernels/core/streams.h"
 #include "kernels/eltwise/row_blocks.h"
 #include "kernels/eltwise/unary/op.h"
+#include "kernels/shape/page_streams.h"
 
 namespace tensim::kernels {
 namespace {
@@ -26,28 +27,17 @@ bool stays_in_shards(const Unary& params, const TensorPages& input, const Tensor
   return params.is_typecast() ? tile_size(input.spec().dtype) == tile_size(output.dtype) : has_full_shards(input);
 }
 
-// A page's buffer is free once it has left L1, so only the last write is waited for.
-Kernel write_without_waiting(DataMover& core, Stream stream) {
-  for (const int64_t page : turns(core, stream.loop, stream.units)) {
-    co_await core.cb_wait_front(stream.buffer, 1);
-    stream.tensor.write(core, page);
-    co_await core.noc_async_writes_flushed();
-    core.cb_pop_front(stream.buffer, 1);
-  }
-  co_await core.noc_async_write_barrier();
-}
-
 // Short rows share a block only if no padding lies between them.
-RowBlocks blocks_of_unary(const Unary& params, const Program& program) {
+RowMajorBlocks blocks_of_unary(const Unary& params, const Program& program) {
   const TensorSpec& input = program.op().inputs[0];
   const auto is_unpadded = [&](const TensorSpec& tensor) {
-    return tensor.page_size().count % row_alignment(tensor, program.board()).count == 0;
+    return tensor.page_size().count % alignment_of(tensor, program.board()).count == 0;
   };
   const bool packs =
       !params.legacy && !params.is_typecast() && is_unpadded(input) && is_unpadded(program.op().outputs[0]);
   return {.height = std::min(input.rows(), program.op().outputs[0].rows()),
           .width = input.padded_width(),
-          .rows = packs ? std::max<int64_t>(RowBlocks::kChunk / input.padded_width(), 1) : 1};
+          .rows = packs ? std::max<int64_t>(RowMajorBlocks::kChunk / input.padded_width(), 1) : 1};
 }
 
 }  // namespace
@@ -71,7 +61,7 @@ void build(const Unary& params, Program& program) {
     return;
   }
   const bool by_rows = !input.spec().tiled() && !output.spec().tiled();
-  const RowBlocks blocks = blocks_of_unary(params, program);
+  const RowMajorBlocks blocks = blocks_of_unary(params, program);
   const int64_t count = by_rows ? blocks.count() : std::min(input.spec().pages(), output.spec().pages());
   const CoreOrder order = takes_all_cores || by_rows ? CoreOrder::AlongRows : CoreOrder::DownColumns;
   for (const auto& [core, share] : split_between_workers(count, program.grid(), params.cores, order)) {
@@ -86,7 +76,7 @@ void build(const Unary& params, Program& program) {
       program.writer(core, write_row_blocks, output, out, stream, false);
     } else {
       program.reader(core, read_pages, Stream{input, units, in}.in(loop));
-      program.writer(core, write_without_waiting, Stream{output, units, out}.in(loop));
+      program.writer(core, send_pages, Stream{output, units, out}.in(loop));
     }
   }
 }

@@ -1,9 +1,9 @@
 // The indices are taken to be spread evenly over the table.
 
+#include "kernels/core/flushed_writes.h"
 #include "kernels/core/passes.h"
 #include "kernels/core/streams.h"
 #include "kernels/indexing/embedding/op.h"
-#include "kernels/indexing/flushed_writes.h"
 #include "kernels/indexing/scattered.h"
 
 namespace tensim::kernels {
@@ -140,8 +140,7 @@ void look_up_tiles(Program& program, const LookUp& plan, int64_t count) {
                                   : program.buffer(core, "tiles", depth, output.spec().dtype);
     program.reader(core, &LookUp::read_blocks, plan, rows, blocks.clipped(ceil_div(count, kTileSide)), piece);
     program.compute(core, &LookUp::tilize, plan, rows, tiles, blocks.clipped(ceil_div(count, kTileSide)).count, piece);
-    if (!local)
-      program.writer(core, send_all_pages, Stream{output, {blocks.first * width, blocks.count * width}, tiles});
+    if (!local) program.writer(core, send_pages, Stream{output, {blocks.first * width, blocks.count * width}, tiles});
   }
 }
 

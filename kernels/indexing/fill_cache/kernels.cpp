@@ -1,9 +1,9 @@
 // Whole tiles are copied into the cache.
 
+#include "kernels/core/flushed_writes.h"
 #include "kernels/core/streams.h"
 #include "kernels/indexing/caches.h"
 #include "kernels/indexing/fill_cache/op.h"
-#include "kernels/indexing/flushed_writes.h"
 
 namespace tensim::kernels {
 namespace {
@@ -78,7 +78,7 @@ void build(const FillCache& params, Program& program) {
     CircularBuffer& buffer =
         local ? program.input_shard(core, update, tiles.count) : program.buffer(core, "tiles", 2, update.spec().dtype);
     if (!local) program.reader(core, read_pages, Stream{update, tiles, buffer});
-    program.writer(core, send_all_pages, Stream{program.output(), tiles, buffer, 1, page_of});
+    program.writer(core, send_pages, Stream{program.output(), tiles, buffer, 1, page_of});
   }
 }
 

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "kernels/indexing/flushed_writes.h"
+#include "kernels/core/flushed_writes.h"
 #include "kernels/indexing/gather/op.h"
 
 namespace tensim::kernels {
@@ -79,7 +79,7 @@ struct GatherTiles {
       for (int64_t done = 0; done < in_width(); done += piece)
         co_await read_pages(core, {input, {first + done, std::min(piece, in_width() - done)}, in, batch});
       const Stream results{program.output(), run, out, batch};
-      co_await (batch > 1 ? send_pages(core, results) : write_pages(core, results));
+      co_await (batch > 1 ? flush_pages(core, results) : write_pages(core, results));
     }
     co_await core.noc_async_write_barrier();
   }

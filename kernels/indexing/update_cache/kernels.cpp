@@ -1,9 +1,9 @@
 // Each core patches one row in the tiles that hold the position.
 
 #include "kernels/attention/head_tiles.h"
+#include "kernels/core/flushed_writes.h"
 #include "kernels/core/passes.h"
 #include "kernels/indexing/caches.h"
-#include "kernels/indexing/flushed_writes.h"
 #include "kernels/indexing/update_cache/op.h"
 
 namespace tensim::kernels {
@@ -107,7 +107,7 @@ struct CacheUpdate {
         core.cb_pop_front(rows, width());
       }
       for (int64_t done = 0; done < group; ++done)
-        co_await send_pages(core, {new_cache, {lines[line + done], width()}, out, width()});
+        co_await flush_pages(core, {new_cache, {lines[line + done], width()}, out, width()});
       if (paged) co_await core.noc_async_write_barrier();
       if ((line + group) % unit_lines() == 0) core.cb_pop_front(source, unit_tiles());
     }

@@ -145,7 +145,7 @@ Description describe(const Matmul& params, const DeviceOp& op) {
 }
 
 std::string approximation(const Matmul& params, const DeviceOp& /*op*/, const sim::Board& board) {
-  std::string text = params.activation ? borrowed_costs(std::span(&*params.activation, 1), board) : "";
+  std::string text = borrowed_costs(as_chain(params.activation), board);
   if (params.prefetched) add_approximation(text, "the prefetched weights are taken to be in L1 already");
   return text;
 }

@@ -58,6 +58,7 @@ class SparseProducts {
     if (count > config_.grid.cores() || std::min<int64_t>(count, config_.grid.x) > program_.grid().x ||
         ceil_div(count, config_.grid.x) > program_.grid().y)
       throw Error("the program config needs {} cores, in rows of {}", count, config_.grid.x);
+    cores.reserve(count);
     for (int64_t i = 0; i < count; ++i) cores.push_back(nth_core(i, config_.grid, CoreOrder::AlongRows));
     return cores;
   }

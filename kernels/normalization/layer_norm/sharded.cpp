@@ -242,6 +242,8 @@ void launch_shard(Program& program, ShardedNorm& plan, LogicalCore core) {
 }  // namespace
 
 void build_sharded_norm(const LayerNorm& params, Program& program) {
+  if (const int64_t rows = program.output().spec().rows(); round_up(rows, kTileSide) < program.input().spec().rows())
+    throw Error("a norm's output has {} rows, and its input has {}", rows, program.input().spec().rows());
   const ShardGrid& shards = program.input().shards();
   const ShardSpec& spec = *program.input().spec().memory.shard;
   const CoreRange box = spec.bounding_box();

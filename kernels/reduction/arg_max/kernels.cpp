@@ -3,6 +3,7 @@
 #include "kernels/core/streams.h"
 #include "kernels/reduction/arg_max/op.h"
 #include "kernels/reduction/signals.h"
+#include "kernels/shape/page_streams.h"
 
 namespace tensim::kernels {
 namespace {
@@ -76,7 +77,7 @@ void build_on_rows(const ArgMax& params, Program& program) {
   const TensorSpec& output = program.output().spec();
   const sim::Board& board = program.board();
   // Every core's reads stay aligned. TTNN takes each element for two bytes here.
-  const int64_t least = (input.in_dram() ? board.dram.alignment : board.l1_alignment).count / 2;
+  const int64_t least = alignment_of(input, board).count / 2;
   const int64_t cores = std::clamp<int64_t>(params.cores.value_or(board.grid.cores()), 1, board.grid.cores());
   std::vector<Share> columns = split_work(ceil_div(input.padded_width(), least), {static_cast<int>(cores), 1});
   for (int index = 0; auto& [core, share] : columns) {

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "kernels/reduction/cum_sum/op.h"
-#include "kernels/reduction/release.h"
+#include "runtime/device_profile/release.h"
 
 namespace tensim::runtime {
 

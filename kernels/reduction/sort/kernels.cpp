@@ -34,7 +34,7 @@ struct SortedRows {
         convert(input.dtype == DataType::UInt16 ? own.step("element_copy") * (kTileSide * kTileSide) : Cycles()) {}
 
   // The data movers turn uint16 into float32 and back.
-  TilePair buffers(LogicalCore core, std::string_view name, int64_t tiles) const {
+  [[nodiscard]] TilePair buffers(LogicalCore core, std::string_view name, int64_t tiles) const {
     return pair_of_buffers(program, core, name, tiles,
                            input.dtype == DataType::UInt16 ? DataType::Float32 : input.dtype, indices().spec().dtype);
   }

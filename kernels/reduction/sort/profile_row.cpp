@@ -1,7 +1,7 @@
 // Rows of sort.
 
-#include "kernels/reduction/release.h"
 #include "kernels/reduction/sort/op.h"
+#include "runtime/device_profile/release.h"
 
 namespace tensim::runtime {
 

@@ -69,7 +69,7 @@ class TopKKernels {
     Semaphore& sent;
   };
 
-  TilePair buffers(LogicalCore core, std::string_view name, int64_t tiles, DataType values) const {
+  [[nodiscard]] TilePair buffers(LogicalCore core, std::string_view name, int64_t tiles, DataType values) const {
     return pair_of_buffers(program_, core, name, tiles, values, indices_);
   }
 

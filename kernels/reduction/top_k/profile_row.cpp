@@ -3,8 +3,8 @@
 #include <bit>
 #include <numeric>
 
-#include "kernels/reduction/release.h"
 #include "kernels/reduction/top_k/op.h"
+#include "runtime/device_profile/release.h"
 
 namespace tensim::runtime {
 

@@ -7,7 +7,8 @@ namespace tensim::runtime {
 
 // A row does not name its release, but only those near the modelled one print this field of a memory config.
 inline bool ran_modelled_release(const Row& row) {
-  return row.attributes.any({"output_memory_config", "output_mem_config"}).contains("range_lockstep_allocation");
+  return row.attributes.any({"output_memory_config", "output_mem_config", "memory_config"})
+      .contains("range_lockstep_allocation");
 }
 
 }  // namespace tensim::runtime

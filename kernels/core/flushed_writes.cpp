@@ -1,12 +1,8 @@
-// Writers that give a buffer back once its pages have left the core, and wait for them to arrive only at the end.
-#pragma once
-
-#include "kernels/core/streams.h"
+#include "kernels/core/flushed_writes.h"
 
 namespace tensim::kernels {
 
-// For a kernel that ends with a barrier of its own.
-inline Kernel send_pages(DataMover& core, Stream stream) {
+Kernel flush_pages(DataMover& core, Stream stream) {
   for (const int64_t first : turns(core, stream.loop, stream.units, stream.block)) {
     const Range block = Range{first, stream.block}.clipped(stream.units.end());
     co_await core.cb_wait_front(stream.buffer, block.count);
@@ -16,8 +12,8 @@ inline Kernel send_pages(DataMover& core, Stream stream) {
   }
 }
 
-inline Kernel send_all_pages(DataMover& core, Stream stream) {
-  co_await send_pages(core, std::move(stream));
+Kernel send_pages(DataMover& core, Stream stream) {
+  co_await flush_pages(core, std::move(stream));
   co_await core.noc_async_write_barrier();
 }
 
