@@ -72,7 +72,7 @@ std::string sweep_json(const Sweep& sweep) {
   for (const SweepRow& row : sweep.rows) {
     Json point = Json::object();
     for (size_t axis = 0; axis < sweep.axes.size(); ++axis) point[sweep.axes[axis]] = row.values[axis];
-    const auto figure = [&](auto value) { return row.error.empty() ? Json(value) : Json(); };
+    const auto figure = [&](const auto& value) { return row.error.empty() ? Json(value) : Json(); };
     rows.push_back({{"point", std::move(point)},
                     {"total_ns", figure(row.total.ns)},
                     {"total_range_ns", figure(range_json(row.total))},
