@@ -83,7 +83,9 @@ double median_error(const std::string& board_name, const std::string& file, cons
   for (const Row& row : read_table(fmt::format("whole_models/{}.csv", file))) {
     const auto op = ops.find(row.integer("id"));
     if (op == ops.end()) continue;
-    score.add(row.text("id") + " " + row.text("op"), chip.to_ns(simulate(op->second, chip).duration) / 1000,
+    DeviceOp launch = op->second;
+    launch.queue = Queue::Full;  // The gaps in these tables are all at the dispatcher's least.
+    score.add(row.text("id") + " " + row.text("op"), chip.to_ns(simulate(launch, chip).duration) / 1000,
               row.number("device_us"));
   }
   return score.median();

@@ -45,14 +45,14 @@ class TopKKernels {
       const LogicalCore core = nth_core(index, box, CoreOrder::AlongRows);
       const TilePair in = buffers(core, "in", 4, values_);
       const TilePair out = buffers(core, "out", 2, sorted);
-      buffers(core, "gathered", cores * kept_, sorted);
+      static_cast<void>(buffers(core, "gathered", cores * kept_, sorted));  // Every core has the room of both roles.
       const SortNetwork network(program_, core, buffers(core, "sorted", share, sorted));
       program_.reader(core, &TopKKernels::read, *this, in, Range{0, rows_}, Range{index * share, share});
       program_.compute(core, &TopKKernels::select, *this, network, in, out, share);
       program_.writer(core, &TopKKernels::send, *this, out, gathering);
     }
     const LogicalCore core = gathering.merger;
-    buffers(core, "in", 4, values_);
+    static_cast<void>(buffers(core, "in", 4, values_));
     const TilePair gathered = buffers(core, "gathered", cores * kept_, sorted);
     const TilePair out = buffers(core, "out", 2, values_);
     const SortNetwork network(program_, core, buffers(core, "sorted", cores * kept_, sorted));

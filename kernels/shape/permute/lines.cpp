@@ -203,7 +203,7 @@ void build_line_permute(Program& program, const PermutedAxes& axes) {
                       share.count);
     }
     if (plan.tiled && output.dim(-2) % kTileSide != 0) {
-      const int64_t lines = axes.rank == 4 && by_faces ? kFaceSide : 1;
+      const int64_t lines = axes.rank == 4 && axes.swaps(axes.height - 1) ? kFaceSide : 1;
       program.buffer(core, "padding", lines, program.output().face_row_size());
     }
     program.writer(core, &LinePermute::scatter, plan, out, share,
