@@ -119,10 +119,10 @@ TEST_F(DramPlacement, WellPlacedCores) {
                 cell.measured);
     }
   }
-  EXPECT_LE(score.worst(), 0.20);
+  EXPECT_LE(score.worst(), 0.055);
 }
 
-TEST_F(DramPlacement, FortyEightRandomCores) { EXPECT_LE(worst_error_of_mean(whole_chip(), 48), 0.20); }
+TEST_F(DramPlacement, FortyEightRandomCores) { EXPECT_LE(worst_error_of_mean(whole_chip(), 48), 0.135); }
 
 // With 12 flows the draw decides the result, and the mean misses the 20% target in two cells. This guards what is
 // reached, and that the published line is one that single draws do give.

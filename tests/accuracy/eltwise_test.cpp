@@ -15,13 +15,13 @@ constexpr std::string_view kFolder = "eltwise";
 using Elementwise = Needing<kFolder>;
 
 TEST_F(Elementwise, OneTile) {
-  EXPECT_LE(median_error("n150", 32), 0.10);
-  EXPECT_LE(median_error("p100a", 32), 0.10);
+  EXPECT_LE(median_error("n150", 32), 0.03);
+  EXPECT_LE(median_error("p100a", 32), 0.03);
 }
 
 TEST_F(Elementwise, AThousandTiles) {
-  EXPECT_LE(median_error("n150", 1024), 0.10);
-  EXPECT_LE(median_error("p100a", 1024), 0.10);
+  EXPECT_LE(median_error("n150", 1024), 0.06);
+  EXPECT_LE(median_error("p100a", 1024), 0.06);
 }
 
 }  // namespace

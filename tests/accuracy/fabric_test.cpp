@@ -125,7 +125,7 @@ TEST_F(Fabrics, Bandwidth) {
       if (row.text("topology") != "Mesh")
         in_one_dimension.add(label, simulated, row.number("avg_bandwidth_gigabytes_per_s"));
     }
-    EXPECT_LE(in_one_dimension.median(), 0.15);
+    EXPECT_LE(in_one_dimension.median(), std::string_view(name) == "t3000" ? 0.06 : 0.135);
   }
   EXPECT_LE(all.median(), 0.15);
 }
@@ -137,7 +137,7 @@ TEST_F(Fabrics, Latency) {
       score.add(fmt::format("{} {} {} B", row.text("topology"), row.text("ntype"), row.text("payload_size")),
                 hop_ns(row, board(name)), row.number("per_hop_avg_ns"));
     }
-    EXPECT_LE(score.median(), 0.15);
+    EXPECT_LE(score.median(), std::string_view(name) == "p150x4" ? 0.07 : 0.045);
   }
 }
 

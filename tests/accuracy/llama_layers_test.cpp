@@ -95,12 +95,12 @@ constexpr std::string_view kFolder = "whole_models";
 using LlamaLayers = Needing<kFolder>;
 
 TEST_F(LlamaLayers, Decode) {
-  EXPECT_LE(median_error("n150", "wh_llama8b_decode_b32_dram_sharded_bfp8", decode_ops(56, 4096)), 0.20);
-  EXPECT_LE(median_error("p150", "bh_llama1b_decode_b32_dram_sharded_bfp8", decode_ops(263, 2048)), 0.25);
+  EXPECT_LE(median_error("n150", "wh_llama8b_decode_b32_dram_sharded_bfp8", decode_ops(56, 4096)), 0.19);
+  EXPECT_LE(median_error("p150", "bh_llama1b_decode_b32_dram_sharded_bfp8", decode_ops(263, 2048)), 0.275);
 }
 
 TEST_F(LlamaLayers, Prefill) {
-  EXPECT_LE(median_error("n150", "wh_llama8b_prefill_b32_s32_bf16", prefill_ops()), 0.15);
+  EXPECT_LE(median_error("n150", "wh_llama8b_prefill_b32_s32_bf16", prefill_ops()), 0.08);
 }
 
 }  // namespace

@@ -8,13 +8,13 @@ namespace {
 
 TEST(MatmulTables, DefaultConfigs) {
   TENSIM_NEEDS_DATA("matmul/default_config_n150.csv");
-  EXPECT_LE(Score("n150 default matmuls").add(calibration::default_matmul_cases()).mean(), 0.08);
+  EXPECT_LE(Score("n150 default matmuls").add(calibration::default_matmul_cases()).mean(), 0.07);
 }
 
 TEST(MatmulTables, TunedShardedConfigs) {
   TENSIM_NEEDS_DATA("matmul/2026-04_n150_manually_tuned_configurations.csv");
   for (const std::string name : {"n150", "p150"})
-    EXPECT_LE(Score(name + " tuned sharded matmuls").add(calibration::tuned_matmul_cases(name)).median(), 0.10);
+    EXPECT_LE(Score(name + " tuned sharded matmuls").add(calibration::tuned_matmul_cases(name)).median(), 0.04);
 }
 
 TEST(MatmulTables, DecodeSweeps) {
@@ -44,8 +44,8 @@ TEST(MatmulTables, DecodeSweeps) {
     }
   }
   fmt::print("{} pairs of one shape measured more than 10% apart, and {} are in the wrong order\n", pairs, misordered);
-  EXPECT_LE(misordered, 12);
-  EXPECT_LE(score.median(), 0.10);
+  EXPECT_LE(misordered, 10);
+  EXPECT_LE(score.median(), 0.03);
 }
 
 TEST(MatmulTables, LlamaDecodeLayers) {
@@ -53,7 +53,8 @@ TEST(MatmulTables, LlamaDecodeLayers) {
   for (const auto& [name, file] : {std::pair("n150", "wh_llama8b_decode_b32_dram_sharded_bfp8"),
                                    std::pair("p150", "bh_llama1b_decode_b32_dram_sharded_bfp8")}) {
     Score score(fmt::format("{} Llama decode matmuls", name));
-    EXPECT_LE(score.add(calibration::llama_matmul_cases(name, fmt::format("whole_models/{}.csv", file))).worst(), 0.20);
+    EXPECT_LE(score.add(calibration::llama_matmul_cases(name, fmt::format("whole_models/{}.csv", file))).worst(),
+              std::string_view(name) == "n150" ? 0.06 : 0.025);
   }
 }
 

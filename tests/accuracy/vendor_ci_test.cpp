@@ -9,7 +9,7 @@ TEST(VendorCi, EveryRow) {
   TENSIM_NEEDS_DATA(table);
   const calibration::Cases cases = calibration::vendor_ci_cases();
   EXPECT_EQ(cases.size(), read_table(table).size());
-  EXPECT_LE(Score("ops of the vendor's CI").add(cases).median(), 0.09);
+  EXPECT_LE(Score("ops of the vendor's CI").add(cases).median(), 0.08);
 }
 
 }  // namespace

@@ -41,10 +41,15 @@ TEST(NocTrace, AnyEndpointOfAGroupReachesItsDram) {
 TEST(NocTrace, AWriteAndAMulticastEachTakeTheirBytesOverOneLink) {
   const std::string row =
       R"("mcast_start_x": 9, "mcast_start_y": 3, "mcast_end_x": 2, "mcast_end_y": 1, "num_bytes": 1048576)";
-  for (const std::string& transfer : {event("WRITE_", 0, to(4, 4, kLarge)), event("WRITE_MULTICAST", 0, row)}) {
-    EXPECT_NEAR(replay({transfer, event("WRITE_BARRIER_START", 100)}).simulated.count, kLarge / 31.0,
-                0.03 * kLarge / 31);
-  }
+  const auto cycles_of = [](const std::string& transfer) {
+    return replay({transfer, event("WRITE_BARRIER_START", 100)}).simulated.count;
+  };
+  const double write = cycles_of(event("WRITE_", 0, to(4, 4, kLarge)));
+  EXPECT_NEAR(write, kLarge / 31.0, 0.03 * kLarge / 31);
+  // Each of its packets also reserves the way to all 24 receivers.
+  const double multicast = cycles_of(event("WRITE_MULTICAST", 0, row));
+  EXPECT_GT(multicast, write);
+  EXPECT_LT(multicast, 1.1 * write);
 }
 
 TEST(NocTrace, ARouterAsTargetAndAStrayTimestampAreRefused) {
