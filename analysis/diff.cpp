@@ -1,5 +1,7 @@
 #include "analysis/diff.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <boost/graph/adjacency_list.hpp>
 #include <boost/graph/connected_components.hpp>
@@ -37,18 +39,33 @@ Verdict verdict(const runtime::Estimate& first, const runtime::Estimate& second)
   return first.ns < second.ns ? Verdict::FirstIsFaster : Verdict::SecondIsFaster;
 }
 
+std::string ops_text(const DiffSide& side) {
+  std::vector<std::string> kinds;
+  for (auto name = side.ops.begin(); name != side.ops.end(); ++name) {
+    if (std::find(side.ops.begin(), name, *name) != name) continue;
+    const auto count = std::ranges::count(side.ops, *name);
+    kinds.push_back(count > 1 ? fmt::format("{} {}", count, *name) : *name);
+  }
+  return kinds.empty() ? "nothing" : fmt::format("{} -> {}", fmt::join(kinds, ", "), side.memory);
+}
+
 Diff diff(const runtime::Profile& first, const runtime::Profile& second) {
   Diff result{{&first, &second}};
   std::map<std::string, size_t> vertices;
   const auto vertex = [&](const std::string& key) { return vertices.try_emplace(key, vertices.size()).first->second; };
+  // A vendor's plan is a file of its own, which shares only its ops' labels with the TTIR.
+  const bool by_labels = first.author == compiler::PlanAuthor::Vendor || second.author == compiler::PlanAuthor::Vendor;
+  const auto keys_of = [&](const runtime::ProfiledOp& op) -> const std::vector<std::string>& {
+    return by_labels ? op.source.labels : op.source.origins;
+  };
   const auto first_vertex = [&](const runtime::ProfiledOp& op) {
-    return vertex(op.source.origins.empty() ? op.source.location : op.source.origins[0]);
+    return vertex(keys_of(op).empty() ? op.source.location : keys_of(op)[0]);
   };
   boost::adjacency_list<boost::vecS, boost::vecS, boost::undirectedS> together;
   for (const runtime::Profile* profile : result.profiles) {
     for (const runtime::ProfiledOp& op : profile->ops) {
       boost::add_edge(first_vertex(op), first_vertex(op), together);
-      for (const std::string& key : op.source.origins) boost::add_edge(first_vertex(op), vertex(key), together);
+      for (const std::string& key : keys_of(op)) boost::add_edge(first_vertex(op), vertex(key), together);
     }
   }
   std::vector<size_t> group_of(vertices.size());

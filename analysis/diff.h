@@ -18,6 +18,9 @@ struct DiffSide {
   std::optional<size_t> costliest;  // An index into its profile's ops.
 };
 
+// "3 Reshape, Matmul -> dram"
+std::string ops_text(const DiffSide& side);
+
 struct DiffGroup {
   compiler::Source source;  // That of its costliest op.
   std::array<DiffSide, 2> sides;

@@ -33,8 +33,9 @@ void try_options(const runtime::Model& model, runtime::Simulations& simulations,
     }
   };
   const compiler::CompileOptions& compile = options.compile;
-  if (!options.traced)
+  if (!explanation.profile.traced)
     advise("trace", "--trace: replay the ops without the host", [](runtime::RunOptions& with) { with.traced = true; });
+  if (model.vendor_plan() != nullptr) return;
   if (compile.level < 1)
     advise("level", "-O1: fuse more ops", [](runtime::RunOptions& with) { with.compile.level = 1; });
   if (compile.level < 2)

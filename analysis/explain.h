@@ -31,6 +31,8 @@ struct Explanation {
   std::string l1_peak_at;
   std::vector<L1Occupant> l1_at_peak;  // From the top.
   std::vector<Advice> advice;          // The greatest saving first.
+  // Of a vendor's plan: tensim's own for the same TTIR, if that is known.
+  std::optional<runtime::Profile> own_plan;
 };
 
 Explanation explain(const runtime::Model& model, runtime::Simulations& simulations, const runtime::RunOptions& options);

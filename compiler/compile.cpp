@@ -30,17 +30,6 @@ std::vector<Declared> declared(mlir::TypeRange types) {
   return all;
 }
 
-// Samples are counted by the first result that leads with the same dimension as an input.
-int64_t batch_of(const Executable& executable) {
-  for (const Declared& out : executable.declared_results) {
-    for (auto [argument, in] : llvm::zip_equal(executable.arguments, executable.declared_arguments)) {
-      const bool is_input = executable.tensors[argument].role == TensorRole::Input;
-      if (is_input && out.shape.size() > 1 && in.shape.size() > 1 && in.shape[0] == out.shape[0]) return out.shape[0];
-    }
-  }
-  return 0;
-}
-
 FailureOr<Executable> lower_model(mlir::OwningOpRef<ModuleOp> module, const Target& target) {
   if (!module) return failure();
   FuncOp function = *module->getOps<FuncOp>().begin();
@@ -71,6 +60,16 @@ void check_names(const CompileOptions& options) {
 }
 
 }  // namespace
+
+int64_t batch_of(const Executable& executable) {
+  for (const Declared& out : executable.declared_results) {
+    for (auto [argument, in] : llvm::zip_equal(executable.arguments, executable.declared_arguments)) {
+      const bool is_input = executable.tensors[argument].role == TensorRole::Input;
+      if (is_input && out.shape.size() > 1 && in.shape.size() > 1 && in.shape[0] == out.shape[0]) return out.shape[0];
+    }
+  }
+  return 0;
+}
 
 Executable compile(const GraphText& graph, const sim::Board& board, const CompileOptions& options,
                    const Timing& timing) {

@@ -14,6 +14,7 @@ struct Source {
   std::string name;      // The best name that the graph gives: a module path, a weight's name or the op's own label.
   std::string location;  // "model.mlir:88"
   std::vector<std::string> origins;  // A key for each op of the model that it stands for, the same at every level.
+  std::vector<std::string> labels;   // The same, by what Tenstorrent's compiler also keeps of each op.
 };
 
 struct FusionDecision {

@@ -72,9 +72,14 @@ struct StageText {
   std::string text;
 };
 
+// Who chose the calls, their memories and their configs.
+BOOST_DEFINE_FIXED_ENUM_CLASS(PlanAuthor, uint8_t, Tensim, Vendor, Script, DeviceProfile)
+
 struct Executable {
   std::string name;
-  MeshShape mesh;  // Each of its chips runs every step.
+  PlanAuthor author = PlanAuthor::Tensim;
+  bool captures_trace = false;  // It replays its steps, whatever the options say.
+  MeshShape mesh;               // Each of its chips runs every step.
   std::vector<Tensor> tensors;
   std::vector<TensorId> arguments;
   std::vector<TensorId> results;
@@ -93,5 +98,8 @@ struct Executable {
   std::optional<GraphText> graph;  // Without its large constants. Unset if it is still too large to keep.
   std::vector<StageText> stages;   // Empty unless it is for export.
 };
+
+// Samples are counted by the first result that leads with the same dimension as an input.
+int64_t batch_of(const Executable& executable);
 
 }  // namespace tensim::compiler

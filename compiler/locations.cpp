@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>
+#include <llvm/Support/xxhash.h>
 
 #include "base/printable.h"
 
@@ -76,6 +77,14 @@ std::optional<std::string> module_path(Location location) {
   return printable(llvm::join(modules, "."));
 }
 
+std::string module_in_label(Location location) {
+  for (const NameLoc name : parts<NameLoc>(location)) {
+    const auto [classes, rest] = name.getName().strref().rsplit("]|");
+    if (!rest.empty()) return printable(classes.substr(classes.rfind('|') + 1).split('[').second);
+  }
+  return "";
+}
+
 Location fused_location(Operation* anchor, ArrayRef<Operation*> others) {
   SmallVector<Location> all = {anchor->getLoc()};
   for (Operation* op : others) all.push_back(op->getLoc());
@@ -88,6 +97,22 @@ std::vector<std::string> origins(Location location) {
   std::vector<std::string> keys;
   for (const Location each : is_fusion(fused) ? fused.getLocations() : ArrayRef(location)) {
     const std::string key = module_path(each).value_or("") + "@" + origin(each);
+    if (!llvm::is_contained(keys, key)) keys.push_back(key);
+  }
+  return keys;
+}
+
+std::vector<std::string> labels(Location location) {
+  const auto fused = dyn_cast<mlir::FusedLoc>(location);
+  std::vector<std::string> keys;
+  for (const Location each : is_fusion(fused) ? fused.getLocations() : ArrayRef(location)) {
+    // Tenstorrent's passes wrap a label in others, and its front ends wrap the names of modules in it.
+    auto names = parts<NameLoc>(each);
+    llvm::erase_if(names, [](NameLoc name) {
+      return name.getName().strref().starts_with("unknown|") || name.getName().strref().contains("::");
+    });
+    const std::string text = names.empty() ? origin(each) : names.back().getName().str();
+    const std::string key = llvm::utohexstr(llvm::xxh3_64bits(text));
     if (!llvm::is_contained(keys, key)) keys.push_back(key);
   }
   return keys;

@@ -27,6 +27,7 @@ struct Arguments {
   std::optional<std::string> profile;
   std::optional<std::string> save_outputs;
   std::optional<std::string> save_ttir;
+  std::optional<std::string> ttir;  // That a vendor's plan was compiled from.
   bool pcc = false;
   std::optional<std::string> overrides;
   std::array<std::string, 2> profiles;  // To diff, view or export.

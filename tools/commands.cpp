@@ -3,6 +3,7 @@
 #include <boost/algorithm/string/predicate.hpp>
 
 #include "analysis/compare/compare.h"
+#include "analysis/plan_advice.h"
 #include "base/error.h"
 #include "base/files.h"
 #include "common.h"
@@ -26,6 +27,11 @@
 
 namespace tensim {
 namespace {
+
+// A model may take long to import, so a mistake in the board shows first.
+void check_board(const Arguments& arguments) {
+  if (arguments.device || !compiler::holds_vendor_plan(arguments.model.name)) load_board(arguments);
+}
 
 void replay(const Arguments& arguments) {
   const analysis::CompareOptions& options = arguments.compare;
@@ -60,7 +66,7 @@ void run(const Arguments& arguments) {
   if (arguments.profiled || arguments.export_path) throw Error("--compare and --export-path need --target silicon");
   if (arguments.view) prepare_view(arguments);
   const runtime::RunOptions options = run_options(arguments);
-  runtime::Simulations simulations(load_board(arguments), options.parallelism);
+  check_board(arguments);
   runtime::ModelRequest request = arguments.model;
   request.values = request.inputs || arguments.save_outputs || arguments.pcc;
   const auto json = open_output(
@@ -72,6 +78,7 @@ void run(const Arguments& arguments) {
   if (arguments.save_outputs) runtime::check_output_folder(*arguments.save_outputs);
 
   const runtime::Model model(request);
+  runtime::Simulations simulations(load_board(arguments, model), options.parallelism);
   if (ttir) ttir->write(model.imported_text());
   if (arguments.pcc && model.has_host_flow())
     throw Error("--pcc needs one graph, and the host runs a loop or a branch of {}", request.name);
@@ -121,9 +128,16 @@ void compare(const Arguments& arguments) {
 
 void explain(const Arguments& arguments) {
   const runtime::RunOptions options = run_options(arguments);
-  runtime::Simulations simulations(load_board(arguments), options.parallelism);
-  const auto json = open_output(arguments.json, {arguments.model.name, arguments.overrides, arguments.device});
-  const analysis::Explanation explanation = analysis::explain(runtime::Model(arguments.model), simulations, options);
+  check_board(arguments);
+  const auto json =
+      open_output(arguments.json, {arguments.model.name, arguments.ttir, arguments.overrides, arguments.device});
+  const runtime::Model model(arguments.model);
+  if (arguments.ttir && model.vendor_plan() == nullptr)
+    throw Error("--ttir is for a plan that TT-Forge compiled, and {} is not one", model.name());
+  runtime::Simulations simulations(load_board(arguments, model), options.parallelism);
+  const analysis::Explanation explanation = model.vendor_plan() != nullptr
+                                                ? analysis::explain_plan(model, arguments.ttir, simulations, options)
+                                                : analysis::explain(model, simulations, options);
   if (json) json->write(viz::explain_json(explanation));
   print(viz::explain_report(explanation, arguments.top, viz::terminal_width()));
 }
@@ -177,7 +191,7 @@ void sweep(const Arguments& arguments) {
   std::array<std::optional<OutputFile>, 3> files;
   for (const analysis::SweepPoint& places : points) {
     const Arguments point = at_point(arguments, analysis::values_at(arguments.axes, places));
-    load_board(point);
+    check_board(point);
     run_options(point);
     files = {open_output(point.csv, {point.model.name, point.overrides, point.device, point.json, point.plot}),
              open_output(point.json, {point.model.name, point.overrides, point.device, point.plot}),
@@ -198,10 +212,11 @@ void sweep(const Arguments& arguments) {
       std::vector<double> changes;
       changes.reserve(point.board_changes.size());
       for (const sim::BoardChange& change : point.board_changes) changes.push_back(change.value);
-      runtime::Simulations& simulations =
-          boards.try_emplace({point.device, point.grid, changes}, load_board(point), options.parallelism).first->second;
       const runtime::Model& model =
           models.try_emplace({point.model.batch, point.model.sequence, point.model.dims}, point.model).first->second;
+      runtime::Simulations& simulations =
+          boards.try_emplace({point.device, point.grid, changes}, load_board(point, model), options.parallelism)
+              .first->second;
       return runtime::run(model.compile(simulations, options), simulations, options);
     };
     rows.push_back({analysis::sweep_result(time), values});

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "runtime/model/overrides_file.h"
+#include "runtime/plan/plan_board.h"
 #include "viz/progress_line.h"
 #include "viz/reports/compare_report.h"
 #include "viz/reports/json_report.h"
@@ -48,6 +49,12 @@ void print(const std::string& report) {
 
 sim::Board load_board(const Arguments& arguments) {
   const sim::Board board = sim::load_board(arguments.device.value_or("n150"), arguments.board_changes);
+  return arguments.grid ? board.with_grid(*arguments.grid) : board;
+}
+
+sim::Board load_board(const Arguments& arguments, const runtime::Model& model) {
+  if (arguments.device || model.vendor_plan() == nullptr) return load_board(arguments);
+  const sim::Board board = runtime::board_of(*model.vendor_plan(), arguments.board_changes);
   return arguments.grid ? board.with_grid(*arguments.grid) : board;
 }
 

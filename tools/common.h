@@ -12,6 +12,8 @@ std::optional<OutputFile> open_output(const std::optional<std::string>& path,
 // To standard output or, once `open_output` has given that to a file, to standard error.
 void print(const std::string& report);
 sim::Board load_board(const Arguments& arguments);
+// The same, but that without --device a vendor's plan names its own.
+sim::Board load_board(const Arguments& arguments, const runtime::Model& model);
 runtime::RunOptions run_options(const Arguments& arguments);
 void prepare_view(const Arguments& arguments);
 // Writes it, prints it and shows it, as the arguments ask.

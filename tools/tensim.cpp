@@ -79,6 +79,8 @@ void add_compare(CLI::App& app, Arguments& arguments) {
 void add_explain(CLI::App& app, Arguments& arguments) {
   CLI::App& command = *app.add_subcommand("explain", "Show each fusion and placement, and what would be faster");
   add_model_options(command, arguments);
+  command.add_option("--ttir", arguments.ttir, "What TT-Forge compiled a plan from (default: the file beside it)")
+      ->option_text("FILE");
   add_report_options(command, arguments);
   command.callback([&] { explain(arguments); });
 }

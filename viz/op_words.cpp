@@ -89,4 +89,17 @@ std::string wait_text(const sim::Lane& lane, const sim::Wait& wait) {
   return fmt::format("waits for {} in '{}'", wait.cause == sim::Waiting::Input ? "pages" : "room", name);
 }
 
+std::string plan_text(const runtime::Profile& profile) {
+  static constexpr std::array kTexts = {"tensim's plan", "TT-Forge's plan", "the script's plan",
+                                        "the profiled program"};
+  const std::string text = kTexts.at(static_cast<size_t>(profile.author));
+  return profile.author == compiler::PlanAuthor::Tensim ? fmt::format("{} at level {}", text, profile.options.level)
+                                                        : text;
+}
+
+const char* author_key(const runtime::Profile& profile) {
+  static constexpr std::array kKeys = {"tensim", "tt-forge", "script", "device-profile"};
+  return kKeys.at(static_cast<size_t>(profile.author));
+}
+
 }  // namespace tensim::viz

@@ -26,4 +26,8 @@ inline constexpr std::array kProcessorOrder = {1, 2, 3, 4, 0};
 
 std::string wait_text(const sim::Lane& lane, const sim::Wait& wait);  // "waits for pages in in0"
 
+// Whose plan a time is of: "tensim's plan at level 2", and for JSON "tensim".
+std::string plan_text(const runtime::Profile& profile);
+const char* author_key(const runtime::Profile& profile);
+
 }  // namespace tensim::viz

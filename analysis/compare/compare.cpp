@@ -42,8 +42,10 @@ Comparison compare_rows(const std::filesystem::path& ops_csv, const CompareOptio
     if (const auto& op = specs[row.row].op) outcome_of_row[row.row] = batch.add(*op);
   }
   const std::vector<runtime::Outcome> outcomes = batch.simulate(board, {.check_l1 = false}, options.parallelism);
-  runtime::Profile& profile =
-      comparison.profile = {.model = comparison.file, .board = comparison.board, .traced = true};
+  runtime::Profile& profile = comparison.profile = {.model = comparison.file,
+                                                    .author = compiler::PlanAuthor::DeviceProfile,
+                                                    .board = comparison.board,
+                                                    .traced = true};
   std::map<size_t, size_t> simulation_of_outcome;
   for (ComparedRow& row : comparison.rows) {
     if (!outcome_of_row.contains(row.row)) continue;

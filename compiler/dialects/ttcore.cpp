@@ -13,7 +13,7 @@ namespace tensim::compiler::ttcore {
 
 void TTCoreDialect::initialize() {
   addAttributes<ArgumentTypeAttr>();  // NOLINT(clang-analyzer-core.StackAddressEscape): within MLIR.
-  addOperations<DeviceModuleOp, CpuModuleOp>();
+  addOperations<DeviceModuleOp, CpuModuleOp, LoadCachedOp>();
   allowUnknownOperations();
   allowUnknownTypes();
 }

@@ -27,3 +27,10 @@ class WrapperOp<string mnemonic>
 
 def TTCore_DeviceModuleOp : WrapperOp<"device_module">;
 def TTCore_CpuModuleOp : WrapperOp<"cpu_module">;
+
+def TTCore_LoadCachedOp : Op<TTCore_Dialect, "load_cached"> {
+  let summary = "Calls a function once, and gives the same results from then on";
+  let arguments = (ins FlatSymbolRefAttr:$callee, Variadic<AnyType>:$inputs);
+  let results = (outs Variadic<AnyType>:$outputs);
+  let assemblyFormat = "`(` $callee `,` `[` $inputs `]` `)` attr-dict `:` functional-type($inputs, $outputs)";
+}

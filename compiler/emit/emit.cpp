@@ -128,7 +128,7 @@ Source source_of(Operation* op) {
   if (const BlockArgument weight = name.empty() ? weight_of(op) : nullptr) name = module_of_weight(name_of(weight));
   if (name.empty()) name = label(op->getLoc());
   if (name.empty()) name = op->getName().stripDialect();
-  return {name, origin(op->getLoc()), origins(op->getLoc())};
+  return {name, origin(op->getLoc()), origins(op->getLoc()), labels(op->getLoc())};
 }
 
 std::optional<Executable> emit_executable(FuncOp function, CostModel& costs, EmitTrace* trace) {

@@ -98,15 +98,6 @@ std::optional<GridSize> choose_grid(const Evidence& evidence, const sim::Board& 
   return grid ? grid : smallest_grid(cores, evidence.reach, all);
 }
 
-// Only a Galaxy's chips, and an early p150's, have more cores than the usual board's.
-const char* usual_board(bool is_blackhole, size_t chips, int cores) {
-  if (!is_blackhole) return chips > 8 || cores > 64 ? "galaxy" : chips == 1 ? "n150" : chips == 2 ? "n300" : "t3000";
-  if (chips > 8 || cores == 120) return "bh_galaxy";
-  if (chips == 1) return cores > 120 ? "p150_130" : "p150";
-  if (chips > 4) return "p150x8";
-  return cores > 120 ? "p150x4" : chips == 2 ? "p300" : "quietbox2";
-}
-
 // The board that tensim wrote into its own export.
 std::optional<sim::Board> exported_board(const std::string& cell) {
   if (cell.empty()) return std::nullopt;
@@ -160,6 +151,15 @@ BoardChoice choose_model(const Evidence& evidence, const std::optional<sim::Boar
 }
 
 }  // namespace
+
+// Only a Galaxy's chips, and an early p150's, have more cores than the usual board's.
+const char* usual_board(bool is_blackhole, size_t chips, int cores) {
+  if (!is_blackhole) return chips > 8 || cores > 64 ? "galaxy" : chips == 1 ? "n150" : chips == 2 ? "n300" : "t3000";
+  if (chips > 8 || cores == 120) return "bh_galaxy";
+  if (chips == 1) return cores > 120 ? "p150_130" : "p150";
+  if (chips > 4) return "p150x8";
+  return cores > 120 ? "p150x4" : chips == 2 ? "p300" : "quietbox2";
+}
 
 BoardChoice choose_board(std::span<const OpRecord> records, const std::optional<sim::Board>& named,
                          std::optional<GridSize> grid) {

@@ -21,4 +21,7 @@ struct BoardChoice {
 BoardChoice choose_board(std::span<const OpRecord> records, const std::optional<sim::Board>& named,
                          std::optional<GridSize> grid);
 
+// The built-in board that most likely has that many chips, each with that many cores for ops.
+const char* usual_board(bool is_blackhole, size_t chips, int cores);
+
 }  // namespace tensim::runtime

@@ -5,6 +5,8 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/python.h"
+#include "runtime/plan/replay.h"
+#include "runtime/profile/profile_json.h"
 #include "runtime/values/tensor_files.h"
 
 namespace tensim::runtime {
@@ -17,11 +19,17 @@ bool is_from_catalogue(const std::string& name) { return name.starts_with("hf:")
 Model::Model(ModelRequest request) : request_(std::move(request)) {
   const std::string& name = request_.name;
   const bool is_open = is_from_catalogue(name) || boost::iends_with(name, ".pt2") || boost::iends_with(name, ".onnx");
-  const bool is_stablehlo = !is_open && compiler::holds_stablehlo(name);
+  const bool is_plan = !is_open && compiler::holds_vendor_plan(name);
+  const bool is_stablehlo = !is_open && !is_plan && compiler::holds_stablehlo(name);
   if (!is_open && (!request_.dims.empty() || request_.batch || request_.sequence || request_.decode)) {
     throw Error("{} is read as {}, whose shapes are fixed. Leave out --dim, --batch, --seq and --decode", name,
-                is_stablehlo ? "StableHLO" : "TTIR");
+                is_plan        ? "TTNN IR"
+                : is_stablehlo ? "StableHLO"
+                               : "TTIR");
   }
+  if (is_plan && request_.values)
+    throw Error("{} is a compiled plan, which is timed without values. Give its TTIR to compute them", name);
+  if (is_plan) plan_ = compiler::read_vendor_plan(name);
   if (!is_open && !is_stablehlo) return;
   const std::string title =
       is_from_catalogue(name) ? name.substr(name.find(':') + 1) : std::filesystem::path(name).stem().string();
@@ -65,11 +73,21 @@ std::string Model::convert(const std::string& module) {
 
 const std::string& Model::imported_text() const {
   if (flow_) throw Error("TTIR holds one graph, and the host runs a loop or a branch of {}", request_.name);
+  if (plan_) throw Error("{} is a compiled plan, and holds no TTIR", request_.name);
   if (!generated_) throw Error("{} is TTIR already", request_.name);
   return generated_->text;
 }
 
 compiler::Executable Model::compile(Simulations& simulations, const RunOptions& options, bool explaining) const {
+  if (plan_ && options.target.exported)
+    throw Error("{} is a compiled plan already. Give its TTIR to get tensim's plan as code", request_.name);
+  if (plan_ && encode(options.compile) != encode(compiler::CompileOptions())) {
+    throw Error(
+        "{} is a compiled plan, which is timed as it stands. Leave out -O and the other compile options, or give its "
+        "TTIR",
+        request_.name);
+  }
+  if (plan_) return replay(*plan_, simulations.board(), options.traced);
   if (flow_) return CompiledProgram(*flow_, simulations, options, explaining).along(nullptr);
   const compiler::Timing timing = timing_of(simulations, options, explaining);
   if (generated_) return compiler::compile(*generated_, simulations.board(), options.compile, timing);

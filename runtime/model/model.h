@@ -1,12 +1,14 @@
-// A model as the command line names it. TTIR is read here, and Python turns the other forms into TTIR.
+// A model as the command line names it. TTIR and the vendor's plans are read here, and Python turns the other forms
+// into TTIR.
 #pragma once
 
+#include "compiler/import/ttnn/vendor_plan.h"
 #include "runtime/model/compiled_program.h"
 
 namespace tensim::runtime {
 
 struct ModelRequest {
-  std::string name;  // A TTIR, StableHLO, .pt2 or .onnx file, hf:ORG/NAME or zoo:NAME.
+  std::string name;  // A TTIR, TTNN IR, StableHLO, .pt2 or .onnx file, hf:ORG/NAME or zoo:NAME.
   std::optional<std::string> inputs;
   bool values = false;            // Whether `arguments` will be asked for.
   std::vector<std::string> dims;  // "NAME=N"
@@ -19,6 +21,10 @@ class Model {
  public:
   // Each of these throws an Error.
   explicit Model(ModelRequest request);
+
+  [[nodiscard]] const std::string& name() const { return request_.name; }
+  // Null unless Tenstorrent's compiler made it. Such a plan is not compiled again, and takes no compile option.
+  [[nodiscard]] const compiler::VendorPlan* vendor_plan() const { return plan_ ? &*plan_ : nullptr; }
 
   [[nodiscard]] compiler::Executable compile(Simulations& simulations, const RunOptions& options,
                                              bool explaining = false) const;
@@ -38,6 +44,7 @@ class Model {
 
   ModelRequest request_;
   std::optional<compiler::GraphText> generated_;
+  std::optional<compiler::VendorPlan> plan_;
   std::optional<compiler::HostProgram> flow_;
   std::optional<std::vector<kernels::HostArray>> converted_arguments_;
 };

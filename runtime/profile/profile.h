@@ -71,6 +71,7 @@ struct FirstIteration {
 
 struct Profile {
   std::string model;
+  compiler::PlanAuthor author = compiler::PlanAuthor::Tensim;
   BoardSummary board;
   MeshShape mesh;  // The chips that it runs on. Its ops and sizes are those of each one.
   compiler::CompileOptions options;

@@ -40,6 +40,16 @@ void upgrade_version_2(json& document) {
   for_each_at(document, std::array{"simulations", "stats"}, [](json& stats) { stats["idle_cores"] = 0; });
   for_each_at(document, std::array{"simulations", "spec"}, upgrade_op_of_version_2);
   for_each_at(document, std::array{"options", "overrides", "kernel"}, upgrade_op_of_version_2);
+  const auto add_labels = [](json& source) { source["labels"] = json::array(); };
+  for_each_at(document, std::array{"ops", "source"}, add_labels);
+  for_each_at(document, std::array{"host_ops", "source"}, add_labels);
+  for_each_at(document, std::array{"first_iteration", "host_ops", "source"}, add_labels);
+  // Only a script's ops stand for themselves.
+  document["author"] = encode(compiler::PlanAuthor::Tensim);
+  for_each_at(document, std::array{"ops"}, [&](json& op) {
+    const json::json_pointer origin("/source/origins/0");
+    if (op.contains(origin) && op[origin] == op["id"]) document["author"] = encode(compiler::PlanAuthor::Script);
+  });
   // Level 0 made no fusion then.
   if (const json::json_pointer level("/options/level"); document.contains(level) && document[level] == 0)
     document["options"]["disabled_fusions"] = json::array({"all"});

@@ -6,7 +6,7 @@
 #include "runtime/profile/run_stats_json.h"
 
 namespace tensim::compiler {
-BOOST_DESCRIBE_STRUCT(Source, (), (name, location, origins))
+BOOST_DESCRIBE_STRUCT(Source, (), (name, location, origins, labels))
 BOOST_DESCRIBE_STRUCT(HostOp, (), (ttnn_op, source))
 BOOST_DESCRIBE_STRUCT(GraphText, (), (name, text, generated))
 BOOST_DESCRIBE_STRUCT(Override, (),
@@ -27,7 +27,7 @@ BOOST_DESCRIBE_STRUCT(HeldTensor, (), (name, address, size, first, last))
 BOOST_DESCRIBE_STRUCT(HostTransfer, (), (size, ns))
 BOOST_DESCRIBE_STRUCT(FirstIteration, (), (upload, const_eval_ns, device_ops, host_ops))
 BOOST_DESCRIBE_STRUCT(Profile, (),
-                      (model, board, mesh, options, traced, total_ns, kernel_ns, inputs, outputs, batch,
+                      (model, author, board, mesh, options, traced, total_ns, kernel_ns, inputs, outputs, batch,
                        ops_evaluated_once, dram_peak, planned_l1_peak, pcc, first_iteration, simulations, ops, host_ops,
                        l1_tensors, graph))
 }  // namespace tensim::runtime

@@ -34,6 +34,8 @@ class Device : public std::enable_shared_from_this<Device> {
   [[nodiscard]] const sim::Board& board() const { return simulations_.board(); }
   [[nodiscard]] const kernels::Script::Device& facts() const { return facts_; }
   [[nodiscard]] Recording& recording() { return recording_; }
+  [[nodiscard]] compiler::CostModel& costs() { return costs_; }
+  [[nodiscard]] const Memory& memory() const { return memory_; }
   [[nodiscard]] bool is_open() const { return is_open_; }
   void close() { is_open_ = false; }
 

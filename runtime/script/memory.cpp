@@ -1,7 +1,5 @@
 #include "runtime/script/memory.h"
 
-#include "base/error.h"
-
 namespace tensim::runtime::script {
 namespace {
 
@@ -27,7 +25,7 @@ Memory::Memory(const sim::Board& board, Bytes l1_small_size)
 
 void Memory::take_dram(Bytes size) {
   if (const Bytes left = dram_size_ - dram_used_; size > left)
-    throw Error("out of memory: the tensor needs {} of DRAM, and {} are free", to_string(size), to_string(left));
+    throw OutOfMemory("out of memory: the tensor needs {} of DRAM, and {} are free", to_string(size), to_string(left));
   dram_used_ += size;
   dram_peak_ = std::max(dram_peak_, dram_used_);
 }
@@ -42,8 +40,8 @@ Bytes Memory::take_l1(Bytes size, const compiler::Source& source) {
   std::ranges::sort(largest, {}, [](const Block& block) { return std::pair(-block.size.count, block.serial); });
   std::vector<std::string> lines;
   std::ranges::transform(largest, std::back_inserter(lines), &Block::text);
-  throw Error("out of memory: the tensor needs {} of L1 on each core, and the widest gap is {}{}\n{}", to_string(size),
-              to_string(l1_.widest_gap(l1_base_)), listed(lines), kWayOut);
+  throw OutOfMemory("out of memory: the tensor needs {} of L1 on each core, and the widest gap is {}{}\n{}",
+                    to_string(size), to_string(l1_.widest_gap(l1_base_)), listed(lines), kWayOut);
 }
 
 void Memory::fit_buffers(Bytes size) {
@@ -56,7 +54,7 @@ void Memory::fit_buffers(Bytes size) {
   const std::string room =
       fmt::format("the buffers fit {}, with smaller blocks in the op's config", to_string(lowest - l1_base_));
   if (l1_.empty()) {
-    throw Error(
+    throw OutOfMemory(
         "its circular buffers clash with the top of L1: they end at {:#x}, which is {} into the room that "
         "l1_small_size keeps. Lower that, or make {}",
         end.count, to_string(end - lowest), room);
@@ -65,7 +63,7 @@ void Memory::fit_buffers(Bytes size) {
   for (const auto& [address, block] : l1_.blocks()) {
     if (address < end) within.push_back(fmt::format("{}, from {:#x}", block.text(), address.count));
   }
-  throw Error(
+  throw OutOfMemory(
       "its circular buffers clash with L1 tensors: they end at {:#x}, and the lowest tensor starts at {:#x}, so they "
       "overlap by {}{}\n{}. Or make {}",
       end.count, lowest.count, to_string(end - lowest), listed(within), kWayOut, room);

@@ -3,13 +3,18 @@
 
 #include <optional>
 
+#include "base/error.h"
 #include "compiler/decisions.h"
 #include "sim/board/board.h"
 #include "sim/memory/l1_heap.h"
 
 namespace tensim::runtime::script {
 
-// Each function throws an Error that says what is in the way, if there is no room.
+struct OutOfMemory : Error {
+  using Error::Error;
+};
+
+// Each function throws an OutOfMemory that says what is in the way, if there is no room.
 class Memory {
  public:
   Memory(const sim::Board& board, Bytes l1_small_size);
@@ -53,6 +58,8 @@ class Allocation {
   ~Allocation() { release(); }
 
   [[nodiscard]] bool is_live() const { return memory_ != nullptr; }
+  [[nodiscard]] Bytes size() const { return size_; }
+  [[nodiscard]] std::optional<Bytes> l1_address() const { return address_; }
   void release();
 
  private:

@@ -38,7 +38,7 @@ std::optional<Recording::Profiled> Recording::last_section(compiler::CostModel& 
                                          [](const Section& section) { return !section.steps.empty(); });
   if (last == sections_.rend()) return std::nullopt;
 
-  compiler::Executable executable{.tensors = tensors_};
+  compiler::Executable executable{.author = compiler::PlanAuthor::Script, .tensors = tensors_};
   std::set<std::string> lines;
   for (const Step& step : last->steps) {
     lines.insert(step.source.location);

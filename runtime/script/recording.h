@@ -18,6 +18,8 @@ class Recording {
   // The host has written over the tensor, which makes it an input.
   void note_refill(compiler::TensorId id) { refilled_.insert(id); }
 
+  [[nodiscard]] const std::vector<compiler::Tensor>& tensors() const { return tensors_; }
+
   // A step gets its id and its device ops only if it is profiled.
   void add(compiler::Step step, bool traced);
   void signpost() { sections_.emplace_back(); }

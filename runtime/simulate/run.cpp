@@ -155,10 +155,11 @@ Profile run(const compiler::Executable& executable, const sim::Board& board, con
 Profile run(const compiler::Executable& executable, Simulations& simulations, const RunOptions& options) {
   const sim::Board& board = simulations.board();
   Profile profile{.model = executable.name,
+                  .author = executable.author,
                   .board = summarize(board),
                   .mesh = executable.mesh,
                   .options = options.compile,
-                  .traced = options.traced,
+                  .traced = options.traced || executable.captures_trace,
                   .batch = executable.batch,
                   .ops_evaluated_once = executable.ops_evaluated_once,
                   .dram_peak = executable.dram_peak,

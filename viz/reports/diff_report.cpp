@@ -53,17 +53,6 @@ std::string totals(const Diff& diff, size_t width) {
   return table.render(width);
 }
 
-// "3 Reshape, Matmul -> dram"
-std::string ops_text(const DiffSide& side) {
-  std::vector<std::string> kinds;
-  for (auto name = side.ops.begin(); name != side.ops.end(); ++name) {
-    if (std::find(side.ops.begin(), name, *name) != name) continue;
-    const auto count = std::ranges::count(side.ops, *name);
-    kinds.push_back(count > 1 ? fmt::format("{} {}", count, *name) : *name);
-  }
-  return kinds.empty() ? "nothing" : fmt::format("{} -> {}", fmt::join(kinds, ", "), side.memory);
-}
-
 // Layers that change alike are one line.
 std::string changes(const Diff& diff, size_t top, size_t width) {
   std::vector<std::pair<const DiffGroup*, int64_t>> lines;
@@ -112,6 +101,7 @@ std::string diff_report(const Diff& diff, size_t top, size_t width) {
 std::string diff_json(const Diff& diff) {
   const auto summary = [](const Profile& profile) -> Json {
     return {{"model", profile.model},
+            {"plan", author_key(profile)},
             {"total_ns", profile.total_ns},
             {"total_range_ns", range_json(total_estimate(profile))},
             {"kernel_ns", profile.kernel_ns},

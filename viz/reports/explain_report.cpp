@@ -94,6 +94,18 @@ std::string l1_section(const Explanation& explanation, size_t width) {
          table.render(width);
 }
 
+std::string summary(const runtime::Profile& profile, size_t width) {
+  return paragraph(fmt::format("{} on {}, {}, {} trace: {}, likely {}", profile.model, profile.board.name,
+                               plan_text(profile), profile.traced ? "with" : "without", duration_text(profile.total_ns),
+                               range_text(total_estimate(profile))),
+                   width);
+}
+
+std::string own_plan(const Explanation& explanation, size_t width) {
+  if (explanation.own_plan) return summary(*explanation.own_plan, width);
+  return paragraph("To see what tensim's plan does otherwise, give the TTIR that this came from with --ttir.", width);
+}
+
 Json alternative_json(const Alternative& choice) {
   return {{"choice", choice.text}, {"kernel_ns", choice.kernel_ns}, {"with_moves_ns", choice.with_moves_ns}};
 }
@@ -113,14 +125,13 @@ std::string advice_report(const std::vector<analysis::Advice>& all, double total
 
 std::string explain_report(const Explanation& explanation, size_t top, size_t width) {
   const runtime::Profile& profile = explanation.profile;
-  return paragraph(fmt::format("{} on {} at level {}, {} trace: {}, likely {}", profile.model, profile.board.name,
-                               profile.options.level, profile.traced ? "with" : "without",
-                               duration_text(profile.total_ns), range_text(total_estimate(profile))),
-                   width) +
+  const bool is_ours = profile.author == compiler::PlanAuthor::Tensim;
+  return summary(profile, width) + (is_ours ? "" : own_plan(explanation, width)) +
          (profile.approximate_ns() > 0 ? paragraph(approximate_share(profile) + ". `tensim run` says how.", width)
                                        : "") +
-         '\n' + advice_report(explanation.advice, explanation.profile.total_ns, width) + '\n' +
-         fusions_section(explanation, width) + '\n' + placements_section(explanation, top, width) +
+         '\n' + advice_report(explanation.advice, explanation.profile.total_ns, width) +
+         (is_ours ? '\n' + fusions_section(explanation, width) + '\n' + placements_section(explanation, top, width)
+                  : "") +
          l1_section(explanation, width);
 }
 
@@ -130,6 +141,8 @@ std::string explain_json(const Explanation& explanation) {
                    {"total_ns", explanation.profile.total_ns},
                    {"total_range_ns", range_json(total_estimate(explanation.profile))},
                    {"approximate_ns", explanation.profile.approximate_ns()}};
+  document["plan"] = author_key(explanation.profile);
+  if (explanation.own_plan) document["tensim_total_ns"] = explanation.own_plan->total_ns;
   for (const char* list : {"advice", "fusions", "placements"}) document[list] = Json::array();
   for (const analysis::Advice& advice : explanation.advice) {
     document["advice"].push_back({{"topic", advice.topic},

@@ -5,6 +5,7 @@
 #include "kernels/core/description.h"
 #include "runtime/profile/op_text.h"
 #include "viz/mesh_load.h"
+#include "viz/op_words.h"
 #include "viz/reports/json_text.h"
 
 namespace tensim::viz {
@@ -166,6 +167,7 @@ std::string json_report(const runtime::Profile& profile, const std::optional<run
   return dump({{"model", profile.model},
                {"board", board_json(profile.board)},
                {"modelled_ttnn", kernels::kModelledTtnn},
+               {"plan", author_key(profile)},
                {"traced", profile.traced},
                {"optimization_level", profile.options.level},
                {"total_ns", profile.total_ns},

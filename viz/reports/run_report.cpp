@@ -201,8 +201,8 @@ std::string run_title(const Profile& profile) {
                                                      : "";
   std::string text = fmt::format("{} on {} ({}{}x{} cores at {:.0f} MHz)", profile.model, board.name, chips,
                                  board.grid.x, board.grid.y, board.clock_mhz);
+  text += ", " + plan_text(profile);
   if (!options.rings) text += ", no rings";
-  if (options.level > 0) text += fmt::format(", level {}", options.level);
   if (profile.traced) text += ", traced";
   if (options.dtype) text += ", " + to_string(*options.dtype);
   if (options.weight_dtype) text += ", " + to_string(*options.weight_dtype) + " weights";

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "viz/op_words.h"
 #include "viz/viewer/panels.h"
 
 namespace tensim::viz {
@@ -29,11 +30,11 @@ void ComparePanel::draw_side(Session& session, size_t side) {
   ImGui::PopStyleColor();
   ImGui::SameLine();
   label(take(ImGui::GetFrameHeight()),
-        fmt::format("{}: {} on {} at level {}, {} trace. {} in {}, DRAM {}, L1 {}{}", run.name,
-                    duration_text(profile.total_ns), profile.board.name, profile.options.level,
-                    profile.traced ? "with" : "without", duration_text(profile.kernel_ns),
-                    count_text(std::ssize(profile.ops), "kernel"), size_text(profile.dram_peak),
-                    size_text(l1_peaks_.at(side)), profile.pcc ? fmt::format(", PCC {:.4f}", *profile.pcc) : ""));
+        fmt::format("{}: {} on {}, {}, {} trace. {} in {}, DRAM {}, L1 {}{}", run.name, duration_text(profile.total_ns),
+                    profile.board.name, plan_text(profile), profile.traced ? "with" : "without",
+                    duration_text(profile.kernel_ns), count_text(std::ssize(profile.ops), "kernel"),
+                    size_text(profile.dram_peak), size_text(l1_peaks_.at(side)),
+                    profile.pcc ? fmt::format(", PCC {:.4f}", *profile.pcc) : ""));
   const Box strip = take(1.6 * em());
   const Pointer mouse = view_.interact("strip", strip);
   const std::optional<size_t> op =

@@ -65,7 +65,7 @@ void Viewer::draw_header() {
   ImGui::PopFont();
   const bool is_compiled = !session.comparison || !session.comparison->model.empty();
   const std::string options =
-      fmt::format("Level {}, {} trace", profile.options.level, profile.traced ? "with" : "without");
+      fmt::format("It is {}, {} trace", plan_text(profile), profile.traced ? "with" : "without");
   label(box,
         fmt::format("Likely {}. {}{} in {}, and {} in gaps. {}", session.run().total_range,
                     session.runs().size() > 1 ? session.run().name + ". " : "", duration_text(profile.kernel_ns),

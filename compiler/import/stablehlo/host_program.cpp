@@ -146,7 +146,7 @@ bool holds_stablehlo(const std::filesystem::path& path) {
   const StringRef text = buffer ? (*buffer)->getBuffer() : "";
   if (text.starts_with("ML\xEFR")) return true;
   const auto has = [&](StringRef part) { return text.contains(part); };
-  return llvm::any_of(std::array{"stablehlo.", "vhlo.", "chlo.", "mhlo."}, has) && !has_ttir_ops(text);
+  return llvm::any_of(std::array{"stablehlo.", "vhlo.", "chlo.", "mhlo."}, has) && !has_ops_of("ttir", text);
 }
 
 std::vector<std::string> stablehlo_ops() {

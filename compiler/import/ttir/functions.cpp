@@ -14,15 +14,6 @@
 namespace tensim::compiler {
 namespace {
 
-constexpr int kDeepestCall = 64;
-constexpr size_t kMostOps = 500'000;
-
-// Of an op that no dialect here declares.
-Attribute attribute_of(Operation* op, StringRef name) {
-  const auto properties = llvm::dyn_cast_if_present<mlir::DictionaryAttr>(op->getPropertiesAsAttribute());
-  return properties && properties.contains(name) ? properties.get(name) : op->getAttr(name);
-}
-
 bool is_composite(Operation* op) { return op->getName().getStringRef() == "ttcore.composite"; }
 
 // A composite is a call of its decomposition. Null for any other op.
@@ -45,6 +36,8 @@ SmallVector<FuncOp> public_functions(ModuleOp file) {
   file.walk([&](FuncOp function) {
     if (!function.isExternal() && !function->getParentOfType<ttcore::CpuModuleOp>()) functions.push_back(function);
   });
+  if (functions.empty())
+    mlir::emitError(file.getLoc()) << "there is no function with a body; put the graph in a func.func";
   const auto is_private = [](FuncOp function) { return function.isPrivate(); };
   if (!llvm::all_of(functions, is_private)) llvm::erase_if(functions, is_private);
   return functions;
@@ -66,12 +59,6 @@ FuncOp choose_entry(ModuleOp file, SmallVector<FuncOp> functions) {
   mlir::emitError(file.getLoc()) << "any of " << names.size()
                                  << " functions could be the model; name one of them main: " << llvm::join(names, ", ");
   return nullptr;
-}
-
-LogicalResult expect_straight_line(FuncOp function, Location used_at) {
-  if (function.getBody().hasOneBlock() && isa<mlir::func::ReturnOp>(function.front().back())) return success();
-  return mlir::emitError(used_at) << "@" << function.getName()
-                                  << " must have a body of one block that ends in a return; branches are not supported";
 }
 
 class Inliner {
@@ -166,13 +153,26 @@ LogicalResult copy_inlined(FuncOp function, ModuleOp into) {
 
 }  // namespace
 
+Attribute attribute_of(Operation* op, StringRef name) {
+  const auto properties = llvm::dyn_cast_if_present<mlir::DictionaryAttr>(op->getPropertiesAsAttribute());
+  return properties && properties.contains(name) ? properties.get(name) : op->getAttr(name);
+}
+
+LogicalResult expect_straight_line(FuncOp function, Location used_at) {
+  if (function.getBody().hasOneBlock() && isa<mlir::func::ReturnOp>(function.front().back())) return success();
+  return mlir::emitError(used_at) << "@" << function.getName()
+                                  << " must have a body of one block that ends in a return; branches are not supported";
+}
+
+FuncOp entry_function(ModuleOp file) {
+  const SmallVector<FuncOp> functions = public_functions(file);
+  return functions.empty() ? nullptr : choose_entry(file, functions);
+}
+
 mlir::OwningOpRef<ModuleOp> extract_functions(ModuleOp file, ImportMode mode) {
-  SmallVector<FuncOp> functions = public_functions(file);
-  if (functions.empty()) {
-    mlir::emitError(file.getLoc()) << "there is no function with a body; put the graph in a func.func";
-    return nullptr;
-  }
-  if (mode == ImportMode::Model) functions = {choose_entry(file, functions)};
+  const SmallVector<FuncOp> functions =
+      mode == ImportMode::Model ? SmallVector<FuncOp>{entry_function(file)} : public_functions(file);
+  if (functions.empty()) return nullptr;
   mlir::OwningOpRef<ModuleOp> module = ModuleOp::create(file.getLoc());
   for (const FuncOp function : functions) {
     if (!function || failed(copy_inlined(function, *module))) return nullptr;

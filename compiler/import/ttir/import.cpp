@@ -10,16 +10,18 @@
 #include "compiler/import/ttir/stages.h"
 
 namespace tensim::compiler {
-namespace {
 
-mlir::OwningOpRef<ModuleOp> parse(const std::string& text, const std::string& name, bool generated,
-                                  MLIRContext& context) {
+mlir::OwningOpRef<ModuleOp> parse_file(const GraphText& graph, MLIRContext& context, Aliases* aliases) {
+  context.loadDialect<mlir::func::FuncDialect, ttcore::TTCoreDialect, ttir::TTIRDialect, plan::PlanDialect>();
+  context.allowUnregisteredDialects();
+  const std::string& name = graph.name;
+  const std::string text = prepare_text(graph.text, name);
   llvm::SourceMgr sources;
   sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(text, name), llvm::SMLoc());
   mlir::OwningOpRef<ModuleOp> file = ModuleOp::create(mlir::FileLineColLoc::get(&context, name, 0, 0));
   mlir::AsmParserState state;
   const mlir::ParserConfig config(&context, /*verifyAfterParse=*/false);
-  if (failed(mlir::parseAsmSourceFile(sources, file->getBody(), config, generated ? nullptr : &state))) {
+  if (failed(mlir::parseAsmSourceFile(sources, file->getBody(), config, graph.generated ? nullptr : &state))) {
     return nullptr;
   }
   // A written location replaces the op's place in the file, which is what a reader of an error needs most.
@@ -30,10 +32,13 @@ mlir::OwningOpRef<ModuleOp> parse(const std::string& text, const std::string& na
     op->setLoc(mlir::FusedLoc::get(&context, {place, op->getLoc()}));
   });
   if (failed(mlir::verify(*file))) return nullptr;
+  if (aliases == nullptr) return file;
+  for (const auto& alias : state.getAttributeAliasDefs()) {
+    if (alias.value && !isa<mlir::LocationAttr>(alias.value)) (*aliases)["#" + alias.name.str()] = alias.value;
+  }
+  for (const auto& alias : state.getTypeAliasDefs()) (*aliases)["!" + alias.name.str()] = alias.value;
   return file;
 }
-
-}  // namespace
 
 std::optional<ttcore::ArgumentType> argument_type_in(Attribute mark) {
   if (const auto known = dyn_cast<ttcore::ArgumentTypeAttr>(mark)) return known.getValue();
@@ -78,10 +83,7 @@ LogicalResult check_argument_attributes(FuncOp function) {
 }
 
 mlir::OwningOpRef<ModuleOp> import_graph(const GraphText& graph, MLIRContext& context, ImportMode mode) {
-  context.loadDialect<mlir::func::FuncDialect, ttcore::TTCoreDialect, ttir::TTIRDialect, plan::PlanDialect>();
-  context.allowUnregisteredDialects();
-  const mlir::OwningOpRef<ModuleOp> file =
-      parse(prepare_text(graph.text, graph.name), graph.name, graph.generated, context);
+  const mlir::OwningOpRef<ModuleOp> file = parse_file(graph, context);
   mlir::OwningOpRef<ModuleOp> module = file ? extract_functions(*file, mode) : nullptr;
   if (!module) return nullptr;
 

@@ -45,8 +45,20 @@ StringRef next_token(StringRef rest) {
   return is_word_character(rest[0]) ? rest.take_while(is_word_character) : rest.take_front(1);
 }
 
-bool is_ttir_op(StringRef token, StringRef rest) {
-  return token.starts_with("\"ttir.") && rest.ltrim().starts_with("(");
+bool is_op_of(StringRef dialect, StringRef token, StringRef rest) {
+  return token.consume_front("\"") && token.split('.').first == dialect && rest.ltrim().starts_with("(");
+}
+
+// Takes what stands in the braces that `rest` has just opened, and gives its line ends.
+std::string take_region(StringRef& rest) {
+  const StringRef start = rest;
+  for (int depth = 0; !rest.empty() && (depth > 0 || rest[0] != '}');) {
+    const StringRef token = next_token(rest);
+    depth += token == "{" ? 1 : token == "}" ? -1 : 0;
+    rest = rest.drop_front(token.size());
+  }
+  std::string line_ends(start.drop_back(rest.size()).count('\n'), '\n');
+  return line_ends;
 }
 
 // Measures the text as if each alias were written out, since a few lines of them can stand for a type of any size.
@@ -84,11 +96,11 @@ class Nesting {
 
 }  // namespace
 
-bool has_ttir_ops(StringRef text) {
+bool has_ops_of(StringRef dialect, StringRef text) {
   while (!text.empty()) {
     const StringRef token = next_token(text);
     text = text.drop_front(token.size());
-    if (token == "ttir.empty" || is_ttir_op(token, text)) return true;
+    if (token.split('.') == std::pair(dialect, StringRef("empty")) || is_op_of(dialect, token, text)) return true;
   }
   return false;
 }
@@ -115,7 +127,7 @@ std::string prepare_text(StringRef rest, const std::string& name) {
       rest = rest.substr(rest.find('\n'));
       continue;
     }
-    if (is_ttir_op(token, rest)) {
+    if (is_op_of("ttir", token, rest)) {
       text += '"' + kRawPrefix.str();
       token = token.split('.').second;
     }
@@ -123,6 +135,11 @@ std::string prepare_text(StringRef rest, const std::string& name) {
       if (token == from) token = to;
     }
     text += token;
+    // The host's functions are in any dialect, and are never timed.
+    if (token == "ttcore.cpu_module" && rest.consume_front(" {")) {
+      text += " {" + take_region(rest) + "}";
+      rest.consume_front("}");
+    }
   }
   return text;
 }

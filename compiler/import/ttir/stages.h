@@ -1,6 +1,8 @@
 // The stages of import_graph, in order.
 #pragma once
 
+#include <variant>
+
 #include "compiler/dialects/dialects.h"
 #include "compiler/import/ttir/import.h"
 
@@ -10,11 +12,25 @@ namespace tensim::compiler {
 // ops are parsed under this unregistered prefix, and become registered ops once upgraded.
 inline constexpr llvm::StringLiteral kRawPrefix = "TTIR.";
 
-// Whether it has an op of TTIR, and not just the dialect's name in a comment or a string.
-bool has_ttir_ops(StringRef text);
+inline constexpr int kDeepestCall = 64;
+inline constexpr size_t kMostOps = 500'000;
+
+// Whether it has an op of the dialect, and not just its name in a comment or a string.
+bool has_ops_of(StringRef dialect, StringRef text);
 
 // The text, within the limits and ready for the parser. Lines keep their numbers. Throws an Error.
 std::string prepare_text(StringRef rest, const std::string& name);
+
+// What each #name and !name stands for. MLIR leaves them as they are within an attribute that it keeps as text.
+using Aliases = llvm::StringMap<std::variant<Attribute, Type>>;
+// Null if faults were reported to the context. Throws an Error for text past the limits.
+mlir::OwningOpRef<ModuleOp> parse_file(const GraphText& graph, MLIRContext& context, Aliases* aliases = nullptr);
+
+// Of any op, whether or not a dialect here declares it. Null if it is absent.
+Attribute attribute_of(Operation* op, StringRef name);
+// The model. Null if a fault was reported.
+FuncOp entry_function(ModuleOp file);
+LogicalResult expect_straight_line(FuncOp function, Location used_at);
 
 // Copies the functions that `mode` asks for out of their wrappers, and inlines their calls.
 mlir::OwningOpRef<ModuleOp> extract_functions(ModuleOp file, ImportMode mode);
