@@ -17,6 +17,8 @@ using Phase = PlanOp::Phase;
 
 // What tt-mlir's runtime opens a device with: its L1_SMALL_SIZE.
 constexpr Bytes kSmallL1(int64_t{1} << 16);
+// The vendor's compiler fills L1 by TTNN's own count of each op's buffers, which ours is near but often not equal to.
+constexpr Bytes kAllowedOverlap(int64_t{1} << 17);
 constexpr size_t kMostListed = 10;
 
 TensorId id_of(const TensorPtr& tensor) { return tensor->view.contents->id; }
@@ -25,8 +27,8 @@ class Replay {
  public:
   Replay(const compiler::VendorPlan& plan, const sim::Board& board, bool traced)
       : plan_(plan),
-        device_(std::make_shared<script::Device>(board, Parallelism(),
-                                                 script::Opening{plan.system.mesh, kSmallL1, true, true})),
+        device_(std::make_shared<script::Device>(
+            board, Parallelism(), script::Opening{plan.system.mesh, kSmallL1, true, true, kAllowedOverlap})),
         tensors_(plan.tensors.size()),
         // On a smaller grid, a refusal means that the plan does not fit.
         may_simplify_(plan.system.grid.x <= board.grid.x && plan.system.grid.y <= board.grid.y),

@@ -41,7 +41,8 @@ Device::Device(const sim::Board& board, const Parallelism& parallelism, const Op
              .mesh = opening.mesh,
              .has_fabric = opening.has_fabric,
              .has_small_l1 = opening.l1_small_size != Bytes()},
-      memory_(board, opening.l1_small_size) {
+      memory_(board, opening.l1_small_size),
+      allowed_overlap_(opening.allowed_overlap) {
   const auto closed = sim::fit_mesh(board, opening.mesh).closed;
   facts_.rings = {opening.wants_rings && closed[0], opening.wants_rings && closed[1]};
 }
@@ -97,9 +98,13 @@ std::vector<TensorPtr> Device::launch(const Call& call, const std::vector<Tensor
   } else {
     for (const TensorSpec& output : call.outputs) results.push_back(allocate(output, caller.source));
   }
-  memory_.fit_buffers(planned.scratch);
-
   Command command{step_of(call, operands, results, caller)};
+  if (const Bytes overlap = memory_.fit_buffers(planned.scratch, allowed_overlap_); overlap > Bytes()) {
+    kernels::add_approximation(
+        command.step.approximation,
+        fmt::format("it is timed as if it fitted, though its circular buffers, as modelled, overlap L1's tensors by {}",
+                    to_string(overlap)));
+  }
   for (const TensorPtr& operand : operands) command.inputs.push_back(operand->view);
   for (const TensorPtr& result : results) command.outputs.push_back(result->view.contents);
   submit(std::move(command), planned, caller.computes_values);

@@ -24,6 +24,7 @@ struct Opening {
   Bytes l1_small_size;
   bool has_fabric = false;
   bool wants_rings = false;
+  Bytes allowed_overlap;  // Of an op's buffers with L1's tensors. Its step then says so.
 };
 
 // Its tensors keep it alive, so a shared_ptr must own it.
@@ -84,6 +85,7 @@ class Device : public std::enable_shared_from_this<Device> {
   compiler::CostModel costs_;
   kernels::Script::Device facts_;
   Memory memory_;
+  Bytes allowed_overlap_;
   Recording recording_;
   bool is_open_ = true;
   std::unordered_map<kernels::Call, Plan, kernels::OpHash> plans_;

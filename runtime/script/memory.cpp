@@ -44,12 +44,12 @@ Bytes Memory::take_l1(Bytes size, const compiler::Source& source) {
                     to_string(size), to_string(l1_.widest_gap(l1_base_)), listed(lines), kWayOut);
 }
 
-void Memory::fit_buffers(Bytes size) {
+Bytes Memory::fit_buffers(Bytes size, Bytes allowed) {
   const Bytes lowest = l1_.lowest();
   const Bytes end = l1_base_ + size;
-  if (end <= lowest) {
+  if (end <= lowest + allowed) {
     l1_peak_ = std::max(l1_peak_, size + l1_.used());
-    return;
+    return std::max(end - lowest, Bytes());
   }
   const std::string room =
       fmt::format("the buffers fit {}, with smaller blocks in the op's config", to_string(lowest - l1_base_));

@@ -24,8 +24,8 @@ class Memory {
   // Of each core. Gives the address.
   Bytes take_l1(Bytes size, const compiler::Source& source);
   void release_l1(Bytes address) { l1_.remove(address); }
-  // An op's circular buffers lie below the tensors while it runs.
-  void fit_buffers(Bytes size);
+  // An op's circular buffers lie below the tensors while it runs. Gives how far they reach into them, up to `allowed`.
+  Bytes fit_buffers(Bytes size, Bytes allowed);
 
   [[nodiscard]] Bytes dram_peak() const { return dram_peak_; }
   [[nodiscard]] Bytes l1_peak() const { return l1_peak_; }

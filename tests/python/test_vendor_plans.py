@@ -65,6 +65,15 @@ def test_the_system_descriptor_names_the_board(run, system, board, grid):
     assert "x".join(map(str, report["mesh"])) == system.get("mesh", "1x1")
 
 
+def test_a_debug_log_gives_its_plan(run):
+    def logged(stage, text):
+        return f"12:00:01 builder.cc:1 1| MLIR Module {stage}:\n{text}\n{'-' * 18} END OF MLIR MODULE {'-' * 18}\n"
+
+    log = logged("shlo", "stablehlo.add") + logged("ttnn", plan(main(LAYER)))
+    assert run(log.replace("\n", "\r\n"))["total_ns"] == run(plan(main(LAYER)))["total_ns"]
+    assert "a log of 2 graphs" in run(log * 2, status=1)
+
+
 def test_device_overrules_the_descriptor(run):
     assert run(plan(main(LAYER)), "--device", "p150")["board"]["name"] == "p150"
 
@@ -128,7 +137,10 @@ def test_cached_functions_run_once_and_are_never_freed(run):
 
 
 def test_work_on_the_host_is_named(run):
-    lines = [DEVICE, op("%0", "full", {"%d": "!ttnn.device"}, X, "fill_value = 2.0 : f32, shape = #ttnn.shape<256x512>")]
+    lines = [
+        DEVICE,
+        op("%0", "full", {"%d": "!ttnn.device"}, X, "fill_value = 2.0 : f32, shape = #ttnn.shape<256x512>"),
+    ]
     report = run(plan(main([*lines, op("%1", "add", {"%x": X, "%0": X}, X)])))
     assert [each["ttnn_op"] for each in report["host_ops"]] == ["ttnn.full"]
 
@@ -187,16 +199,36 @@ def test_running_out_of_l1_says_where_and_deallocating_mends_it(run):
     lines = [first, op("%2", "exp", {"%0": large}, large), op("%1", "neg", {"%2": large}, large, label="third")]
     arguments = {"%x": tensor(4096, 4096)}
     error = run(plan(main(lines, large, arguments)), status=1)
-    assert re.search(r"net.ttnn.mlir:10: ttnn.neg \(third\).*out of memory.*'first', made at net.ttnn.mlir:8", error, re.S)
+    assert re.search(
+        r"net.ttnn.mlir:10: ttnn.neg \(third\).*out of memory.*'first', made at net.ttnn.mlir:8", error, re.S
+    )
     lines.insert(2, op("", "deallocate", {"%0": large}, None, "force = false"))
     assert len(run(plan(main(lines, large, arguments)))["ops"]) == 3
+
+
+def test_buffers_that_reach_a_little_into_the_tensors_are_named_and_further_is_an_error(run):
+    def with_tiles_held(count, status=0):
+        held = tensor(2048, 32 * count, "#l1")  # That many tiles on each of 64 cores.
+        text = matmul_with("in0_block_w = 16").replace("%x: ", f"%held: {held}, %x: ")
+        return run(text, status=status)
+
+    # The matmul's buffers take 272 tiles or more, and 648 fit below the runtime's 64 KiB.
+    assert with_tiles_held(300)["ops"][0]["approximation"] is None
+    assert "overlap L1's tensors" in with_tiles_held(400)["ops"][0]["approximation"]
+    assert "clash with L1 tensors" in with_tiles_held(500, status=1)
 
 
 def test_one_error_lists_all_that_is_unknown(run):
     lines = [
         op("%0", "frobnicate", {"%x": X}, X),
         op("%2", "relu", {"%0": X}, X, "speed = 3 : i32"),
-        op("%3", "softmax", {"%2": X}, X, "dimension = 1 : si32, compute_config = #ttnn.device_compute_kernel_config<x = 1>"),
+        op(
+            "%3",
+            "softmax",
+            {"%2": X},
+            X,
+            "dimension = 1 : si32, compute_config = #ttnn.device_compute_kernel_config<x = 1>",
+        ),
         op("%1", "twiddle", {"%3": X}, X),
     ]
     error = run(plan(main(lines)), status=1)

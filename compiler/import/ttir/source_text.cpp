@@ -94,6 +94,21 @@ class Nesting {
   Alias* defining_ = nullptr;
 };
 
+// TT-XLA's debug log has each stage's module between two lines of its own. Gives the last stage that is read here, on
+// the lines that it has in the log. Any other text stays as it is.
+std::string without_log(StringRef text, const std::string& name) {
+  for (const StringRef stage : {"ttnn", "ttir"}) {
+    const std::string heading = "| MLIR Module " + stage.str() + ":";
+    const size_t start = text.find(heading);
+    if (start == StringRef::npos) continue;
+    if (const size_t count = text.count(heading); count > 1)
+      throw Error("{} is a log of {} graphs. Cut one out, or have TT-XLA write each with export_path", name, count);
+    const StringRef module = text.drop_front(start + heading.size()).split("------------------ END OF MLIR").first;
+    return std::string(text.take_front(start).count('\n'), '\n') + module.str();
+  }
+  return text.str();
+}
+
 }  // namespace
 
 bool has_ops_of(StringRef dialect, StringRef text) {
@@ -164,7 +179,7 @@ GraphText read_graph(const std::filesystem::path& path) {
   if (text.trim().empty()) throw Error("{} is empty; it should hold a func.func of TTIR ops", name);
   if (text.starts_with("ML\xEFR")) throw Error("{} is MLIR bytecode; print it as text with ttmlir-opt", name);
   if (text.contains('\0')) throw Error("{} is not UTF-8 text; give a TTIR file in MLIR's text form", name);
-  return {name, text.str()};
+  return {name, without_log(text, name)};
 }
 
 std::string without_large_constants(StringRef text) {
