@@ -105,6 +105,7 @@ test-ttnn: python $(BUILD)/ttnn/installed
 record-ttnn: python $(BUILD)/ttnn/installed
 	$(VENV)/bin/python tests/structure/record.py --venv $(BUILD)/ttnn
 
+FALCON_PLAN := ../shared/data/vendor_plans/falcon3_7b_decode_bfp8_traced.ttnn.mlir
 # Each is timed cold, unless it says otherwise.
 benchmark: export TENSIM_CACHE := off
 benchmark: python
@@ -112,6 +113,7 @@ benchmark: python
 	$(BUILD)/bin/tensim-benchmark $(MODELS)
 	$(VENV)/bin/python benchmarks/edit_loop.py
 	$(VENV)/bin/python benchmarks/meshes.py
+	$(foreach plan,$(wildcard $(FALCON_PLAN)),$(VENV)/bin/python benchmarks/vendor_plan.py $(plan))
 	$(VENV)/bin/python benchmarks/values.py zoo:llama-3.1-8b-prefill zoo:llama-3.1-8b-decode
 	$(VENV)/bin/python benchmarks/levels.py -- zoo:resnet-50 zoo:llama-3.2-1b-prefill zoo:llama-3.2-1b-decode
 	$(BUILD)/bin/tensim run zoo:llama-3.1-8b-decode --batch 32 --device p150 --trace --profile $(BUILD)/llama.json >/dev/null

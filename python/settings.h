@@ -19,6 +19,7 @@ class LiveSettings {
 
   // The same object for as long as the files are the same. Throws an Error.
   std::shared_ptr<const runtime::pjrt::Settings> current();
+  [[nodiscard]] const std::vector<sim::BoardChange>& changes() const { return changes_; }
 
  private:
   std::string device_;

@@ -9,6 +9,9 @@
 
 #include "base/files.h"
 #include "bindings.h"
+#include "runtime/model/model.h"
+#include "runtime/plan/plan_board.h"
+#include "settings.h"
 #include "viz/reports/sweep_report.h"
 #include "viz/text.h"
 
@@ -28,11 +31,25 @@ analysis::SweepResult result_of(const Fields& fields) {
 }
 
 // Of a point that fails, only the error.
-nb::tuple time_point(const std::string& name, const Texts& graphs, nb::handle options) {
-  const analysis::SweepResult result = analysis::sweep_result([&] { return profile_of(name, graphs, options); });
+nb::tuple fields_of(const analysis::SweepResult& result) {
   if (!result.error.empty()) return nb::make_tuple(viz::printable(result.error, true));
   return nb::make_tuple(nb::none(), result.total.ns, result.kernel_ns, result.batch, result.dram_peak.count,
                         result.approximate_ns, result.total.errors);
+}
+
+nb::tuple time_point(const std::string& name, const Texts& graphs, nb::handle options) {
+  return fields_of(analysis::sweep_result([&] { return profile_of(name, graphs, options); }));
+}
+
+nb::tuple time_plan(const std::string& path, nb::handle options, bool names_board) {
+  const runtime::Model model({path});
+  return fields_of(analysis::sweep_result([&] {
+    LiveSettings live(options);
+    const auto settings = live.current();
+    runtime::Simulations simulations(names_board ? settings->board : runtime::board_of(*model.vendor_plan(), live.changes()),
+                                     settings->options.parallelism);
+    return run(model.compile(simulations, settings->options), simulations, settings->options);
+  }));
 }
 
 std::vector<analysis::SweepPoint> points_of(const std::vector<std::pair<std::string, Texts>>& grid) {
@@ -57,6 +74,8 @@ void define_sweep(nb::module_& module) {
   using Path = std::filesystem::path;
   module.def("sweep_points", &points_of);
   module.def("time_sweep_point", &time_point);
+  module.def("holds_vendor_plan", &compiler::holds_vendor_plan);
+  module.def("time_vendor_plan", &time_plan);
   module.def("samples_per_s", [](const Fields& fields) { return result_of(fields).samples_per_s(); });
   module.def("total_range_ns", [](const Fields& fields) {
     const auto [low_ns, high_ns] = result_of(fields).total.range();

@@ -52,7 +52,7 @@ void add_point_options(CLI::App& command, Arguments& arguments) {
 }
 
 void add_model(CLI::App& command, Arguments& arguments) {
-  command.add_option("MODEL", arguments.model.name, "A TTIR, StableHLO, .pt2 or .onnx file, hf:ORG/NAME or zoo:NAME")
+  command.add_option("MODEL", arguments.model.name, "TTIR, TTNN IR, StableHLO, .pt2, .onnx, hf:ORG/NAME or zoo:NAME")
       ->required()
       ->type_name("");
 }

@@ -80,6 +80,10 @@ def _time(name: str, graphs: Sequence[str], options: Options) -> tuple[Any, ...]
     return _native.time_sweep_point(name, graphs, options)
 
 
+def _time_plan(path: str, options: Options, names_board: bool) -> tuple[Any, ...]:
+    return _native.time_vendor_plan(path, options, names_board)
+
+
 def graph_text(model: str, sizes: Mapping[str, int]) -> str:
     """The TTIR of a model that `tensim run` takes."""
     is_open = model.startswith(("hf:", "zoo:")) or model.lower().endswith((".onnx", ".pt2"))
@@ -137,6 +141,14 @@ def sweep(
     ]
     settings = [_options_at(point, options) for point in points]
     name = getattr(model, "__name__", type(model).__name__) if callable(model) else str(model)
+    each = executor.map if executor else map
+
+    if not callable(model) and _native.holds_vendor_plan(name):
+        if any(axis in grid for axis in _SIZES):
+            raise Error(f"{name} has fixed shapes")
+        names_board = "device" in grid or "device" in options
+        results = each(_time_plan, [str(Path(name).absolute())] * len(points), settings, [names_board] * len(points))
+        return Sweep(name, [SweepRow(point, *result) for point, result in zip(points, results, strict=True)])
 
     graphs: dict[object, list[str]] = {}
     texts = []
@@ -147,5 +159,5 @@ def sweep(
             composites = setting.tt_enable_composite_ops
             graphs[key] = _trace(model, inputs, sizes, composites) if callable(model) else [graph_text(name, sizes)]
         texts.append(graphs[key])
-    results = (executor.map if executor else map)(_time, [name] * len(points), texts, settings)
+    results = each(_time, [name] * len(points), texts, settings)
     return Sweep(name, [SweepRow(point, *result) for point, result in zip(points, results, strict=True)])

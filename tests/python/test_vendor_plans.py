@@ -212,10 +212,10 @@ def test_buffers_that_reach_a_little_into_the_tensors_are_named_and_further_is_a
         text = matmul_with("in0_block_w = 16").replace("%x: ", f"%held: {held}, %x: ")
         return run(text, status=status)
 
-    # The matmul's buffers take 272 tiles or more, and 648 fit below the runtime's 64 KiB.
-    assert with_tiles_held(300)["ops"][0]["approximation"] is None
-    assert "overlap L1's tensors" in with_tiles_held(400)["ops"][0]["approximation"]
-    assert "clash with L1 tensors" in with_tiles_held(500, status=1)
+    # The matmul's buffers take 144 tiles or a few more, and about 648 fit below the runtime's 64 KiB.
+    assert with_tiles_held(450)["ops"][0]["approximation"] is None
+    assert "overlap L1's tensors" in with_tiles_held(530)["ops"][0]["approximation"]
+    assert "clash with L1 tensors" in with_tiles_held(620, status=1)
 
 
 def test_one_error_lists_all_that_is_unknown(run):
@@ -306,3 +306,11 @@ def test_a_plan_is_exported_compared_and_swept(command, exported, tmp_path):
     assert [each["status"] for each in compared["ops"]] == ["simulated"] * 3
     assert re.search(r"n150.*\n.*p150", command("sweep", exported[0], "--device", "n150,p150"))
     assert "TT-Forge's plan" in tensim.Profile.load(tmp_path / "saved").report()
+
+
+def test_python_sweeps_a_plan_on_its_own_board_unless_one_is_named(run, tmp_path):
+    text = plan(main(LAYER), arch="blackhole", grid="10x11")
+    own, named = run(text, "--trace"), run(text, "--device", "n150")
+    path = tmp_path / "net.ttnn.mlir"
+    assert tensim.sweep(path, grid={"enable_trace": [True]}).best.total_ns == own["total_ns"]
+    assert tensim.sweep(path, grid={"device": ["n150"]}).best.total_ns == named["total_ns"]
