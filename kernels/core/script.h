@@ -3,7 +3,7 @@
 
 #include "kernels/core/ops.h"
 #include "kernels/core/signature.h"
-#include "kernels/values/computation.h"
+#include "kernels/values/mesh_values.h"
 
 namespace tensim::kernels {
 
@@ -53,6 +53,13 @@ class Script {
   virtual TensorRef to_device(const TensorRef& tensor) = 0;
   virtual TensorRef prepared_weights(const TensorRef& weights, const PrepareConvWeights& how, TensorSpec spec) = 0;
   virtual void deallocate(const TensorRef& tensor) = 0;
+
+  // For an op whose time depends on them. Empty where they are not computed, and in a trace, whose replays may differ.
+  virtual MeshValues known_values(const TensorRef& /*tensor*/) { return {}; }
+  // Such an op's kernels are the same whatever the values, so a trace may then hold the call without them.
+  virtual void load_kernels(const Call& /*call*/) {}
+  // For a function that is given its output: that tensor, which now holds the result.
+  virtual TensorRef hand_over(const TensorRef& result, const TensorRef& /*output*/) { return result; }
 
  protected:
   // With one operand for each of the call's inputs.

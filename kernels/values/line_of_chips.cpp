@@ -14,9 +14,10 @@ Values LineOfChips::sum() const {
   return total;
 }
 
-MeshValues evaluate_collective(const DeviceWork& work, std::span<const MeshValues> inputs, Arithmetic arithmetic) {
+std::vector<MeshValues> evaluate_collective(const DeviceWork& work, std::span<const MeshValues> inputs,
+                                            Arithmetic arithmetic) {
   const ChipGroup& group = *group_of(work.call);
-  std::vector<Values> results(group.mesh.chips());
+  std::vector results(work.call.outputs.size(), std::vector<Values>(group.mesh.chips()));
   for (int first = 0; first < group.mesh.chips(); ++first) {
     if (group.mesh.position(first, group.axis) != 0) continue;
     LineOfChips line{work.call, arithmetic, {}, std::vector<Line>(inputs.size())};
@@ -25,9 +26,10 @@ MeshValues evaluate_collective(const DeviceWork& work, std::span<const MeshValue
       for (size_t place = 0; place < inputs.size(); ++place) line.inputs[place].push_back(inputs[place].on(chip));
     }
     const Line own = type_of(work.call).exchange(line);
-    for (int position = 0; position < group.chips(); ++position) results[line.chips[position]] = own[position];
+    for (size_t index = 0; index < own.size(); ++index)
+      results.at(index / line.size())[line.chips[index % line.size()]] = own[index];
   }
-  return MeshValues(std::move(results));
+  return {results.begin(), results.end()};
 }
 
 }  // namespace tensim::kernels

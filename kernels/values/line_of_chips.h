@@ -1,4 +1,5 @@
-// What a collective's `exchange` is given: the tensors of one line of chips. It returns one for each of them.
+// What a collective's `exchange` is given: the tensors of one line of chips. It returns one for each of them,
+// and then the same for any further output.
 #pragma once
 
 #include "kernels/values/mesh_values.h"

@@ -60,7 +60,7 @@ Values MeshValues::joined(MeshShape mesh, Sharding sharding) const {
 std::vector<MeshValues> evaluate(const Computation& computation, std::span<const MeshValues> inputs,
                                  Arithmetic arithmetic) {
   if (const auto* work = std::get_if<DeviceWork>(&computation.work); work != nullptr && group_of(work->call) != nullptr)
-    return {evaluate_collective(*work, inputs, arithmetic)};
+    return evaluate_collective(*work, inputs, arithmetic);
   size_t chips = 1;
   for (const MeshValues& input : inputs) chips = std::max(chips, input.all().size());
   std::map<std::vector<const float*>, std::vector<Values>> done;

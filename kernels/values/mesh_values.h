@@ -59,6 +59,7 @@ std::vector<MeshValues> evaluate(const Computation& computation, std::span<const
 // The parts of that.
 Values part_of(const Values& whole, int dim, int index, int count);
 Values joined(std::span<const Values> parts, int dim);
-MeshValues evaluate_collective(const DeviceWork& work, std::span<const MeshValues> inputs, Arithmetic arithmetic);
+std::vector<MeshValues> evaluate_collective(const DeviceWork& work, std::span<const MeshValues> inputs,
+                                            Arithmetic arithmetic);
 
 }  // namespace tensim::kernels

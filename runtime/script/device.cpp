@@ -150,6 +150,10 @@ void Device::launch_kernels(const kernels::Custom& custom, const std::vector<Ten
   for (const TensorPtr& output : written) recording_.forget_upload(output->view.contents->id);
 }
 
+void Device::load_kernels(const Call& call) {
+  for (const DeviceOp& op : plan(call).launches) has_run_.insert(timing_key(op));
+}
+
 void Device::check_not_capturing(std::string_view what) const {
   if (capture_) throw Error("{} is not supported during trace capture", what);
 }

@@ -58,6 +58,9 @@ class Device : public std::enable_shared_from_this<Device> {
   void launch_kernels(const kernels::Custom& custom, const std::vector<TensorPtr>& read,
                       const std::vector<TensorPtr>& written, kernels::ComputeConfig compute, const Caller& caller);
 
+  // As if the call had run, so that a trace may hold it.
+  void load_kernels(const kernels::Call& call);
+  [[nodiscard]] bool is_capturing() const { return capture_.has_value(); }
   void check_not_capturing(std::string_view what) const;
   int64_t begin_capture();
   void end_capture(int64_t trace);

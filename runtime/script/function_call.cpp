@@ -71,6 +71,16 @@ TensorRef FunctionCall::prepared_weights(const TensorRef& weights, const kernels
 
 void FunctionCall::deallocate(const TensorRef& tensor) { own(tensor)->deallocate(true); }
 
+MeshValues FunctionCall::known_values(const TensorRef& tensor) {
+  return caller_.computes_values && !needed_device().is_capturing() ? own(tensor)->view.values() : MeshValues();
+}
+
+TensorRef FunctionCall::hand_over(const TensorRef& result, const TensorRef& output) {
+  std::ignore = own(output)->live_device();
+  own(output)->view = own(result)->view;
+  return output;
+}
+
 std::vector<TensorRef> FunctionCall::submit(const kernels::Call& call, const std::vector<TensorRef>& operands) {
   std::vector<TensorPtr> inputs;
   script::Device& device = own(operands.at(0))->live_device();

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import torch
 from tensim import ttnn
+from tensim.ttnn.device import session
 
 A_SPARSE = {"is_input_a_sparse": True, "is_input_b_sparse": False}
 # The shapes of a, the mask and the result, with weights of 1x4x64x128. The results are those of ttnn 0.81.1.
@@ -75,7 +76,7 @@ def test_an_empty_mask_gives_zeros(device):
     ("changes", "message"),
     [
         ({"is_input_b_sparse": False}, "must be sparse"),
-        ({"nnz": 0}, "from 1 to 8"),
+        ({"nnz": -1}, "from 1 to 8"),
         ({"nnz": 9}, "from 1 to 8"),
         ({"nnz": 3}, "would hang"),
         ({"a": torch.ones(1, 2, 32, 32)}, "cannot multiply"),
@@ -124,7 +125,13 @@ def test_time_falls_with_nnz():
     assert "nnz" not in (some.approximation or "")
 
 
-def test_without_nnz_every_product_is_timed_and_the_report_says_so():
+@pytest.mark.parametrize("nnz", [None, 0])
+def test_without_nnz_the_masks_values_say_how_many_products_run(nnz):
+    assert launches(8, nnz=nnz)[-1].detail == "8 of 32"
+
+
+def test_without_nnz_or_values_every_product_is_timed_and_the_report_says_so(monkeypatch):
+    monkeypatch.setattr(session, "computes_values", False)
     unknown = launches(2)[-1]
     assert unknown.kernel_ns > 0.95 * launches(32, nnz=32)[-1].kernel_ns
     assert "without nnz, 32 of the 32" in unknown.approximation
@@ -169,6 +176,9 @@ def test_a_graph_keeps_its_values_and_its_time_in_generated_code(level, command,
     monkeypatch.setattr(sys, "argv", ["main.py"])
     runpy.run_path(str(tmp_path / "out/main.py"), run_name="__main__")
     np.testing.assert_array_equal(np.load(tmp_path / "out/outputs/output_0.npy"), output)
+    # A graph is timed without its values.
+    monkeypatch.setattr(session, "computes_values", False)
+    runpy.run_path(str(tmp_path / "out/main.py"), run_name="__main__")
     assert ttnn.profile().kernel_ns == pytest.approx(json.loads((tmp_path / "run.json").read_text())["kernel_ns"])
 
 

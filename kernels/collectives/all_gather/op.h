@@ -14,8 +14,9 @@ struct AllGather {
   int dim = 0;
   int workers = 0;          // For each link and direction. 0: as TTNN chooses.
   bool multicasts = false;  // The routers pass each packet on, where otherwise the workers of each chip do.
+  bool is_async = false;    // A call of all_gather_async, which never multicasts.
   bool operator==(const AllGather&) const = default;
 };
-BOOST_DESCRIBE_STRUCT(AllGather, (), (group, dim, workers, multicasts))
+BOOST_DESCRIBE_STRUCT(AllGather, (), (group, dim, workers, multicasts, is_async))
 
 }  // namespace tensim::kernels

@@ -7,19 +7,34 @@
 #include "kernels/core/expansion.h"
 #include "kernels/core/rules.h"
 #include "kernels/shape/concat/op.h"
+#include "kernels/shape/page_streams.h"
 
 namespace tensim::kernels {
+namespace {
+
+// Rows may also lie side by side, if none is padded to its memory's alignment.
+bool joins_whole_pages(const TensorSpec& part, int dim, const sim::Board& board) {
+  if (part.tiled()) return splits_into_tiles(part, dim, 1);
+  return dim + 1 < std::ssize(part.shape) || part.page_size().count % alignment_of(part, board).count == 0;
+}
+
+}  // namespace
 
 Refusal refusal(const AllGather& /*params*/, const Call& /*call*/) { return nullptr; }
 
 void expand(const AllGather& params, Expansion& expansion) {
-  check_dim(expansion.input(), params.dim);
-  if (!expansion.input().tiled() || splits_into_tiles(expansion.input(), params.dim, 1)) {
-    launch_gather(expansion, params.group, params.dim, expansion.input(), expansion.output());
-    return;
+  const TensorSpec& input = expansion.input();
+  check_dim(input, params.dim);
+  if (!joins_whole_pages(input, params.dim, expansion.board())) {
+    const TensorSpec part = plain_input(expansion);
+    launch_broadcast(expansion, params.group, part);
+    deliver_plain(expansion, expansion.invoke(Concat{params.dim}, std::vector(params.group.chips(), part),
+                                              with_shape(expansion.beside_output(part), expansion.output().shape)));
+  } else if (params.is_async) {
+    expansion.launch(AllGather{params.group, params.dim, params.workers});
+  } else {
+    launch_gather(expansion, params.group, params.dim, input, expansion.output());
   }
-  stack_chips(expansion, params.group);
-  expansion.invoke(Concat{params.dim}, std::vector(params.group.chips(), expansion.input()), expansion.output());
 }
 
 Description describe(const AllGather& params, const DeviceOp& /*op*/) {

@@ -7,8 +7,11 @@
 namespace tensim::kernels {
 namespace {
 
+// Nothing crosses the fabric, so it needs none.
 Argument bind_mesh_partition(const Arguments& given, Script& script) {
-  const MeshPartition params{group_given(given, script), given["dim"].axis(given.input())};
+  const MeshShape mesh = script.device().mesh;
+  const MeshPartition params{{mesh, axis_given(given, mesh)}, given["dim"].axis(given.input())};
+  if (params.group.chips() == 1) return given.input();
   return script.run(params, given.operands(), exchanged_input(given, params.group, params.dim, std::nullopt));
 }
 

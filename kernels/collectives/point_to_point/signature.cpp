@@ -24,21 +24,26 @@ Argument bind_point_to_point(const Arguments& given, Script& script) {
   const int receiver = chip_at(given["receiver_coord"], mesh);
   const bool in_row = mesh.position(sender, 0) == mesh.position(receiver, 0) && mesh.columns > 1;
   require(in_row || mesh.position(sender, 1) == mesh.position(receiver, 1), "the chips must share a row or a column");
-  return script.run(PointToPoint{group_given(given, script, in_row ? 1 : 0), {sender}, {receiver}}, given.operands(),
-                    like(given.input()));
+  if (mesh.chips() > 2) script.approximate("the other chips are taken to wait for these two");
+  const PointToPoint params{group_given(given, script, in_row ? 1 : 0), {sender}, {receiver}};
+  const Given output = given["output_tensor"];
+  const TensorSpec result = like(given.input(), {.memory = memory_given(given, output)});
+  if (output) expect_shape("the output tensor", output.tensor()->spec.shape, result.shape);
+  return into_output(script, script.run(params, given.operands(), result), output);
 }
 
 }  // namespace
 
 // C++ takes the receiver first.
 std::vector<Signature> signatures(const PointToPoint& /*op*/) {
-  return {{"point_to_point",
-           "point_to_point/point_to_point.hpp",
-           {positional("input_tensor").of(PointToPoint::Input), positional("sender_coord").in_python(),
-            positional("receiver_coord"), cpp_place("sender_coord"), keyword("topology", topology_of({.ring = false})),
-            keyword("output_tensor", None()).of(PointToPoint::Output)},
-           bind_point_to_point},
-          {"zeros_like", "creation/creation.hpp", {positional("tensor")}}};
+  return {
+      {"point_to_point",
+       "point_to_point/point_to_point.hpp",
+       {positional("input_tensor").of(PointToPoint::Input), positional("sender_coord").in_python(),
+        positional("receiver_coord"), cpp_place("sender_coord"), keyword("topology", topology_of({.ring = false})),
+        keyword("output_tensor", None()).of(PointToPoint::Output), keyword("intermediate_tensor", None()).in_python()},
+       bind_point_to_point},
+      {"zeros_like", "creation/creation.hpp", {positional("tensor")}}};
 }
 
 // Each pair writes into what the one before it gave.

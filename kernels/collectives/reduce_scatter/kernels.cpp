@@ -167,7 +167,7 @@ void build(const ReduceScatter& params, Workload& workload) {
   const Parts parts(workload.op().outputs[0], whole, params.dim, group.chips());
   std::vector<TensorPages*> partials;
   for (Program& program : workload.programs()) {
-    program.set_compute(compute_for_formats(workload.op()));
+    if (!workload.op().compute.fp32_dest_acc) program.set_compute(compute_for_formats(workload.op()));
     partials.push_back(&program.scratch(whole));
   }
   sim::Fabric& fabric = workload.fabric();

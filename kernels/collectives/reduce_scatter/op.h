@@ -14,8 +14,9 @@ struct ReduceScatter {
   int dim = 0;
   int workers = 0;             // For each link and direction. 0: as TTNN chooses.
   bool ends_together = false;  // Before TTNN 0.81, the chips of a ring wait for each other at the end.
+  bool is_tuned = false;       // A call with a compute config or its own workers, which always goes round a ring.
   bool operator==(const ReduceScatter&) const = default;
 };
-BOOST_DESCRIBE_STRUCT(ReduceScatter, (), (group, dim, workers, ends_together))
+BOOST_DESCRIBE_STRUCT(ReduceScatter, (), (group, dim, workers, ends_together, is_tuned))
 
 }  // namespace tensim::kernels

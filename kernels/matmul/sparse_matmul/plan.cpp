@@ -114,9 +114,6 @@ Refusal refusal(const SparseMatmul& params, const Call& call) {
     return "a sparse matmul's inputs must be tilized";
   const TensorSpec& sparsity = call.input(SparseMatmul::Sparsity);
   if (sparsity.tiled()) return "the sparsity tensor must be row-major";
-  // TTNN lets any format pass, but reads the entries as words of 16 bits.
-  if (!is_among(sparsity.dtype, {DataType::BFloat16, DataType::UInt16}))
-    return "the sparsity tensor must be bfloat16 or uint16";
   if (is_integer(call.outputs[0].dtype)) return "a sparse matmul gives no integers";
   return params.activation ? "a sparse matmul fuses no activation" : nullptr;
 }

@@ -16,6 +16,9 @@ Matrix nth_matrix(const Values& operand, int64_t index) {
 
 Values compute(const SparseMatmul& params, const Evaluation& call) {
   const Values& sparsity = call.input(SparseMatmul::Sparsity);
+  // TTNN lets any format pass, but reads the entries as words of 16 bits.
+  if (element_size(call.op.input(SparseMatmul::Sparsity).dtype) != Bytes(2))
+    throw Error("the sparsity tensor must be bfloat16 or uint16, or a device would pick other products");
   std::vector<int64_t> picked;
   for (int64_t entry = 0; entry < sparsity.size(); ++entry) {
     if (sparsity.number(entry) != 0) picked.push_back(entry);
