@@ -1,6 +1,7 @@
 // One core's part of a norm over rows: its buffers, and the steps that all forms of the op share.
 #pragma once
 
+#include "kernels/collectives/two_way_worker.h"
 #include "kernels/core/passes.h"
 #include "kernels/core/streams.h"
 #include "kernels/normalization/layer_norm/op.h"
@@ -48,7 +49,12 @@ struct NormCore {
 };
 
 void build_interleaved_norm(const LayerNorm& params, Program& program);
-void build_sharded_norm(const LayerNorm& params, Program& program);
+// How the leading core of an RMS norm exchanges its sums with the chips that have the rest of the rows.
+struct OtherChips {
+  const TwoWayWorker* worker = nullptr;
+  const sim::GlobalSemaphore* landed = nullptr;
+};
+void build_sharded_norm(const LayerNorm& params, Program& program, OtherChips others = {});
 // Either half of a norm over several chips, on an interleaved tensor.
 void build_distributed_norm(const LayerNorm& params, Program& program);
 

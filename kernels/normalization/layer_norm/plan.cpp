@@ -55,12 +55,18 @@ Refusal refusal(const LayerNorm& /*params*/, const Call& call) {
   return x.sharded() && residual.memory != x.memory ? "the residual must have the input's shards" : nullptr;
 }
 
-void expand(const LayerNorm& params, Expansion& expansion) { expansion.launch(params); }
+void expand(const LayerNorm& params, Expansion& expansion) {
+  if (params.stage == NormStage::BeforeGather && !expansion.input().sharded()) {
+    for (const TensorSpec& input : expansion.call().inputs) expansion.fill_pad(input);
+  }
+  expansion.launch(params);
+}
 
-std::optional<std::string> placement_refusal(const LayerNorm& /*params*/, const Call& call) {
+std::optional<std::string> placement_refusal(const LayerNorm& params, const Call& call) {
   const TensorSpec& x = call.input(LayerNorm::Input);
   if (!x.sharded() && !call.outputs[0].sharded()) return std::nullopt;
-  if (x.memory != call.outputs[0].memory) return "a sharded norm's input and output must have the same shards";
+  if (x.memory != call.outputs[0].memory && params.stage == NormStage::Whole)
+    return "a sharded norm's input and output must have the same shards";
   if (x.memory.layout == MemoryLayout::HeightSharded) return "a norm takes block or width shards, not height shards";
   return std::nullopt;
 }

@@ -16,6 +16,8 @@ struct NormGroup {
   Semaphore* line_pooled = nullptr;
   Semaphore* pooled = nullptr;
   Semaphore* published = nullptr;
+  Semaphore* chips_arrived = nullptr;
+  OtherChips others;
 
   [[nodiscard]] int64_t size() const { return std::ssize(cores); }
   [[nodiscard]] int64_t lines() const { return size() / span; }
@@ -129,6 +131,30 @@ struct ShardedNorm : NormCore {
     co_await publish(core, rows.count);
   }
 
+  [[nodiscard]] int64_t chips() const { return group->others.worker != nullptr ? group->others.worker->chips() : 1; }
+
+  // There is one row of tiles, so the leader has the whole of its chip's sum.
+  Kernel exchange_with_chips(DataMover& core) const {
+    const auto [worker, landed] = group->others;
+    if (index == 0) worker->connect(core);
+    co_await core.cb_wait_front(*partial, 1);
+    co_await meet(core);
+    if (own_rows() > 0) co_await pool_own_rows(core);
+    core.cb_pop_front(*partial, 1);
+    if (index == 0) {
+      co_await worker->broadcast(core, core.core(), gathered->page_size(), landed);
+      co_await core.noc_semaphore_wait(worker->own(*landed), chips() - 1);
+      core.noc_semaphore_inc(*group->chips_arrived, core.core());
+      if (group->size() > 1) core.noc_semaphore_set_multicast(*group->chips_arrived, bounding_box(group->cores));
+      co_await core.cb_reserve_back(*gathered, chips());
+      core.cb_push_back(*gathered, chips());
+      co_await core.cb_wait_front(*combined, 1);
+      core.cb_push_back(*global, 1);
+    }
+    co_await publish(core, 1);
+    if (index == 0) co_await worker->close(core);
+  }
+
   Kernel combine(ComputeEngine& core, int64_t results, int64_t summed, bool inverts) const {
     core.reconfigure();
     for (int64_t row = 0; row < results; ++row)
@@ -155,7 +181,8 @@ struct ShardedNorm : NormCore {
       core.cb_pop_front(*global, rows.count);
     }
     co_await square(core, tiles());
-    co_await pool(core, *squares, Use::Consume, true);
+    co_await pool(core, *squares, Use::Consume, chips() == 1);
+    if (chips() > 1 && index == 0) co_await combine(core, 1, chips(), true);
     co_await scale(core, deviation(), *global, tiles(), columns.count);
   }
 
@@ -177,6 +204,7 @@ struct ShardedNorm : NormCore {
     core.spend(program.step("scaler_tile"));
     core.cb_push_back(*scalers, 1);
     core.spend(program.step("scaler_tile") * (own_rows() > 0 ? 2 : 1));
+    if (chips() > 1) co_await core.noc_semaphore_wait(*group->chips_arrived, 1);
     co_await read_affine(core, columns);
     TensorPages& output = program.output();
     const int64_t width = output.spec().width_tiles();
@@ -209,7 +237,7 @@ struct ShardedNorm : NormCore {
     scalers = &program.buffer(core, "scalers", 2, DataType::BFloat16);
     const bool from_statistics = params.stage == NormStage::AfterGather;
     const int64_t summed = from_statistics ? rows.count * statistics_width() : group->span + group->lines() - 1;
-    gathered = &program.buffer(core, "gathered", summed, between);
+    gathered = &program.buffer(core, "gathered", std::max(summed, chips()), between);
     partial = &program.buffer(core, "partial", rows.count, between);
     statistic = &program.buffer(core, "variance", rows.count, between);
     combined = &program.buffer(core, "combined", rows.count, between);
@@ -230,7 +258,8 @@ int64_t span_of(const NormGroup& group, const ShardSpec& spec) {
 void launch_shard(Program& program, ShardedNorm& plan, LogicalCore core) {
   plan.make_buffers(core);
   const NormStage stage = plan.params.stage;
-  const auto exchange = stage == NormStage::AfterGather ? &ShardedNorm::share_statistics : &ShardedNorm::exchange_sums;
+  auto exchange = stage == NormStage::AfterGather ? &ShardedNorm::share_statistics : &ShardedNorm::exchange_sums;
+  if (plan.chips() > 1) exchange = &ShardedNorm::exchange_with_chips;
   auto compute = &ShardedNorm::compute_whole;
   if (stage == NormStage::BeforeGather) compute = &ShardedNorm::compute_statistics;
   if (stage == NormStage::AfterGather) compute = &ShardedNorm::compute_from_statistics;
@@ -241,7 +270,7 @@ void launch_shard(Program& program, ShardedNorm& plan, LogicalCore core) {
 
 }  // namespace
 
-void build_sharded_norm(const LayerNorm& params, Program& program) {
+void build_sharded_norm(const LayerNorm& params, Program& program, OtherChips others) {
   if (const int64_t rows = program.output().spec().rows(); round_up(rows, kTileSide) < program.input().spec().rows())
     throw Error("a norm's output has {} rows, and its input has {}", rows, program.input().spec().rows());
   const ShardGrid& shards = program.input().shards();
@@ -254,7 +283,9 @@ void build_sharded_norm(const LayerNorm& params, Program& program) {
                         .all_arrived = &program.semaphore("all arrived"),
                         .line_pooled = &program.semaphore("line pooled"),
                         .pooled = &program.semaphore("pooled"),
-                        .published = &program.semaphore("published")};
+                        .published = &program.semaphore("published"),
+                        .chips_arrived = others.worker != nullptr ? &program.semaphore("chips arrived") : nullptr,
+                        .others = others};
   const int64_t block = std::min(params.subblock_for(shards.width()), program.dst_tiles());
   for (int64_t down = 0; down < shards.down(); ++down) {
     NormGroup& group = program.keep(flags);
