@@ -1,5 +1,4 @@
-// Carries all-to-all and point-to-point. A worker addresses its packets to a distant chip, and the routers pass them
-// on.
+// Carries an all-to-all. A worker addresses its packets to a distant chip, and the routers pass them on.
 #pragma once
 
 #include "kernels/collectives/workers.h"

@@ -78,7 +78,8 @@ MeshValues FunctionCall::known_values(const TensorRef& tensor) {
 TensorRef FunctionCall::hand_over(const TensorRef& result, const TensorRef& output) {
   std::ignore = own(output)->live_device();
   own(output)->view = own(result)->view;
-  return output;
+  // A handle of its own, so that either may be deallocated without force.
+  return alias(*own(output), output->spec, own(output)->view);
 }
 
 std::vector<TensorRef> FunctionCall::submit(const kernels::Call& call, const std::vector<TensorRef>& operands) {
