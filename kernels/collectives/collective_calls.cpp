@@ -105,7 +105,7 @@ void launch_broadcast(Expansion& expansion, const ChipGroup& group, const Tensor
 }
 
 TensorSpec plain_input(Expansion& expansion) {
-  const TensorSpec input = expansion.to_memory(expansion.input(), {expansion.input().memory.buffer});
+  TensorSpec input = expansion.to_memory(expansion.input(), {expansion.input().memory.buffer});
   if (!is_block_float(input.dtype)) return input;
   TensorSpec wide = input;
   wide.dtype = DataType::BFloat16;

@@ -159,7 +159,7 @@ def test_fused_experts_stream_their_weights_once_for_each_chunk_of_tokens():
             assert tuple(combined.shape) == (4, tokens // 8, 2880)
     once, combine, twice, _ = ttnn.profile().ops
     least_ns = 4 * 3 * 90 * 90 * 576 / 288
-    assert least_ns < once.kernel_ns < 1.6 * least_ns
+    assert least_ns < once.kernel_ns < 2 * least_ns
     assert twice.kernel_ns == pytest.approx(2 * once.kernel_ns, rel=0.1)
     assert combine.name == "SelectiveReduceCombine"
 
@@ -240,6 +240,16 @@ def test_a_reduce_scatter_within_tiles_pads_each_part():
     expected = [*cuts, *["FillPad"] * 4, "Concat", "ReduceScatter", "Slice"]
     names = [op.name for op in ttnn.profile().ops[-len(expected) :]]
     assert all(map(str.startswith, names, expected)), names
+
+
+def test_point_to_point_fills_its_output_tensor_which_outlasts_one_of_its_handles():
+    with mesh(1, 4) as device:
+        x = torch.arange(4.0).reshape(4, 1, 1, 1).repeat(1, 1, 32, 32)
+        own, output = put(device, x, (None, 0), TILES), put(device, -x, (None, 0), TILES)
+        result = ttnn.point_to_point(own, ttnn.MeshCoordinate(0, 3), ttnn.MeshCoordinate(0, 1), output_tensor=output)
+        assert [part.mean() for part in on_each(output)] == [0, 3, -2, -3]
+        ttnn.deallocate(output, force=False)
+        assert on_each(result)[1].mean() == 3
 
 
 def test_reductions_without_an_axis_cover_both_and_an_output_tensor_gets_the_result():

@@ -2,6 +2,8 @@
 // streams its columns of the weights from its own bank, once for each such chunk, and the activations go round the
 // ring.
 
+#include <numeric>
+
 #include "kernels/collectives/moe_compute/op.h"
 #include "kernels/core/multicast_group.h"
 #include "kernels/core/passes.h"
@@ -15,6 +17,17 @@ constexpr int64_t kBlockDepth = 7;
 constexpr int64_t kBlockTiles = kBlockWidth * kBlockDepth;
 constexpr int64_t kBlocksInFlight = 2;
 
+// Up the grid, which is the way that NoC 1 runs, so that the members' writes share few links.
+std::vector<int> banks_in_ring_order(const sim::Board& board) {
+  std::vector<int> banks(board.dram.banks.size());
+  std::iota(banks.begin(), banks.end(), 0);
+  std::ranges::sort(banks, std::greater(), [&](int bank) {
+    const LogicalCore reader = board.dram.banks[bank].reader;
+    return std::tuple(reader.y, reader.x, bank);
+  });
+  return banks;
+}
+
 class ExpertRing {
  public:
   ExpertRing(const DeviceExperts& params, Program& program)
@@ -23,8 +36,9 @@ class ExpertRing {
         tokens_(program.input().spec().rows()),
         hidden_(program.input().spec().width_tiles()),
         intermediate_(ceil_div(params.intermediate, kTileSide)),
-        passed_(program.semaphore("passed")) {
-    for (const sim::DramBank& bank : program.board().dram.banks) ring_.push_back(bank.reader);
+        passed_(program.semaphore("passed")),
+        banks_(banks_in_ring_order(program.board())) {
+    for (const int bank : banks_) ring_.push_back(program.board().dram.banks[bank].reader);
     const DeviceOp& op = program.op();
     const int64_t experts = op.input(DeviceExperts::Down).dim(2);
     const int64_t picks = ceil_div(op.input(DeviceExperts::Indices).volume() * experts,
@@ -119,8 +133,8 @@ class ExpertRing {
     for (int64_t block = 0; block < blocks + kBlocksInFlight - 1; ++block) {
       if (block < blocks) co_await core.cb_reserve_back(member.weights, kBlockTiles * kBlocksInFlight);
       for (int half = 0; half < 2 && block < blocks; ++half) {
-        core.noc_async_read(sim::NocAddress::in_dram(member.place), member.weights.page_size() * (kBlockTiles / 2),
-                            transaction(block));
+        core.noc_async_read(sim::NocAddress::in_dram(banks_[member.place]),
+                            member.weights.page_size() * (kBlockTiles / 2), transaction(block));
       }
       if (block + 1 < kBlocksInFlight) continue;
       co_await core.noc_async_read_barrier(transaction(block + 1));
@@ -245,7 +259,8 @@ class ExpertRing {
   int64_t hidden_;  // In tiles.
   int64_t intermediate_;
   Semaphore& passed_;
-  std::vector<LogicalCore> ring_;
+  std::vector<int> banks_;
+  std::vector<LogicalCore> ring_;  // Their readers.
   std::vector<Tilizer> tilizers_;
   std::vector<int64_t> chunks_;  // The tokens in each.
 };

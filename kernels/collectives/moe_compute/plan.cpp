@@ -26,7 +26,8 @@ void expand(const MoeCompute& params, Expansion& expansion) {
   op.outputs.pop_back();
   expansion.launch(op);
   const Routing routing = even_routing(params.group, expansion.input(MoeCompute::Indices).dim(-1));
-  expansion.launch(AllToAllCombine{params.group, routing, ExpertRows::Packed}, {op.outputs.back()}, combined);
+  // It reads no operand. The rows that it sends are one of the call's outputs, and would count twice in L1 as an input.
+  expansion.launch(AllToAllCombine{params.group, routing, ExpertRows::Packed}, {expansion.input()}, combined);
 }
 
 Description describe(const DeviceExperts& params, const DeviceOp& op) {

@@ -31,6 +31,7 @@ void scatter_padded_parts(ReduceScatter params, Expansion& expansion) {
   const TensorSpec padded = with_shape(tiles, tiles.padded_shape());
   const TensorSpec joined = expansion.invoke(Concat{params.dim}, std::vector(chips, padded),
                                              with_size_along(padded, params.dim, padded.dim(params.dim) * chips));
+  params.is_tuned = true;  // TTNN never sends these straight to their chips.
   launch_scatter(expansion, params, joined, padded);
   if (part.tiled()) expansion.launch(first, {padded}, part);
   deliver_plain(expansion, with_shape(tiles, expansion.output().shape));
