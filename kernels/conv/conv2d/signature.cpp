@@ -7,6 +7,7 @@
 #include "kernels/conv/conv2d/host.h"
 #include "kernels/conv/window_arguments.h"
 #include "kernels/conv/window_call.h"
+#include "kernels/core/choices.h"
 #include "kernels/core/script.h"
 
 namespace tensim::kernels {
@@ -18,9 +19,12 @@ DataType weights_format(const Arguments& given, const TensorRef& tensor) {
   return given["conv_config"]["weights_dtype"].dtype().value_or(tensor->spec.dtype);
 }
 
+// TTNN groups the channels only if there is more than one group, so 0 means the same as 1.
+int64_t given_groups(const Arguments& given) { return given["groups"].integer() == 0 ? 1 : given["groups"].positive(); }
+
 TensorRef prepared_weights(const Arguments& given, bool transposed, Script& script) {
   const TensorRef& weights = given["weight_tensor"].tensor();
-  const int64_t groups = given["groups"].positive();
+  const int64_t groups = given_groups(given);
   const int64_t inputs = given["in_channels"].positive();
   const int64_t outputs = given["out_channels"].positive();
   const Shape kernel = given["kernel_size"].integers(2);
@@ -82,7 +86,7 @@ ConvOptions given_options(const Arguments& given, bool transposed) {
 
 Conv2d given_convolution(const Arguments& given, const Window& window, bool transposed) {
   Conv2d params{.window = window,
-                .groups = given["groups"].positive(),
+                .groups = given_groups(given),
                 .activation = given["conv_config"]["activation"].activation(),
                 .options = given_options(given, transposed)};
   if (transposed) {
@@ -93,16 +97,27 @@ Conv2d given_convolution(const Arguments& given, const Window& window, bool tran
   return params;
 }
 
+// Where TTNN chose the shards itself, it once took blocks of one row of tiles, and it now takes a core's whole share.
+// Programs that tt-mlir compiled for the older one, known by the record that keeps them in L1, may no longer fit.
+void fit_older_program(Conv2d& params, const Call& call, const Given& slice_config, Script& script) {
+  const ConvOptions& options = *params.options;
+  const bool kept_in_l1 = slice_config.value().as<Record>() != nullptr && options.slicing == Slicing();
+  if (!kept_in_l1 || options.act_block_h != 0 || options.scheme || call.inputs[0].sharded()) return;
+  if (!broken_rule(call, script.board())) return;
+  params.options->act_block_h = 1;
+  script.approximate("TTNN's present default blocks overflow L1, so it is timed with act_block_h_override=32");
+}
+
 Argument bind_convolution(bool transposed, const Arguments& given, Script& script) {
   const Given config = given["conv_config"];
   const TensorRef input = given.input();
   TensorRef weights = given.operand(Conv2d::Weight);
   TensorRef bias = given.operand(Conv2d::Bias);
   if (!weights->is_prepared) weights = prepared_weights(given, transposed, script);
-  if (bias && !bias->on_device) bias = prepared_bias(given, script);
+  if (bias && !(bias->on_device && bias->spec.tiled())) bias = prepared_bias(given, script);
 
   const Window as_given = given_window(given, "input_height", "input_width");
-  const Conv2d params = given_convolution(given, as_given, transposed);
+  Conv2d params = given_convolution(given, as_given, transposed);
   const Window& window = params.window;
   const auto slides = [](const WindowAxis& axis) { return axis.kernel * axis.stride > 1 || axis.pad_before != 0; };
   if (slides(window.height) || slides(window.width))
@@ -116,9 +131,10 @@ Argument bind_convolution(bool transposed, const Arguments& given, Script& scrip
   const TensorSpec output{flat_window_shape(window, image->spec.shape, weights->spec.shape),
                           given["dtype"].dtype().value_or(image->spec.dtype)};
   const ComputeConfig usual{.fp32_dest_acc = image->spec.dtype == DataType::Float32};
+  const ComputeConfig compute = given["compute_config"].compute().value_or(usual);
+  fit_older_program(params, call_on(params, {image, weights, bias}, {output}, compute), given["slice_config"], script);
   const TensorRef result =
-      run_window_call(params, {image, weights, bias}, output, given["compute_config"].compute().value_or(usual),
-                      launch_convolution, given.memory(), script);
+      run_window_call(params, {image, weights, bias}, output, compute, launch_convolution, given.memory(), script);
   if (config["deallocate_activation"].flag() && input->spec.memory != MemoryConfig()) script.deallocate(input);
 
   const auto tuple = [](std::vector<Argument> items) {

@@ -9,6 +9,7 @@ namespace {
 
 Argument bind_pool(bool average, const Arguments& given, Script& script) {
   const TensorRef image = given.input();
+  if (given["in_place_halo"].flag()) script.approximate("a halo in place is timed as one with an output of its own");
   expect_room_for_tables(script, given["config_tensor_in_dram"].flag());
   require(image->spec.dtype == DataType::BFloat16 || image->spec.dtype == DataType::Bfp8,
           "the input must be bfloat16 or bfloat8_b");
@@ -56,6 +57,8 @@ Signature pool_signature(bool average) {
                      keyword("deallocate_input", false).in_python(),
                      keyword("reallocate_halo_output", true).in_python(), keyword("dtype", DataType::BFloat16),
                      keyword("output_layout", Layout::RowMajor), keyword("config_tensor_in_dram", false)});
+  // TTNN had this until late 2025, and the code that TT-XLA generated then gives it.
+  parameters.push_back(keyword("in_place_halo", false).in_python());
   const std::string name = average ? "avg_pool2d" : "max_pool2d";
   return {name,
           "pool/generic/generic_pools.hpp",
