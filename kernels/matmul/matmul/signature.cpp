@@ -21,11 +21,14 @@ Shape modelled_shape(const Arguments& given, const Matmul& params) {
   };
   if (!batches(a).empty() && !batches(b).empty() && batches(a) != batches(b))
     throw Error("the batches of {} and {} must match, or one be a single matrix", to_string(a), to_string(b));
-  Shape shape = product_shape(a, b, params.transpose_a, params.transpose_b);
-  const TensorRef bias = given.operand(Matmul::Bias);
-  if (bias && (bias->spec.volume() != shape.back() || bias->spec.dim(-1) != shape.back()))
-    throw Error("only a bias of one row of {} is modelled", shape.back());
-  return shape;
+  return product_shape(a, b, params.transpose_a, params.transpose_b);
+}
+
+// The kernels add one row of tiles. TTNN adds any other bias with an op of its own.
+bool kernels_take(const TensorSpec& bias, const TensorSpec& output) {
+  const int64_t rows = bias.dim(-2);
+  return bias.batches() == 1 && bias.dim(-1) == output.dim(-1) &&
+         (rows == 1 || (rows == output.dim(-2) && rows <= kTileSide));
 }
 
 MatmulConfig config_for_shards(const Call& call, const sim::Board& board) {
@@ -59,12 +62,19 @@ Argument bind_matmul(const Arguments& given, Script& script) {
                     given.memory().value_or(MemoryConfig())};
   const ComputeConfig compute =
       given.compute().value_or(usual_matmul_compute(a, b, output.dtype, params.config || params.core_grid, board));
+  std::vector<TensorRef> operands = given.operands();
+  TensorRef& bias = operands[static_cast<size_t>(Matmul::Bias)];
+  const TensorRef later_bias = bias && !kernels_take(bias->spec, output) ? std::exchange(bias, nullptr) : nullptr;
+  const bool activates_later = later_bias && params.core_grid;
+  if (activates_later) params.activation.reset();
   if (output.memory.layout != MemoryLayout::Interleaved) {
-    const Call call = call_on(params, given.operands(), {output}, compute);
+    const Call call = call_on(params, operands, {output}, compute);
     output.memory = with_config_shards(output, config_for_shards(call, board), board);
   }
-  const TensorRef product = script.run(params, given.operands(), output, compute);
-  return activation && !params.core_grid ? script.run(Unary{{*activation}}, {product}, like(product)) : product;
+  TensorRef product = script.run(params, operands, output, compute);
+  if (later_bias) product = script.call("add", {product, later_bias});
+  if (!activation || (params.core_grid && !activates_later)) return product;
+  return script.run(Unary{{*activation}}, {product}, like(product));
 }
 
 Signature matmul_signature(const std::string& name, bool has_bias) {

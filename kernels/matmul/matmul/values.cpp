@@ -67,7 +67,9 @@ Values compute(const Matmul& params, const Evaluation& call) {
     const Matrix right = matrix_of(b, batch, params.transpose_b).block(0, whole.columns, column, block_width);
     float* out = result.words() + (batch * height + row) * width + column;
     multiply(left, right, out, width, multiplier);
-    add_bias(bias.size() > 0 ? bias.words() + column : nullptr, left.rows, right.columns, out, width);
+    // The bias has one row, or one for each of a matrix's.
+    for (int64_t line = 0; line < left.rows && bias.size() > 0; ++line)
+      add_bias(bias.words() + (row + line) * width % bias.size() + column, 1, right.columns, out + line * width, width);
   });
   activate(params.activation, result);
   return result;
