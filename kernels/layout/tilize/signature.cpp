@@ -22,6 +22,17 @@ Argument bind_tilize(const Arguments& given, Script& script) {
   return bind_layout(Layout::Tile, given, script);
 }
 
+Argument bind_to_dtype(const Arguments& given, Script& script) {
+  const TensorRef tensor = given.input();
+  if (!given["dtype"]) given["dtype"].refuse("a ttnn.DataType");
+  require(!tensor->on_device, "its tensor must be on the host. On the device, use ttnn.typecast");
+  const DataType dtype = *given["dtype"].dtype();
+  const Layout layout = is_block_float(dtype) ? Layout::Tile : tensor->spec.layout;
+  require(layout == tensor->spec.layout || !needs_padding(tensor->spec),
+          "a block format needs whole tiles; ttnn.to_layout pads to them");
+  return script.converted_on_host(tensor, dtype, layout);
+}
+
 }  // namespace
 
 // Generated code calls only the first.
@@ -31,6 +42,7 @@ std::vector<Signature> signatures(const Tilize& /*op*/) {
            {positional("tensor").of(Tilize::Input), positional("layout"), either("dtype", None()),
             either("memory_config", None())},
            bind_to_layout},
+          {"to_dtype", "", {positional("tensor").of(Tilize::Input), positional("dtype")}, bind_to_dtype},
           {"tilize",
            "",
            {positional("input_tensor").of(Tilize::Input), memory_config(), keyword("dtype", None())},

@@ -24,8 +24,9 @@ Argument bind_row_norm(const Arguments& given, Script& script) {
   LayerNorm params{kRms, given["epsilon"].number()};
   const std::optional<ShardSpec>& shard = x->spec.memory.shard;
   const Given config = given["program_config"];
-  if (config) expect_config_of_shards(config, shard);
-  const int64_t subblock = config ? config["subblock_w"].positive() : 1;
+  const bool has_blocks = config && config.symbol() != "LayerNormDefaultProgramConfig";
+  if (has_blocks) expect_config_of_shards(config, shard);
+  const int64_t subblock = has_blocks ? config["subblock_w"].positive() : 1;
   if (shard && subblock != params.subblock_for(shard->width / kTileSide)) params.subblock = subblock;
   return script.run(params, {x, given.operand(LayerNorm::Residual), weight, bias}, like(x, {.memory = given.memory()}),
                     given.compute().value_or(ComputeConfig{.fp32_dest_acc = !kRms, .approximate = kRms}));
