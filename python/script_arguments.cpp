@@ -97,7 +97,8 @@ Argument ScriptArguments::from_object(nb::handle object, std::string_view name, 
 nb::object ScriptArguments::to_tensor(const kernels::TensorRef& tensor) const {
   if (const auto given = objects_.find(tensor.get()); given != objects_.end()) return given->second;
   const auto own = std::static_pointer_cast<runtime::script::Tensor>(tensor);
-  return ttnn_.attr("Tensor")(NativeTensor{own}, own->on_device ? objects_.at(own->device.get()) : nb::none());
+  const nb::object device = own->on_device ? objects_.at(own->device.get()) : nb::none();
+  return ttnn_.attr("Tensor").attr("of")(NativeTensor{own}, device);
 }
 
 nb::object ScriptArguments::to_object(const Argument& argument) const {

@@ -1,10 +1,12 @@
 // The device, the tensors and the functions of tensim.ttnn.
+#include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
 #include "kernels/custom/steps.h"
 #include "runtime/script/function_call.h"
+#include "runtime/script/tensor_file.h"
 #include "script_arguments.h"
 #include "script_structs.h"
 #include "sim/board/compute_grid.h"
@@ -84,6 +86,9 @@ nb::dict facts_of(const NativeDevice& self) {
   facts["grid"] = std::vector{board.grid.x, board.grid.y};
   facts["banks"] = board.dram.banks.size();
   facts["dispatch_cores"] = std::string(to_string(sim::dispatch_cores(board)));
+  facts["clock_mhz"] = board.clock_mhz;
+  facts["mesh"] = std::vector{board.mesh.shape.rows, board.mesh.shape.columns};
+  facts["host_chips"] = board.mesh.host_chips;
   return facts;
 }
 
@@ -121,6 +126,14 @@ void define_device(nb::module_& module) {
       .def("release_trace", [](Self self, int64_t trace) { self.device->release_trace(trace); })
       .def("signpost", [](Self self) { self.device->recording().signpost(); })
       .def("steps", [](Self self) { return self.device->recording().latest_steps().size(); })
+      .def("all_steps", [](Self self) { return self.device->recording().step_count(); })
+      .def("is_capturing", [](Self self) { return self.device->is_capturing(); })
+      .def("note_host_op",
+           [](Self self, const Caller& caller) {
+             self.device->recording().note_host_op({caller.ttnn_op, caller.source});
+           })
+      .def("profile_between", [](Self self, const std::string& name, size_t first,
+                                 size_t end) { return self.device->profile_between(name, first, end); })
       .def("plan_of_step", plan_of_step)
       .def("profile", [](Self self, const std::string& name) { return self.device->profile(name); });
 }
@@ -130,8 +143,12 @@ void make_tensor(NativeTensor* self, nb::handle fields, const std::vector<Given>
   const auto spec = from_python<TensorSpec>(fields, "a tensor's shape");
   std::vector<kernels::Values> values;
   values.reserve(arrays.size());
-  for (const Given& array : arrays)
-    values.push_back(upload(borrowed(array), spec.dtype, rounds ? kernels::Rounding::Host : kernels::Rounding::None));
+  const kernels::Rounding rounding = rounds ? kernels::Rounding::Host : kernels::Rounding::None;
+  for (const Given& array : arrays) {
+    // Chips that are given one array share its values, so that their work is done once.
+    const auto first = static_cast<size_t>(std::ranges::find(arrays, array.data(), &Given::data) - arrays.begin());
+    values.push_back(first < values.size() ? values[first] : upload(borrowed(array), spec.dtype, rounding));
+  }
   new (self) NativeTensor{script::host_tensor(spec, kernels::MeshValues(std::move(values)), chips)};
 }
 
@@ -145,6 +162,17 @@ nb::list arrays_of(const NativeTensor& self, bool computes_values) {
   return arrays;
 }
 
+// The tensor on the host, and the memory that the file gives it on a device.
+nb::tuple load_tensor(const std::filesystem::path& path, bool computes_values) {
+  script::TensorFile file = script::read_tensor_file(path, computes_values);
+  return nb::make_tuple(NativeTensor{script::host_tensor(file.spec, std::move(file.values), file.chips)},
+                        to_python(file.spec.memory));
+}
+
+void dump_tensor(const NativeTensor& self, const std::filesystem::path& path, nb::handle mesh) {
+  script::write_tensor_file(path, self.tensor->spec, self.tensor->read(true), from_python<MeshShape>(mesh, "a mesh"));
+}
+
 void define_tensor(nb::module_& module) {
   using Self = const NativeTensor&;
   nb::class_<NativeTensor>(module, "ScriptTensor")
@@ -156,6 +184,8 @@ void define_tensor(nb::module_& module) {
       .def("check_live", [](Self self) { std::ignore = self.tensor->live_device(); })
       .def("deallocate", [](Self self, bool force) { self.tensor->deallocate(force); })
       .def("arrays", arrays_of)
+      .def_static("load", load_tensor)
+      .def("dump", dump_tensor)
       .def("to_device",
            [](Self self, const NativeDevice& device, nb::handle memory, const Caller& caller) {
              const auto config = from_python<kernels::MemoryConfig>(memory, "memory_config");
@@ -188,6 +218,8 @@ void define_script_device(nb::module_& module) {
   define_device(module);
   define_tensor(module);
   define_names(module);
+  module.def("tile_size",
+             [](nb::handle dtype) { return tile_size(from_python<kernels::DataType>(dtype, "dtype")).count; });
   module.def("signatures", signatures);
   module.def("call_function", call_function);
   module.attr("MOST_KERNEL_STEPS") = kernels::kMostKernelSteps;

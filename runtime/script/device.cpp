@@ -191,4 +191,12 @@ Profile Device::profile(const std::string& name) {
   return run(executable, simulations_, {.traced = section->traced});
 }
 
+Profile Device::profile_between(const std::string& name, size_t first, size_t end) {
+  Recording::Profiled part = recording_.steps_between(first, end, costs_);
+  part.executable.name = name;
+  part.executable.mesh = facts_.mesh;
+  part.executable.dram_peak = memory_.dram_peak();
+  return run(part.executable, simulations_, {.traced = part.traced});
+}
+
 }  // namespace tensim::runtime::script

@@ -62,6 +62,7 @@ class Device : public std::enable_shared_from_this<Device> {
   void load_kernels(const kernels::Call& call);
   [[nodiscard]] bool is_capturing() const { return capture_.has_value(); }
   void check_not_capturing(std::string_view what) const;
+  [[nodiscard]] bool is_capturing() const { return capture_.has_value(); }
   int64_t begin_capture();
   void end_capture(int64_t trace);
   void execute_trace(int64_t trace, bool computes_values);
@@ -69,6 +70,8 @@ class Device : public std::enable_shared_from_this<Device> {
 
   // Of the last section that has device ops.
   Profile profile(const std::string& name);
+  // Of the recording's steps with these numbers.
+  Profile profile_between(const std::string& name, size_t first, size_t end);
 
  private:
   // A call with the buffers that it reads and writes, each time that it runs.

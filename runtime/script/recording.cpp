@@ -19,6 +19,12 @@ void append(std::vector<Step>& steps, Step step, compiler::CostModel& costs) {
   steps.push_back(std::move(step));
 }
 
+void set_queue(std::vector<Step>& steps, bool traced) {
+  for (Step& step : steps) {
+    for (kernels::DeviceOp& op : step.device_ops) op.queue = compiler::Timing{.traced = traced}.queue();
+  }
+}
+
 }  // namespace
 
 Recording::Recording() : sections_(1) {}
@@ -56,10 +62,28 @@ std::optional<Recording::Profiled> Recording::last_section(compiler::CostModel& 
   std::ranges::set_union(last->uploaded, refilled_, std::back_inserter(executable.arguments));
   for (const TensorId id : executable.arguments) executable.tensors.at(id).role = compiler::TensorRole::Input;
   executable.results.assign(last->downloaded.begin(), last->downloaded.end());
-  for (Step& step : executable.steps) {
-    for (kernels::DeviceOp& op : step.device_ops) op.queue = compiler::Timing{.traced = last->traced}.queue();
-  }
+  executable.host_ops = last->host_ops;
+  set_queue(executable.steps, last->traced);
   return Profiled{std::move(executable), last->traced};
+}
+
+size_t Recording::step_count() const {
+  size_t count = 0;
+  for (const Section& section : sections_) count += section.steps.size();
+  return count;
+}
+
+Recording::Profiled Recording::steps_between(size_t first, size_t end, compiler::CostModel& costs) const {
+  Profiled part{{.tensors = tensors_}, first < end};
+  for (size_t number = 0; const Section& section : sections_) {
+    for (const Step& step : section.steps) {
+      if (const size_t own = number++; own < first || own >= end) continue;
+      append(part.executable.steps, step, costs);
+      part.traced &= section.traced;
+    }
+  }
+  set_queue(part.executable.steps, part.traced);
+  return part;
 }
 
 }  // namespace tensim::runtime::script

@@ -22,6 +22,7 @@ class Recording {
 
   // A step gets its id and its device ops only if it is profiled.
   void add(compiler::Step step, bool traced);
+  void note_host_op(compiler::HostOp op) { sections_.back().host_ops.push_back(std::move(op)); }
   void signpost() { sections_.emplace_back(); }
   // Since the last signpost.
   [[nodiscard]] const std::vector<compiler::Step>& latest_steps() const { return sections_.back().steps; }
@@ -32,6 +33,10 @@ class Recording {
   };
   // The last that has device ops, if any has. What came before it is its setup, less any rehearsal of the same lines.
   [[nodiscard]] std::optional<Profiled> last_section(compiler::CostModel& costs) const;
+  // Of all sections.
+  [[nodiscard]] size_t step_count() const;
+  // The steps with these numbers, whatever signposts lie between them. It has no setup.
+  [[nodiscard]] Profiled steps_between(size_t first, size_t end, compiler::CostModel& costs) const;
 
  private:
   struct Section {
@@ -39,6 +44,7 @@ class Recording {
     bool traced = true;
     std::set<compiler::TensorId> uploaded;
     std::set<compiler::TensorId> downloaded;
+    std::vector<compiler::HostOp> host_ops;
   };
 
   std::vector<compiler::Tensor> tensors_;

@@ -11,10 +11,12 @@ from conftest import HERE, ROOT
 from tensim import ttnn
 from ttnn_cases import ACCEPTED, REFUSED
 
-OURS_ALONE = {"profile", "Any"}
+OURS_ALONE = {"profile", "BlackholeComputeKernelConfig"}  # TTNN has the second only in ttnn.types.
 # Each family of ours is one function, which takes the keywords of them all.
 SHARED_KEYWORDS = {"fast_and_approximate_mode", "rounding_mode", "dtype", "compute_kernel_config", "activations"}
 SHARED_KEYWORDS |= {"output_padding", "mirror_kernel", "slice_config", "dram_slice_config"}
+# An older TTNN had this, and the real open_device takes that without listing it.
+SHARED_KEYWORDS |= {"in_place_halo", "num_command_queues"}
 
 
 def exported():

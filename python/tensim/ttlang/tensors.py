@@ -71,7 +71,7 @@ def memory_of(config: Any) -> ttnn.MemoryConfig:
 def upload(spec: Spec) -> ttnn.Tensor:
     """Its errors name no function of TTNN, since the script called none."""
     target = device()
-    return ttnn.Tensor(on_host(spec, []).native.to_device(target.native, spec.memory.fields(), caller()), target)
+    return ttnn.Tensor.of(on_host(spec, []).native.to_device(target.native, spec.memory.fields(), caller()), target)
 
 
 def twin_of(tensor: Any) -> ttnn.Tensor:

@@ -5,13 +5,14 @@ import json
 import runpy
 import sys
 from pathlib import Path
-from types import ModuleType
 
 from tensim import ttnn
 from tensim.errors import Error
 from tensim.options import set_compile_options
+from tensim.profiles import Profile
 from tensim.streams import Output, complain, is_standard_output
-from tensim.ttnn.device import session
+from tensim.ttnn import stand_in
+from tensim.ttnn.device import session, used_devices
 
 
 def _arguments() -> argparse.Namespace:
@@ -26,13 +27,6 @@ def _arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def _stand_in() -> None:
-    tracy = ModuleType("tracy")
-    vars(tracy)["signpost"] = lambda header, message=None: ttnn.tracy_message(f"`TT_SIGNPOST: {header}`")
-    sys.modules |= {"ttnn": ttnn, "ttnn.types": ttnn, "tracy": tracy}
-    sys.modules |= {f"ttnn.{name}": getattr(ttnn, name) for name in ("transformer", "experimental")}
-
-
 def _run(script: Path, arguments: list[str]) -> None:
     sys.argv = [str(script), *arguments]
     sys.path[0] = str(script.resolve().parent)
@@ -41,6 +35,13 @@ def _run(script: Path, arguments: list[str]) -> None:
     except SystemExit as ending:
         if ending.code:
             raise
+
+
+def _profile() -> Profile:
+    """A script that only moves tensors has done nothing wrong, and its profile is empty."""
+    if session.devices and not used_devices():
+        return Profile(session.devices[-1].native.profile_between(session.name, 0, 0))
+    return ttnn.profile()
 
 
 def main() -> int:
@@ -58,11 +59,11 @@ def main() -> int:
         complain(str(error))
         return 1
     session.name, session.computes_values = given.script.stem, not given.no_values
-    _stand_in()
+    stand_in.install()
     # Its errors keep their tracebacks, which show the script's line.
     _run(given.script, given.arguments)
     try:
-        profile = ttnn.profile()
+        profile = _profile()
         if report:
             report.write(json.dumps(profile.to_dict()))
         if saved:
@@ -70,7 +71,9 @@ def main() -> int:
     except Error as error:
         complain(str(error))
         return 1
-    print(profile.report(max(given.top, 0)).rstrip())
+    print(profile.report(max(given.top, 0)) if used_devices() else f"{session.name} ran no op on the device")
+    if len(used_devices()) > 1:
+        complain(f"{len(used_devices())} devices ran ops, and the report is of the last to be opened")
     return 0
 
 

@@ -5,14 +5,17 @@ import inspect
 import linecache
 import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 from types import FrameType, ModuleType
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar, cast
 
 from tensim import _native
 from tensim.errors import Error
+from tensim.ttnn import names
+from tensim.ttnn.configs import approximations
 from tensim.ttnn.device import session
 
 _P = ParamSpec("_P")
@@ -20,14 +23,24 @@ _R = TypeVar("_R")
 
 _FOLDER = str(Path(__file__).parents[1])
 _operation: ContextVar[str] = ContextVar("operation", default="")
+_replay_note: ContextVar[str] = ContextVar("replay_note", default="")
 
 
 def operation(function: Callable[_P, _R], name: str = "") -> Callable[_P, _R]:
     """Names a function of TTNN in the profile, and in its errors."""
-    title = f"ttnn.{name or function.__name__}"
+    name = name or function.__name__
+    title = f"ttnn.{name}"
 
     @functools.wraps(function)
     def named(*args: _P.args, **kwargs: _P.kwargs) -> _R:
+        # Any function may name a command queue. All ops run in the order of their calls.
+        kwargs.pop("queue_id", None)
+        kwargs.pop("cq_id", None)
+        if session.interceptor:
+            return cast(_R, session.interceptor(name, function, args, kwargs, lambda: run(*args, **kwargs)))
+        return run(*args, **kwargs)
+
+    def run(*args: _P.args, **kwargs: _P.kwargs) -> _R:
         if _operation.get():
             return function(*args, **kwargs)
         token = _operation.set(title)
@@ -41,16 +54,46 @@ def operation(function: Callable[_P, _R], name: str = "") -> Callable[_P, _R]:
     return named
 
 
-def caller(approximation: str = "") -> _native.Caller:
-    """The function that is running, the script's line, and the name that it assigns to."""
+@contextmanager
+def replaying(approximation: str) -> Iterator[None]:
+    """Calls that were put off keep their own names, though another function is running."""
+    operation_token, note_token = _operation.set(""), _replay_note.set(approximation)
+    try:
+        yield
+    finally:
+        _operation.reset(operation_token)
+        _replay_note.reset(note_token)
+
+
+def script_frame() -> FrameType:
     frame: FrameType = sys._getframe()
     while frame.f_back and frame.f_code.co_filename.startswith(_FOLDER):
         frame = frame.f_back
+    return frame
+
+
+def caller(approximation: str = "") -> _native.Caller:
+    """The function that is running, the script's line, and the name that it assigns to."""
+    frame = script_frame()
     file, line = frame.f_code.co_filename, frame.f_lineno
     target = re.match(r"\s*([\w.]+)(, *\w+)* *=[^=]", linecache.getline(file, line))
     name = target[1] if target else frame.f_code.co_name
     location = f"{Path(file).name}:{line}".encode(errors="replace").decode()
     return _native.Caller(_operation.get(), name, location, approximation, session.computes_values)
+
+
+def _evaluates_constants() -> bool:
+    """TT-XLA's generated code prepares its weights in functions such as main_const_eval_0."""
+    frame: FrameType | None = sys._getframe()
+    while frame and "_const_eval_" not in frame.f_code.co_name:
+        frame = frame.f_back
+    return frame is not None
+
+
+def call(function: str, args: tuple[Any, ...], kwargs: dict[str, Any], approximation: str = "") -> Any:
+    if session.devices:
+        session.devices[-1].note_call(is_setup=_evaluates_constants())
+    return _native.call_function(function, args, kwargs, caller(approximation or _replay_note.get()))
 
 
 def require(holds: object, rule: str) -> None:
@@ -64,8 +107,13 @@ def _parameter(name: str, has_place: bool, usual: Sequence[Any]) -> inspect.Para
 
 
 def _bound(name: str, parameters: Sequence[tuple[str, bool, Sequence[Any]]]) -> Callable[..., Any]:
+    is_collective = any(each[0] in ("cluster_axis", "topology") for each in parameters)
+
     def function(*args: Any, **kwargs: Any) -> Any:
-        return _native.call_function(name, args, kwargs, caller())
+        clauses = [clause for each in (*args, *kwargs.values()) for clause in approximations(each)]
+        if is_collective and "2D" in session.fabric.name:
+            clauses.append("the 2D fabric is timed as a 1D one")
+        return call(name, args, kwargs, "; ".join(clauses))
 
     function.__name__ = function.__qualname__ = name.rpartition(".")[2]
     listed = sorted((_parameter(*each) for each in parameters), key=lambda each: each.kind)
@@ -73,19 +121,10 @@ def _bound(name: str, parameters: Sequence[tuple[str, bool, Sequence[Any]]]) -> 
     return operation(function, name)
 
 
-def _submodule(package: ModuleType, name: str) -> ModuleType:
-    def missing(attribute: str) -> Any:
-        raise AttributeError(f"tensim does not model ttnn.{name}.{attribute}")
-
-    if name not in vars(package):
-        module = ModuleType(f"{package.__name__}.{name}")
-        vars(module)["__getattr__"] = missing
-        vars(package)[name] = sys.modules[module.__name__] = module
-    return sys.modules[f"{package.__name__}.{name}"]
-
-
 def add_functions(package: ModuleType) -> None:
     """One for each signature that has a binder, such as `matmul` or `transformer.concatenate_heads`."""
     for name, parameters in _native.signatures().items():
         within, _, own = name.rpartition(".")
-        setattr(_submodule(package, within) if within else package, own, _bound(name, parameters))
+        setattr(names.submodule(within), own, _bound(name, parameters))
+        if name.startswith("moreh_"):
+            setattr(names.submodule("operations.moreh"), name.removeprefix("moreh_"), getattr(package, name))

@@ -6,19 +6,16 @@ from dataclasses import dataclass
 from typing import Any
 
 from tensim.errors import Error
+from tensim.ttnn.cores import CoreCoord, CoreGrid, CoreRange, CoreRangeSet, num_cores_to_corerangeset
 from tensim.ttnn.types import (
     BufferType,
-    CoreCoord,
-    CoreGrid,
-    CoreRange,
-    CoreRangeSet,
     DataType,
     Layout,
     Shape,
     ShardOrientation,
     ShardStrategy,
     TensorMemoryLayout,
-    num_cores_to_corerangeset,
+    Tile,
 )
 
 Fields = dict[str, Any]
@@ -54,6 +51,10 @@ class MemoryConfig:
 
     def is_sharded(self) -> bool:
         return self.memory_layout != TensorMemoryLayout.INTERLEAVED
+
+    @property
+    def interleaved(self) -> bool:
+        return not self.is_sharded()
 
     def fields(self) -> Fields:
         shard = self.shard_spec if self.is_sharded() else None
@@ -121,6 +122,10 @@ class Spec:
     layout: Layout
     memory: MemoryConfig = DRAM_MEMORY_CONFIG
 
+    @property
+    def memory_config(self) -> MemoryConfig:
+        return self.memory
+
     def fields(self) -> Fields:
         form = {"shape": list(self.shape), "dtype": self.dtype.value, "layout": self.layout.value}
         return form | {"memory": self.memory.fields()}
@@ -129,3 +134,18 @@ class Spec:
     def of(spec: Fields) -> "Spec":
         memory = MemoryConfig.of(spec["memory"])
         return Spec(Shape(spec["shape"]), DataType(spec["dtype"]), Layout(spec["layout"]), memory)
+
+
+def TensorSpec(
+    shape: Sequence[int],
+    dtype: DataType,
+    layout: Layout,
+    memory_layout: TensorMemoryLayout | BufferType = TensorMemoryLayout.INTERLEAVED,
+    shard_spec: ShardSpec | None = None,
+    buffer_type: BufferType = BufferType.DRAM,
+    tile: Tile | None = None,
+) -> Spec:
+    """An interleaved tensor may have its buffer type in the fourth place."""
+    if isinstance(memory_layout, BufferType):
+        return Spec(Shape(shape), dtype, layout, MemoryConfig(buffer_type=memory_layout))
+    return Spec(Shape(shape), dtype, layout, MemoryConfig(memory_layout, buffer_type, shard_spec))

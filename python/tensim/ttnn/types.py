@@ -1,16 +1,21 @@
-"""TTNN's enumerations, shapes and sets of cores. An enumerator's value is its name in C++."""
+"""TTNN's enumerations and shapes. An enumerator's value is its name in C++."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Sequence
 from enum import Enum
 
 from tensim import _native
 from tensim.errors import Error
+from tensim.ttnn.names import from_package
 
 TILE_SIZE = 32
 
 
-class DataType(Enum):
+class Constant(Enum):
+    def __repr__(self) -> str:
+        return str(self)
+
+
+class DataType(Constant):
     FLOAT32 = "Float32"
     BFLOAT16 = "BFloat16"
     BFLOAT8_B = "Bfp8"
@@ -28,31 +33,36 @@ class DataType(Enum):
     def is_block(self) -> bool:
         return self.name.endswith("_B")
 
+    @property
+    def host_name(self) -> str:
+        """Of the type that PyTorch gets it in."""
+        return "float32" if self.is_block else self.name.lower()
 
-class Layout(Enum):
+
+class Layout(Constant):
     TILE = "Tile"
     ROW_MAJOR = "RowMajor"
 
 
-class BufferType(Enum):
+class BufferType(Constant):
     DRAM = "Dram"
     L1 = "L1"
 
 
-class TensorMemoryLayout(Enum):
+class TensorMemoryLayout(Constant):
     INTERLEAVED = "Interleaved"
     HEIGHT_SHARDED = "HeightSharded"
     WIDTH_SHARDED = "WidthSharded"
     BLOCK_SHARDED = "BlockSharded"
 
 
-class ShardStrategy(Enum):
+class ShardStrategy(Constant):
     HEIGHT = "HeightSharded"
     WIDTH = "WidthSharded"
     BLOCK = "BlockSharded"
 
 
-class ShardOrientation(Enum):
+class ShardOrientation(Constant):
     ROW_MAJOR = 0
     COL_MAJOR = 1
 
@@ -60,12 +70,12 @@ class ShardOrientation(Enum):
 MathFidelity = Enum("MathFidelity", {name: name for name in _native.MATH_FIDELITIES})  # type: ignore[misc]
 
 
-class Arch(Enum):
+class Arch(Constant):
     WORMHOLE_B0 = "wormhole_b0"
     BLACKHOLE = "blackhole"
 
 
-class StorageType(Enum):
+class StorageType(Constant):
     HOST = 0
     DEVICE = 1
 
@@ -73,12 +83,19 @@ class StorageType(Enum):
 float32, bfloat16, bfloat8_b, bfloat4_b, int32, uint32, uint16, uint8 = tuple[DataType, ...](DataType)
 TILE_LAYOUT = Layout.TILE
 ROW_MAJOR_LAYOUT = Layout.ROW_MAJOR
+DEVICE_STORAGE_TYPE = StorageType.DEVICE
+QueueId = int
 
 
 class Shape(tuple[int, ...]):
     @property
     def rank(self) -> int:
         return len(self)
+
+    def to_rank(self, new_rank: int) -> "Shape":
+        if any(size != 1 for size in self[: max(len(self) - new_rank, 0)]):
+            raise Error(f"{self} cannot have {new_rank} dimensions")
+        return Shape(((1,) * new_rank + self)[len(self) :])
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, list | tuple) and list(self) == list(other)
@@ -93,78 +110,24 @@ class Shape(tuple[int, ...]):
         return f"Shape({list(self)})"
 
 
-@dataclass(frozen=True)
-class CoreCoord:
-    x: int
-    y: int
+class Tile:
+    def __init__(self, tile_shape: Sequence[int], transpose_tile: bool = False) -> None:
+        if list(tile_shape) != [TILE_SIZE] * 2 or transpose_tile:
+            raise Error(f"only plain tiles of {TILE_SIZE}x{TILE_SIZE} are modelled")
+        self.tile_shape = list(tile_shape)
+
+    def get_tile_size(self, dtype: DataType) -> int:
+        return tile_size(dtype)
 
 
-@dataclass(frozen=True, kw_only=True)
-class CoreGrid:
-    x: int
-    y: int
-
-    @property
-    def num_cores(self) -> int:
-        return self.x * self.y
+def tile_size(dtype: DataType) -> int:
+    return _native.tile_size(dtype.value)
 
 
-@dataclass(frozen=True)
-class CoreRange:
-    start: CoreCoord
-    end: CoreCoord
-
-    def __post_init__(self) -> None:
-        if not (0 <= self.start.x <= self.end.x and 0 <= self.start.y <= self.end.y):
-            raise Error(f"a range of cores cannot run from {self.start} to {self.end}")
-
-    def grid_size(self) -> CoreCoord:
-        return CoreCoord(self.end.x - self.start.x + 1, self.end.y - self.start.y + 1)
+def element_size(dtype: DataType) -> int:
+    if dtype.is_block:
+        raise ValueError(f"an element of {dtype} has no size of its own")
+    return tile_size(dtype) // TILE_SIZE**2
 
 
-class CoreRangeSet:
-    def __init__(self, core_ranges: Iterable[CoreRange]) -> None:
-        self._ranges = tuple(sorted(core_ranges, key=lambda each: (each.start.y, each.start.x)))
-
-    def ranges(self) -> list[CoreRange]:
-        return list(self._ranges)
-
-    def corners(self) -> list[tuple[tuple[int, int], tuple[int, int]]]:
-        return [((each.start.x, each.start.y), (each.end.x, each.end.y)) for each in self._ranges]
-
-    def num_cores(self) -> int:
-        return sum(each.grid_size().x * each.grid_size().y for each in self._ranges)
-
-    def bounding_box(self) -> CoreRange:
-        starts, ends = [each.start for each in self._ranges], [each.end for each in self._ranges]
-        return CoreRange(
-            CoreCoord(min(core.x for core in starts), min(core.y for core in starts)),
-            CoreCoord(max(core.x for core in ends), max(core.y for core in ends)),
-        )
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, CoreRangeSet) and self._ranges == other._ranges
-
-    def __hash__(self) -> int:
-        return hash(self._ranges)
-
-    def __repr__(self) -> str:
-        return "{" + ", ".join(f"[{r.start.x}-{r.start.y} - {r.end.x}-{r.end.y}]" for r in self._ranges) + "}"
-
-
-GridLike = CoreCoord | CoreGrid | tuple[int, int] | list[int]
-
-
-def as_coord(grid: GridLike) -> CoreCoord:
-    return CoreCoord(grid.x, grid.y) if isinstance(grid, CoreCoord | CoreGrid) else CoreCoord(*grid)
-
-
-def num_cores_to_corerangeset(target_num_cores: int, grid_size: GridLike, row_wise: bool = False) -> CoreRangeSet:
-    grid = as_coord(grid_size)
-    if not 0 < target_num_cores <= grid.x * grid.y:
-        raise Error(f"a grid of {grid.x}x{grid.y} does not have {target_num_cores} cores")
-    line = grid.x if row_wise else grid.y
-    whole, rest = divmod(target_num_cores, line)
-    boxes = [((0, 0), (line - 1, whole - 1))] * (whole > 0) + [((0, whole), (rest - 1, whole))] * (rest > 0)
-    order = 1 if row_wise else -1
-    return CoreRangeSet(CoreRange(CoreCoord(*first[::order]), CoreCoord(*last[::order])) for first, last in boxes)
+__getattr__ = from_package("types")
