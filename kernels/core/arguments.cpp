@@ -9,10 +9,8 @@ namespace {
 const Argument kNone;
 
 UnaryFunction function_named(std::string_view name) {
-  const auto found = std::ranges::find(named_unary_functions(), name, op_type_name);
-  if (found == named_unary_functions().end())
-    throw Error("there is no activation '{}'", boost::to_lower_copy(std::string(name)));
-  return *found;
+  if (const std::optional<UnaryFunction> function = function_of_op_type(name)) return *function;
+  throw Error("there is no activation '{}'", boost::to_lower_copy(std::string(name)));
 }
 
 }  // namespace

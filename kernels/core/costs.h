@@ -34,6 +34,7 @@ Cycles fused_activation_cost(const sim::Board& board, std::span<const Activation
 Cycles fused_activation_cost(const sim::Board& board, const std::optional<Activation>& activation);
 
 // As configs/ spells them: "leaky_relu".
+std::string snake_case(std::string_view name);
 std::string to_string(UnaryFunction function);
 std::string to_string(BinaryFunction function);
 

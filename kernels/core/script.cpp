@@ -10,6 +10,13 @@ std::vector<TensorRef> Script::run_all(Params<CallType> params, const std::vecto
   return submit(call_on(std::move(params), operands, std::move(outputs), compute), present);
 }
 
+TensorRef Script::run_into(Params<CallType> params, const std::vector<TensorRef>& operands, const TensorRef& output) {
+  std::vector<TensorRef> present = operands;
+  std::erase(present, nullptr);
+  submit_into(call_on(std::move(params), operands, {output->spec}), present, output);
+  return output;
+}
+
 TensorRef Script::call(std::string_view function, std::vector<Argument> arguments) {
   const Argument result = bind_call(function, std::move(arguments), {}, *this);
   return Given(function, result).tensor();

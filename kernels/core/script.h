@@ -35,6 +35,9 @@ class Script {
     return run_all(std::move(params), operands, {std::move(output)}, compute)[0];
   }
 
+  // The same, into a tensor that exists, which may be one of the operands.
+  TensorRef run_into(Params<CallType> params, const std::vector<TensorRef>& operands, const TensorRef& output);
+
   // Another function, with arguments by place, that gives one tensor.
   TensorRef call(std::string_view function, std::vector<Argument> arguments);
 
@@ -47,6 +50,9 @@ class Script {
   virtual TensorRef view_of_padding(const TensorRef& tensor, Shape shape) = 0;
   // A kernel's runtime arguments, which the values take as a tensor of int32.
   virtual TensorRef numbers(const Shape& values, const TensorRef& beside) = 0;
+
+  // A tensor that TTNN's host code fills and writes to the device. `make` is called only if values are computed.
+  virtual TensorRef constant(const TensorSpec& spec, const std::function<Values()>& make) = 0;
 
   virtual TensorRef converted_on_host(const TensorRef& tensor, DataType dtype, Layout layout) = 0;
   // To DRAM, unless it is on the device.
@@ -64,6 +70,7 @@ class Script {
  protected:
   // With one operand for each of the call's inputs.
   virtual std::vector<TensorRef> submit(const Call& call, const std::vector<TensorRef>& operands) = 0;
+  virtual void submit_into(const Call& call, const std::vector<TensorRef>& operands, const TensorRef& output) = 0;
 };
 
 Call call_on(Params<CallType> params, const std::vector<TensorRef>& operands, std::vector<TensorSpec> outputs,

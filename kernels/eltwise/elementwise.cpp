@@ -205,4 +205,13 @@ void launch_elementwise(Program& program, const Elementwise& plan) {
     launch_share(program, plan, {core, blocks ? blocks->units_of(share) : share, same_page}, traversal);
 }
 
+void launch_ternary(Program& program, std::string_view function, int cores) {
+  const sim::Board& board = program.board();
+  const int64_t scalars = std::max<int64_t>(3 - std::ssize(program.op().inputs), 0);
+  const Elementwise plan{.sfpu = sfpu_cost(board, function) + sfpu_cost(board, "fill") * scalars,
+                         .compute_spreads_rows = scalars == 0 && compute_can_spread(program.op()),
+                         .cores = cores};
+  launch_elementwise(program, program.keep(plan));
+}
+
 }  // namespace tensim::kernels

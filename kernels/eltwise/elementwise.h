@@ -1,4 +1,4 @@
-// The kernels that Binary and Where share: they read a tile of each operand, and combine those.
+// The kernels that Binary, Where and Ternary share: they read a tile of each operand, and combine those.
 #pragma once
 
 #include "kernels/eltwise/row_blocks.h"
@@ -45,5 +45,7 @@ void launch_share(Program& program, const Elementwise& plan, const ShardWork& sh
 
 // On all cores, as binary_ng and the ternary op do.
 void launch_elementwise(Program& program, const Elementwise& plan);
+// The ternary op: the SFPU fills the operands that are numbers in Dst, and then applies the function of this name.
+void launch_ternary(Program& program, std::string_view function, int cores);
 
 }  // namespace tensim::kernels

@@ -49,6 +49,16 @@ void activate(const Activation& activation, std::span<float> values);
 
 void activate(const std::optional<Activation>& activation, Values& values);
 
+// Whether each step has an exact form for integers. Otherwise they go through floats.
+bool keeps_integers(std::span<const Activation> chain);
+int64_t activate_integer(std::span<const Activation> chain, int64_t x);
+
+// With the sign of the divisor, as in PyTorch and TTNN.
+template <typename T>
+T floored(T remainder, T divisor) {
+  return remainder != 0 && (remainder < 0) != (divisor < 0) ? remainder + divisor : remainder;
+}
+
 // [H, W, I / groups, O], so that each group's columns are one matrix. The zeros that TTNN pads with are left out.
 Values prepare_conv_weights(const PrepareConvWeights& params, const Values& weights);
 

@@ -37,8 +37,8 @@ std::pair<int, int64_t> growth(const kernels::TensorSpec& part, const kernels::T
 int read_workers(const Row& row);
 
 // These are in row_activations.cpp. The SFPU functions in an attribute such as op_chain, in order, and the first.
-std::vector<kernels::Activation> read_activations(Row& row, const Attribute& attribute);
-std::optional<kernels::Activation> read_activation(Row& row, const Attribute& attribute);
+std::vector<kernels::Activation> read_activations(const Attribute& attribute);
+std::optional<kernels::Activation> read_activation(const Attribute& attribute);
 
 // These are in row_windows.cpp.
 Attribute window_config(const Row& row);

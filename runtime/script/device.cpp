@@ -82,15 +82,16 @@ const Device::Plan& Device::plan(const Call& call) {
   return plans_.emplace(call, Plan{step.device_ops, scratch_of(step, costs_)}).first->second;
 }
 
-std::vector<TensorPtr> Device::launch(const Call& call, const std::vector<TensorPtr>& operands, const Caller& caller) {
-  const bool in_place = call.traits().in_place;
+std::vector<TensorPtr> Device::launch(const Call& call, const std::vector<TensorPtr>& operands, const Caller& caller,
+                                      const TensorPtr& into) {
+  const bool in_place = call.traits().in_place || into;
   if (!in_place) {
     for (const TensorSpec& output : call.outputs) check(output);
   }
   const Plan& planned = plan(call);
   std::vector<TensorPtr> results;
   if (in_place) {
-    results = {operands[0]};
+    results = {into ? into : operands[0]};
   } else if (planned.launches.empty()) {
     const Tensor& input = *operands[0];
     const TensorSpec& output = call.outputs[0];

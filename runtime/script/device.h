@@ -52,8 +52,9 @@ class Device : public std::enable_shared_from_this<Device> {
   // Throws an Error if TTNN would refuse the call.
   const Plan& plan(const kernels::Call& call);
   // Checks the call as TTNN would, and runs or captures it. There is an operand for each of its inputs.
-  std::vector<TensorPtr> launch(const kernels::Call& call, const std::vector<TensorPtr>& operands,
-                                const Caller& caller);
+  // With `into`, the call writes that tensor, and allocates none.
+  std::vector<TensorPtr> launch(const kernels::Call& call, const std::vector<TensorPtr>& operands, const Caller& caller,
+                                const TensorPtr& into = nullptr);
   // Simulates a user's kernels at once, without values. Throws an Error if they hang, or cannot run.
   void launch_kernels(const kernels::Custom& custom, const std::vector<TensorPtr>& read,
                       const std::vector<TensorPtr>& written, kernels::ComputeConfig compute, const Caller& caller);

@@ -14,6 +14,12 @@ using kernels::Values;
 
 TensorPtr own(const TensorRef& tensor) { return std::static_pointer_cast<Tensor>(tensor); }
 
+std::vector<TensorPtr> live_tensors(const std::vector<TensorRef>& operands) {
+  std::vector<TensorPtr> tensors;
+  for (const TensorRef& operand : operands) std::ignore = tensors.emplace_back(own(operand))->live_device();
+  return tensors;
+}
+
 const Values& same_on_all_chips(const MeshValues& values) {
   const Values& first = values.on(0);
   for (const Values& other : values.all()) {
@@ -44,6 +50,12 @@ TensorRef FunctionCall::numbers(const Shape& values, const TensorRef& beside) {
   Values words(spec.shape, spec.dtype);
   std::ranges::transform(values, words.words(), [](int64_t value) { return integer_word(value, DataType::Int32); });
   return alias(*own(beside), spec, whole_view({own(beside)->view.contents->id, MeshValues(words)}, spec.shape));
+}
+
+TensorRef FunctionCall::constant(const TensorSpec& spec, const std::function<Values()>& make) {
+  MeshValues values;
+  if (caller_.computes_values) values = MeshValues(convert(make(), spec.dtype, kernels::Rounding::Host));
+  return needed_device().upload(spec, std::move(values), caller_.source);
 }
 
 TensorRef FunctionCall::converted_on_host(const TensorRef& tensor, DataType dtype, kernels::Layout layout) {
@@ -83,11 +95,21 @@ TensorRef FunctionCall::hand_over(const TensorRef& result, const TensorRef& outp
 }
 
 std::vector<TensorRef> FunctionCall::submit(const kernels::Call& call, const std::vector<TensorRef>& operands) {
-  std::vector<TensorPtr> inputs;
   script::Device& device = own(operands.at(0))->live_device();
-  for (const TensorRef& operand : operands) std::ignore = inputs.emplace_back(own(operand))->live_device();
-  const std::vector<TensorPtr> results = device.launch(call, inputs, caller_);
+  const std::vector<TensorPtr> results = device.launch(call, live_tensors(operands), caller_);
   return {results.begin(), results.end()};
+}
+
+void FunctionCall::submit_into(const kernels::Call& call, const std::vector<TensorRef>& operands,
+                               const TensorRef& output) {
+  const TensorPtr into = own(output);
+  script::Device& device = into->live_device();
+  kernels::require(into->view.shape == into->view.stored,
+                   "writing to a tensor whose padding counts as rows is not modelled. Slice it first");
+  const std::vector<TensorPtr> inputs = live_tensors(operands);
+  device.launch(call, inputs, caller_, into);
+  const auto is_written = [&](const TensorPtr& input) { return input->view.contents == into->view.contents; };
+  if (std::ranges::none_of(inputs, is_written)) device.recording().forget_upload(into->view.contents->id);
 }
 
 }  // namespace tensim::runtime::script

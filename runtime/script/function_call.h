@@ -18,6 +18,8 @@ class FunctionCall final : public kernels::Script {
   kernels::TensorRef view_of_padding(const kernels::TensorRef& tensor, kernels::Shape shape) override;
   kernels::TensorRef numbers(const kernels::Shape& values, const kernels::TensorRef& beside) override;
 
+  kernels::TensorRef constant(const kernels::TensorSpec& spec, const std::function<kernels::Values()>& make) override;
+
   kernels::TensorRef converted_on_host(const kernels::TensorRef& tensor, kernels::DataType dtype,
                                        kernels::Layout layout) override;
   kernels::TensorRef to_device(const kernels::TensorRef& tensor) override;
@@ -32,6 +34,8 @@ class FunctionCall final : public kernels::Script {
  protected:
   std::vector<kernels::TensorRef> submit(const kernels::Call& call,
                                          const std::vector<kernels::TensorRef>& operands) override;
+  void submit_into(const kernels::Call& call, const std::vector<kernels::TensorRef>& operands,
+                   const kernels::TensorRef& output) override;
 
  private:
   [[nodiscard]] script::Device& needed_device() const;

@@ -12,10 +12,16 @@ namespace tensim::kernels {
 
 Refusal refusal(const Conv2d& params, const Call& /*call*/) {
   using enum UnaryFunction;
-  return params.activation && is_among(params.activation->function,
-                                       {Neg, Square, Floor, Ceil, Trunc, Frac, Signbit, LogSigmoid, LogicalNot, Clamp})
-             ? "a convolution cannot fuse this function"
-             : nullptr;
+  if (!params.activation) return nullptr;
+  // TTNN writes these for their input's format, which a convolution does not pass on.
+  // clang-format off
+  const bool needs_format = is_among(params.activation->function, {
+      Neg, Square, Floor, Ceil, Trunc, Frac, Signbit, LogicalNot, Clamp, Eqz, Nez, Gtz, Ltz, Gez, Lez, ReluMax, ReluMin,
+      Rsub, AddScalar, Maximum, Minimum, EqualScalar, NotEqualScalar, GreaterScalar, LessScalar, GreaterEqualScalar,
+      LessEqualScalar, BitwiseAnd, BitwiseOr, BitwiseXor, ShiftLeft, ShiftRight});
+  // clang-format on
+  return needs_format || has_own_kernel(params.activation->function) ? "a convolution cannot fuse this function"
+                                                                     : nullptr;
 }
 
 void expand(const Conv2d& params, Expansion& expansion) {

@@ -26,8 +26,7 @@ void read_conv2d(Row& row) {
   if (const Attribute split = row.attributes.any({"force_split_reader", "enable_split_reader"}))
     blocks.split_reader = split.flag();
 
-  DeviceConv2d conv{read_window_for_output(row), row["groups"].positive(1), read_activation(row, row["activation"]),
-                    blocks};
+  DeviceConv2d conv{read_window_for_output(row), row["groups"].positive(1), read_activation(row["activation"]), blocks};
   conv.tables_in_dram = row["config_tensors_in_dram"].flag();
   // Releases that name the compute config after a chip are older than Blackhole's fast tilize.
   const Attribute compute = row["compute_kernel_config"];

@@ -2,36 +2,10 @@
 
 #include "kernels/core/passes.h"
 #include "kernels/eltwise/binary/legacy.h"
-#include "kernels/eltwise/binary/op.h"
+#include "kernels/eltwise/binary/recipes.h"
 
 namespace tensim::kernels {
 namespace {
-
-std::string_view sfpu_name(BinaryFunction function) {
-  using enum BinaryFunction;
-  switch (function) {
-    case Add: return "binary_add";
-    case Subtract: return "binary_subtract";
-    case Multiply: return "binary_multiply";
-    case Divide: return "binary_divide";
-    case Power: return "binary_power";
-    case Remainder: return "binary_remainder";
-    case Fmod: return "binary_fmod";
-    case Maximum: return "binary_maximum";
-    case Minimum: return "binary_minimum";
-    case Atan2: return "binary_atan2";
-    case WhereScalar: return "binary_where";
-    case LogicalAnd:
-    case LogicalOr:
-    case LogicalXor: return "binary_logical";
-    case BitwiseAnd:
-    case BitwiseOr:
-    case BitwiseXor:
-    case ShiftLeft:
-    case ShiftRight: return "binary_bitwise";
-    default: return "binary_compare";
-  }
-}
 
 // The matrix unit adds and subtracts, unless both operands need the SFPU's precision. It multiplies only block formats.
 bool runs_on_sfpu(const Binary& params, const DeviceOp& op) {

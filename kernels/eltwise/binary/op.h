@@ -22,14 +22,18 @@ struct Binary {
   // Whether compute, and not the reader, copies a row, a column or an element across its tile. Unset: as TTNN chooses.
   std::optional<bool> spreads_in_compute;
   bool copies_rows_by_words = false;  // As older readers do with a row of 32-bit values.
-  bool early = false;  // The first binary_ng, which stays only in full shards and takes a tile at a time.
-  int cores = 0;       // That it may use. 0: all.
-  static constexpr std::tuple kValuesOnly{&Binary::scalar, &Binary::logical_shift};
+  bool early = false;     // The first binary_ng, which stays only in full shards and takes a tile at a time.
+  int cores = 0;          // That it may use. 0: all.
+  bool reversed = false;  // Rhs, or the scalar, is the function's first operand.
+  // IsClose: the relative and the absolute tolerance, and whether NaNs are equal. The quantizing ones: a zero point.
+  std::vector<double> arguments;
+  static constexpr std::tuple kValuesOnly{&Binary::scalar, &Binary::logical_shift, &Binary::reversed,
+                                          &Binary::arguments};
 
   bool operator==(const Binary&) const = default;
 };
 BOOST_DESCRIBE_STRUCT(Binary, (),
                       (function, scalar, on_a, on_b, on_output, on_sfpu, legacy, logical_shift, spreads_in_compute,
-                       copies_rows_by_words, early, cores))
+                       copies_rows_by_words, early, cores, reversed, arguments))
 
 }  // namespace tensim::kernels

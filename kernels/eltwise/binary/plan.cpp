@@ -1,12 +1,14 @@
 // Which operands and activations TTNN's binary ops take, and what they launch.
 
 #include <algorithm>
+#include <map>
 
+#include "kernels/core/costs.h"
 #include "kernels/core/description.h"
 #include "kernels/core/expansion.h"
 #include "kernels/core/rules.h"
 #include "kernels/core/shardings.h"
-#include "kernels/eltwise/binary/op.h"
+#include "kernels/eltwise/binary/recipes.h"
 #include "kernels/eltwise/operands.h"
 #include "kernels/eltwise/unary/op.h"
 
@@ -19,25 +21,40 @@ bool takes(BinaryFunction function, DataType type) {
   // clang-format off
   switch (function) {
     case Equal: case NotEqual: case Less: case LessEqual: case Greater: case GreaterEqual: return true;
-    case Power: case Atan2: return false;
-    case Divide: case Fmod: return type == Int32;
+    case Power: case Atan2: case Logaddexp: case Logaddexp2: case Xlogy: case IsClose: case NextAfter:
+    case Quantize: return false;
+    case Divide: case FloorDivide: case Fmod: case Gcd: case Lcm: return type == Int32;
+    case Dequantize: case Requantize: return type == Int32 || type == UInt8;
     case Maximum: case Minimum: case Remainder: return type == Int32 || type == UInt32;
     default: return type != UInt8;
   }
   // clang-format on
 }
 
-// With a number and nothing fused, TTNN hands some functions to its unary op. Each is timed as one of like steps.
+// With a number and nothing fused, TTNN hands some functions to its unary op.
 std::optional<UnaryFunction> unary_form(const Binary& params, const Call& call) {
   using enum BinaryFunction;
+  using Step = UnaryFunction;
+  // clang-format off
+  static const std::map<BinaryFunction, Step> kForms = {
+      {Maximum, Step::Maximum}, {Minimum, Step::Minimum}, {Remainder, Step::Remainder}, {Fmod, Step::Fmod},
+      {BitwiseAnd, Step::BitwiseAnd}, {BitwiseOr, Step::BitwiseOr}, {BitwiseXor, Step::BitwiseXor},
+      {ShiftLeft, Step::ShiftLeft}, {ShiftRight, Step::ShiftRight}};
+  // clang-format on
   const DataType dtype = call.input(Binary::Lhs).dtype;
   const bool fuses = !params.on_a.empty() || !params.on_b.empty() || !params.on_output.empty();
-  if (!params.scalar || fuses || dtype != call.outputs[0].dtype) return std::nullopt;
-  if (is_among(params.function, {Maximum, Minimum})) return UnaryFunction::Clamp;
-  if (is_among(params.function, {Remainder, Fmod}) && !is_integer(dtype)) return UnaryFunction::Floor;
-  const bool is_bitwise = params.function >= BitwiseAnd && params.function <= ShiftRight;
-  if (is_bitwise && !params.logical_shift) return UnaryFunction::BitwiseNot;
-  return std::nullopt;
+  const auto form = kForms.find(params.function);
+  if (form == kForms.end() || !params.scalar || fuses || params.on_sfpu || params.logical_shift) return std::nullopt;
+  if (dtype != call.outputs[0].dtype && !is_among(params.function, {Maximum, Minimum})) return std::nullopt;
+  if (is_among(params.function, {Remainder, Fmod}) && dtype == DataType::Int32) return std::nullopt;
+  return form->second;
+}
+
+std::vector<Activation> all_steps(const Binary& params) {
+  std::vector<Activation> steps;
+  for (const auto* chain : {&params.on_a, &params.on_b, &params.on_output})
+    steps.insert(steps.end(), chain->begin(), chain->end());
+  return steps;
 }
 
 }  // namespace
@@ -46,27 +63,32 @@ Refusal refusal(const Binary& params, const Call& call) {
   using enum BinaryFunction;
   if (params.function >= BitwiseAnd && params.function <= ShiftRight && !is_integer(call.input(Binary::Lhs).dtype))
     return "bitwise functions take only integers";
-  std::vector<Activation> steps = params.on_output;
-  for (const std::vector<Activation>* chain : {&params.on_a, &params.on_b})
-    steps.insert(steps.end(), chain->begin(), chain->end());
-  if (std::ranges::count(steps, UnaryFunction::LogSigmoid, &Activation::function) > 0)
-    return "log_sigmoid is a kernel of its own";
+  const DataType dtype = call.input(Binary::Lhs).dtype;
+  if (is_among(params.function, {Gcd, Lcm}) && !is_integer(dtype)) return "it takes only int32";
+  if (params.function == NextAfter && is_block_float(dtype)) return "it takes no block formats";
+  const std::vector<Activation> steps = all_steps(params);
+  if (std::ranges::any_of(steps, has_own_kernel, &Activation::function))
+    return "one of the activations is a kernel of its own";
   const bool does_more = !steps.empty() || call.outputs[0].dtype != call.input(Binary::Lhs).dtype;
   return params.function == Fmod && does_more ? "fmod takes no activations, and keeps its input's format" : nullptr;
 }
 
 std::optional<std::string> integer_refusal(const Binary& params, const Call& call) {
   const DataType type = call.input(Binary::Lhs).dtype;
-  if (call.has(Binary::Rhs) && call.input(Binary::Rhs).dtype != type) return "integers mix with no other format";
+  const bool has_scale = is_among(params.function, {BinaryFunction::Dequantize, BinaryFunction::Requantize});
+  if (!has_scale && call.has(Binary::Rhs) && call.input(Binary::Rhs).dtype != type)
+    return "integers mix with no other format";
   return unless_taken(call, takes(params.function, type));
 }
 
 void expand(const Binary& params, Expansion& expansion) {
   check_broadcast(expansion.call());
   if (const std::optional<UnaryFunction> function = unary_form(params, expansion.call())) {
-    expansion.approximate(
-        fmt::format("{} with a number is timed as {}", to_string(params.function), to_string(*function)));
-    expansion.launch(Unary{{{*function}}});
+    const TensorSpec& output = expansion.output();
+    TensorSpec result = output;
+    result.dtype = expansion.input().dtype;
+    expansion.launch(Unary{.chain = {{*function}}, .cores = params.cores}, {expansion.input()}, result);
+    if (result != output) expansion.invoke(Unary{{{UnaryFunction::Typecast}}}, {result}, output);
     return;
   }
   const auto in_whole_rows = [](const TensorSpec& tensor) { return !tensor.tiled() && !tensor.sharded(); };
@@ -103,10 +125,9 @@ Description describe(const Binary& params, const DeviceOp& /*op*/) {
 }
 
 std::string approximation(const Binary& params, const DeviceOp& /*op*/, const sim::Board& board) {
-  std::vector<Activation> steps;
-  for (const auto* chain : {&params.on_a, &params.on_b, &params.on_output})
-    steps.insert(steps.end(), chain->begin(), chain->end());
-  return borrowed_costs(steps, board);
+  std::string text = borrowed_costs(all_steps(params), board);
+  add_approximation(text, borrowed_costs(sfpu_name(params.function), board));
+  return text;
 }
 
 }  // namespace tensim::kernels

@@ -1,11 +1,10 @@
 // Rows of binary_ng, and of the op that it replaced.
 
 #include <algorithm>
-#include <map>
 #include <ranges>
 
 #include "base/error.h"
-#include "kernels/eltwise/binary/op.h"
+#include "kernels/eltwise/binary/recipes.h"
 #include "kernels/eltwise/worker_row.h"
 #include "runtime/device_profile/release.h"
 #include "runtime/device_profile/row_parts.h"
@@ -17,36 +16,13 @@ using namespace kernels;
 
 namespace {
 
-// A function of two operands, as TTNN builds it from an SFPU step on each, a basic function and a step on the result.
-struct BinaryRecipe {
-  BinaryFunction function;
-  std::optional<UnaryFunction> on_output;
-  std::optional<UnaryFunction> on_a;
-  std::optional<UnaryFunction> on_b;
-};
-
-// clang-format off
-const std::map<std::string_view, BinaryRecipe>& binary_recipes() {
-  using enum BinaryFunction;
-  using Step = UnaryFunction;
-  static const std::map<std::string_view, BinaryRecipe> kRecipes = {
-      {"ADD", {Add}}, {"SUB", {Subtract}}, {"RSUB", {Subtract}}, {"MUL", {Multiply}}, {"DIV", {Divide}},
-      {"DIV_FAST", {Divide}}, {"DIV_FLOOR", {Divide, Step::Floor}}, {"DIV_TRUNC", {Divide, Step::Trunc}},
-      {"POWER", {Power}}, {"REMAINDER", {Remainder}}, {"FMOD", {Fmod}}, {"MAXIMUM", {Maximum}},
-      {"MINIMUM", {Minimum}}, {"ATAN2", {Atan2}}, {"EQ", {Equal}}, {"NE", {NotEqual}}, {"LT", {Less}},
-      {"LE", {LessEqual}}, {"LTE", {LessEqual}}, {"GT", {Greater}}, {"GE", {GreaterEqual}}, {"GTE", {GreaterEqual}},
-      {"LOGICAL_AND", {LogicalAnd}}, {"LOGICAL_OR", {LogicalOr}}, {"LOGICAL_XOR", {LogicalXor}},
-      {"BITWISE_AND", {BitwiseAnd}}, {"BITWISE_OR", {BitwiseOr}}, {"BITWISE_XOR", {BitwiseXor}},
-      {"LEFT_SHIFT", {ShiftLeft}}, {"RIGHT_SHIFT", {ShiftRight}}, {"LOGICAL_RIGHT_SHIFT", {ShiftRight}},
-      {"WHERE_TST", {WhereScalar}}, {"WHERE_TTS", {WhereScalar}},
-      {"SQUARED_DIFFERENCE", {Subtract, Step::Square}}, {"BIAS_GELU", {Add, Step::Gelu}},
-      {"LOGADDEXP", {Add, Step::Log, Step::Exp, Step::Exp}}, {"LOGADDEXP2", {Add, Step::Log, Step::Exp2, Step::Exp2}},
-      {"HYPOT", {Add, Step::Sqrt, Step::Square, Step::Square}}, {"LDEXP", {Multiply, {}, {}, Step::Exp2}},
-      {"XLOGY", {Multiply, {}, {}, Step::Log}}, {"ADDALPHA", {Add, {}, {}, Step::ArithmeticScalar}},
-      {"SUBALPHA", {Subtract, {}, {}, Step::ArithmeticScalar}}};
-  return kRecipes;
+// These had no function of their own on the SFPU before the modelled release.
+BinaryRecipe recipe_of_row(const Row& row, std::string_view op_type) {
+  using enum UnaryFunction;
+  if (ran_modelled_release(row) || !op_type.starts_with("LOGADDEXP")) return binary_recipe(op_type);
+  const UnaryFunction exp = op_type == "LOGADDEXP" ? Exp : Exp2;
+  return {BinaryFunction::Add, Log, exp, exp};
 }
-// clang-format on
 
 // The oldest files give only padded shapes, in which a broadcast row or column looks 32 long.
 void unpad_broadcasts(std::vector<TensorSpec>& operands) {
@@ -94,19 +70,14 @@ void take_latest_shards(Row& row) {
 void read_binary(Row& row) {
   const Attribute type = row.attributes.any({"binary_op_type", "op_type", "math_op"});
   if (!type) throw Error("the attribute binary_op_type is missing");
-  const auto found = binary_recipes().find(type.word());
-  if (found == binary_recipes().end()) throw Error("the binary function {:.40} is not modelled", type.word());
-  const BinaryRecipe& recipe = found->second;
+  const BinaryRecipe recipe = recipe_of_row(row, type.word());
 
   Binary binary{
-      .function = recipe.function,
-      .on_a = read_activations(row, row.attributes.any({"lhs_activations", "input_tensor_a_activation"})),
-      .on_b = read_activations(row, row["rhs_activations"]),
-      .on_output = read_activations(row, row.attributes.any({"post_activations", "activations", "fused_activations"})),
+      .on_a = read_activations(row.attributes.any({"lhs_activations", "input_tensor_a_activation"})),
+      .on_b = read_activations(row["rhs_activations"]),
+      .on_output = read_activations(row.attributes.any({"post_activations", "activations", "fused_activations"})),
       .legacy = !row["subtile_broadcast_type"] && !row["is_sfpu"] && !short_op_name(row.record.code).ends_with("Ng")};
-  if (recipe.on_a) binary.on_a.push_back({*recipe.on_a});
-  if (recipe.on_b) binary.on_b.push_back({*recipe.on_b});
-  if (recipe.on_output) binary.on_output.insert(binary.on_output.begin(), {*recipe.on_output});
+  recipe.apply_to(binary);
   if (row["is_sfpu"]) binary.on_sfpu = row["is_sfpu"].flag();
   // A where's scalar is its third operand, and comes with two tensors.
   if (recipe.function != BinaryFunction::WhereScalar) binary.scalar = read_scalar(row);

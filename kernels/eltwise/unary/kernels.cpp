@@ -23,6 +23,7 @@ Cycles sfpu_time(const Unary& params, const Program& program) {
 
 bool stays_in_shards(const Unary& params, const TensorPages& input, const TensorSpec& output) {
   if (!input.spec().in_l1_shards() || input.spec().memory != output.memory) return false;
+  if (params.is_dropout() || params.is_integer_power()) return false;
   if (params.legacy) return true;
   return params.is_typecast() ? tile_size(input.spec().dtype) == tile_size(output.dtype) : has_full_shards(input);
 }
@@ -47,7 +48,8 @@ void build(const Unary& params, Program& program) {
   TensorPages& input = program.input();
   TensorPages& output = program.output();
   const Cycles sfpu = sfpu_time(params, program);
-  const bool takes_all_cores = !params.legacy && !params.is_typecast();
+  const bool takes_all_cores =
+      !params.legacy && !params.is_typecast() && !params.is_dropout() && !params.is_integer_power();
   if (takes_all_cores) launch_on_workers(program, params.cores);
 
   if (stays_in_shards(params, input, output.spec())) {

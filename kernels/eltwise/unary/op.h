@@ -21,8 +21,13 @@ struct Unary {
   int cores = 0;            // That it may use. 0: all.
   static constexpr std::tuple kValuesOnly{&Unary::keeps_bits};
 
-  // That is a device op of its own.
-  [[nodiscard]] bool is_typecast() const { return chain.size() == 1 && chain[0].function == UnaryFunction::Typecast; }
+  [[nodiscard]] bool is_only(UnaryFunction function) const {
+    return chain.size() == 1 && chain[0].function == function;
+  }
+  // These three are device ops of their own.
+  [[nodiscard]] bool is_typecast() const { return is_only(UnaryFunction::Typecast); }
+  [[nodiscard]] bool is_dropout() const { return is_only(UnaryFunction::Dropout); }
+  [[nodiscard]] bool is_integer_power() const { return is_only(UnaryFunction::PowerInteger); }
   bool operator==(const Unary&) const = default;
 };
 BOOST_DESCRIBE_STRUCT(Unary, (), (chain, keeps_bits, legacy, cores))

@@ -16,7 +16,7 @@ namespace {
 
 void read_unary(Row& row) {
   row.keep_inputs(1);
-  const std::vector<Activation> chain = read_activations(row, row["op_chain"]);
+  const std::vector<Activation> chain = read_activations(row["op_chain"]);
   if (chain.empty()) throw Error("the attribute op_chain is missing");
   const bool legacy = row.ran_kernel("reader_unary_sharded") || row.ran_kernel("reader_unary_interleaved_start_id");
   row.op.params = Unary{.chain = chain, .legacy = legacy, .cores = read_worker_cores(row)};
@@ -52,8 +52,8 @@ std::vector<RowReader> row_readers(const Unary& /*op*/) {
   return {
       {{"Unary", "UnaryNg", "EltwiseUnary"}, read_unary},
       {{"Typecast"}, read_typecast},
-      {{"PowInt"}, read_one_function<UnaryFunction::Power>, "timed as a power of floats"},
-      {{"Dropout"}, read_one_function<UnaryFunction::Clamp>, "timed as a clamp"},
+      {{"PowInt"}, read_one_function<UnaryFunction::PowerInteger>},
+      {{"Dropout"}, read_one_function<UnaryFunction::Dropout>},
       {{"Rand", "Randn", "Uniform", "Full", "MorehArange"}, read_creation, "timed as a unary op that fills its input"},
       {{"ConvertToCHW", "ConvertToHWC"}, read_channel_swap, "timed as one pass over the tiles"},
   };

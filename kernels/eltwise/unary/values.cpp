@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <random>
 
 #include "base/error.h"
 #include "kernels/eltwise/binary/op.h"
@@ -11,33 +12,6 @@
 
 namespace tensim::kernels {
 namespace {
-
-// Unset for a function that integers go through as floats.
-std::optional<int64_t> of_integer(const Activation& activation, int64_t x) {
-  using enum UnaryFunction;
-  const auto bound = [&](size_t place) {
-    return static_cast<int64_t>(std::clamp(activation.arguments.at(place), -0x1p62, 0x1p62));
-  };
-  // clang-format off
-  switch (activation.function) {
-    case Identity: case Typecast: case Floor: case Ceil: case Round: return x;
-    case Abs: return std::abs(x);
-    case Neg: return -x;
-    case Sign: return (x > 0) - (x < 0);
-    case Square: return static_cast<int64_t>(static_cast<uint64_t>(x) * static_cast<uint64_t>(x));
-    case Relu: return std::max<int64_t>(x, 0);
-    case Relu6: return std::clamp<int64_t>(x, 0, 6);
-    case Clamp: return std::min(std::max(x, bound(0)), bound(1));
-    case BitwiseNot: return ~x;
-    case LogicalNot: return x == 0;
-    default: return std::nullopt;
-  }
-  // clang-format on
-}
-
-bool keeps_integers(const Unary& params) {
-  return std::ranges::all_of(params.chain, [](const Activation& step) { return of_integer(step, 0).has_value(); });
-}
 
 // An infinity or a NaN has no integer, and models discard what they make of one. It stays at the type's limit.
 void check_cast(const Values& x, const Evaluation& call) {
@@ -51,20 +25,52 @@ void check_cast(const Values& x, const Evaluation& call) {
   }
 }
 
+// A bfloat16 is held as the upper half of a word, and a uint16 as the lower.
+Values with_same_bits(const Values& x, DataType dtype) {
+  if (x.dtype() == dtype || element_size(dtype) == Bytes(4)) return x.relabelled(dtype);
+  Values result(x.shape(), dtype);
+  std::transform(x.words(), x.words() + x.size(), result.words(),
+                 [](float word) { return std::bit_cast<float>(std::rotl(std::bit_cast<uint32_t>(word), 16)); });
+  return result;
+}
+
+// The arguments are the probability, the scale and the seed. The mask is not the one that the card draws.
+Values dropped_out(const Values& x, const std::vector<double>& arguments) {
+  std::mt19937 random(static_cast<uint32_t>(arguments.at(2)));
+  Values result(x.shape(), DataType::Float32);
+  for (int64_t index = 0; index < x.size(); ++index) {
+    const bool is_dropped = static_cast<double>(random()) * 0x1p-32 < arguments[0];
+    result.words()[index] = is_dropped ? 0 : x.words()[index] * static_cast<float>(arguments[1]);
+  }
+  return result;
+}
+
+// Each pair of elements is a complex number, which is multiplied by i.
+Values rotated_pairs(const Values& x) {
+  Values result(x.shape(), DataType::Float32);
+  for (int64_t index = 0; index + 1 < x.size(); index += 2) {
+    result.words()[index] = -x.words()[index + 1];
+    result.words()[index + 1] = x.words()[index];
+  }
+  return result;
+}
+
 }  // namespace
 
 Values compute(const Unary& params, const Evaluation& call) {
   const Values& x = call.input();
-  if (params.keeps_bits) return x.relabelled(call.op.outputs[0].dtype);
-  if (params.chain.size() == 1 && params.chain[0].function == UnaryFunction::Typecast) {
+  if (params.keeps_bits) return with_same_bits(x, call.op.outputs[0].dtype);
+  if (params.is_typecast()) {
     check_cast(x, call);
     return x;
   }
-  if (x.holds_integers() && params.chain.size() == 1 && params.chain[0].function == UnaryFunction::Power) {
+  if (params.is_dropout()) return dropped_out(x, params.chain[0].arguments);
+  if (params.is_only(UnaryFunction::AltComplexRotate90)) return rotated_pairs(x);
+  if (x.holds_integers() && params.is_only(UnaryFunction::Power)) {
     const Call power(call.op, Binary{BinaryFunction::Power, params.chain[0].arguments.at(0)});
     return compute_call(power, call.inputs, call.arithmetic);
   }
-  const bool integers = x.holds_integers() && keeps_integers(params);
+  const bool integers = x.holds_integers() && keeps_integers(params.chain);
   const Values in = integers ? x : as_floats(x);
   Values result(x.shape(), integers ? x.dtype() : DataType::Float32);
   parallel_chunks(x.size(), [&](int64_t first, int64_t end) {
@@ -73,7 +79,7 @@ Values compute(const Unary& params, const Evaluation& call) {
     for (const Activation& step : params.chain) {
       if (!integers) activate(step, words);
       for (float& word : words.first(integers ? words.size() : 0)) {
-        word = call.integer_result(*of_integer(step, word_integer(word, x.dtype())), x.dtype());
+        word = call.integer_result(activate_integer({&step, 1}, word_integer(word, x.dtype())), x.dtype());
       }
     }
   });

@@ -15,10 +15,11 @@ struct Where {
 
   std::optional<double> if_true;
   std::optional<double> if_false;
+  int cores = 0;  // That it may use. 0: all.
   static constexpr std::tuple kValuesOnly{&Where::if_true, &Where::if_false};
 
   bool operator==(const Where&) const = default;
 };
-BOOST_DESCRIBE_STRUCT(Where, (), (if_true, if_false))
+BOOST_DESCRIBE_STRUCT(Where, (), (if_true, if_false, cores))
 
 }  // namespace tensim::kernels

@@ -29,12 +29,13 @@ std::optional<std::string> integer_refusal(const Where& params, const Call& call
 void expand(const Where& params, Expansion& expansion) {
   check_broadcast(expansion.call());
   if (params.if_true && params.if_false) {
-    expansion.launch(Unary{{{UnaryFunction::WhereScalars}}});
+    expansion.launch(Unary{.chain = {{UnaryFunction::WhereScalars}}, .cores = params.cores});
     return;
   }
-  const Params<DeviceOpType> op = params.if_true || params.if_false
-                                      ? Params<DeviceOpType>(Binary{BinaryFunction::WhereScalar})
-                                      : Params<DeviceOpType>(params);
+  const Params<DeviceOpType> op =
+      params.if_true || params.if_false
+          ? Params<DeviceOpType>(Binary{.function = BinaryFunction::WhereScalar, .cores = params.cores})
+          : Params<DeviceOpType>(params);
   const bool in_rows = std::ranges::none_of(expansion.call().inputs, &TensorSpec::tiled) && !expansion.output().tiled();
   expansion.launch_in(in_rows ? Layout::RowMajor : Layout::Tile, op);
 }

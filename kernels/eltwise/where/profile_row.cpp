@@ -1,30 +1,10 @@
-// Rows of the ops of three operands.
+// The rows of a where are those of the ternary op, whose folder reads them.
 
 #include "kernels/eltwise/where/op.h"
 #include "runtime/device_profile/row_reader.h"
 
 namespace tensim::runtime {
 
-using namespace kernels;
-
-namespace {
-
-void read_ternary(Row& row) {
-  const std::string_view type = row["ternary_op_type"].word();
-  if (!type.empty() && type != "WHERE") row.approximation = fmt::format("{:.40} is timed as a where", type);
-  // The variant spells which operands are tensors and which are scalars: "TTS".
-  const std::string_view variant = row.attributes.any({"ternary_variant", "where_variant"}).word();
-  Where where;
-  if (variant == "TST" || variant == "TSS")
-    where.if_true = row.attributes.any({"scalar_input_a", "value_true_scalar"}).number().value_or(0);
-  if (variant == "TTS" || variant == "TSS")
-    where.if_false = row.attributes.any({"scalar_input_b", "value_false_scalar"}).number().value_or(0);
-  row.keep_inputs(3 - where.if_true.has_value() - where.if_false.has_value());
-  row.op.params = where;
-}
-
-}  // namespace
-
-std::vector<RowReader> row_readers(const Where& /*op*/) { return {{{"Ternary", "Where"}, read_ternary}}; }
+std::vector<RowReader> row_readers(const kernels::Where& /*op*/) { return {}; }
 
 }  // namespace tensim::runtime

@@ -1,6 +1,6 @@
 // ttnn.where.
 
-#include "kernels/core/script.h"
+#include "kernels/eltwise/binding.h"
 #include "kernels/eltwise/broadcasting.h"
 #include "kernels/eltwise/where/op.h"
 
@@ -14,20 +14,23 @@ Argument bind_where(const Arguments& given, Script& script) {
     operands.push_back(value.tensor());
     return std::nullopt;
   };
-  const Where params{branch(given["true_value"]), branch(given["false_value"])};
-  if (params.if_true && params.if_false && is_integer(operands[0]->spec.dtype))
-    operands[0] = script.call("typecast", {operands[0], DataType::Float32});
-  const DataType dtype = operands[params.if_true && params.if_false ? 0 : 1]->spec.dtype;
-  return script.run(params, operands, broadcast_result(operands, dtype, given.memory()));
+  const Destination to = destination_of(given, script);
+  const Where params{branch(given["true_value"]), branch(given["false_value"]), to.cores};
+  // Beside a number, a condition of integers is cast to the floats that are chosen from.
+  const DataType chosen = operands.size() == 1 ? DataType::Float32 : operands[1]->spec.dtype;
+  if (operands.size() < 3 && is_integer(operands[0]->spec.dtype) && !is_integer(chosen))
+    operands[0] = script.call("typecast", {operands[0], chosen});
+  const DataType dtype = operands[operands.size() == 1 ? 0 : 1]->spec.dtype;
+  return run_to(to, script, params, operands, broadcast_result(operands, dtype, to.memory));
 }
 
 }  // namespace
 
 std::vector<Signature> signatures(const Where& /*op*/) {
-  return {{"where",
-           "eltwise/ternary/ternary.hpp",
-           {positional("predicate").of(Where::Condition), positional("true_value"), positional("false_value"),
-            memory_config()},
+  return {{"where", "eltwise/ternary/ternary.hpp",
+           with_result_keywords(
+               {positional("predicate").of(Where::Condition), positional("true_value"), positional("false_value")},
+               ResultKeywords::SubCoreGrids),
            bind_where}};
 }
 

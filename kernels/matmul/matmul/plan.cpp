@@ -94,10 +94,10 @@ Shape shape_with_bias(ShapeRef product, ShapeRef bias) {
 Refusal refusal(const Matmul& params, const Call& call) {
   if (!std::ranges::all_of(call.inputs, &TensorSpec::tiled)) return "a matmul's inputs must be tilized";
   using enum UnaryFunction;
-  return !params.activation || is_among(params.activation->function,
-                                        {Relu, Relu6, Gelu, GeluTanh, Tanh, Sigmoid, Silu, Hardsigmoid, Softplus})
+  return !params.activation || is_among(params.activation->function, {Relu, Relu6, Gelu, GeluTanh, Tanh, Sigmoid, Silu,
+                                                                      Hardsigmoid, Softplus, Hardtanh, Selu})
              ? nullptr
-             : "a matmul fuses only relu, relu6, gelu, tanh, sigmoid, silu, hardsigmoid and softplus";
+             : "a matmul fuses only relu, relu6, gelu, tanh, sigmoid, silu, hardsigmoid, hardtanh, selu and softplus";
 }
 
 std::optional<std::string> integer_refusal(const Matmul& /*params*/, const Call& /*call*/) {

@@ -75,7 +75,7 @@ void read_matmul(Row& row) {
   }
   Matmul matmul{.config = read_matmul_config(row),
                 .core_grid = row["user_core_coord"].grid_size(),
-                .activation = read_activation(row, row["program_config"]["fused_activation"]),
+                .activation = read_activation(row["program_config"]["fused_activation"]),
                 .legacy = !row.record.code.ends_with("DeviceOperation")};
   // Older versions let a caller ask for a grid that the chip does not have.
   if (const GridSize chip = row.board.grid;
@@ -83,7 +83,7 @@ void read_matmul(Row& row) {
     matmul.core_grid = chip;
   // Otherwise TTNN applies the caller's activation as an op of its own.
   if (!row["program_config"] && (matmul.core_grid || row.input().sharded()))
-    matmul.activation = read_activation(row, row["user_fused_activation"]);
+    matmul.activation = read_activation(row["user_fused_activation"]);
 
   // Older versions transpose in an op beforehand and leave the flags set, so the shapes must agree.
   const auto inner = [&](size_t operand, int dim) { return round_up(row.input(operand).dim(dim), kTileSide); };
