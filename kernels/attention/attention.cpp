@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "kernels/values/parallel.h"
+
 namespace tensim::kernels {
 namespace {
 
@@ -23,11 +25,12 @@ Shape attention_shape(const std::vector<ShapeRef>& operands, AttentionForm form,
   const ShapeRef query = operands[0];
   const ShapeRef key = operands[1];
   const ShapeRef value = operands[2];
-  const bool prefill = form == AttentionForm::Prefill;
+  const bool prefill = form == AttentionForm::Prefill || form == AttentionForm::PagedPrefill;
+  const bool paged = form == AttentionForm::PagedPrefill || form == AttentionForm::PagedDecode;
   const int64_t users = query[prefill ? 0 : 1];
   const int64_t heads = query[prefill ? 1 : 2];
   if (!std::ranges::equal(key.first(3), value.first(3)) || key[3] != query[3] || heads % key[1] != 0 ||
-      (!prefill && query[0] != 1) || (form != AttentionForm::PagedDecode && key[0] != users)) {
+      (!prefill && query[0] != 1) || (!paged && key[0] != users)) {
     throw Error("cannot attend with a query of {} to keys of {} and values of {}", to_string(query), to_string(key),
                 to_string(value));
   }
@@ -35,6 +38,33 @@ Shape attention_shape(const std::vector<ShapeRef>& operands, AttentionForm form,
   if (prefill && mask && broadcast_together(*mask, scores) != scores)
     throw Error("has a mask of {}, which does not fit its scores", to_string(*mask));
   return {query[0], query[1], query[2], value[3]};
+}
+
+Shape with_latent_width(Shape result, const Given& width) {
+  if (width.positive() > result.back() || width.positive() % kTileSide != 0)
+    throw Error("head_dim_v must be a multiple of 32, and at most {}", result.back());
+  result.back() = width.positive();
+  return result;
+}
+
+TensorSpec first_columns(TensorSpec tensor, int64_t width) {
+  if (tensor.dim(-1) <= width) return tensor;
+  tensor.shape.back() = width;
+  tensor.padded_to.clear();
+  return tensor;
+}
+
+Values unpaged(const Values& blocks, const Values& table) {
+  const int64_t each = table.dim(-1);
+  const int64_t block_size = blocks.dim(2) * blocks.dim(3);
+  Values cache({table.size() / each, blocks.dim(1), each * blocks.dim(2), blocks.dim(3)}, blocks.dtype());
+  parallel_for(cache.size() / block_size, [&](int64_t piece) {
+    const int64_t user = piece / each / blocks.dim(1);
+    const int64_t block = index_at(table, user * each + piece % each, blocks.dim(0));
+    std::copy_n(blocks.words() + (block * blocks.dim(1) + piece / each % blocks.dim(1)) * block_size, block_size,
+                cache.words() + piece * block_size);
+  });
+  return cache;
 }
 
 Matrix matrix_at(const Values& tensor, int64_t index) {

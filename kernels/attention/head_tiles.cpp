@@ -54,6 +54,34 @@ LogicalCore core_for(const TensorPages& output, int64_t index, GridSize grid) {
   return own ? output.shards().all()[index].core : nth_core(index, grid, CoreOrder::AlongRows);
 }
 
+std::vector<CoreRange> some_cores(const std::vector<CoreRange>& cores, Range run) {
+  const std::vector<LogicalCore> all = ShardSpec{cores}.cores();
+  if (run.end() > std::ssize(all)) throw Error("it needs {} cores, and has {}", run.end(), all.size());
+  std::vector<CoreRange> ranges;
+  const auto join_last_two = [&](bool across) {
+    if (ranges.size() < 2) return;
+    CoreRange& earlier = ranges.end()[-2];
+    const CoreRange last = ranges.back();
+    const bool is_beside = last.first == LogicalCore{earlier.last.x + 1, earlier.first.y};
+    const bool is_below = last.first == LogicalCore{earlier.first.x, earlier.last.y + 1};
+    if (across ? !is_beside || last.last.y != earlier.last.y : !is_below || last.last.x != earlier.last.x) return;
+    earlier.last = last.last;
+    ranges.pop_back();
+  };
+  for (const LogicalCore core : std::span(all).subspan(run.first, run.count)) {
+    ranges.push_back({core, core});
+    join_last_two(/*across=*/true);
+    join_last_two(/*across=*/false);
+  }
+  return ranges;
+}
+
+MemoryConfig matrix_shards(const TensorSpec& tensor, std::vector<CoreRange> cores) {
+  ShardSpec shards{std::move(cores), 0, tensor.padded_width()};
+  shards.height = ceil_div(tensor.batches(), std::ssize(shards.cores())) * tensor.padded_height();
+  return {BufferType::L1, MemoryLayout::HeightSharded, shards};
+}
+
 bool stays_on_its_cores(Program& program) {
   const auto sharded = [](const TensorSpec& tensor) { return tensor.in_l1_shards(); };
   const DeviceOp& op = program.op();

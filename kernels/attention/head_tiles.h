@@ -42,6 +42,11 @@ std::vector<LogicalCore> cores_beside(const std::vector<LogicalCore>& taken, siz
 // In decode, the core of a user or a head.
 LogicalCore core_for(const TensorPages& output, int64_t index, GridSize grid);
 
+// A run of the cores, in their order. Throws an Error if there are too few.
+std::vector<CoreRange> some_cores(const std::vector<CoreRange>& cores, Range run);
+// Equal shards of whole matrices.
+MemoryConfig matrix_shards(const TensorSpec& tensor, std::vector<CoreRange> cores);
+
 // Where a core's input shard holds just the heads of its output shards, it regroups them within its own L1.
 bool stays_on_its_cores(Program& program);
 // One read for each row of tiles of each head.

@@ -73,9 +73,9 @@ Argument slicing_argument(const std::optional<Slicing>& slicing) {
   return Record{{"ttnn.Conv2dSliceConfig", "Slices"}, {{"slice_type", type}, {"num_slices", slicing->count}}};
 }
 
-TensorRef run_window_call(const Params<CallType>& params, const std::vector<TensorRef>& operands, TensorSpec output,
-                          ComputeConfig compute, TensorSpec (*launch)(Expansion&),
-                          const std::optional<MemoryConfig>& memory, Script& script) {
+TensorSpec window_output(const Params<CallType>& params, const std::vector<TensorRef>& operands, TensorSpec output,
+                         ComputeConfig compute, TensorSpec (*launch)(Expansion&),
+                         const std::optional<MemoryConfig>& memory, const Script& script) {
   const Call call = call_on(params, operands, {output}, compute);
   if (const std::optional<std::string> rule = broken_operand_rule(call)) throw Error("{}", *rule);
   Expansion trial(call, script.board());
@@ -87,7 +87,14 @@ TensorRef run_window_call(const Params<CallType>& params, const std::vector<Tens
   output.shape = result.shape;
   output.layout = result.layout;
   output.memory = is_complete && !was_sliced ? *memory : result.memory;
-  return script.run(params, operands, output, compute);
+  return output;
+}
+
+TensorRef run_window_call(const Params<CallType>& params, const std::vector<TensorRef>& operands, TensorSpec output,
+                          ComputeConfig compute, TensorSpec (*launch)(Expansion&),
+                          const std::optional<MemoryConfig>& memory, Script& script) {
+  return script.run(params, operands,
+                    window_output(params, operands, std::move(output), compute, launch, memory, script), compute);
 }
 
 List padding_list(int64_t top, int64_t bottom, int64_t left, int64_t right) {

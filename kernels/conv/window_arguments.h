@@ -22,8 +22,13 @@ TensorRef given_image(const TensorRef& image, const Window& window, int64_t chan
 std::optional<Slicing> given_slicing(const Given& config);
 Argument slicing_argument(const std::optional<Slicing>& slicing);
 
-// Runs the call, with its output where `launch` leaves it. TTNN heeds the memory config unless the image went through
-// L1 in slices, even a single one.
+// The call's output, where `launch` leaves it. TTNN heeds the memory config unless the image went through L1 in slices,
+// even a single one.
+TensorSpec window_output(const Params<CallType>& params, const std::vector<TensorRef>& operands, TensorSpec output,
+                         ComputeConfig compute, TensorSpec (*launch)(Expansion&),
+                         const std::optional<MemoryConfig>& memory, const Script& script);
+
+// Runs the call, with that output.
 TensorRef run_window_call(const Params<CallType>& params, const std::vector<TensorRef>& operands, TensorSpec output,
                           ComputeConfig compute, TensorSpec (*launch)(Expansion&),
                           const std::optional<MemoryConfig>& memory, Script& script);

@@ -1,4 +1,5 @@
 #include "kernels/layout/to_layout.h"
+#include "kernels/core/composition.h"
 
 #include "kernels/layout/tilize/op.h"
 
@@ -10,8 +11,9 @@ TensorRef bind_layout(Layout layout, const Arguments& given, Script& script, con
   const DataType dtype =
       given["dtype"].dtype().value_or(is_block_float(tensor->spec.dtype) ? DataType::BFloat16 : tensor->spec.dtype);
   if (!tensor->on_device) return script.converted_on_host(tensor, dtype, layout);
-  return script.run(layout == Layout::Tile ? Params<CallType>(Tilize()) : untilize, {tensor},
-                    like(tensor, {.dtype = dtype, .layout = layout, .memory = given.memory()}));
+  note_sub_core_grids(given, script);
+  return script.run(layout == Layout::Tile ? Params<CallType>(Tilize{.single_core = is_on_one_core(given)}) : untilize,
+                    {tensor}, like(tensor, {.dtype = dtype, .layout = layout, .memory = given.memory()}));
 }
 
 Invocation layout_invocation(const Site& site) { return site.as("to_layout", {{"layout", site.output().layout}}); }

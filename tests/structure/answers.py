@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 RECORDING = Path(__file__).resolve().parent / "recording.jsonl"
+# Calls of the functions that no generator draws. tensim matches each.
+CHOSEN = RECORDING.with_name("chosen.jsonl")
 FORMAT = {"format": "tensim-ttnn-structure", "version": 1}
 
 # "unknown" is a function or keyword that the package lacks. "crashed" is also a hang.

@@ -29,10 +29,15 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--count", type=int, default=1000, help="calls for each board (default: 1000)")
     parser.add_argument("--output", type=Path, default=answers.RECORDING)
+    parser.add_argument("--again", action="store_true", help="ask the calls that the output has, and generate none")
     parser.add_argument("--venv", type=Path, default=mock_device.DEFAULT_VENV, help="the venv that has ttnn")
     given = parser.parse_args()
     (release,) = mock_device.package_folder(given.venv).parent.glob("ttnn-*.dist-info")
-    cases = [case for board in BOARDS for case in record(board, generate(given.seed, board, given.count), given.venv)]
+    earlier = answers.read(given.output)[1] if given.again else []
+    cases = []
+    for board in BOARDS:
+        calls = [case.call for case in earlier if case.board == board]
+        cases += record(board, calls if given.again else generate(given.seed, board, given.count), given.venv)
     answers.write(given.output, Origin(release.stem.removeprefix("ttnn-"), given.seed), cases)
 
 

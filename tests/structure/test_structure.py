@@ -24,6 +24,12 @@ def test_calls_differ_from_ttnn_exactly_as_listed(board: str, piece: int) -> Non
     assert not faults, "\n".join([*faults, "If that is meant, run tests/structure/compare.py --update."])
 
 
+def test_the_chosen_calls_match() -> None:
+    comparisons = list(differences.compare(answers.read(answers.CHOSEN)[1]))
+    assert comparisons
+    assert {each.known_line: each.difference for each in comparisons if each.difference} == {}
+
+
 def test_each_known_difference_is_a_recorded_call() -> None:
     recorded = {(case.board, case.call) for case in CASES if differences.is_answered(case)}
     assert [line for line in differences.known_lines() if tuple(line.split("\t")[:2]) not in recorded] == []

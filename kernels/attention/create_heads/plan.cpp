@@ -35,7 +35,7 @@ void expand(const CreateHeads& params, Expansion& expansion) {
     return;
   }
   if (params.decode || expansion.output().dim(-1) % kTileSide == 0) {
-    expansion.launch(CreateHeads{params.decode, params.transpose_k, /*by_heads=*/!params.decode});
+    expansion.launch(CreateHeads{params.decode, params.transpose_k, /*by_heads=*/!params.decode, params.keys_apart});
     return;
   }
   const TensorSpec& input = expansion.input();
@@ -63,7 +63,7 @@ Description describe(const CreateHeads& params, const DeviceOp& op) {
              "reader_tm_tile_layout_nlp_create_qkv_heads_decode_on_subcoregrids"}};
   }
   if (op.outputs[0].sharded()) {
-    return {"NlpCreateHeads",
+    return {op.inputs[0].memory.layout == MemoryLayout::BlockSharded ? "CreateQKVHeads" : "NlpCreateHeads",
             "",
             CheckedOn::Neither,
             {"reader_tm_tile_layout_nlp_create_qkv_heads_sharded", "reader_create_qkv_heads_sharded",

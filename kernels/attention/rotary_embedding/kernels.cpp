@@ -11,6 +11,9 @@ void build(const RotaryEmbedding& params, Program& program) {
     rotate_row_by_row(params, program);
   } else {
     rotate_tile_by_tile(params, program);
+    const TensorSpec& input = program.input().spec();
+    if (!input.in_l1_shards()) return;
+    for (const LogicalCore core : input.memory.shard->cores()) program.launch_on(core);
   }
 }
 

@@ -6,8 +6,9 @@
 namespace tensim::kernels {
 
 // The Llama form rotates with a one-tile matrix. Without that, the halves of each row change places.
+// A call with Keys has a second output for them, and cos and sin have their users after those of the input.
 struct RotaryEmbedding {
-  TENSIM_OP_WITH_OPERANDS(Input, Cos, Sin, Rotation);
+  TENSIM_OP_WITH_OPERANDS(Input, Cos, Sin, Rotation, Keys);
   static constexpr Traits kTraits{.role = Role::Both,
                                   .integers = Integers::None,
                                   .placement = Placement::Interleaved,

@@ -27,7 +27,10 @@ void expand(const RotaryEmbedding& params, Expansion& expansion) {
   RotaryEmbedding launched = params;
   const bool has_one_row = expansion.input(RotaryEmbedding::Cos).dim(-2) < expansion.input().dim(-2);
   if (params.token || (has_one_row && !expansion.call().has(RotaryEmbedding::Rotation))) launched.token = 0;
-  expansion.launch(launched);
+  DeviceOp op(expansion.call(), launched);
+  op.drop_from(RotaryEmbedding::Keys);
+  op.outputs.resize(1);
+  expansion.launch(op);
 }
 
 // It may read only a part of cos and sin.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernels/attention/attention.h"
 #include "kernels/attention/sdpa/chunks.h"
 #include "kernels/core/description.h"
 #include "kernels/core/expansion.h"
@@ -19,11 +20,40 @@ bool has_causal_chains(const PrefillChunks& chunks, const sim::Board& board) {
          chunks.q_rows <= 4 && chunks.grid.cores() >= 64 && chunks.per_head % 2 == 0 && chunks.per_head > 2;
 }
 
+// A user's pages are spread over the banks as those of a plain tensor are, so the launch has just the keys it reads.
+void keep_keys_so_far(DeviceOp& op, Expansion& expansion) {
+  const TensorSpec query = op.input(Sdpa::Query);
+  const int64_t capacity = op.input(Sdpa::PageTable).dim(-1) * op.input(Sdpa::Key).dim(-2);
+  const std::optional<int64_t> start = std::exchange(op.as<Sdpa>()->chunk_start, std::nullopt);
+  if (!start) expansion.approximate("the chunk's position is not known, so it is taken as the page table's last");
+  const int64_t length = start ? *start + query.dim(-2) : capacity;
+  if (length > capacity || length < query.dim(-2))
+    throw Error("the chunk must lie within the page table's {} positions", capacity);
+  const auto cut = [&](const TensorSpec& cache) {
+    return with_shape(cache, {query.dim(0), cache.dim(1), length, cache.dim(3)});
+  };
+  op.set_inputs({query, cut(op.input(Sdpa::Key)), cut(op.input(Sdpa::Value)), std::nullopt, std::nullopt,
+                 op.input(Sdpa::PageTable), op.has(Sdpa::Sink) ? std::optional(op.input(Sdpa::Sink)) : std::nullopt});
+}
+
+void join_sequences(DeviceOp& op, Expansion& expansion) {
+  expansion.approximate("timed as attention over one joined sequence");
+  const auto join = [](TensorSpec& first, const TensorSpec& second) {
+    first =
+        with_shape(first, {first.dim(0), first.dim(1), first.padded_height() + second.padded_height(), first.dim(3)});
+  };
+  const size_t joint = op.needed_place(static_cast<int>(Sdpa::JointQuery));
+  for (size_t index = 0; index < 3; ++index) join(op.inputs[index], op.inputs[joint + index]);
+  join(op.outputs[0], op.outputs.at(1));
+  op.set_inputs({op.inputs[0], op.inputs[1], op.inputs[2]});
+  op.outputs.resize(1);
+}
+
 }  // namespace
 
 Refusal refusal(const Sdpa& params, const Call& call) {
   const TensorSpec& query = call.input(Sdpa::Query);
-  if (params.causal && query.dim(-2) != call.input(Sdpa::Key).dim(-2))
+  if (params.causal && !call.has(Sdpa::PageTable) && query.dim(-2) != call.input(Sdpa::Key).dim(-2))
     return "causal attention needs as many queries as keys";
   if (query.dim(-1) % kTileSide != 0) return "a head's size must be a multiple of 32";
   const auto is_float32 = [&](Sdpa::OperandName name) {
@@ -36,11 +66,14 @@ Refusal refusal(const Sdpa& params, const Call& call) {
 // The kernel scales the scores after it has added the mask, so TTNN first divides the mask by that scale.
 void expand(const Sdpa& params, Expansion& expansion) {
   DeviceOp op(expansion.call(), params);
+  op.inputs.at(2) = first_columns(op.input(Sdpa::Value), expansion.output().dim(-1));
+  if (op.has(Sdpa::PageTable)) keep_keys_so_far(op, expansion);
+  if (op.has(Sdpa::JointQuery)) join_sequences(op, expansion);
   if (has_causal_chains(PrefillChunks(params, op, expansion.board()), expansion.board()))
     expansion.approximate(
         "each core is timed as reading all its keys and values, though some are passed between cores");
   const double scale = params.scale.value_or(1 / std::sqrt(expansion.input().dim(-1)));
-  if (op.has(Sdpa::Mask) && scale != 1)
+  if (op.has(Sdpa::Mask) && scale != 1 && !params.latent)
     expansion.launch(Binary{BinaryFunction::Multiply, 1 / scale}, {op.input(Sdpa::Mask)}, op.input(Sdpa::Mask));
   expansion.launch(op);
 }

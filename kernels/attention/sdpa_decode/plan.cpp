@@ -1,5 +1,6 @@
 // What attention for decode launches.
 
+#include "kernels/attention/attention.h"
 #include "kernels/attention/sdpa_decode/op.h"
 #include "kernels/attention/sdpa_decode/split.h"
 #include "kernels/core/description.h"
@@ -11,7 +12,8 @@ namespace tensim::kernels {
 Refusal refusal(const SdpaDecode& /*params*/, const Call& /*call*/) { return nullptr; }
 
 void expand(const SdpaDecode& params, Expansion& expansion) {
-  const Call& call = expansion.call();
+  Call call = expansion.call();
+  call.inputs.at(2) = first_columns(call.input(SdpaDecode::Value), expansion.output().dim(-1));
   DeviceOp op(call, with_config_that_runs(params, call, expansion.board()));
   if (params.causal && !params.position)
     expansion.approximate("the position is not known, so the cache is taken as full");

@@ -1,4 +1,4 @@
-// ttnn.transformer.scaled_dot_product_attention_decode, and its paged form.
+// ttnn.transformer.scaled_dot_product_attention_decode, and its paged and latent forms.
 
 #include <algorithm>
 #include <bit>
@@ -6,6 +6,7 @@
 #include "kernels/attention/attention.h"
 #include "kernels/attention/sdpa_decode/op.h"
 #include "kernels/attention/sdpa_decode/split.h"
+#include "kernels/core/composition.h"
 #include "kernels/core/script.h"
 #include "kernels/indexing/caches.h"
 
@@ -29,15 +30,19 @@ void expect_cores_and_chunks(const SdpaDecode& params, const Call& call, const s
   }
 }
 
-Argument bind_decode(const Arguments& given, Script& script) {
+Argument bind_decode(bool paged, bool latent, const Arguments& given, Script& script) {
   std::vector<TensorRef> operands = given.operands();
+  expect_unset(given, {"share_cache"});
+  if (paged && !given.operand(SdpaDecode::PageTable)) given["page_table_tensor"].refuse("a ttnn.Tensor");
   expect_plain_indices({given.operand(SdpaDecode::Positions), given.operand(SdpaDecode::PageTable)});
   SdpaDecode params{.scale = given["scale"].optional_number(),
-                    .paged = given.operand(SdpaDecode::PageTable) != nullptr,
+                    .paged = paged,
                     .grid = script.board().grid,
                     .causal = given["is_causal"].flag(),
-                    .sliding_window = given["sliding_window_size"].optional_integer()};
-  if (const Shape positions = given["cur_pos"].integers(); !positions.empty()) {
+                    .sliding_window = given["sliding_window_size"].optional_integer(),
+                    .latent = !given.operand(SdpaDecode::Value)};
+  if (params.latent) operands[static_cast<size_t>(SdpaDecode::Value)] = given.operand(SdpaDecode::Key);
+  if (const Shape positions = given["cur_pos"] ? given["cur_pos"].integers() : Shape(); !positions.empty()) {
     operands[static_cast<size_t>(SdpaDecode::Positions)] = script.numbers(positions, given.input());
     params.position = std::ranges::max(positions);
     if (std::ranges::min(positions) != params.position)
@@ -52,36 +57,40 @@ Argument bind_decode(const Arguments& given, Script& script) {
     params = with_default_config(params);
   }
   require(!params.causal || !given.operand(SdpaDecode::Mask), "causal attention takes no mask");
-  const Shape shape = attention_shape(shapes_of(operands),
-                                      params.paged ? AttentionForm::PagedDecode : AttentionForm::Decode, std::nullopt);
+  Shape shape =
+      attention_shape(shapes_of(operands), paged ? AttentionForm::PagedDecode : AttentionForm::Decode, std::nullopt);
+  if (latent) shape = with_latent_width(shape, given["head_dim_v"]);
   const TensorSpec output = like(given.input(), {.shape = shape, .memory = given.memory().value_or(MemoryConfig())});
   expect_cores_and_chunks(params, call_on(params, operands, {output}), script.board());
   return script.run(params, operands, output, compute_for(SdpaDecode::kTraits, given, script));
 }
 
-Signature decode_signature(bool paged) {
+Signature decode_signature(bool paged, bool latent) {
+  const auto needed_unless_latent = [&](const char* name) {
+    return latent ? positional(name, None()) : positional(name);
+  };
   std::vector parameters = {positional("input_tensor_q").of(SdpaDecode::Query),
                             positional("input_tensor_k").of(SdpaDecode::Key),
-                            positional("input_tensor_v").of(SdpaDecode::Value),
-                            keyword("is_causal", true),
-                            keyword("attn_mask", None()).of(SdpaDecode::Mask),
-                            paged ? keyword("cur_pos", List()).in_python() : keyword("cur_pos", List()),
-                            keyword("cur_pos_tensor", None()).of(SdpaDecode::Positions),
-                            keyword("attention_sink", None()).of(SdpaDecode::Sink),
-                            keyword("scale", None()),
-                            keyword("sliding_window_size", None()),
-                            memory_config(),
-                            keyword("program_config", None()),
-                            compute_config()};
-  if (paged) parameters.insert(parameters.begin() + 3, positional("page_table_tensor").of(SdpaDecode::PageTable));
-  return {fmt::format("transformer.{}scaled_dot_product_attention_decode", paged ? "paged_" : ""),
-          "transformer/sdpa_decode/sdpa_decode.hpp", parameters, bind_decode};
+                            needed_unless_latent("input_tensor_v").of(SdpaDecode::Value)};
+  if (latent) parameters.push_back(positional("head_dim_v", None()));
+  if (paged) parameters.push_back(needed_unless_latent("page_table_tensor").of(SdpaDecode::PageTable));
+  parameters.insert(parameters.end(), {keyword("is_causal", true), keyword("attn_mask", None()).of(SdpaDecode::Mask)});
+  if (!paged || !latent) parameters.push_back(paged ? python_keyword("cur_pos", List()) : keyword("cur_pos", List()));
+  parameters.insert(parameters.end(), {keyword("cur_pos_tensor", None()).of(SdpaDecode::Positions),
+                                       keyword("attention_sink", None()).of(SdpaDecode::Sink), keyword("scale", None()),
+                                       keyword("sliding_window_size", None()), memory_config(),
+                                       keyword("program_config", None()), compute_config()});
+  if (!paged && !latent) parameters.push_back(python_keyword("share_cache"));
+  return {fmt::format("transformer.{}{}_attention_decode", paged ? "paged_" : "",
+                      latent ? "flash_multi_latent" : "scaled_dot_product"),
+          "transformer/sdpa_decode/sdpa_decode.hpp", parameters, std::bind_front(bind_decode, paged, latent)};
 }
 
 }  // namespace
 
 std::vector<Signature> signatures(const SdpaDecode& /*op*/) {
-  return {decode_signature(false), decode_signature(true)};
+  return {decode_signature(false, false), decode_signature(true, false), decode_signature(false, true),
+          decode_signature(true, true)};
 }
 
 Invocation invocation(const SdpaDecode& params, const Site& site) {

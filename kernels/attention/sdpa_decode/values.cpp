@@ -6,23 +6,6 @@
 #include "kernels/values/parallel.h"
 
 namespace tensim::kernels {
-namespace {
-
-// Each user's blocks, side by side as [users, heads, positions, D].
-Values unpaged(const Values& blocks, const Values& table) {
-  const int64_t each = table.dim(-1);
-  const int64_t block_size = blocks.dim(2) * blocks.dim(3);
-  Values cache({table.size() / each, blocks.dim(1), each * blocks.dim(2), blocks.dim(3)}, blocks.dtype());
-  parallel_for(cache.size() / block_size, [&](int64_t piece) {
-    const int64_t user = piece / each / blocks.dim(1);
-    const int64_t block = index_at(table, user * each + piece % each, blocks.dim(0));
-    std::copy_n(blocks.words() + (block * blocks.dim(1) + piece / each % blocks.dim(1)) * block_size, block_size,
-                cache.words() + piece * block_size);
-  });
-  return cache;
-}
-
-}  // namespace
 
 // The mask is [users or 1, 1, heads or 1, positions].
 Values compute(const SdpaDecode& params, const Evaluation& call) {
@@ -45,14 +28,14 @@ Values compute(const SdpaDecode& params, const Evaluation& call) {
     const int64_t shared = index / (heads / key.dim(1));
     Queries head{.query = matrix_at(query, user).block(index % heads, 1, 0, query.dim(3)),
                  .key = matrix_at(key, shared),
-                 .value = matrix_at(value, shared),
+                 .value = matrix_at(value, shared).block(0, value.dim(2), 0, result.dim(-1)),
                  .first_position = positions != nullptr ? positions->integer(user % positions->size()) : key.dim(2) - 1,
                  .sink = sink_of(call.optional(SdpaDecode::Sink), index % heads, heads)};
     if (mask.size() > 0) {
       const int64_t masks = mask.size() / (mask.dim(-2) * mask.dim(-1));
       head.mask = matrix_at(mask, user % masks).block(index % heads % mask.dim(-2), 1, 0, key.dim(2));
     }
-    attend(head, {params.causal, params.sliding_window}, params.scale, call, result.words() + index * value.dim(3));
+    attend(head, {params.causal, params.sliding_window}, params.scale, call, result.words() + index * result.dim(-1));
   });
   return result;
 }

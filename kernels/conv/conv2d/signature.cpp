@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "kernels/conv/conv2d/conv1d.h"
 #include "kernels/conv/conv2d/host.h"
 #include "kernels/conv/window_arguments.h"
 #include "kernels/conv/window_call.h"
@@ -306,7 +307,7 @@ class ConvArguments {
 }  // namespace
 
 std::vector<Signature> signatures(const Conv2d& /*op*/) {
-  std::vector<Signature> all;
+  std::vector<Signature> all = {conv1d_signature()};
   for (const bool transposed : {false, true}) {
     all.push_back(convolution_signature(transposed));
     all.push_back(preparation_signature(ConvFunction::PrepareWeights, transposed));

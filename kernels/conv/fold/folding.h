@@ -9,6 +9,8 @@ namespace tensim::kernels {
 
 TensorSpec folded(const Fold& params, const TensorSpec& image);
 
+Window patches_of(const Fold& params, const TensorSpec& image);
+
 // Pads the image as the window says, and folds it by the window's strides.
 TensorSpec launch_fold(Expansion& expansion, TensorSpec image, const Window& window);
 

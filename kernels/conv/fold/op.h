@@ -8,7 +8,7 @@ namespace tensim::kernels {
 // The image is [N, H, W, C], and the output is in rows.
 struct Fold {
   TENSIM_OP_WITH_OPERANDS(Image);
-  static constexpr Traits kTraits{.role = Role::DeviceOp};
+  static constexpr Traits kTraits{.role = Role::Both, .integers = Integers::None, .placement = Placement::Fixed};
 
   int64_t stride_h = 1;
   int64_t stride_w = 1;

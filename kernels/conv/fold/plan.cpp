@@ -3,6 +3,7 @@
 #include "kernels/conv/fold/folding.h"
 #include "kernels/conv/window_call.h"
 #include "kernels/core/description.h"
+#include "kernels/core/rules.h"
 #include "kernels/core/work_split.h"
 #include "kernels/shape/pad/op.h"
 
@@ -59,6 +60,22 @@ TensorSpec launch_fold(Expansion& expansion, TensorSpec image, const Window& win
   }
   const Fold params{window.height.stride, window.width.stride};
   return expansion.launch(params, {image}, folded(params, image));
+}
+
+Refusal refusal(const Fold& params, const Call& call) {
+  const TensorSpec& image = call.inputs[0];
+  const bool divides = image.dim(-3) % params.stride_h == 0 && image.dim(-2) % params.stride_w == 0;
+  return image.shape.size() == 4 && divides ? nullptr : "the input must be [N, H, W, C], in whole patches";
+}
+
+Window patches_of(const Fold& params, const TensorSpec& image) {
+  return {image.dim(-4),
+          {image.dim(-3), params.stride_h, params.stride_h},
+          {image.dim(-2), params.stride_w, params.stride_w}};
+}
+
+void expand(const Fold& params, Expansion& expansion) {
+  expansion.deliver(launch_fold(expansion, expansion.input(), patches_of(params, expansion.input())));
 }
 
 Description describe(const Fold& params, const DeviceOp& /*op*/) {

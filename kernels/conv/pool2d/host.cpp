@@ -149,9 +149,9 @@ class PoolHost {
     const DeviceOp halo = sharding_.halo(window, shards, options_.tables_in_dram);
     expansion_.launch(halo);
     if (frees_shards && options_.moves_halo) expansion_.launch(Move(), halo.outputs, halo.outputs[0]);
-    return expansion_.launch(
-        DevicePool2d{window, params_.average, params_.count_include_pad, false, options_.tables_in_dram}, halo.outputs,
-        sharding_.output_shards(window, WindowCores::of(shards.memory)));
+    return expansion_.launch(DevicePool2d{window, params_.average, params_.count_include_pad,
+                                          expansion_.call().outputs.size() > 1, options_.tables_in_dram},
+                             halo.outputs, sharding_.output_shards(window, WindowCores::of(shards.memory)));
   }
 
   TensorSpec pool_in_slices() {

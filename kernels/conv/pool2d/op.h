@@ -32,6 +32,7 @@ struct PoolOptions {
 };
 BOOST_DESCRIBE_STRUCT(PoolOptions, (), (scheme, slicing, frees_input, moves_halo, tables_in_dram))
 
+// A maximum may have a second output: where each lies among its image's pixels.
 struct Pool2d {
   TENSIM_OP_WITH_OPERANDS(Image);
   using Launched = DevicePool2d;
@@ -43,8 +44,10 @@ struct Pool2d {
   bool count_include_pad = true;
   Shape overhang = {0, 0};             // What ceil_mode adds to an average pool's padding. It never counts.
   std::optional<PoolOptions> options;  // A script's. A compiled call takes the sharding of its output.
+  std::optional<int64_t> divisor;      // Of an average, in place of the number of taps.
+
   bool operator==(const Pool2d&) const = default;
 };
-BOOST_DESCRIBE_STRUCT(Pool2d, (), (window, average, count_include_pad, overhang, options))
+BOOST_DESCRIBE_STRUCT(Pool2d, (), (window, average, count_include_pad, overhang, options, divisor))
 
 }  // namespace tensim::kernels

@@ -1,5 +1,7 @@
 // ttnn.upsample.
 
+#include <cmath>
+
 #include "kernels/conv/upsample/op.h"
 #include "kernels/core/expansion.h"
 #include "kernels/core/script.h"
@@ -9,7 +11,12 @@ namespace {
 
 Argument bind_upsample(const Arguments& given, Script& script) {
   const Given factor = given["scale_factor"];
-  const Shape scale = factor.value().as<List>() != nullptr ? factor.integers(2) : Shape{factor.integer()};
+  Shape scale;
+  for (const Given& each : factor.value().as<List>() != nullptr ? factor.items() : std::vector{factor}) {
+    require(each.number() == std::trunc(each.number()) && std::abs(each.number()) <= kLongestDimension,
+            "only whole scale factors are modelled");
+    scale.push_back(static_cast<int64_t>(each.number()));
+  }
   const std::string& mode = given["mode"].text();
   const Shape shape = upsampled_shape(given.input()->spec.shape, scale, mode);
   const Upsample params{scale.front(), scale.back(), mode == "bilinear"};
@@ -27,7 +34,7 @@ std::vector<Signature> signatures(const Upsample& /*op*/) {
   return {{"upsample",
            "pool/upsample/upsample.hpp",
            {positional("input_tensor").of(Upsample::Image), positional("scale_factor"),
-            keyword("mode", std::string("nearest")), memory_config()},
+            keyword("mode", std::string("nearest")), memory_config(), compute_config().in_python()},
            bind_upsample,
            {"ttnn.upsample", "ttnn::operations::upsample::upsample"}}};
 }

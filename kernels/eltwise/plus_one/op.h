@@ -7,10 +7,14 @@ namespace tensim::kernels {
 
 struct PlusOne {
   TENSIM_OP_WITH_OPERANDS(Input);
-  static constexpr Traits kTraits{.role = Role::DeviceOp, .in_place = true};
+  static constexpr Traits kTraits{
+      .role = Role::Both, .integers = Integers::All, .placement = Placement::Fixed, .in_place = true};
+
+  bool skips_negative = false;  // Such a position marks a user that is not there.
+  static constexpr std::tuple kValuesOnly{&PlusOne::skips_negative};
 
   bool operator==(const PlusOne&) const = default;
 };
-BOOST_DESCRIBE_STRUCT(PlusOne, (), ())
+BOOST_DESCRIBE_STRUCT(PlusOne, (), (skips_negative))
 
 }  // namespace tensim::kernels

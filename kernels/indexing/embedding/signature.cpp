@@ -1,5 +1,6 @@
 // ttnn.embedding.
 
+#include "kernels/core/composition.h"
 #include "kernels/core/script.h"
 #include "kernels/indexing/embedding/op.h"
 
@@ -10,6 +11,9 @@ Argument bind_embedding(const Arguments& given, Script& script) {
   const TensorSpec& indices = given.operand(Embedding::Indices)->spec;
   const TensorRef table = given.operand(Embedding::Table);
   const Shape rows = indices.shape.size() < 3 ? indices.shape : Shape{indices.dim(0), indices.dim(-1)};
+  const std::string_view type = given["embeddings_type"].symbol();
+  if (given["padding_idx"] || (!type.empty() && type != "GENERIC"))
+    script.approximate("every row is timed as read from the table, though some are kept in L1");
   return script.run(Embedding(), given.operands(),
                     like(table, {looked_up_shape(rows, table->spec.shape), given["dtype"].dtype(),
                                  given["layout"].layout(), given.memory().value_or(indices.memory)}));
@@ -22,7 +26,7 @@ std::vector<Signature> signatures(const Embedding& /*op*/) {
            "embedding/embedding.hpp",
            {positional("input_tensor").of(Embedding::Indices), positional("weight").of(Embedding::Table), cpp_filler(),
             keyword("layout", None()), cpp_filler("ttnn::prim::EmbeddingsType::GENERIC"), keyword("dtype", None()),
-            memory_config()},
+            memory_config(), python_keyword("padding_idx"), python_keyword("embeddings_type")},
            bind_embedding}};
 }
 

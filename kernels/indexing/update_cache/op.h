@@ -17,12 +17,13 @@ struct UpdateCache {
 
   bool paged = false;
   int64_t first_user = 0;
-  bool fused = false;  // A second cache like the first is updated at the same time, on other cores.
+  bool fused = false;    // A second cache like the first is updated at the same time, on other cores.
+  bool launches = true;  // The call for that second cache only gives it its values.
   static constexpr std::tuple kValuesOnly{&UpdateCache::first_user};
 
   bool operator==(const UpdateCache&) const = default;
 };
-BOOST_DESCRIBE_STRUCT(UpdateCache, (), (paged, first_user, fused))
+BOOST_DESCRIBE_STRUCT(UpdateCache, (), (paged, first_user, fused, launches))
 
 // Throws an Error unless the update, which is not paged, is one position of users that the cache has.
 void expect_one_position(ShapeRef cache, ShapeRef update, int64_t first_user);

@@ -29,7 +29,8 @@ Refusal refusal(const UpdateCache& /*params*/, const Call& /*call*/) { return nu
 
 // The paged form takes only shards, so its caller makes them.
 void expand(const UpdateCache& params, Expansion& expansion) {
-  DeviceOp op(expansion.call(), UpdateCache{params.paged});
+  if (!params.launches) return;
+  DeviceOp op(expansion.call(), UpdateCache{.paged = params.paged, .fused = params.fused});
   // The other form has its position from the host.
   if (!params.paged) op.drop_from(UpdateCache::Positions);
   const TensorSpec& update = expansion.input(UpdateCache::Update);

@@ -1,5 +1,6 @@
-// ttnn.tilize, and ttnn.to_layout in both directions.
+// ttnn.tilize and its padding forms, and ttnn.to_layout in both directions.
 
+#include "kernels/core/composition.h"
 #include "kernels/core/script.h"
 #include "kernels/layout/tilize/op.h"
 #include "kernels/layout/tilize/variant.h"
@@ -33,20 +34,41 @@ Argument bind_to_dtype(const Arguments& given, Script& script) {
   return script.converted_on_host(tensor, dtype, layout);
 }
 
+Argument bind_padding_tilize(const Arguments& given, Script& script) {
+  const TensorRef rows = given.input();
+  require(!rows->spec.tiled(), "the input must be row-major");
+  const TensorSpec tiles = like(rows, {.dtype = given[given["dtype"] ? "dtype" : "output_dtype"].dtype(),
+                                       .layout = Layout::Tile,
+                                       .memory = given.memory()});
+  const Given shape = given["output_tensor_shape"];
+  require(!shape || shape.integers() == tiles.padded_shape(), "only padding to the next whole tile is modelled");
+  note_sub_core_grids(given, script);
+  return script.run(Tilize{.single_core = is_on_one_core(given), .always_pads = true}, {rows}, tiles);
+}
+
 }  // namespace
 
 // Generated code calls only the first.
 std::vector<Signature> signatures(const Tilize& /*op*/) {
+  const Parameter input = positional("input_tensor").of(Tilize::Input);
+  const Parameter multicore = keyword("use_multicore", true);
+  const Parameter cores = python_keyword("sub_core_grids");
   return {{"to_layout",
            "core/core.hpp",
            {positional("tensor").of(Tilize::Input), positional("layout"), either("dtype", None()),
-            either("memory_config", None())},
+            either("memory_config", None()), cores, python_keyword("pad_value", 0.0)},
            bind_to_layout},
           {"to_dtype", "", {positional("tensor").of(Tilize::Input), positional("dtype")}, bind_to_dtype},
-          {"tilize",
+          {"tilize", "", {input, memory_config(), keyword("dtype", None()), multicore, cores}, bind_tilize},
+          {"tilize_with_zero_padding",
            "",
-           {positional("input_tensor").of(Tilize::Input), memory_config(), keyword("dtype", None())},
-           bind_tilize}};
+           {input, memory_config(), keyword("output_dtype", None()), multicore, cores},
+           bind_padding_tilize},
+          {"tilize_with_val_padding",
+           "",
+           {input, positional("output_tensor_shape"), positional("pad_value"), memory_config(),
+            keyword("dtype", None()), multicore, cores},
+           bind_padding_tilize}};
 }
 
 Invocation invocation(const Tilize& /*params*/, const Site& site) { return layout_invocation(site); }

@@ -1,5 +1,6 @@
-// ttnn.matmul and ttnn.linear.
+// ttnn.matmul, ttnn.linear and ttnn.addmm.
 
+#include "kernels/core/composition.h"
 #include "kernels/core/rules.h"
 #include "kernels/core/script.h"
 #include "kernels/eltwise/unary/op.h"
@@ -92,10 +93,31 @@ Signature matmul_signature(const std::string& name, bool has_bias) {
   return {name, "matmul/matmul.hpp", parameters, bind_matmul, {"ttnn." + name, "ttnn::operations::matmul::" + name}};
 }
 
+Argument bind_addmm(const Arguments& given, Script& script) {
+  const auto scaled = [&](const TensorRef& tensor, double factor) {
+    return factor == 1 ? tensor : script.call("multiply", {tensor, factor});
+  };
+  std::vector<NamedArgument> keywords;
+  for (const char* name : {"memory_config", "dtype", "program_config", "compute_kernel_config", "core_grid"})
+    keywords.push_back({name, given[name].value()});
+  const TensorRef product =
+      scaled(call_with(script, "matmul", {given["mat1_tensor"].tensor(), given["mat2_tensor"].tensor()}, keywords),
+             given["alpha"].number());
+  if (given["beta"].number() == 0) return product;
+  return script.call("add", {product, scaled(given["input_tensor"].tensor(), given["beta"].number())});
+}
+
 }  // namespace
 
 std::vector<Signature> signatures(const Matmul& /*op*/) {
-  return {matmul_signature("matmul", false), matmul_signature("linear", true)};
+  return {matmul_signature("matmul", false),
+          matmul_signature("linear", true),
+          {"addmm",
+           "",
+           {positional("input_tensor"), positional("mat1_tensor"), positional("mat2_tensor"), keyword("alpha", 1.0),
+            keyword("beta", 1.0), memory_config(), keyword("dtype", None()), keyword("program_config", None()),
+            compute_config(), keyword("core_grid", None())},
+           bind_addmm}};
 }
 
 Invocation invocation(const Matmul& params, const Site& site) {

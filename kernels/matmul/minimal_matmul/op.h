@@ -9,7 +9,8 @@ namespace tensim::kernels {
 // The operands are those of Matmul, with B unbatched. Sizes are in tiles.
 struct MinimalMatmul {
   TENSIM_OP_WITH_OPERANDS(A, B, Bias);
-  static constexpr Traits kTraits{.role = Role::DeviceOp, .fidelity = UsualFidelity::HiFi4};
+  static constexpr Traits kTraits{
+      .role = Role::Both, .integers = Integers::None, .placement = Placement::Fixed, .fidelity = UsualFidelity::HiFi4};
 
   int64_t block_m = 8;
   int64_t block_k = 8;
@@ -18,6 +19,11 @@ struct MinimalMatmul {
   int64_t subblock_w = 2;
   std::optional<GridSize> grid;
   std::optional<Activation> activation;
+  // As TTNN chooses without a config.
+  void widen_subblock(const TensorSpec& output, bool fp32_dest_acc) {
+    if (!fp32_dest_acc) (output.padded_width() >= output.rows() ? subblock_w : subblock_h) = 4;
+  }
+
   bool operator==(const MinimalMatmul&) const = default;
 };
 BOOST_DESCRIBE_STRUCT(MinimalMatmul, (), (block_m, block_k, block_n, subblock_h, subblock_w, grid, activation))

@@ -16,8 +16,7 @@ void read_minimal_matmul(Row& row) {
   const Attribute config = row["config"];
   MinimalMatmul matmul{.grid = config["compute_with_storage_grid_size"].grid_size(),
                        .activation = read_activation(row["fused_activation"])};
-  if (!row.op.compute.fp32_dest_acc)
-    (row.output().padded_width() >= row.output().rows() ? matmul.subblock_w : matmul.subblock_h) = 4;
+  matmul.widen_subblock(row.output(), row.op.compute.fp32_dest_acc);
   matmul.block_m = config["M_block_size"].positive(matmul.block_m);
   matmul.block_k = config["K_block_size"].positive(matmul.block_k);
   matmul.block_n = config["N_block_size"].positive(matmul.block_n);

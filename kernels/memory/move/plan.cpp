@@ -1,9 +1,18 @@
-// How a move appears in reports.
+// What a move launches, and how it appears in reports.
 
 #include "kernels/core/description.h"
+#include "kernels/core/expansion.h"
+#include "kernels/core/rules.h"
 #include "kernels/memory/move/op.h"
 
 namespace tensim::kernels {
+
+Refusal refusal(const Move& /*params*/, const Call& /*call*/) { return nullptr; }
+
+void expand(const Move& params, Expansion& expansion) {
+  expansion.approximate("addresses are not kept, so the tensor is taken to have a gap to move into");
+  expansion.launch(params);
+}
 
 Description describe(const Move& /*params*/, const DeviceOp& /*op*/) {
   return {"Move",

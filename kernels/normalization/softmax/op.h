@@ -20,10 +20,11 @@ struct Softmax {
   bool causal_mask = false;  // The mask has a row for each of the input's, not one for all.
   bool general = false;      // The kernels for any dimension. Those for attention take only the last.
   bool by_pages = false;     // Shards are read and written as an interleaved tensor is.
+  bool in_shards = false;    // Of a call that has the program config for shards.
   static constexpr std::tuple kValuesOnly{&Softmax::scale};
 
   bool operator==(const Softmax&) const = default;
 };
-BOOST_DESCRIBE_STRUCT(Softmax, (), (dim, numeric_stable, scale, causal_mask, general, by_pages))
+BOOST_DESCRIBE_STRUCT(Softmax, (), (dim, numeric_stable, scale, causal_mask, general, by_pages, in_shards))
 
 }  // namespace tensim::kernels

@@ -16,7 +16,7 @@ void expand(const Softmax& params, Expansion& expansion) {
   constexpr size_t kMostForAttention = 4;
   Softmax launched = params;
   launched.general = params.dim + 1 < std::ssize(inputs[0].shape) || inputs[0].shape.size() > kMostForAttention;
-  launched.by_pages = true;
+  launched.by_pages = !std::exchange(launched.in_shards, false);
   if (launched.general && expansion.call().has(Softmax::Mask))
     throw Error("a softmax takes a mask only along the last of at most four dimensions");
   expansion.deliver(expansion.launch(launched, inputs, with_layout(expansion.output(), Layout::Tile)));

@@ -13,8 +13,10 @@ struct CumSum {
   bool product = false;
   bool compensated = false;  // A launch that carries the rounding error along, as in Kahan's sum.
 
+  bool reversed = false;  // Of a call: from the last element to the first.
+
   bool operator==(const CumSum&) const = default;
 };
-BOOST_DESCRIBE_STRUCT(CumSum, (), (dim, product, compensated))
+BOOST_DESCRIBE_STRUCT(CumSum, (), (dim, product, compensated, reversed))
 
 }  // namespace tensim::kernels

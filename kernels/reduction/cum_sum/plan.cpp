@@ -21,8 +21,8 @@ void expand(const CumSum& params, Expansion& expansion) {
   TensorSpec current = as_four_dims(expansion.to_layout(input, Layout::Tile));
   const auto rank = static_cast<int>(current.shape.size());
   const int dim = params.dim + rank - std::max(static_cast<int>(input.shape.size()), 1);
-  const bool within_tiles =
-      !params.product && dim + 2 >= rank && input.dtype == DataType::BFloat16 && output.dtype == DataType::BFloat16;
+  const bool within_tiles = !params.product && !params.reversed && dim + 2 >= rank &&
+                            input.dtype == DataType::BFloat16 && output.dtype == DataType::BFloat16;
   const int along = within_tiles ? dim : 0;
   current = exchange_dims(expansion, current, along, dim, current.memory);
   TensorSpec result = expansion.beside_output(current);

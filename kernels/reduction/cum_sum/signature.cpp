@@ -1,5 +1,6 @@
 // ttnn.cumsum and cumprod.
 
+#include "kernels/core/composition.h"
 #include "kernels/core/script.h"
 #include "kernels/reduction/cum_sum/op.h"
 
@@ -8,8 +9,9 @@ namespace {
 
 Argument bind_scan(bool product, const Arguments& given, Script& script) {
   const TensorRef input = given.input();
-  return script.run(CumSum{given["dim"].axis(input), product}, {input},
-                    like(input, {.dtype = given["dtype"].dtype(), .memory = given.memory()}));
+  const CumSum params{.dim = given["dim"].axis(input), .product = product, .reversed = given["reverse_order"].flag()};
+  const TensorSpec output = like(input, {.dtype = given["dtype"].dtype(), .memory = given.memory()});
+  return stored_in(script, optional_tensor(given["out"]), script.run(params, {input}, output));
 }
 
 Signature scan_signature(bool product) {
@@ -17,7 +19,8 @@ Signature scan_signature(bool product) {
   return {name,
           fmt::format("reduction/accumulation/{0}/{0}.hpp", name),
           {positional(product ? "input_tensor" : "input").of(CumSum::Input), either("dim"), keyword("dtype", None()),
-           cpp_filler("false"), cpp_filler(), memory_config()},
+           cpp_filler("false"), cpp_filler(), memory_config(), python_keyword("reverse_order", false),
+           python_keyword("out")},
           std::bind_front(bind_scan, product)};
 }
 

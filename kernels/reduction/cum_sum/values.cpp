@@ -16,7 +16,8 @@ Values compute(const CumSum& params, const Evaluation& call) {
     const int64_t first = row * rows.dim(-1);
     uint64_t whole = params.product ? 1 : 0;  // Unsigned, so that it wraps.
     double real = params.product ? 1 : 0;
-    for (int64_t index = first; index < first + rows.dim(-1); ++index) {
+    for (int64_t step = 0; step < rows.dim(-1); ++step) {
+      const int64_t index = first + (params.reversed ? rows.dim(-1) - 1 - step : step);
       if (sums.holds_integers()) {
         const auto next = static_cast<uint64_t>(rows.integer(index));
         whole = params.product ? whole * next : whole + next;

@@ -1,6 +1,7 @@
 // What TTNN's host code launches for a reduction: one dimension at a time, from the innermost.
 
 #include <algorithm>
+#include <numeric>
 
 #include "kernels/core/rules.h"
 #include "kernels/layout/tilize/op.h"
@@ -59,6 +60,27 @@ class ReduceLaunches {
       if (dim < height_) current_ = exchange_dims(expansion_, current_, dim, height_, transposed_memory());
     }
     return current_;
+  }
+
+  // One launch takes a single dimension as the height or the width, and several as the matrices.
+  TensorSpec find_spread(Spread spread) {
+    tilize();
+    const bool swaps = dims_.size() == 1 && dims_[0] < height_;
+    std::vector<int> along = swaps ? std::vector{height_} : dims_;
+    if (swaps) current_ = exchange_dims(expansion_, current_, dims_[0], height_, transposed_memory());
+    if (dims_.size() > 1) {
+      std::vector<int> order(current_.shape.size());
+      std::iota(order.begin(), order.end(), 0);
+      std::ranges::sort(order, {}, [&](int dim) { return std::pair(std::ranges::count(dims_, dim), dim); });
+      current_ = move_dims(expansion_, current_, order, transposed_memory());
+      const int64_t results = expansion_.output().volume();
+      current_ = with_shape(current_, {1, results, current_.rows() / results, current_.dim(-1)});
+      along = {2, 3};
+    }
+    TensorSpec result = current_;
+    for (const int dim : along) result = reduced(result, dim, result.dtype);
+    result = expansion_.launch(Reduce{function_, along, true, true, spread}, {current_}, placed(result));
+    return swaps ? exchange_dims(expansion_, result, dims_[0], height_, transposed_memory()) : result;
   }
 
   // ProdNc multiplies whole tiles, so the height or the width is first moved outwards.
@@ -204,7 +226,9 @@ void expand(const Reduce& params, Expansion& expansion) {
     return;
   }
   ReduceLaunches launches(params, expansion);
-  const TensorSpec result = params.function == ReduceFunction::Product ? launches.multiply() : launches.reduce();
+  const TensorSpec result = params.spread != Spread::None                ? launches.find_spread(params.spread)
+                            : params.function == ReduceFunction::Product ? launches.multiply()
+                                                                         : launches.reduce();
   const TensorSpec& output = expansion.output();
   if (result.sharded() && output.sharded() && result.layout == output.layout) {
     const bool is_alike = result.rows() == output.rows() && result.padded_width() == output.padded_width();

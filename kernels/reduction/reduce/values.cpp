@@ -1,6 +1,7 @@
 // The reduced dimensions move to the end, and each row gives one value.
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "kernels/reduction/reduce/op.h"
@@ -45,6 +46,17 @@ float reduce_floats(ReduceFunction function, std::span<const float> row, bool wi
   return static_cast<float>(total);
 }
 
+float reduce_row(const Reduce& params, std::span<const float> row, bool wide_dst) {
+  if (params.spread == Spread::None)
+    return static_cast<float>(reduce_floats(params.function, row, wide_dst) * params.scale);
+  const auto count = static_cast<double>(row.size());
+  const double mean = std::reduce(row.begin(), row.end(), 0.0) / count;
+  double squares = 0;
+  for (const float value : row) squares += (value - mean) * (value - mean);
+  const double variance = squares / count * params.scale;
+  return static_cast<float>(params.spread == Spread::Deviation ? std::sqrt(variance) : variance);
+}
+
 }  // namespace
 
 Values compute(const Reduce& params, const Evaluation& call) {
@@ -61,9 +73,8 @@ Values compute(const Reduce& params, const Evaluation& call) {
   const bool wide_dst = call.multiplier().wide_dst;
   for_each_row(rows, width, [&](int64_t row) {
     const int64_t first = row * width;
-    result.words()[row] =
-        integers ? reduce_integers(params.function, rows, first, call)
-                 : reduce_floats(params.function, {rows.words() + first, rows.words() + first + width}, wide_dst);
+    result.words()[row] = integers ? reduce_integers(params.function, rows, first, call)
+                                   : reduce_row(params, {rows.words() + first, rows.words() + first + width}, wide_dst);
   });
   return result;
 }

@@ -1,5 +1,6 @@
 // ttnn.topk and sort.
 
+#include "kernels/core/composition.h"
 #include "kernels/core/script.h"
 #include "kernels/reduction/top_k/op.h"
 
@@ -18,6 +19,7 @@ Argument select_along(const Arguments& given, Script& script, std::optional<int6
 }
 
 Argument bind_top_k(const Arguments& given, Script& script) {
+  note_sub_core_grids(given, script);
   return select_along(given, script, given["k"].integer(), given["largest"].flag());
 }
 
@@ -32,7 +34,8 @@ std::vector<Signature> signatures(const TopK& /*op*/) {
   return {{.name = "topk",
            .header = "reduction/topk/topk.hpp",
            .parameters = {positional("input_tensor").of(TopK::Input), either("k", 32), either("dim", -1),
-                          either("largest", true), either("sorted", true), memory_config()},
+                          either("largest", true), either("sorted", true), memory_config(),
+                          python_keyword("sub_core_grids"), python_keyword("stable", false)},
            .bind = bind_top_k,
            .cpp_result = "first_two({})"},
           {.name = "sort",

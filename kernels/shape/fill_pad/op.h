@@ -7,7 +7,8 @@ namespace tensim::kernels {
 
 struct FillPad {
   TENSIM_OP_WITH_OPERANDS(Input);
-  static constexpr Traits kTraits{.role = Role::DeviceOp, .in_place = true};
+  static constexpr Traits kTraits{
+      .role = Role::Both, .integers = Integers::All, .placement = Placement::Fixed, .in_place = true};
 
   bool operator==(const FillPad&) const = default;
 };

@@ -1,6 +1,8 @@
-// Which tiles hold padding, and how filling them appears in reports.
+// Which tiles hold padding, and what filling them launches.
 
 #include "kernels/core/description.h"
+#include "kernels/core/expansion.h"
+#include "kernels/core/rules.h"
 #include "kernels/shape/fill_pad/op.h"
 
 namespace tensim::kernels {
@@ -21,6 +23,10 @@ std::vector<int64_t> edge_tiles(const TensorSpec& tensor) {
   if (right && lower) add(height * width - 1, 1, 0);
   return pages;
 }
+
+Refusal refusal(const FillPad& /*params*/, const Call& /*call*/) { return nullptr; }
+
+void expand(const FillPad& /*params*/, Expansion& expansion) { expansion.fill_pad(expansion.input()); }
 
 Description describe(const FillPad& /*params*/, const DeviceOp& /*op*/) {
   return {.name = "FillPad",

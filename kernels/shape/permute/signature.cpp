@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "kernels/core/composition.h"
 #include "kernels/core/script.h"
 #include "kernels/shape/permute/route.h"
 
@@ -37,9 +38,14 @@ Argument bind_transpose(const Arguments& given, Script& script) {
 
 std::vector<Signature> signatures(const Permute& /*op*/) {
   const Parameter input = positional("input_tensor").of(Permute::Input);
-  return {
-      {"permute", kPermuteHeader, {input, positional("dims"), memory_config()}, bind_permute},
-      {"transpose", kPermuteHeader, {input, positional("dim1"), positional("dim2"), memory_config()}, bind_transpose}};
+  return {{"permute",
+           kPermuteHeader,
+           {input, positional("dims"), memory_config(), python_keyword("pad_value", 0.0)},
+           bind_permute},
+          {"transpose",
+           kPermuteHeader,
+           {input, positional("dim1"), positional("dim2"), memory_config(), python_keyword("pad_value", 0.0)},
+           bind_transpose}};
 }
 
 Invocation invocation(const Permute& params, const Site& site) {

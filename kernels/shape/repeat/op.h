@@ -13,7 +13,7 @@ struct Repeat {
   static constexpr Traits kTraits{
       .role = Role::Both, .integers = Integers::Some, .placement = Placement::Interleaved, .only_rearranges = true};
 
-  RepeatKernels kernels = RepeatKernels::Native;
+  RepeatKernels kernels = RepeatKernels::Native;  // A call that is Interleaving grows one dimension.
   bool operator==(const Repeat&) const = default;
 };
 BOOST_DESCRIBE_STRUCT(Repeat, (), (kernels))

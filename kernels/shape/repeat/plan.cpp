@@ -126,7 +126,11 @@ std::optional<std::string> integer_refusal(const Repeat& /*params*/, const Call&
   return unless_taken(call, call.input(Repeat::Input).dtype != DataType::UInt8 || is_whole_tiles(call.outputs[0]));
 }
 
-void expand(const Repeat& /*params*/, Expansion& expansion) {
+void expand(const Repeat& params, Expansion& expansion) {
+  if (params.kernels == RepeatKernels::Interleaving) {
+    expansion.launch(params);
+    return;
+  }
   const TensorSpec& output = expansion.output();
   expect_multiples(expansion.input().shape, output.shape);
   Repeats repeats{with_shape(expansion.input(), with_rank(expansion.input().shape, output.shape.size())), output,

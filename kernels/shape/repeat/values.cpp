@@ -6,7 +6,7 @@
 
 namespace tensim::kernels {
 
-Values compute(const Repeat& /*params*/, const Evaluation& call) {
+Values compute(const Repeat& params, const Evaluation& call) {
   const Values& x = call.input();
   const Shape& whole = call.output_shape();
   const Shape own = broadcast_strides(x.shape(), whole.size());
@@ -16,6 +16,9 @@ Values compute(const Repeat& /*params*/, const Evaluation& call) {
     const int64_t once = x.dim(dim - static_cast<int>(whole.size()));
     shape.insert(shape.end(), {whole[dim] / once, once});
     strides.insert(strides.end(), {0, own[dim]});
+    if (params.kernels != RepeatKernels::Interleaving) continue;
+    std::swap(shape.back(), shape.end()[-2]);
+    std::swap(strides.back(), strides.end()[-2]);
   }
   return read_strided(x, shape, strides);
 }

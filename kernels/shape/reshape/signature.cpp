@@ -1,7 +1,8 @@
-// ttnn.reshape, and the functions that only add or drop dimensions of size 1.
+// ttnn.reshape and ttnn.view, and the functions that only add or drop dimensions of size 1.
 
 #include <algorithm>
 
+#include "kernels/core/composition.h"
 #include "kernels/core/script.h"
 #include "kernels/core/work_split.h"
 #include "kernels/shape/reshape/op.h"
@@ -42,13 +43,16 @@ std::optional<MemoryConfig> reshaped_shards(MemoryConfig memory, const TensorSpe
   return shards_on_same_cores(memory, result);
 }
 
+bool is_view_of(const TensorSpec& tensor, const Shape& sizes) {
+  return tensor.tiled() ? has_same_tiles(tensor.shape, sizes) : tensor.dim(-1) == with_rank(sizes, 1).back();
+}
+
 TensorRef reshape_to(TensorRef tensor, Shape sizes, const Arguments& given, Script& script) {
   expect_same_volume(tensor->spec.shape, sizes);
   if (!tensor->on_device) return script.view(tensor, std::move(sizes));
   std::optional<MemoryConfig> memory = given.memory();
   const TensorSpec& own = tensor->spec;
-  const bool is_view = own.tiled() ? has_same_tiles(own.shape, sizes) : own.dim(-1) == with_rank(sizes, 1).back();
-  if (!memory && own.sharded() && !is_view) {
+  if (!memory && own.sharded() && !is_view_of(own, sizes)) {
     const MemoryConfig interleaved{own.memory.buffer};
     memory = reshaped_shards(own.memory, like(tensor, {.shape = sizes})).value_or(interleaved);
     if (memory == interleaved) tensor = script.call("to_memory_config", {tensor, interleaved});
@@ -59,12 +63,21 @@ TensorRef reshape_to(TensorRef tensor, Shape sizes, const Arguments& given, Scri
 Argument bind_reshape(const Arguments& given, Script& script) {
   const TensorRef x = given.input();
   const Shape sizes = with_every_size(given["shape"].integers(), x->spec.shape);
-  if (!given["padded_shape"]) return reshape_to(x, sizes, given, script);
+  note_sub_core_grids(given, script);
+  const bool keeps_elements = volume(sizes) == x->spec.volume();
+  if (!given["padded_shape"] || keeps_elements) return reshape_to(x, sizes, given, script);
   const Shape padded = given["padded_shape"].integers();
   require(sizes.size() == x->spec.shape.size() && x->spec.padded_shape() == padded &&
               like(x, {.shape = sizes}).padded_shape() == padded,
-          "with a padded shape, only a view of the same padded shape is modelled");
+          "with another number of elements, only a view of the same padded shape is modelled");
   return script.view_of_padding(x, sizes);
+}
+
+Argument bind_view(const Arguments& given, Script& script) {
+  const TensorSpec& own = given.input()->spec;
+  const Shape sizes = with_every_size(given["shape"].integers(), own.shape);
+  require(is_view_of(own, sizes), "a view must keep the rows and the tiles as they are; ttnn.reshape need not");
+  return reshape_to(given.input(), sizes, given, script);
 }
 
 Argument bind_unsqueeze(const Arguments& given, Script& script) {
@@ -82,10 +95,14 @@ Argument bind_unsqueeze_to_4d(const Arguments& given, Script& script) {
 
 Argument bind_squeeze(const Arguments& given, Script& script) {
   const TensorRef x = given.input();
-  const std::optional<int> only = given["dim"] ? std::optional(given["dim"].axis(x)) : std::nullopt;
+  const Given named = given["dim"];
+  const auto is_named = [&](int dim) {
+    return !named || std::ranges::any_of(named.value().as<List>() != nullptr ? named.items() : std::vector{named},
+                                         [&](const Given& each) { return each.axis(x) == dim; });
+  };
   Shape sizes;
   for (int dim = 0; dim < std::ssize(x->spec.shape); ++dim) {
-    if (x->spec.shape[dim] > 1 || only.value_or(dim) != dim) sizes.push_back(x->spec.shape[dim]);
+    if (!is_named(dim) || x->spec.shape[dim] > 1) sizes.push_back(x->spec.shape[dim]);
   }
   return reshape_to(x, sizes, given, script);
 }
@@ -96,8 +113,11 @@ std::vector<Signature> signatures(const Reshape& /*op*/) {
   const Parameter input = positional("input_tensor").of(Reshape::Input);
   return {{"reshape",
            kReshapeHeader,
-           {input, positional("shape"), positional("padded_shape", None()).in_python(), memory_config()},
+           {input, positional("shape"), positional("padded_shape", None()).in_python(), memory_config(),
+            python_keyword("pad_value"), python_keyword("sub_core_grids"), python_keyword("skip_padding_fill", false)},
            bind_reshape},
+          {"view", kReshapeHeader, {input, positional("shape")}, bind_view},
+          {"experimental.view", kReshapeHeader, {input, positional("shape")}, bind_view},
           // The overload that only says how much of a tensor is padding.
           {"reshape_view",
            kReshapeHeader,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernels/core/composition.h"
 #include "kernels/core/script.h"
 #include "kernels/shape/result_shards.h"
 #include "kernels/shape/slice/op.h"
@@ -9,14 +10,33 @@
 namespace tensim::kernels {
 namespace {
 
+// With its bounds in tensors, it takes one of `num_devices` equal parts of whole tiles.
+TensorRef slice_between_tensors(const Given& starts, const Given& ends, const Arguments& given, Script& script) {
+  const TensorRef x = given.input();
+  require(x->spec.tiled() && given["slice_dim"] && given["num_devices"],
+          "bounds in tensors are modelled only for tiles, with slice_dim and num_devices");
+  Shape shape = x->spec.shape;
+  int64_t& size = shape[axis_of(shape, given["slice_dim"].integer())];
+  require(size % given["num_devices"].positive() == 0, "num_devices must divide the dimension");
+  size /= given["num_devices"].positive();
+  expect_shape("starts", starts.tensor()->spec.shape, {std::ssize(shape)});
+  return script.run(Slice{Shape(shape.size(), 0), Shape(shape.size(), 1)}, {x, starts.tensor(), ends.tensor()},
+                    rearranged(x, shape, given.memory()));
+}
+
+// TTNN's overloads have two names for each bound.
 Argument bind_slice(const Arguments& given, Script& script) {
   const TensorRef x = given.input();
   const Shape& whole = x->spec.shape;
-  Slice params{given["slice_start"].integers(),
-               given["slice_step"].items().empty() ? Shape(whole.size(), 1) : given["slice_step"].integers()};
+  const Given starts = given[given["starts"] ? "starts" : "slice_start"];
+  const Given bounds = given[given["ends"] ? "ends" : "slice_end"];
+  const Given steps = given[given["steps"] ? "steps" : "slice_step"];
+  note_sub_core_grids(given, script);
+  if (starts.is_tensor()) return slice_between_tensors(starts, bounds, given, script);
+  Slice params{starts.integers(), steps.items().empty() ? Shape(whole.size(), 1) : steps.integers()};
   require(std::ranges::all_of(params.steps, [](int64_t step) { return step > 0; }),
           "it needs a start, an end and a positive step for each dimension");
-  const Shape ends = given["slice_end"].integers();
+  const Shape ends = bounds.integers();
   const Shape shape = sliced_shape(whole, params.begins, ends, params.steps);
   require(!is_block_float(x->spec.dtype) || params.steps == Shape(whole.size(), 1),
           "a block format cannot be sliced with a step");
@@ -37,8 +57,10 @@ Argument bind_slice(const Arguments& given, Script& script) {
 std::vector<Signature> signatures(const Slice& /*op*/) {
   return {{"slice",
            "data_movement/slice/slice.hpp",
-           {positional("input_tensor").of(Slice::Input), positional("slice_start"), positional("slice_end"),
-            positional("slice_step", None()), memory_config()},
+           {positional("input_tensor").of(Slice::Input), positional("slice_start", None()),
+            positional("slice_end", None()), positional("slice_step", None()), memory_config(),
+            python_keyword("starts"), python_keyword("ends"), python_keyword("steps"), python_keyword("slice_dim"),
+            python_keyword("num_devices"), python_keyword("pad_value"), python_keyword("sub_core_grids")},
            bind_slice,
            {"ttnn.slice", "ttnn::slice<int>"}},
           {"slice_at",

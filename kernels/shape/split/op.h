@@ -7,7 +7,7 @@ namespace tensim::kernels {
 
 struct Split {
   TENSIM_OP_WITH_OPERANDS(Input);
-  static constexpr Traits kTraits{.role = Role::DeviceOp};
+  static constexpr Traits kTraits{.role = Role::Both, .integers = Integers::All, .placement = Placement::Fixed};
 
   bool operator==(const Split&) const = default;
 };
