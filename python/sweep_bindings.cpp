@@ -46,8 +46,9 @@ nb::tuple time_plan(const std::string& path, nb::handle options, bool names_boar
   return fields_of(analysis::sweep_result([&] {
     LiveSettings live(options);
     const auto settings = live.current();
-    runtime::Simulations simulations(names_board ? settings->board : runtime::board_of(*model.vendor_plan(), live.changes()),
-                                     settings->options.parallelism);
+    runtime::Simulations simulations(
+        names_board ? settings->board : runtime::board_of(*model.vendor_plan(), live.changes()),
+        settings->options.parallelism);
     return run(model.compile(simulations, settings->options), simulations, settings->options);
   }));
 }

@@ -99,7 +99,8 @@ std::vector<TensorPtr> make_call(const compiler::VendorPlan& plan, const compile
       std::vector<TensorPtr> results;
       gather_tensors(Attempt(tensors, script, simplified).call(op.invocation), results);
       if (results.size() < op.results.size()) throw Error("it has too many results");
-      results.resize(op.results.size());
+      // What else TTNN returns, as moe_compute does, comes first.
+      results.erase(results.begin(), results.end() - std::ssize(op.results));
       for (size_t index = 0; index < results.size(); ++index) {
         const kernels::TensorSpec& declared = plan.tensors[op.results[index]]->spec;
         results[index] =

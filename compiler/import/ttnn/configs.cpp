@@ -154,6 +154,7 @@ Argument config_of(const Term& attribute) {
   if (kind == "conv2d_slice_config") return slice_config_of(attribute);
   if (kind == "unary_with_param") return activation_of(attribute);
   if (kind == "topology") return Symbol{word == "ring" || word == "torus" ? "Ring" : "Linear"};
+  if (kind == "moe_activation_function") return Symbol{word.upper()};
   if (kind == "reduce_type") {
     // As scatter names them.
     return word == "invalid" ? Argument()

@@ -80,17 +80,26 @@ class Filler {
 
   Argument value(ArrayRef<Term> terms) {
     const StringRef word = terms[0].text;
-    if (terms.size() == 3) {
-      Argument given = value(terms.take_front(1));
-      return is_none(given) ? value(terms.take_back(1)) : given;
+    const ArrayRef<Term> first = terms.take_until([](const Term& term) { return term.is("|"); });
+    if (first.size() < terms.size()) {
+      Argument given = value(first);
+      return is_none(given) ? value(terms.drop_front(first.size() + 1)) : given;
+    }
+    if (word == "[") {
+      kernels::List list;
+      for (const Term::Entry& entry : terms[0].entries) list.items.push_back(value(entry));
+      return kernels::only_if(llvm::none_of(list.items, is_none), list);
     }
     if (word == "%") return operand(terms[1].text);
     if (word == "(") return value(terms[0].entries[0]);
     if (word == "@pairs") return in_pairs(value(terms[1].entries[0]));
-    if (terms.size() == 2) return call(word, terms[1]);
+    if (terms.size() == 2) {
+      const Invocation inner = call(word, terms[1]);
+      return kernels::only_if(llvm::none_of(inner.arguments, [](const auto& each) { return is_none(each.value); }),
+                              inner);
+    }
     if (word == "@dtype") return result().dtype;
     if (word == "@layout") return result().layout;
-    if (word == "@memory") return result().memory;
     if (word == "@shape") return kernels::integer_list(result().shape);
     if (word == "@origin") return kernels::integer_list(kernels::Shape(result().shape.size()));
     if (word.starts_with("@")) return kernels::Symbol{word.drop_front().str()};

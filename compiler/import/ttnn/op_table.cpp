@@ -104,7 +104,10 @@ constexpr std::array kRows = std::to_array<OpRow>({
     {"distributed_rms_norm", "fused_rms_minimal(%0, program_config=program_config | none, cluster_axis, mesh_device=none, "
                              "global_semaphore=none, weight=%1, residual_input_tensor=%2, stats=%3, epsilon, num_links, "
                              "topology)", "sub_device_id"},
-    {"distributed_layer_norm", "layer_norm_post_all_gather(%0, all_gather(layer_norm_pre_all_gather(%0, "
+    {"distributed_rms_norm/interleaved",
+     "rms_norm_post_all_gather(add(%0, %2) | %0, all_gather(rms_norm_pre_all_gather(%0, residual_input_tensor=%2), -1, "
+     "cluster_axis, num_links, topology), weight=%1, epsilon)", "sub_device_id program_config"},
+    {"distributed_layer_norm", "layer_norm_post_all_gather(add(%0, %3) | %0, all_gather(layer_norm_pre_all_gather(%0, "
                                "residual_input_tensor=%3), -1, cluster_axis), weight=%1, bias=%2, epsilon)"},
 
     {"concatenate_heads", "transformer.concatenate_heads(%0)"},
@@ -146,15 +149,16 @@ constexpr std::array kRows = std::to_array<OpRow>({
     {"all_to_all_combine", "all_to_all_combine(%0, %1, %2, cluster_axis, output_shard_dim=output_shard_dim | 2)",
      "num_devices num_experts_per_tok"},
     {"moe_expert_token_remap", "moe_expert_token_remap(%0, %1, %2, reduction_size)"},
-    {"all_to_all_dispatch_metadata", "experimental.all_to_all_dispatch_metadata(%0, %1, %2, %3, cluster_axis)",
+    {"all_to_all_dispatch_metadata", "experimental.all_to_all_dispatch_metadata(%0, %1, %2, %3, cluster_axis, "
+                                     "output_tensors=[%4, %5, %6], cross_device_semaphore=%4)",
      "num_devices drain_core"},
     {"selective_reduce_combine", "experimental.selective_reduce_combine(%0, %1, %2, %3, hidden_size, batch_size, seq_size, "
-                                 "select_experts_k)", "experts"},
+                                 "select_experts_k, cluster_axis=0)", "experts"},
     {"moe_gpt", "experimental.moe_gpt(%0, expert_indices=%1, expert_scores=%2, expert_mapping=%3, w0_w1_tensor=%4, "
                 "w2_tensor=%5, output_height_shard_dim, output_width_shard_dim, hidden_size, cluster_axis)"},
     {"moe_compute", "experimental.moe_compute(%0, %1, %2, %3, %4, %5, layer_id, output_height_shard_dim, "
-                    "intermediate_size, has_bias, cluster_axis, num_links, topology)",
-     "activation_function mux_core_range_set"},
+                    "intermediate_size, has_bias, cluster_axis, num_links, topology, optional_output_tensor=%6, "
+                    "activation_type=activation_function)", "mux_core_range_set"},
     {"topk_router_gpt", "experimental.topk_router_gpt(%0, weight_tensor=%1, bias_tensor=%2, k, num_experts)"},
 });
 // clang-format on
@@ -178,6 +182,9 @@ const llvm::StringMap<const OpRow*>& rows_by_op() {
 
 }  // namespace
 
-const OpRow* row_of(StringRef op) { return rows_by_op().lookup(op); }
+const OpRow* row_of(StringRef op, bool is_sharded) {
+  const OpRow* other = is_sharded ? nullptr : rows_by_op().lookup(op.str() + "/interleaved");
+  return other != nullptr ? other : rows_by_op().lookup(op);
+}
 
 }  // namespace tensim::compiler

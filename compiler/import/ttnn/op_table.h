@@ -6,13 +6,14 @@
 namespace tensim::compiler {
 
 struct OpRow {
-  StringRef ops;  // Their names, with spaces between.
+  StringRef ops;  // Their names, with spaces between. NAME/interleaved is for one whose input is not sharded.
   // Written as Python would be. In it:
   //   @op                     is the op's own name
   //   %0, %all                are an operand, and a list of them all
   //   name                    is that attribute. As an argument of its own it is a keyword too, unless it is (name)
-  //   name | 1                is the attribute, or else that value
-  //   @dtype, @layout, @memory, @shape, @origin   are the result's, and a zero for each of its dimensions
+  //   name | 1                is the attribute, or else that value. A list or an inner call that lacks an operand is
+  //   absent too
+  //   @dtype, @layout, @shape, @origin   are the result's, and a zero for each of its dimensions
   //   @pairs(name)            is a flat list, two at a time
   // The outermost function gets the result's memory config, and the op's compute config, if it takes them.
   StringRef call;
@@ -21,7 +22,7 @@ struct OpRow {
 };
 
 // Null for an op that is no call. The name is without the dialect.
-const OpRow* row_of(StringRef op);
+const OpRow* row_of(StringRef op, bool is_sharded);
 
 // An op of the file. An operand is null if it is optional and absent.
 struct CallSite {

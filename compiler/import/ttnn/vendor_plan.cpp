@@ -203,7 +203,7 @@ class PlanReader {
         return check_attributes(op, {});
       }
     }
-    const OpRow* row = row_of(name);
+    const OpRow* row = row_of(name, !added.operands.empty() && tensor(added.operands[0]).spec.sharded());
     if (row == nullptr) throw Error("is unknown, or not modelled");
     added.approximation = row->approximation;
     added.invocation = invocation_of(
