@@ -34,7 +34,7 @@ class Composer {
   TensorRef operator()(std::string_view function, std::vector<Argument> by_place,
                        std::vector<NamedArgument> by_name = {}) const;
   // The last step, which writes the output tensor that the composite was given, if any.
-  TensorRef last(const Arguments& given, std::string_view function, std::vector<Argument> by_place) const;
+  [[nodiscard]] TensorRef last(const Arguments& given, std::string_view function, std::vector<Argument> by_place) const;
 
   // Launches nothing for a tensor that has the format.
   [[nodiscard]] TensorRef in_format(const TensorRef& tensor, DataType dtype) const;

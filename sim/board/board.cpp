@@ -170,9 +170,14 @@ CostTable read_costs(JsonFields& file, const std::string& table) {
   JsonFields fields = file.object(table);
   CostTable costs;
   // Without one of these, the kernels borrow a similar function's cost, and say so.
-  static const std::set<std::string_view> kOptional = {"sinh",        "cosh",  "asinh",  "acosh",   "atanh",
-                                                       "log2",        "log10", "erfinv", "celu",    "softsign",
-                                                       "log_sigmoid", "trunc", "frac",   "signbit", "binary_fmod"};
+  // clang-format off
+  static const std::set<std::string_view> kOptional = {
+      "sinh", "cosh", "asinh", "acosh", "atanh", "log2", "log10", "erfinv", "celu", "softsign", "log_sigmoid", "trunc",
+      "frac", "signbit", "eqz", "nez", "gtz", "ltz", "gez", "lez", "rdiv", "rpow", "relu_max", "relu_min", "prelu",
+      "selu", "hardtanh", "hardmish", "hardshrink", "softshrink", "tanhshrink", "threshold", "heaviside", "logit", "i0",
+      "i1", "lgamma", "digamma", "is_inf", "is_pos_inf", "is_neg_inf", "is_nan", "binary_fmod", "binary_xlogy",
+      "binary_is_close", "ternary_addcmul", "ternary_addcdiv", "ternary_lerp", "ternary_mac"};
+  // clang-format on
   for (const auto& entry : kReference.at(table).items()) {
     if (fields.has(entry.key()) || !kOptional.contains(entry.key())) costs[entry.key()] = fields.cycles(entry.key());
   }

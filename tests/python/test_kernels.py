@@ -91,7 +91,7 @@ def test_a_ttlang_add_is_within_a_tenth_of_the_built_in_one(timed, tmp_path):
 
 def test_a_function_with_a_borrowed_cost_is_named(timed, tmp_path):
     report = timed(
-        "kernel", changed_add(tmp_path, ("a_block + b_block", "ttl.math.mask(a_block, b_block)")), "--no-values"
+        "kernel", changed_add(tmp_path, ("a_block + b_block", "ttl.block.mask(a_block, b_block)")), "--no-values"
     )
     note = "mask has no cost on this board, and is timed as binary_where"
     assert [op["approximation"] for op in report["ops"]] == [note]

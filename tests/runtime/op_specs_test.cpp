@@ -272,7 +272,7 @@ TEST(Rows, ThatCannotBeModelledSayWhy) {
   const std::vector<std::pair<SampleRow, const char*>> cases = {
       {{"AllGatherAsyncDeviceOperation", "", {x}, {x}}, "the same shape"},
       {{"NovelOperation", "", {x}, {x}}, "no kernel"},
-      {unary_row("LGAMMA"), "LGAMMA"},
+      {unary_row("TILED_PROD"), "TILED_PROD"},
       {{"Matmul", "", {x}, {x}}, "no INPUT_1"},
       {{"Matmul", "'program_config': 'MatmulMultiCoreReuseProgramConfig(in0_block_w=0)'", {x, x}, {x}},
        "in0_block_w should be at least 1"},

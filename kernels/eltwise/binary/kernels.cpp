@@ -47,6 +47,7 @@ void build(const Binary& params, Program& program) {
   } else {
     plan.fpu = params.function == BinaryFunction::Multiply ? sim::FpuOp::Multiply : sim::FpuOp::Add;
   }
+  if (params.is_bcast) launch_on_workers(program, 0);
   if (params.legacy) {
     launch_legacy_binary(program, program.keep(plan));
   } else {

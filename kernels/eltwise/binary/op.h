@@ -25,6 +25,7 @@ struct Binary {
   bool early = false;     // The first binary_ng, which stays only in full shards and takes a tile at a time.
   int cores = 0;          // That it may use. 0: all.
   bool reversed = false;  // Rhs, or the scalar, is the function's first operand.
+  bool is_bcast = false;  // A legacy launch by ttnn.bcast, which has a name of its own and takes every core.
   // IsClose: the relative and the absolute tolerance, and whether NaNs are equal. The quantizing ones: a zero point.
   std::vector<double> arguments;
   static constexpr std::tuple kValuesOnly{&Binary::scalar, &Binary::logical_shift, &Binary::reversed,
@@ -34,6 +35,6 @@ struct Binary {
 };
 BOOST_DESCRIBE_STRUCT(Binary, (),
                       (function, scalar, on_a, on_b, on_output, on_sfpu, legacy, logical_shift, spreads_in_compute,
-                       copies_rows_by_words, early, cores, reversed, arguments))
+                       copies_rows_by_words, early, cores, reversed, is_bcast, arguments))
 
 }  // namespace tensim::kernels

@@ -11,6 +11,7 @@
 #include "kernels/eltwise/binary/recipes.h"
 #include "kernels/eltwise/operands.h"
 #include "kernels/eltwise/unary/op.h"
+#include "kernels/shape/cast.h"
 
 namespace tensim::kernels {
 namespace {
@@ -69,6 +70,8 @@ Refusal refusal(const Binary& params, const Call& call) {
   const std::vector<Activation> steps = all_steps(params);
   if (std::ranges::any_of(steps, has_own_kernel, &Activation::function))
     return "one of the activations is a kernel of its own";
+  if (!is_integer(dtype) && std::ranges::any_of(steps, is_bitwise, &Activation::function))
+    return "bitwise functions take only integers";
   const bool does_more = !steps.empty() || call.outputs[0].dtype != call.input(Binary::Lhs).dtype;
   return params.function == Fmod && does_more ? "fmod takes no activations, and keeps its input's format" : nullptr;
 }
@@ -85,10 +88,16 @@ void expand(const Binary& params, Expansion& expansion) {
   check_broadcast(expansion.call());
   if (const std::optional<UnaryFunction> function = unary_form(params, expansion.call())) {
     const TensorSpec& output = expansion.output();
-    TensorSpec result = output;
-    result.dtype = expansion.input().dtype;
+    const TensorSpec result = with_dtype(output, expansion.input().dtype);
     expansion.launch(Unary{.chain = {{*function}}, .cores = params.cores}, {expansion.input()}, result);
     if (result != output) expansion.invoke(Unary{{{UnaryFunction::Typecast}}}, {result}, output);
+    return;
+  }
+  if (expansion.input().dtype == DataType::UInt8 && params.function >= BinaryFunction::Equal &&
+      params.function <= BinaryFunction::GreaterEqual) {
+    Call widened = expansion.call();
+    for (TensorSpec& input : widened.inputs) input = cast_to(expansion, input, DataType::UInt16);
+    expansion.continue_as(widened);
     return;
   }
   const auto in_whole_rows = [](const TensorSpec& tensor) { return !tensor.tiled() && !tensor.sharded(); };
@@ -107,6 +116,7 @@ std::vector<Call> choices(const Binary& /*params*/, const Call& call, const sim:
 std::optional<std::string> placement_refusal(const Binary& /*params*/, const Call& /*call*/) { return std::nullopt; }
 
 Description describe(const Binary& params, const DeviceOp& /*op*/) {
+  if (params.is_bcast) return {"Bcast", to_string(params.function), CheckedOn::Neither};
   if (params.legacy) return {"Binary", to_string(params.function), CheckedOn::Blackhole};
   // clang-format off
   return {"BinaryNg", to_string(params.function), CheckedOn::Both, {

@@ -248,11 +248,14 @@ Argument listed_unless_empty(const std::vector<Activation>& chain) {
 }  // namespace
 
 TensorRef run_binary(Binary params, const TensorRef& a, const TensorRef& b, const Destination& to, Script& script) {
-  require(!to.tensor || a->spec.tiled(), "it writes a given tensor only from tiles");
   params.cores = to.cores;
   // Only comparisons take uint8.
   const DataType own = a->spec.dtype == DataType::UInt8 ? DataType::UInt16 : a->spec.dtype;
-  return run_to(to, script, std::move(params), {a, b}, broadcast_result({a, b}, to.dtype.value_or(own), to.memory));
+  TensorSpec result = broadcast_result({a, b}, to.dtype.value_or(own), to.memory);
+  // Rows stay rows only among their like.
+  if (b && b->spec.tiled()) result.layout = Layout::Tile;
+  require(!to.tensor || result.tiled(), "it writes a given tensor only from tiles");
+  return run_to(to, script, std::move(params), {a, b}, result);
 }
 
 std::vector<Signature> signatures(const Binary& /*op*/) {

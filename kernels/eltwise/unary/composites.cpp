@@ -3,6 +3,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "kernels/eltwise/binary/op.h"
+
 namespace tensim::kernels {
 namespace {
 
@@ -65,10 +67,10 @@ struct Moments {
 
 Moments moments_of(const TensorRef& x, const Arguments& given, Script& script) {
   const Composer ttnn(script, given.memory());
-  const Composer beside_input(script);
   const Argument dims = integer_list(Shape{2, 3});
-  script.approximate("its Bcast is timed as ttnn.subtract");
-  const TensorRef deviations = beside_input("subtract", {x, beside_input("mean", {x, dims, true})});
+  const TensorRef mean = script.call("mean", {x, dims, true});
+  const Binary subtract{.function = BinaryFunction::Subtract, .legacy = true, .is_bcast = true};
+  const TensorRef deviations = script.run(subtract, {x, mean}, like(x));
   return {deviations, ttnn("mean", {ttnn("square", {deviations}), dims, true})};
 }
 

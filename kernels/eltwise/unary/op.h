@@ -32,4 +32,9 @@ struct Unary {
 };
 BOOST_DESCRIBE_STRUCT(Unary, (), (chain, keeps_bits, legacy, cores))
 
+// With a number as its second operand.
+inline bool is_bitwise(UnaryFunction function) {
+  return function >= UnaryFunction::BitwiseAnd && function <= UnaryFunction::ShiftRight;
+}
+
 }  // namespace tensim::kernels

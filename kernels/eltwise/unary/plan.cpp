@@ -64,7 +64,7 @@ Refusal refusal(const Unary& params, const Call& call) {
       has({Identity, Hardswish}) || std::ranges::any_of(params.chain, has_own_kernel, &Activation::function);
   if (params.chain.empty()) return "the chain is empty";
   if (params.chain.size() > 1 && stands_alone) return "a chain cannot hold this function";
-  if (has({BitwiseAnd, BitwiseOr, BitwiseXor, ShiftLeft, ShiftRight}) && !is_integer(input.dtype))
+  if (std::ranges::any_of(params.chain, is_bitwise, &Activation::function) && !is_integer(input.dtype))
     return "bitwise functions take only integers";
   if (has({Softcap}) && !is_among(input.dtype, {DataType::BFloat16, DataType::Bfp8}))
     return "softcap takes only bfloat16 and bfloat8_b";

@@ -1,5 +1,7 @@
 // ttnn.where.
 
+#include <algorithm>
+
 #include "kernels/eltwise/binding.h"
 #include "kernels/eltwise/broadcasting.h"
 #include "kernels/eltwise/where/op.h"
@@ -16,10 +18,11 @@ Argument bind_where(const Arguments& given, Script& script) {
   };
   const Destination to = destination_of(given, script);
   const Where params{branch(given["true_value"]), branch(given["false_value"]), to.cores};
-  // Beside a number, a condition of integers is cast to the floats that are chosen from.
-  const DataType chosen = operands.size() == 1 ? DataType::Float32 : operands[1]->spec.dtype;
-  if (operands.size() < 3 && is_integer(operands[0]->spec.dtype) && !is_integer(chosen))
-    operands[0] = script.call("typecast", {operands[0], chosen});
+  // A condition of integers is cast to the floats that are chosen from.
+  const auto has_integers = [](const TensorRef& operand) { return is_integer(operand->spec.dtype); };
+  if (has_integers(operands[0]) && std::ranges::count_if(operands, has_integers) == 1)
+    operands[0] =
+        script.call("typecast", {operands[0], operands.size() == 1 ? DataType::Float32 : operands[1]->spec.dtype});
   const DataType dtype = operands[operands.size() == 1 ? 0 : 1]->spec.dtype;
   return run_to(to, script, params, operands, broadcast_result(operands, dtype, to.memory));
 }
