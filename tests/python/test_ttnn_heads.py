@@ -159,3 +159,31 @@ def test_softmax_scales_and_masks_in_place():
         ttnn.scale_mask_softmax_in_place(upload(x), 3.0, upload(square), is_causal_mask=True),
         (3 * x + square).softmax(-1),
     )
+
+
+def test_decode_can_take_some_of_the_users():
+    x = randn(1, 1, 32, 192)
+    parts = EXPERIMENTAL.nlp_create_qkv_heads_decode(upload(x), num_heads=1, batch_offset=indices([[8]]), slice_size=4)
+    assert_close(parts, x[:, 0, 8:12, None].split(64, -1), 0)
+
+
+def test_a_models_own_split_and_a_slice_of_its_cache():
+    x = randn(1, 1, 64, 2304)
+    parts = EXPERIMENTAL.nlp_create_qkv_heads_vit(upload(x))
+    assert_close(parts, list(map(heads_of, x.chunk(3, -1))), 0)
+    assert ttnn.profile().ops[0].cores == 2
+    loaded = EXPERIMENTAL.nlp_kv_cache_load_slice(parts[0], seq_len_start=32, seq_len_end=64)
+    assert loaded.is_sharded()
+    assert_close(loaded, heads_of(x[..., 32:, :768]), 0)
+
+
+@pytest.mark.parametrize("device", ["p150"], indirect=True)
+def test_the_indexer_sums_gated_heads_up_to_each_query(device):  # noqa: F811
+    q, k, gates = randn(1, 4, 32, 64), randn(1, 1, 96, 64), randn(1, 4, 32, 1)
+    expected = ((q @ k.mT).relu() * gates).sum(1, keepdim=True)
+    hidden = torch.arange(96) > 40 + torch.arange(32)[:, None]
+    for weights in (gates, gates.transpose(1, 3)):
+        scores = ttnn.to_torch(
+            EXPERIMENTAL.indexer_score_dsa(upload(q), upload(k), upload(weights), chunk_start_idx=40)
+        )
+        torch.testing.assert_close(scores.float(), expected.masked_fill(hidden, -torch.inf), rtol=0.03, atol=0.4)

@@ -1,6 +1,7 @@
 """What the tests that set tensim.ttnn's values beside PyTorch's share. They run on the device of the fixture here."""
 
 import pytest
+import tensim
 import torch
 from tensim import ttnn
 
@@ -8,7 +9,9 @@ _opened = []
 
 
 @pytest.fixture
-def device():
+def device(request):
+    """Its parameter, if it has one, names the board."""
+    tensim.set_compile_options({"device": getattr(request, "param", "n150")})
     torch.manual_seed(0)
     _opened.append(ttnn.open_device(device_id=0, l1_small_size=16384))
     yield _opened[-1]

@@ -35,7 +35,11 @@ void expand(const CreateHeads& params, Expansion& expansion) {
     return;
   }
   if (params.decode || expansion.output().dim(-1) % kTileSide == 0) {
-    expansion.launch(CreateHeads{params.decode, params.transpose_k, /*by_heads=*/!params.decode, params.keys_apart});
+    DeviceOp op(expansion.call(), CreateHeads{params.decode, params.transpose_k,
+                                              /*by_heads=*/!params.decode && !params.by_rows, params.keys_apart});
+    if (op.has(CreateHeads::FirstUser)) expansion.approximate("the read of batch_offset is left out");
+    op.drop_from(CreateHeads::FirstUser);
+    expansion.launch(op);
     return;
   }
   const TensorSpec& input = expansion.input();

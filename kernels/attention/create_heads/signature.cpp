@@ -49,9 +49,11 @@ Argument bind_split_heads(size_t rank, const Arguments& given, Script& script) {
 Argument bind_split_users(const Arguments& given, Script& script) {
   const TensorRef input = given.input();
   const TensorSpec& own = input->spec;
-  expect_unset(given, {"batch_offset", "slice_size", "output_tensors"});
-  const int64_t users = own.dim(-2);
-  require(own.shape.size() == 4 && own.batches() == 1 && users <= kTileSide && own.tiled(),
+  expect_unset(given, {"output_tensors"});
+  const int64_t users = given["slice_size"] ? given["slice_size"].positive() : own.dim(-2);
+  require(!given["slice_size"] == !given["batch_offset"] && users <= own.dim(-2),
+          "batch_offset and slice_size go together, and must lie within the input");
+  require(own.shape.size() == 4 && own.batches() == 1 && own.dim(-2) <= kTileSide && own.tiled(),
           "the input must be tiles of [1, 1, users, width], with at most 32 users");
   require(is_among(own.dtype, {DataType::BFloat16, DataType::Float32}), "the input must be bfloat16 or float32");
   const CreateHeads params{
@@ -72,7 +74,24 @@ Argument bind_split_users(const Arguments& given, Script& script) {
     TensorSpec& heads = outputs.emplace_back(like(input, {.shape = Shape{1, users, shape[1], size}}));
     heads.memory = matrix_shards(heads, some_cores(cores, {first, users}));
   }
-  return tuple_of(script.run_all(params, {input}, outputs));
+  return tuple_of(script.run_all(params, given.operands(), outputs));
+}
+
+// For a model whose heads are of 64.
+Signature model_split(const std::string& model, int64_t heads, int64_t kv_heads) {
+  const auto bind = [=](const Arguments& given, Script& script) -> Argument {
+    const TensorSpec& own = given.input()->spec;
+    const Shape shape = {own.dim(-4), own.dim(-2), (heads + 2 * kv_heads) * 64};
+    expect_shape("an input", own.shape, {shape[0], 1, shape[1], shape[2]});
+    std::vector<TensorSpec> outputs;
+    for (const Shape& each : head_shapes({shape}, heads, kv_heads, false))
+      outputs.push_back(rearranged(given.input(), each, given.memory()));
+    return tuple_of(script.run_all(CreateHeads{.by_rows = true}, given.operands(), outputs));
+  };
+  return {"experimental.nlp_create_qkv_heads_" + model,
+          "",
+          {positional("input").of(CreateHeads::Input), memory_config()},
+          bind};
 }
 
 Signature experimental_split(const std::string& name, std::vector<Parameter> parameters) {
@@ -96,11 +115,13 @@ std::vector<Signature> signatures(const CreateHeads& /*op*/) {
           experimental_split("nlp_create_qkv_heads", {positional("input_kv", None()).of(CreateHeads::KeysAndValues),
                                                       keyword("kv_tied", false)}),
           experimental_split("create_qkv_heads", {}),
+          model_split("falcon7b", 71, 1),
+          model_split("vit", 12, 12),
           {"experimental.nlp_create_qkv_heads_decode",
            "",
            {positional("input_tensor").of(CreateHeads::Input), keyword("num_heads"), keyword("num_kv_heads", None()),
-            keyword("output_tensors", None()), keyword("overlap_qk_coregrid", true), keyword("batch_offset", None()),
-            keyword("slice_size", None()), memory_config()},
+            keyword("output_tensors", None()), keyword("overlap_qk_coregrid", true),
+            keyword("batch_offset", None()).of(CreateHeads::FirstUser), keyword("slice_size", None()), memory_config()},
            bind_split_users}};
 }
 

@@ -14,7 +14,8 @@ std::vector<Values> compute(const CreateHeads& params, const Evaluation& call) {
   const int64_t length = query[params.decode ? 1 : 2];
   const int64_t groups = call.op.inputs[0].sharded() && !params.decode ? call.op.outputs.back().shape[1] : 1;
   std::vector<Values> results;
-  int64_t first = 0;
+  const Values* user = call.optional(CreateHeads::FirstUser);
+  int64_t first = user != nullptr ? index_at(*user, 0, call.input().dim(-2) - length + 1) * call.input().dim(-1) : 0;
   for (size_t output = 0; output < call.op.outputs.size(); ++output) {
     const bool apart = output > 0 && call.op.has(CreateHeads::KeysAndValues);
     const Values& from = call.input(apart ? CreateHeads::KeysAndValues : CreateHeads::Input);

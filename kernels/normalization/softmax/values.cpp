@@ -12,8 +12,9 @@
 namespace tensim::kernels {
 
 Values compute(const Softmax& params, const Evaluation& call) {
-  const int last = call.input().rank() - 1;
-  Values rows = own_floats(move_dim(call.input(), params.dim, last));
+  const Values x = call.input().reshaped(with_rank(call.input().shape(), 1));
+  const int last = x.rank() - 1;
+  Values rows = own_floats(move_dim(x, params.dim, last));
   const Values* mask = call.optional(Softmax::Mask);
   change_rows(rows, rows.dim(-1), [&](int64_t index, std::span<float> row) {
     if (mask != nullptr) {

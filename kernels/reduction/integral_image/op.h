@@ -7,7 +7,7 @@ namespace tensim::kernels {
 
 struct IntegralImage {
   TENSIM_OP_WITH_OPERANDS(Input);
-  static constexpr Traits kTraits{.role = Role::DeviceOp};
+  static constexpr Traits kTraits{.role = Role::Both, .integers = Integers::None, .placement = Placement::Fixed};
 
   bool operator==(const IntegralImage&) const = default;
 };

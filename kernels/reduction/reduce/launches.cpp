@@ -63,7 +63,7 @@ class ReduceLaunches {
   }
 
   // One launch takes a single dimension as the height or the width, and several as the matrices.
-  TensorSpec find_spread(Spread spread) {
+  TensorSpec find_dispersion(Dispersion dispersion) {
     tilize();
     const bool swaps = dims_.size() == 1 && dims_[0] < height_;
     std::vector<int> along = swaps ? std::vector{height_} : dims_;
@@ -79,7 +79,7 @@ class ReduceLaunches {
     }
     TensorSpec result = current_;
     for (const int dim : along) result = reduced(result, dim, result.dtype);
-    result = expansion_.launch(Reduce{function_, along, true, true, spread}, {current_}, placed(result));
+    result = expansion_.launch(Reduce{function_, along, true, true, dispersion}, {current_}, placed(result));
     return swaps ? exchange_dims(expansion_, result, dims_[0], height_, transposed_memory()) : result;
   }
 
@@ -226,7 +226,7 @@ void expand(const Reduce& params, Expansion& expansion) {
     return;
   }
   ReduceLaunches launches(params, expansion);
-  const TensorSpec result = params.spread != Spread::None                ? launches.find_spread(params.spread)
+  const TensorSpec result = params.dispersion != Dispersion::None        ? launches.find_dispersion(params.dispersion)
                             : params.function == ReduceFunction::Product ? launches.multiply()
                                                                          : launches.reduce();
   const TensorSpec& output = expansion.output();

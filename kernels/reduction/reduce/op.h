@@ -8,7 +8,7 @@ namespace tensim::kernels {
 BOOST_DEFINE_FIXED_ENUM_CLASS(ReduceFunction, uint8_t, Sum, Mean, Max, Min, Product)
 
 // What a Mean gives in place of the mean itself.
-BOOST_DEFINE_FIXED_ENUM_CLASS(Spread, uint8_t, None, Variance, Deviation)
+BOOST_DEFINE_FIXED_ENUM_CLASS(Dispersion, uint8_t, None, Variance, Deviation)
 
 // The output may keep or drop the reduced dimensions.
 struct Reduce {
@@ -26,12 +26,12 @@ struct Reduce {
   bool on_sfpu = false;        // The matrix unit would round float32, and has neither integers nor a minimum.
   bool batches_reads = false;  // Earlier releases wait for each tile.
 
-  Spread spread = Spread::None;
+  Dispersion dispersion = Dispersion::None;
   double scale = 1;  // Of the result, before any root is taken. The kernels have it in their scaler.
 
   bool operator==(const Reduce&) const = default;
 };
-BOOST_DESCRIBE_STRUCT(Reduce, (), (function, dims, on_sfpu, batches_reads, spread, scale))
+BOOST_DESCRIBE_STRUCT(Reduce, (), (function, dims, on_sfpu, batches_reads, dispersion, scale))
 
 // In both, `dims` may count from the end, and unset it stands for all. The first sorts them, from the outermost.
 std::vector<int> reduced_dims(ShapeRef input, std::optional<ShapeRef> dims);

@@ -56,7 +56,8 @@ Description describe(const Reduce& params, const DeviceOp& op) {
   static constexpr std::array kNames = {"sum", "mean", "max", "min", "product"};
   const std::string function = kNames.at(static_cast<size_t>(params.function));
   const TensorSpec& input = op.inputs[0];
-  if (params.spread != Spread::None) return {"WelfordReduce", params.spread == Spread::Variance ? "var" : "std"};
+  if (params.dispersion != Dispersion::None)
+    return {"WelfordReduce", params.dispersion == Dispersion::Variance ? "var" : "std"};
   if (params.function == ReduceFunction::Product) {
     return {params.dims.size() == input.shape.size() ? "ProdAll" : "ProdNc",
             function,
@@ -87,7 +88,7 @@ Description describe(const Reduce& params, const DeviceOp& op) {
 }
 
 std::string approximation(const Reduce& params, const DeviceOp& /*op*/, const sim::Board& /*board*/) {
-  return params.spread == Spread::None ? "" : "timed as a sum on the SFPU";
+  return params.dispersion == Dispersion::None ? "" : "timed as a sum on the SFPU";
 }
 
 }  // namespace tensim::kernels

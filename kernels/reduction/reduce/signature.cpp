@@ -28,37 +28,37 @@ double result_scale(const Reduce& params, const Arguments& given, int64_t count)
   const bool is_linear = is_among(params.function, {ReduceFunction::Sum, ReduceFunction::Mean});
   require(scalar == 1 || (!is_integer(given.input()->spec.dtype) && !params.dims.empty() && (is_linear || scalar >= 0)),
           "a scalar is modelled only for floats, and for an extreme it must not be negative");
-  if (params.spread == Spread::None) return scalar;
+  if (params.dispersion == Dispersion::None) return scalar;
   const bool corrects = given["correction"].flag();
   require(count > 1 || !corrects, "a corrected variance needs two elements or more");
   return scalar * scalar * static_cast<double>(count) / static_cast<double>(corrects ? count - 1 : count);
 }
 
-Argument bind_reduction(ReduceFunction function, Spread spread, const Arguments& given, Script& script) {
+Argument bind_reduction(ReduceFunction function, Dispersion dispersion, const Arguments& given, Script& script) {
   const TensorRef input = given.input();
   const std::optional<Shape> dims = named_dims(given["dim"], input);
   const Shape shape = reduced_shape(input->spec.shape, dims, given["keepdim"].flag());
-  Reduce params{.function = function, .dims = reduced_dims(input->spec.shape, dims), .spread = spread};
+  Reduce params{.function = function, .dims = reduced_dims(input->spec.shape, dims), .dispersion = dispersion};
   params.scale = result_scale(params, given, input->spec.volume() / volume(shape));
   note_sub_core_grids(given, script);
   TensorSpec output = like(input, {.shape = shape, .layout = Layout::Tile, .memory = given.memory()});
   if (output.memory == input->spec.memory) output = with_shards_from(output, input->spec);
-  if (spread == Spread::None && keeps_rows(params, input->spec, output)) output.layout = Layout::RowMajor;
+  if (dispersion == Dispersion::None && keeps_rows(params, input->spec, output)) output.layout = Layout::RowMajor;
   if (function == ReduceFunction::Product && params.dims.size() > 1)
     script.approximate("the product of all elements is timed as one for each dimension");
   return script.run(params, {input}, output, compute_for(Reduce::kTraits, given, script, /*fp32_dest_acc=*/true));
 }
 
-Signature reduction_signature(std::string name, ReduceFunction function, Spread spread = Spread::None) {
+Signature reduction_signature(std::string name, ReduceFunction function, Dispersion dispersion = Dispersion::None) {
   const bool is_product = function == ReduceFunction::Product;
   std::vector parameters = {positional("input_tensor").of(Reduce::Input), either("dim", None()),
                             either("keepdim", false), memory_config(),
                             is_product ? compute_config().in_python() : compute_config()};
   if (!is_product)
     parameters.insert(parameters.end(), {python_keyword("scalar", 1.0), python_keyword("sub_core_grids")});
-  if (spread != Spread::None) parameters.push_back(python_keyword("correction", true));
+  if (dispersion != Dispersion::None) parameters.push_back(python_keyword("correction", true));
   return {std::move(name), is_product ? "reduction/prod/prod.hpp" : "reduction/generic/generic_reductions.hpp",
-          parameters, std::bind_front(bind_reduction, function, spread)};
+          parameters, std::bind_front(bind_reduction, function, dispersion)};
 }
 
 }  // namespace
@@ -68,7 +68,7 @@ std::vector<Signature> signatures(const Reduce& /*op*/) {
   return with_signatures(
       {reduction_signature("sum", Sum), reduction_signature("mean", Mean), reduction_signature("max", Max),
        reduction_signature("min", Min), reduction_signature("prod", Product),
-       reduction_signature("var", Mean, Spread::Variance), reduction_signature("std", Mean, Spread::Deviation)},
+       reduction_signature("var", Mean, Dispersion::Variance), reduction_signature("std", Mean, Dispersion::Deviation)},
       statistics_signatures());
 }
 

@@ -47,14 +47,14 @@ float reduce_floats(ReduceFunction function, std::span<const float> row, bool wi
 }
 
 float reduce_row(const Reduce& params, std::span<const float> row, bool wide_dst) {
-  if (params.spread == Spread::None)
+  if (params.dispersion == Dispersion::None)
     return static_cast<float>(reduce_floats(params.function, row, wide_dst) * params.scale);
   const auto count = static_cast<double>(row.size());
   const double mean = std::reduce(row.begin(), row.end(), 0.0) / count;
   double squares = 0;
   for (const float value : row) squares += (value - mean) * (value - mean);
   const double variance = squares / count * params.scale;
-  return static_cast<float>(params.spread == Spread::Deviation ? std::sqrt(variance) : variance);
+  return static_cast<float>(params.dispersion == Dispersion::Deviation ? std::sqrt(variance) : variance);
 }
 
 }  // namespace

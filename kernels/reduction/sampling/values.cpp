@@ -1,6 +1,7 @@
 // The host's generator draws the tokens, so they are not those that a card would draw.
 
 #include <algorithm>
+#include <boost/container_hash/hash.hpp>
 #include <cmath>
 #include <numeric>
 #include <random>
@@ -31,7 +32,9 @@ int64_t draw_place(std::span<const float> scores, int64_t count, double chance, 
 Values compute(const Sampling& params, const Evaluation& call) {
   const Values& scores = call.input();
   const int64_t width = scores.dim(-1);
-  std::mt19937_64 generator(params.seed);
+  // Without a seed, the scores give one, so that the steps of a decoder do not all draw the same numbers.
+  const std::span<const float> all(scores.words(), scores.size());
+  std::mt19937_64 generator(params.seed != 0 ? params.seed : boost::hash_range(all.begin(), all.end()));
   Values tokens = call.blank();
   for (int64_t user = 0; user < tokens.size(); ++user) {
     const int64_t place =

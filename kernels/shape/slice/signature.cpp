@@ -1,7 +1,8 @@
-// ttnn.slice, and the generated code's helper for one whose start is in a tensor.
+// ttnn.slice and nlp_kv_cache_load_slice, and the generated code's helper for a slice whose start is in a tensor.
 
 #include <algorithm>
 
+#include "kernels/attention/head_tiles.h"
 #include "kernels/core/composition.h"
 #include "kernels/core/script.h"
 #include "kernels/shape/result_shards.h"
@@ -52,23 +53,44 @@ Argument bind_slice(const Arguments& given, Script& script) {
   return script.run(params, {x}, rearranged(x, shape, memory));
 }
 
+// Each head of each user goes to a core.
+Argument bind_cache_slice(const Arguments& given, Script& script) {
+  const TensorRef cache = given.input();
+  const int64_t first = given["seq_len_start"].integer();
+  const int64_t end = given["seq_len_end"].integer();
+  expect_rank("a cache", cache->spec.shape, 4);
+  require(first % kTileSide == 0 && end % kTileSide == 0 && first >= 0 && first < end && end <= cache->spec.dim(2),
+          "the positions must be whole tiles of the cache");
+  TensorSpec part = like(cache);
+  part.shape[2] = end - first;
+  const GridSize grid = script.board().grid;
+  script.approximate("it is timed as a slice");
+  return slice_along(script, cache, 2, first, end,
+                     matrix_shards(part, some_cores(first_cores(grid.cores(), grid), {0, part.batches()})));
+}
+
 }  // namespace
 
 std::vector<Signature> signatures(const Slice& /*op*/) {
-  return {{"slice",
-           "data_movement/slice/slice.hpp",
-           {positional("input_tensor").of(Slice::Input), positional("slice_start", None()),
-            positional("slice_end", None()), positional("slice_step", None()), memory_config(),
-            python_keyword("starts"), python_keyword("ends"), python_keyword("steps"), python_keyword("slice_dim"),
-            python_keyword("num_devices"), python_keyword("pad_value"), python_keyword("sub_core_grids")},
-           bind_slice,
-           {"ttnn.slice", "ttnn::slice<int>"}},
-          {"slice_at",
-           "",
-           {positional("tensor").of(Slice::Input), positional("starts").of(Slice::Begins), positional("spans"),
-            positional("steps"), memory_config()},
-           nullptr,
-           {"slice_at", "slice_at"}}};
+  return {
+      {"slice",
+       "data_movement/slice/slice.hpp",
+       {positional("input_tensor").of(Slice::Input), positional("slice_start", None()), positional("slice_end", None()),
+        positional("slice_step", None()), memory_config(), python_keyword("starts"), python_keyword("ends"),
+        python_keyword("steps"), python_keyword("slice_dim"), python_keyword("num_devices"),
+        python_keyword("pad_value"), python_keyword("sub_core_grids")},
+       bind_slice,
+       {"ttnn.slice", "ttnn::slice<int>"}},
+      {"experimental.nlp_kv_cache_load_slice",
+       "",
+       {positional("input_tensor").of(Slice::Input), keyword("seq_len_start"), keyword("seq_len_end"), memory_config()},
+       bind_cache_slice},
+      {"slice_at",
+       "",
+       {positional("tensor").of(Slice::Input), positional("starts").of(Slice::Begins), positional("spans"),
+        positional("steps"), memory_config()},
+       nullptr,
+       {"slice_at", "slice_at"}}};
 }
 
 Invocation invocation(const Slice& params, const Site& site) {
