@@ -217,3 +217,10 @@ def test_conv3d_is_faster_with_blocks_of_whole_tiles(device):  # noqa: F811
         assert_close(result, functional.conv3d(padded, weights, bias, [1, 1, 2]).permute(0, 2, 3, 4, 1), 0.05)
     by_points, by_tiles = (op.kernel_ns for op in ttnn.profile().ops if op.name == "Conv3d")
     assert by_tiles < by_points
+
+
+def test_a_table_in_a_block_format_gives_bfloat16():
+    table, tokens = randn(64, 32), torch.randint(64, [2, 8])
+    result = ttnn.embedding(rows(tokens.int(), ttnn.uint32), upload(table, dtype=ttnn.bfloat8_b))
+    assert result.dtype == ttnn.bfloat16
+    assert_close(result, table[tokens])

@@ -30,8 +30,8 @@ Argument bind_attention(const Arguments& given, Script& script) {
   const Given width = given["head_dim_v"];
   params.latent = static_cast<bool>(width);
   if (!operand(Sdpa::Value)) operand(Sdpa::Value) = width.is_tensor() ? width.tensor() : operand(Sdpa::Key);
-  const TensorRef mask = operand(Sdpa::Mask);
-  const TensorRef table = operand(Sdpa::PageTable);
+  const TensorRef& mask = operand(Sdpa::Mask);
+  const TensorRef& table = operand(Sdpa::PageTable);
   if (table) {
     params.causal = true;
     expect_plain_indices({table, operand(Sdpa::Positions)});

@@ -9,14 +9,17 @@ namespace {
 
 Argument bind_embedding(const Arguments& given, Script& script) {
   const TensorSpec& indices = given.operand(Embedding::Indices)->spec;
-  const TensorRef table = given.operand(Embedding::Table);
+  TensorRef table = given.operand(Embedding::Table);
+  const Layout layout = given["layout"].layout().value_or(table->spec.layout);
+  // Its rows, and so the result, are bfloat16.
+  if (is_block_float(table->spec.dtype)) table = script.call("to_layout", {table, Layout::RowMajor});
   const Shape rows = indices.shape.size() < 3 ? indices.shape : Shape{indices.dim(0), indices.dim(-1)};
   const std::string_view type = given["embeddings_type"].symbol();
   if (given["padding_idx"] || (!type.empty() && type != "GENERIC"))
     script.approximate("every row is timed as read from the table, though some are kept in L1");
-  return script.run(Embedding(), given.operands(),
-                    like(table, {looked_up_shape(rows, table->spec.shape), given["dtype"].dtype(),
-                                 given["layout"].layout(), given.memory().value_or(indices.memory)}));
+  return script.run(Embedding(), {given.input(), table},
+                    like(table, {looked_up_shape(rows, table->spec.shape), given["dtype"].dtype(), layout,
+                                 given.memory().value_or(indices.memory)}));
 }
 
 }  // namespace
