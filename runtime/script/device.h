@@ -63,7 +63,6 @@ class Device : public std::enable_shared_from_this<Device> {
   void load_kernels(const kernels::Call& call);
   [[nodiscard]] bool is_capturing() const { return capture_.has_value(); }
   void check_not_capturing(std::string_view what) const;
-  [[nodiscard]] bool is_capturing() const { return capture_.has_value(); }
   int64_t begin_capture();
   void end_capture(int64_t trace);
   void execute_trace(int64_t trace, bool computes_values);

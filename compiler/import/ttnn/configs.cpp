@@ -62,7 +62,10 @@ Argument activation_of(const Term& value) {
   if (value.kind == Term::Kind::String) return kernels::only_if(!value.text.empty(), value.text.str());
   const ArrayRef<Term> type = value.field("op_type");
   if (type.empty()) throw Error("an activation needs an op_type");
-  kernels::List parts{{Symbol{word_of(type.back()).upper()}}};
+  // TTNN spells a few as one word.
+  std::string name = word_of(type.back()).upper();
+  if (name.starts_with("IS_") || name == "SOFT_PLUS") std::erase(name, '_');
+  kernels::List parts{{Symbol{name}}};
   for (const Term& list : value.field("params")) {
     for (const Term::Entry& entry : list.entries) {
       std::string digits;

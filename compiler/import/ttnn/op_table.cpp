@@ -85,6 +85,8 @@ constexpr std::array kRows = std::to_array<OpRow>({
                                          "output_padding, weights_format, has_bias, mirror_kernel, "
                                          "dram_slice_config=conv2d_slice_config)"},
     {"prepare_conv_transpose2d_bias", "@op(bias_tensor=%0, " TENSIM_PREPARE "dram_slice_config=conv2d_slice_config)"},
+    {"prepare_conv3d_weights", "experimental.prepare_conv3d_weights(weight_tensor=%0, groups, C_in_block=c_in_block, "
+                               "alignment, device=none)"},
     {"max_pool2d", "max_pool2d(" TENSIM_POOL ", dilation)", "in_place_halo"},
     {"max_pool2d_with_indices", "max_pool2d(" TENSIM_POOL ", dilation, return_indices=true)", "in_place_halo"},
     {"avg_pool2d", "avg_pool2d(" TENSIM_POOL ", count_include_pad)", "in_place_halo dilation"},

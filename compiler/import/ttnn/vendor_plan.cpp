@@ -35,7 +35,6 @@ const llvm::StringMap<StringRef>& host_work() {
       {"distribute_tensor", "mapper_config cq_id"},
       {"aggregate_tensor", "composer_config"},
       {"mesh_shard", "shard_dims shard_direction shard_shape shard_type"},
-      {"prepare_conv3d_weights", "groups c_in_block alignment"},
       {"prepare_moe_compute_w0_w1_weights", "hidden_size intermediate_size"},
       {"prepare_moe_compute_w2_weights", "hidden_size intermediate_size"}};
   return kOps;
