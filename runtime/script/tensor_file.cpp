@@ -121,7 +121,10 @@ Values decoded(std::string_view pages, const TensorSpec& spec) {
   const int64_t size = element_size(spec.dtype).count;
   for_each_stored_run(spec, [&](int64_t first, int64_t stored, int64_t count) {
     const std::span<float> elements(values.words() + first, count);
-    if (is_block_float(spec.dtype)) return BlockRow(spec.dtype, stored).decode(pages, elements);
+    if (is_block_float(spec.dtype)) {
+      BlockRow(spec.dtype, stored).decode(pages, elements);
+      return;
+    }
     for (float& element : elements) {
       uint32_t word = 0;
       std::memcpy(&word, &pages[stored++ * size], size);
@@ -136,7 +139,10 @@ std::string encoded(const Values& values, const TensorSpec& spec) {
   const int64_t size = element_size(spec.dtype).count;
   for_each_stored_run(spec, [&](int64_t first, int64_t stored, int64_t count) {
     const std::span<const float> elements(values.words() + first, count);
-    if (is_block_float(spec.dtype)) return BlockRow(spec.dtype, stored).encode(elements, pages);
+    if (is_block_float(spec.dtype)) {
+      BlockRow(spec.dtype, stored).encode(elements, pages);
+      return;
+    }
     for (const float element : elements) {
       const uint32_t word = std::bit_cast<uint32_t>(element) >> shift_of(spec.dtype);
       std::memcpy(&pages[stored++ * size], &word, size);
