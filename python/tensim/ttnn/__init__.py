@@ -3,7 +3,7 @@
 import sys
 import typing
 
-from tensim.ttnn import calls, names, profiler
+from tensim.ttnn import calls, configs, names, profiler
 from tensim.ttnn.configs import (
     BlackholeComputeKernelConfig,
     Conv1dConfig,
@@ -31,6 +31,7 @@ from tensim.ttnn.configs import (
     Op2DL1FullSliceConfig,
     Op2DSliceConfig,
     PaddingMode,
+    ReduceType,
     SDPAProgramConfig,
     SigmoidMode,
     SoftmaxDefaultProgramConfig,
@@ -210,6 +211,7 @@ from tensim.ttnn.types import (
 calls.add_functions(sys.modules[__name__])
 names.submodule("core", shares_names=True)
 names.submodule("distributed", shares_names=True)
+vars(names.submodule("operations.ccl", shares_names=True))["MoEActivationFunction"] = configs.MoEActivationFunction
 vars(names.submodule("experimental.profiler")).update(
     start=profiler.start, stop=profiler.stop, get_report=profiler.get_report
 )

@@ -18,6 +18,8 @@ ThrottleLevel = Enum("ThrottleLevel", "NO_THROTTLE LEVEL_1 LEVEL_2 LEVEL_3 LEVEL
 PaddingMode = Enum("PaddingMode", "Zeros Replicate")
 LossReductionMode = Enum("LossReductionMode", "NONE MEAN SUM")
 EmbeddingsType = Enum("EmbeddingsType", "GENERIC PADDED BINARY")
+ReduceType = Enum("ReduceType", "Sum Mean Max Min Std Var Prod")
+MoEActivationFunction = Enum("MoEActivationFunction", "SILU SWIGLU GELU CLAMPED_SILU")
 SigmoidMode = Enum("SigmoidMode", "Accurate AccurateWithFastExp FastApproximate")
 
 
