@@ -12,6 +12,7 @@ struct Advice {
   double saved_ns = 0;
   bool simulated = false;  // Otherwise it is the most that could be saved.
   bool too_close = false;  // The saving is within the simulator's error.
+  std::string detail;      // Lines that say more, if any.
 };
 
 // Drops what saves too little of `whole_ns` to be worth saying, and puts the greatest saving first.

@@ -42,11 +42,11 @@ std::vector<Advice> differences(const runtime::Profile& theirs, const runtime::P
   for (const auto& [ops, places] : changes) {
     const std::string where =
         places.count == 1 ? places.first : fmt::format("{} and {} more", places.first, places.count - 1);
-    const std::string text = ops.first == ops.second
-                                 ? fmt::format("{}: another config or format for {}", where, ops.first)
-                                 : fmt::format("{}: tensim runs {}, in place of {}", where, ops.second, ops.first);
+    const std::string detail = ops.first == ops.second
+                                   ? fmt::format("the same ops with another config or format: {}", ops.first)
+                                   : fmt::format("TT-Forge: {}\ntensim: {}", ops.first, ops.second);
     const auto& [before, after] = places.kernels;
-    all.push_back({"plan", text, before.ns - after.ns, true, too_close(before, after)});
+    all.push_back({"plan", where, before.ns - after.ns, true, too_close(before, after), detail});
   }
   return all;
 }

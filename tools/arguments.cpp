@@ -49,6 +49,7 @@ void add_point_options(CLI::App& command, Arguments& arguments) {
   command.add_flag("--trace", arguments.trace, "Replay the ops from a trace, without the host");
   add_compile_options(command, arguments);
   add_shape_options(command, arguments.model);
+  add_position_option(command, arguments.model.decode_position);
 }
 
 void add_model(CLI::App& command, Arguments& arguments) {
@@ -117,6 +118,12 @@ void add_compile_options(CLI::App& command, Arguments& arguments) {
       ->option_text("NAME,...");
   command.add_option("--overrides", arguments.overrides, "Pin ops' memory, sharding, config or format")
       ->option_text("FILE");
+}
+
+void add_position_option(CLI::App& command, std::optional<int64_t>& position) {
+  command.add_option("--decode-position", position, "Decode attention's position (default: cache full)")
+      ->check(CLI::Range(0, 1 << 30))
+      ->option_text("N");
 }
 
 void add_shape_options(CLI::App& command, runtime::ModelRequest& model) {
@@ -228,6 +235,7 @@ void add_sweep_options(CLI::App& command, Arguments& arguments) {
       ->description("Trace every point; --trace=off,on tries both")
       ->each([&](const std::string& text) { add_axis(arguments, "trace", text); });
   command.add_flag("--decode", arguments.model.decode, "As for run");
+  add_position_option(command, arguments.model.decode_position);
   command.add_flag_callback("--no-const-eval", [&] { arguments.compile.const_eval = false; }, "As for run");
 }
 

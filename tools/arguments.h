@@ -50,6 +50,7 @@ struct Arguments {
 
 void add_grid_option(CLI::App& command, Arguments& arguments);
 void add_compile_options(CLI::App& command, Arguments& arguments);
+void add_position_option(CLI::App& command, std::optional<int64_t>& position);
 void add_shape_options(CLI::App& command, runtime::ModelRequest& model);
 void add_target_options(CLI::App& command, Arguments& arguments);
 void add_export_options(CLI::App& command, Arguments& arguments);

@@ -119,7 +119,9 @@ void compare(const Arguments& arguments) {
     runtime::RunOptions own = run_options(arguments);
     own.first_iteration = false;
     runtime::Simulations simulations(board, own.parallelism);
-    return runtime::run(runtime::Model(arguments.model).compile(simulations, own), simulations, own);
+    runtime::ModelRequest request = arguments.model;
+    if (compiler::holds_vendor_plan(request.name)) request.decode_position = options.decode_position;
+    return runtime::run(runtime::Model(request).compile(simulations, own), simulations, own);
   };
   report(arguments.model.name.empty() ? analysis::compare_rows(csv, options)
                                       : analysis::compare_with_model(csv, profile_on, options),

@@ -60,11 +60,7 @@ void add_compare(CLI::App& app, Arguments& arguments) {
       ->option_text("LABEL");
   command.add_option("--end-signpost", arguments.compare.last_signpost, "Take the rows before this signpost")
       ->option_text("LABEL");
-  command
-      .add_option("--decode-position", arguments.compare.decode_position,
-                  "Decode attention's position (default: cache full)")
-      ->check(CLI::Range(0, 1 << 30))
-      ->option_text("N");
+  add_position_option(command, arguments.compare.decode_position);
   add_report_options(command, arguments);
   add_view_option(command, arguments);
   const size_t own_options = command.get_options().size();

@@ -29,6 +29,8 @@ Model::Model(ModelRequest request) : request_(std::move(request)) {
   }
   if (is_plan && request_.values)
     throw Error("{} is a compiled plan, which is timed without values. Give its TTIR to compute them", name);
+  if (!is_plan && request_.decode_position)
+    throw Error("--decode-position is for a plan that TT-Forge compiled, and {} is not one. Try --seq", name);
   if (is_plan) plan_ = compiler::read_vendor_plan(name);
   if (!is_open && !is_stablehlo) return;
   const std::string title =
@@ -87,7 +89,7 @@ compiler::Executable Model::compile(Simulations& simulations, const RunOptions& 
         "TTIR",
         request_.name);
   }
-  if (plan_) return replay(*plan_, simulations.board(), options.traced);
+  if (plan_) return replay(*plan_, simulations.board(), {options.traced, request_.decode_position});
   if (flow_) return CompiledProgram(*flow_, simulations, options, explaining).along(nullptr);
   const compiler::Timing timing = timing_of(simulations, options, explaining);
   if (generated_) return compiler::compile(*generated_, simulations.board(), options.compile, timing);

@@ -15,6 +15,7 @@ struct ModelRequest {
   std::optional<int64_t> batch;
   std::optional<int64_t> sequence;
   bool decode = false;
+  std::optional<int64_t> decode_position;  // For a vendor's plan.
 };
 
 class Model {

@@ -1,5 +1,6 @@
 #include "runtime/plan/replay.h"
 
+#include "kernels/attention/sdpa_decode/op.h"
 #include "runtime/plan/plan_call.h"
 #include "runtime/script/tensor_rules.h"
 
@@ -25,7 +26,7 @@ TensorId id_of(const TensorPtr& tensor) { return tensor->view.contents->id; }
 
 class Replay {
  public:
-  Replay(const compiler::VendorPlan& plan, const sim::Board& board, bool traced)
+  Replay(const compiler::VendorPlan& plan, const sim::Board& board, const ReplayOptions& options)
       : plan_(plan),
         device_(std::make_shared<script::Device>(
             board, Parallelism(), script::Opening{plan.system.mesh, kSmallL1, true, true, kAllowedOverlap})),
@@ -36,7 +37,8 @@ class Replay {
                     .author = compiler::PlanAuthor::Vendor,
                     .captures_trace = std::ranges::count(plan.ops, Phase::Traced, &PlanOp::phase) > 0,
                     .mesh = plan.system.mesh},
-        timing_{.traced = traced || executable_.captures_trace} {}
+        timing_{.traced = options.traced || executable_.captures_trace},
+        decode_position_(options.decode_position) {}
 
   compiler::Executable run() {
     for (const size_t index : plan_.arguments) {
@@ -161,6 +163,7 @@ class Replay {
     if (std::ranges::any_of(op.operands, [&](size_t index) { return !tensors_[index]->on_device; }))
       add_host_op(op, steps.empty() ? op.name : op.name + " (preparing its weights)");
     for (Step step : steps) {
+      set_position(step);
       const kernels::Launches& launches = device_->costs().launches(step.call);
       std::vector<Step>& list = is_once ? executable_.setup_steps : executable_.steps;
       step.id = fmt::format("{}#{}", step.source.name, list.size() + 1);
@@ -169,6 +172,13 @@ class Replay {
       if (!is_once) complete_steady_step(step, op);
       list.push_back(std::move(step));
     }
+  }
+
+  void set_position(Step& step) const {
+    auto* decode = step.call.params.as<kernels::SdpaDecode>();
+    if (decode == nullptr || !decode->causal) return;
+    decode->position = decode_position_;
+    if (!decode_position_) kernels::add_approximation(step.approximation, "--decode-position sets the position");
   }
 
   void complete_steady_step(Step& step, const PlanOp& op) {
@@ -235,6 +245,7 @@ class Replay {
   bool may_simplify_;
   compiler::Executable executable_;
   compiler::Timing timing_;
+  std::optional<int64_t> decode_position_;
   std::map<TensorId, TensorRole> roles_;
   std::map<TensorId, std::string> names_;
   std::vector<Held> held_;
@@ -243,8 +254,8 @@ class Replay {
 
 }  // namespace
 
-compiler::Executable replay(const compiler::VendorPlan& plan, const sim::Board& board, bool traced) {
-  return Replay(plan, board, traced).run();
+compiler::Executable replay(const compiler::VendorPlan& plan, const sim::Board& board, const ReplayOptions& options) {
+  return Replay(plan, board, options).run();
 }
 
 }  // namespace tensim::runtime

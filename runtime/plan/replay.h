@@ -6,8 +6,12 @@
 
 namespace tensim::runtime {
 
-// `traced` replays every op of an iteration, as the plan's own trace does if it has one.
+struct ReplayOptions {
+  bool traced = false;                     // Every op of an iteration, as if the plan had a trace.
+  std::optional<int64_t> decode_position;  // Of every user. Unset: each cache is full.
+};
+
 // Throws an Error that lists each call that cannot run, or says where memory runs out.
-compiler::Executable replay(const compiler::VendorPlan& plan, const sim::Board& board, bool traced);
+compiler::Executable replay(const compiler::VendorPlan& plan, const sim::Board& board, const ReplayOptions& options);
 
 }  // namespace tensim::runtime

@@ -218,6 +218,18 @@ def test_buffers_that_reach_a_little_into_the_tensors_are_named_and_further_is_a
     assert "clash with L1 tensors" in with_tiles_held(620, status=1)
 
 
+def test_decode_attention_reads_the_cache_up_to_the_given_position(run):
+    query, cache = "tensor<1x8x32x64xbf16>", "tensor<8x4x4096x64xbf16>"
+    positions = "tensor<8xsi32, #ttnn.ttnn_layout<(d0) -> (0, d0), <1x1>, memref<1x8xsi32, #dram>, <interleaved>>>"
+    operands = {"%q": query, "%k": cache, "%v": cache, "%p": positions}
+    segments = "is_causal = true, operandSegmentSizes = array<i32: 1, 1, 1, 0, 1, 0>"
+    text = plan(main([op("%1", "scaled_dot_product_attention_decode", operands, query, segments)], query, operands))
+    (full,), (half,) = run(text)["ops"], run(text, "--decode-position", 2047)["ops"]
+    assert "--decode-position" in full["approximation"]
+    assert half["approximation"] is None
+    assert half["kernel_ns"] == pytest.approx(full["kernel_ns"] / 2, rel=0.15)
+
+
 def test_one_error_lists_all_that_is_unknown(run):
     lines = [
         op("%0", "frobnicate", {"%x": X}, X),
@@ -293,7 +305,7 @@ def test_diff_lines_a_plan_up_with_its_ttir(command, exported):
 
 def test_explain_lists_what_tensim_does_otherwise(command, exported, tmp_path):
     report = json.loads(command("explain", exported[0], "--trace", "--json", "-"))
-    assert any("tensim runs nothing, in place of 2 Transpose" in each["text"] for each in report["advice"])
+    assert any(each["detail"] == "TT-Forge: 2 Transpose -> dram\ntensim: nothing" for each in report["advice"])
     assert report["tensim_total_ns"] < report["total_ns"]
     (tmp_path / exported[1]).unlink()
     assert "--ttir" in command("explain", exported[0])

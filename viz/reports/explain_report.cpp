@@ -116,9 +116,12 @@ std::string advice_report(const std::vector<analysis::Advice>& all, double total
   if (all.empty()) return "No change that was tried would save 1%.\n";
   Table table({{"Saves"}, {"Share"}, {"Topic", Content::Text}, {"Change", Content::Text}});
   for (const analysis::Advice& advice : all) {
+    std::string note = advice.detail;
+    if (advice.too_close)
+      note += fmt::format("{}too close to call: the saving is within the simulator's error", note.empty() ? "" : "\n");
     table.add({(advice.simulated ? "" : "up to ") + duration_text(advice.saved_ns),
                share_text(advice.saved_ns / total_ns), advice.topic, advice.text},
-              advice.too_close ? "too close to call: the saving is within the simulator's error" : "");
+              note);
   }
   return "Advice, each change taken alone\n" + table.render(width);
 }
@@ -147,6 +150,7 @@ std::string explain_json(const Explanation& explanation) {
   for (const analysis::Advice& advice : explanation.advice) {
     document["advice"].push_back({{"topic", advice.topic},
                                   {"text", advice.text},
+                                  {"detail", advice.detail},
                                   {"saved_ns", advice.saved_ns},
                                   {"simulated", advice.simulated},
                                   {"too_close", advice.too_close}});
