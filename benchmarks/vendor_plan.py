@@ -1,4 +1,4 @@
-"""Sets the time of simulating TT-Forge's plan for Falcon3 7B beside that of compiling and simulating such a model here."""
+"""Sets the time of simulating TT-Forge's plan for Falcon3 7B beside that of our own compile of such a model."""
 
 import argparse
 import json

@@ -1,6 +1,7 @@
 #include "kernels/collectives/collective_calls.h"
 
 #include "kernels/collectives/all_gather/op.h"
+#include "kernels/core/composition.h"
 #include "kernels/core/rules.h"
 #include "kernels/eltwise/unary/op.h"
 
@@ -47,7 +48,7 @@ TensorRef into_output(Script& script, const TensorRef& result, const Given& outp
   expect_shape("the output tensor", spec.shape, result->spec.shape);
   require(spec.dtype == result->spec.dtype && spec.layout == result->spec.layout,
           "the output tensor must have the result's format and layout");
-  return script.hand_over(result, output.tensor());
+  return stored_in(script, output.tensor(), result);
 }
 
 std::optional<MemoryConfig> memory_given(const Arguments& given, const Given& output) {

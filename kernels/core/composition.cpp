@@ -20,7 +20,9 @@ TensorRef slice_along(Script& script, const TensorRef& tensor, int dim, int64_t 
 }
 
 TensorRef stored_in(Script& script, const TensorRef& target, const TensorRef& result) {
-  return target ? script.run_all(Assign{.copies = false}, {target, result}, {})[0] : result;
+  if (!target) return result;
+  // A handle of its own, so that either may be deallocated without force.
+  return script.view(script.run_all(Assign{.copies = false}, {target, result}, {})[0], target->spec.shape);
 }
 
 void expect_unset(const Arguments& given, std::initializer_list<std::string_view> names) {

@@ -64,8 +64,6 @@ class Script {
   virtual MeshValues known_values(const TensorRef& /*tensor*/) { return {}; }
   // Such an op's kernels are the same whatever the values, so a trace may then hold the call without them.
   virtual void load_kernels(const Call& /*call*/) {}
-  // For a function that is given its output: that tensor, which now holds the result.
-  virtual TensorRef hand_over(const TensorRef& result, const TensorRef& /*output*/) { return result; }
 
  protected:
   // With one operand for each of the call's inputs.

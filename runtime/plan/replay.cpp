@@ -106,8 +106,9 @@ class Replay {
     }
     const bool is_once = op.phase == Phase::Once;
     executable_.ops_evaluated_once += is_once ? 1 : 0;
-    if (op.kind == Kind::Call) return call(op);
-    if (op.kind == Kind::Alias) {
+    if (op.kind == Kind::Call) {
+      call(op);
+    } else if (op.kind == Kind::Alias) {
       tensors_[op.results[0]] = tensors_[op.operands[0]];
     } else if (op.kind == Kind::Write) {
       if (!is_once && tensors_[op.operands[0]]->on_device) roles_[id_of(tensors_[op.operands[0]])] = TensorRole::Input;

@@ -87,13 +87,6 @@ MeshValues FunctionCall::known_values(const TensorRef& tensor) {
   return caller_.computes_values && !needed_device().is_capturing() ? own(tensor)->view.values() : MeshValues();
 }
 
-TensorRef FunctionCall::hand_over(const TensorRef& result, const TensorRef& output) {
-  std::ignore = own(output)->live_device();
-  own(output)->view = own(result)->view;
-  // A handle of its own, so that either may be deallocated without force.
-  return alias(*own(output), output->spec, own(output)->view);
-}
-
 std::vector<TensorRef> FunctionCall::submit(const kernels::Call& call, const std::vector<TensorRef>& operands) {
   script::Device& device = own(operands.at(0))->live_device();
   const std::vector<TensorPtr> results = device.launch(call, live_tensors(operands), caller_);

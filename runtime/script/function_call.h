@@ -29,7 +29,6 @@ class FunctionCall final : public kernels::Script {
 
   kernels::MeshValues known_values(const kernels::TensorRef& tensor) override;
   void load_kernels(const kernels::Call& call) override { needed_device().load_kernels(call); }
-  kernels::TensorRef hand_over(const kernels::TensorRef& result, const kernels::TensorRef& output) override;
 
  protected:
   std::vector<kernels::TensorRef> submit(const kernels::Call& call,

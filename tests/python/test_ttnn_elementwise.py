@@ -239,6 +239,11 @@ def test_an_output_tensor_takes_the_result_each_time_that_a_trace_runs(device):
     assert ttnn.to_torch(total).unique().tolist() == pytest.approx([3 * math.e], rel=0.01)
 
 
+def test_a_triangle_of_infinities_is_a_causal_mask(device):
+    blocked = torch.full((32, 32), -math.inf, dtype=torch.bfloat16)
+    assert torch.equal(ttnn.to_torch(ttnn.triu(upload(blocked, device), diagonal=1)), blocked.triu(1))
+
+
 def test_dropout_zeroes_its_share_and_follows_its_seed(device):
     ones = upload(torch.ones(64, 64).bfloat16(), device)
     first, again, other = (ttnn.to_torch(ttnn.experimental.dropout(ones, 0.25, 2.0, seed)) for seed in (1, 1, 2))

@@ -270,11 +270,13 @@ def test_a_plan_takes_no_option_that_would_change_it(run, words):
 
 
 TTIR = """
-func.func @main(%x: tensor<256x512xbf16>, %w: tensor<512x512xbf16> PARAMETER) -> tensor<256x512xbf16> {
-  %0 = "ttir.matmul"(%x, %w) : (tensor<256x512xbf16>, tensor<512x512xbf16>) -> tensor<256x512xbf16> loc("dot.1")
-  %1 = "ttir.transpose"(%0) <{dim0 = 0 : si32, dim1 = 1 : si32}> : (tensor<256x512xbf16>) -> tensor<512x256xbf16> loc("t.2")
-  %2 = "ttir.transpose"(%1) <{dim0 = 0 : si32, dim1 = 1 : si32}> : (tensor<512x256xbf16>) -> tensor<256x512xbf16> loc("t.2")
-  return %2 : tensor<256x512xbf16>
+!x = tensor<256x512xbf16>
+!t = tensor<512x256xbf16>
+func.func @main(%x: !x, %w: tensor<512x512xbf16> PARAMETER) -> !x {
+  %0 = "ttir.matmul"(%x, %w) : (!x, tensor<512x512xbf16>) -> !x loc("dot.1")
+  %1 = "ttir.transpose"(%0) <{dim0 = 0 : si32, dim1 = 1 : si32}> : (!x) -> !t loc("t.2")
+  %2 = "ttir.transpose"(%1) <{dim0 = 0 : si32, dim1 = 1 : si32}> : (!t) -> !x loc("t.2")
+  return %2 : !x
 }
 """.replace("PARAMETER", PARAMETER)
 

@@ -89,6 +89,9 @@ Argument field_of(StringRef name, const Term& value) {
     return kernels::only_if(!cores.empty(), cores);
   }
   if (name != "compute_with_storage_grid_size") return scalar_of(value);
+  // A #ttcore.grid has its rows first.
+  if (const std::optional<Dims> grid = Term{.text = value.enumerator()}.integers())
+    return kernels::integer_list(Dims(grid->rbegin(), grid->rend()));
   kernels::List sides;
   for (const Term::Entry& entry : value.entries) sides.items.push_back(scalar_of(entry[0]));
   return sides;

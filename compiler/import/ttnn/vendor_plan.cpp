@@ -157,19 +157,25 @@ class PlanReader {
   }
 
   void add_op(Operation* op, Frame& frame) {
-    if (const auto cached = dyn_cast<ttcore::LoadCachedOp>(op)) return add_cached(cached, frame);
-    if (auto call = dyn_cast<mlir::func::CallOp>(op)) return add_call(call, frame);
-    if (op->getName().getDialectNamespace() != "ttnn") throw Error("is not an op of the TTNN dialect");
-    const StringRef name = op->getName().stripDialect();
-    if (is_among(name, kWithoutWork)) return;
-    if (name == "capture_or_execute_trace") return add_trace(op, frame);
-    if (name == "begin_trace_capture" || name == "end_trace_capture") {
+    if (const auto cached = dyn_cast<ttcore::LoadCachedOp>(op)) {
+      add_cached(cached, frame);
+    } else if (const auto call = dyn_cast<mlir::func::CallOp>(op)) {
+      add_call(call, frame);
+    } else if (op->getName().getDialectNamespace() != "ttnn") {
+      throw Error("is not an op of the TTNN dialect");
+    } else if (const StringRef name = op->getName().stripDialect(); !is_among(name, kWithoutWork)) {
+      add_ttnn_op(op, name, frame);
+    }
+  }
+
+  void add_ttnn_op(Operation* op, StringRef name, Frame& frame) {
+    const Tensors operands = tensors_of(op->getOperands(), frame);
+    if (name == "capture_or_execute_trace") {
+      add_trace(op, frame);
+    } else if (name == "begin_trace_capture" || name == "end_trace_capture") {
       frame.phase = name.starts_with("begin") ? Phase::Traced : Phase::EachIteration;
       frame.is_rehearsal = false;
-      return;
-    }
-    const Tensors operands = tensors_of(op->getOperands(), frame);
-    if (name == "deallocate") {
+    } else if (name == "deallocate") {
       check_attributes(op, {"force"});
       if (!operands.empty() && frame.owned.erase(operands[0]) > 0) add(Kind::Deallocate, op, frame).operands = operands;
     } else if (name == "write_tensor") {
@@ -199,7 +205,8 @@ class PlanReader {
       if (!input.on_device || !result.on_device) {
         const bool converts = input.spec.dtype != result.spec.dtype || input.spec.layout != result.spec.layout;
         added.kind = converts ? Kind::HostWork : Kind::Transfer;
-        return check_attributes(op, {});
+        check_attributes(op, {});
+        return;
       }
     }
     const OpRow* row = row_of(name, !added.operands.empty() && tensor(added.operands[0]).spec.sharded());
@@ -238,8 +245,10 @@ class PlanReader {
   void add_identity(Operation* op, Frame& frame) {
     const PlanOp& added = add_with_tensors(Kind::Alias, op, frame);
     if (added.operands.size() != 1 || added.results.size() != 1) throw Error("needs one tensor and one result");
-    if (enumerator_of(op, "shard_direction") != "full_to_shard")
-      return as_local_part(added.results[0], tensor(added.operands[0]).spec.shape);
+    if (enumerator_of(op, "shard_direction") != "full_to_shard") {
+      as_local_part(added.results[0], tensor(added.operands[0]).spec.shape);
+      return;
+    }
     for (size_t index = added.operands[0];; index = moved_from_[index]) {
       as_local_part(index, tensor(added.results[0]).spec.shape);
       if (!moved_from_.contains(index)) break;

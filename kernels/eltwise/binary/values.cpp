@@ -13,6 +13,12 @@
 namespace tensim::kernels {
 namespace {
 
+// With 16 bits or fewer, zero times anything is zero on both the FPU and the SFPU (tt-llk, ckernel_sfpu_binary.h).
+float product(float x, float y, DataType dtype) {
+  const float exact = x * y;
+  return std::isnan(exact) && dtype != DataType::Float32 && (x == 0 || y == 0) ? 0 : exact;
+}
+
 using Buffer = std::array<float, kLongestRun>;
 
 // An operand's words for one run, side by side and through its activations.
@@ -63,7 +69,7 @@ void combine_floats(const Binary& params, DataType dtype, const float* a, const 
   switch (function) {
     case Add: each(std::plus()); break;
     case Subtract: each(std::minus()); break;
-    case Multiply: each(std::multiplies()); break;
+    case Multiply: each([&](float x, float y) { return product(x, y, dtype); }); break;
     case Divide: each(std::divides()); break;
     case Power: each([](float x, float y) { return std::pow(x, y); }); break;
     case Remainder: each([](float x, float y) { return floored(std::fmod(x, y), y); }); break;

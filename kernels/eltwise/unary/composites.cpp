@@ -40,7 +40,7 @@ Argument bind_multigammaln(const Arguments& given, Script& script) {
   return ttnn("add", {sum, 3 * std::log(std::numbers::pi)});
 }
 
-// A product with a mask that the host makes, so an infinity on the other side of the diagonal gives a NaN.
+// A product with a mask that the host makes.
 Argument bind_triangle(bool is_lower, const Arguments& given, Script& script) {
   const TensorRef x = given.input();
   const int64_t diagonal = given["diagonal"].integer();
