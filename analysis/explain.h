@@ -10,9 +10,11 @@ struct Advice {
   std::string topic;  // One word, such as "trace", "format" or "buffers".
   std::string text;
   double saved_ns = 0;
-  bool simulated = false;  // Otherwise it is the most that could be saved.
-  bool too_close = false;  // The saving is within the simulator's error.
-  std::string detail;      // Lines that say more, if any.
+  bool simulated = false;     // Otherwise it is the most that could be saved.
+  bool too_close = false;     // The saving is within the simulator's error.
+  std::string detail;         // Lines that say more, if any.
+  std::string option;         // What applies it, as one would type it.
+  std::optional<double> pcc;  // Of the worst output with the change, where values are known.
 };
 
 // Drops what saves too little of `whole_ns` to be worth saying, and puts the greatest saving first.
@@ -32,10 +34,12 @@ struct Explanation {
   std::string l1_peak_at;
   std::vector<L1Occupant> l1_at_peak;  // From the top.
   std::vector<Advice> advice;          // The greatest saving first.
+  std::vector<Advice> model_changes;   // The same, for what no option applies.
   // Of a vendor's plan: tensim's own for the same TTIR, if that is known.
   std::optional<runtime::Profile> own_plan;
 };
 
+// If the model has values, the profile and each piece of simulated advice have their PCC.
 Explanation explain(const runtime::Model& model, runtime::Simulations& simulations, const runtime::RunOptions& options);
 
 }  // namespace tensim::analysis

@@ -43,6 +43,7 @@ struct PlacementDecision {
   Alternative chosen;
   std::vector<Alternative> runners_up;  // Those that were simulated, the fastest first.
   std::string remark;                   // If it was pinned, or spilled.
+  std::vector<Override> memories;       // Where its result may be pinned.
 };
 
 // A tensor's place in every core's L1, from one step to another, both included.

@@ -37,12 +37,16 @@ struct CompileOptions {
   std::optional<kernels::MathFidelity> fidelity;  // Unset: HiFi3 on Wormhole, HiFi4 on Blackhole.
   bool fp32_dest_acc = true;
   int level = 0;
-  std::optional<kernels::DataType> dtype;  // Bfp8 or Bfp4, for weights and activations alike.
+  std::optional<kernels::DataType> dtype;  // BFloat16, Bfp8 or Bfp4, for weights and activations alike.
   std::vector<std::string> disabled_fusions;
   std::vector<Override> overrides;  // Where several match an op, the later ones win.
   std::optional<MeshShape> mesh;    // For a graph without its own: rows split the batch, and columns the weights.
   bool rings = true;                // Collectives go both ways round where an axis of the mesh closes.
   bool ttnn_fidelity = false;       // Each op has the fidelity that TTNN gives it when asked for none.
+
+  [[nodiscard]] std::optional<kernels::DataType> block_format() const {
+    return dtype == kernels::DataType::BFloat16 ? std::nullopt : dtype;
+  }
 };
 
 // What a user may ask for: each fidelity, and "ttnn_default". The second throws an Error for any other word.

@@ -96,9 +96,10 @@ void add_compile_options(CLI::App& command, Arguments& arguments) {
   add_choice(command, "--topology", options.rings,
              std::vector<std::pair<std::string, bool>>{{"ring", true}, {"line", false}},
              "Default: ring, where the mesh closes one");
-  const std::vector<std::pair<std::string, std::optional<DataType>>> formats = {
+  std::vector<std::pair<std::string, std::optional<DataType>>> formats = {
       {"none", std::nullopt}, {"bfp8", DataType::Bfp8}, {"bfp4", DataType::Bfp4}};
   add_choice(command, "--weight-dtype", options.weight_dtype, formats, "The weights' format (default: the graph's)");
+  formats.emplace(formats.begin() + 1, "bf16", DataType::BFloat16);
   add_choice(command, "--dtype", options.dtype, formats, "The format of weights and activations alike");
   const auto set_fidelity = [&](const std::string& word) { compiler::set_fidelity(options, word); };
   const std::vector<std::string> fidelities = compiler::fidelity_choices();

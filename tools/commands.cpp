@@ -131,9 +131,11 @@ void compare(const Arguments& arguments) {
 void explain(const Arguments& arguments) {
   const runtime::RunOptions options = run_options(arguments);
   check_board(arguments);
-  const auto json =
-      open_output(arguments.json, {arguments.model.name, arguments.ttir, arguments.overrides, arguments.device});
-  const runtime::Model model(arguments.model);
+  runtime::ModelRequest request = arguments.model;
+  request.values = request.inputs || arguments.pcc;
+  const auto json = open_output(arguments.json,
+                                {request.name, request.inputs, arguments.ttir, arguments.overrides, arguments.device});
+  const runtime::Model model(request);
   if (arguments.ttir && model.vendor_plan() == nullptr)
     throw Error("--ttir is for a plan that TT-Forge compiled, and {} is not one", model.name());
   runtime::Simulations simulations(load_board(arguments, model), options.parallelism);

@@ -75,6 +75,9 @@ void add_compare(CLI::App& app, Arguments& arguments) {
 void add_explain(CLI::App& app, Arguments& arguments) {
   CLI::App& command = *app.add_subcommand("explain", "Show each fusion and placement, and what would be faster");
   add_model_options(command, arguments);
+  command.add_option("--inputs", arguments.model.inputs, "Give the advice its PCC on these (npz or safetensors)")
+      ->option_text("FILE");
+  command.add_flag("--pcc", arguments.pcc, "The same, on the model's own example inputs");
   command.add_option("--ttir", arguments.ttir, "What TT-Forge compiled a plan from (default: the file beside it)")
       ->option_text("FILE");
   add_report_options(command, arguments);

@@ -55,7 +55,8 @@ int main(int argc, char** argv) {
                                             clEnumValN(DataType::Bfp4, "bfp4", "4 bits, with shared exponents")));
   cl::opt<DataType> dtype(
       "dtype", cl::desc("The format of weights and activations"),
-      cl::values(clEnumValN(DataType::Bfp8, "bfp8", "8 bits"), clEnumValN(DataType::Bfp4, "bfp4", "4 bits")));
+      cl::values(clEnumValN(DataType::BFloat16, "bf16", "16 bits"), clEnumValN(DataType::Bfp8, "bfp8", "8 bits"),
+                 clEnumValN(DataType::Bfp4, "bfp4", "4 bits")));
   cl::list<std::string> no_fusion("no-fusion", cl::CommaSeparated, cl::desc("Fusions to switch off, or all"));
   cl::opt<std::string> fidelity("math-fidelity", cl::desc("Passes over the mantissas, or ttnn_default"));
   enum class Switch : uint8_t { Off, On };

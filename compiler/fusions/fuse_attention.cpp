@@ -253,7 +253,7 @@ Value attention(ttir::MatmulOp op, Fusion& fusion) {
   }
   if (!is_private(op.getA())) return fusion.refuse("the attention weights are used elsewhere");
   if (!query.is_bf16() || !key.is_bf16() || !value.is_bf16()) {
-    return fusion.refuse("SDPA has no float32 form, so it would lose precision. Convert the model to bfloat16");
+    return fusion.refuse("SDPA has no float32 form, so it would lose precision. Run it with --dtype bf16");
   }
   if (depth % kernels::kTileSide != 0 || shape_of(op).back() != depth) {
     return fusion.refuse("SDPA needs heads of one size, in whole tiles, and these have " + llvm::Twine(depth) +

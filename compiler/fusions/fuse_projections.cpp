@@ -44,7 +44,7 @@ bool share_arithmetic(ArrayRef<Operation*> products, const WeightFormats& format
   const auto agree = [&](const auto& property) { return llvm::all_equal(llvm::map_to_vector(products, property)); };
   const auto format = [&](Operation* op) {
     const auto own = formats.find(op->getOperand(1));
-    return own != formats.end() ? own->second : options.weight_dtype ? options.weight_dtype : options.dtype;
+    return own != formats.end() ? own->second : options.weight_dtype ? options.weight_dtype : options.block_format();
   };
   return agree(format) && llvm::all_of(options.overrides, [&](const Override& pin) {
            return !pins_arithmetic(pin) || agree([&](Operation* op) { return is_named(source_of(op), pin.match); });

@@ -12,6 +12,12 @@ bool must_be_exact(Operation* op) {
   return op->hasAttr(kExact) || element_of(embedding ? embedding.getTable() : op->getOperand(0)).isInteger();
 }
 
+bool is_product(Operation* op) {
+  const StringRef name = op->getName().stripDialect();
+  return isa<ttir::MatmulOp, ttir::LinearOp, ttir::DotGeneralOp>(op) || name.starts_with("conv") ||
+         name.contains("dot_product_attention");
+}
+
 bool is_max_pool(Operation* op) {
   auto pooling = dyn_cast<ttir::PoolingOp>(op);
   return pooling ? pooling.getPoolingMethod() == "Max" : isa<ttir::MaxPool2dOp>(op);

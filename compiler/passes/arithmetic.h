@@ -16,6 +16,8 @@ inline constexpr llvm::StringLiteral kExact = "ttir.exact";
 // Integers never may.
 bool must_be_exact(Operation* op);
 
+// A matmul, a convolution or attention, in TTIR.
+bool is_product(Operation* op);
 bool is_max_pool(Operation* op);
 // Whether each element of its first result is one of an operand's, or a number that the op states.
 bool only_selects(Operation* op);

@@ -70,7 +70,7 @@ void set_format(Operation* op, kernels::DataType dtype) {
 }
 
 LogicalResult convert_activations(FuncOp function, const Target& target) {
-  if (!target.options.dtype) return success();
+  if (!target.options.block_format()) return success();
   // An add that only feeds another may be building a mask, or the positions of a rotary embedding.
   llvm::DenseSet<Value> activations;
   for (Operation& op : function.front()) {

@@ -83,7 +83,7 @@ LogicalResult convert_weights(FuncOp function, const Target& target) {
   const auto requested = requested_formats(function, weights);
   if (failed(requested)) return failure();
   const std::optional<DataType> asked =
-      target.options.weight_dtype ? target.options.weight_dtype : target.options.dtype;
+      target.options.weight_dtype ? target.options.weight_dtype : target.options.block_format();
   for (Operation& op : function.front()) {
     if (!traits_of(&op).is_product) continue;
     const Value weight = op.getOperand(1);

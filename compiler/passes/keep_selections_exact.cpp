@@ -20,12 +20,6 @@ enum class Shows : uint8_t {
   Magnified,  // In a comparison, a difference, an integer or the like.
 };
 
-bool is_product(Operation* op) {
-  const StringRef name = op->getName().stripDialect();
-  return isa<MatmulOp, LinearOp, DotGeneralOp>(op) || name.starts_with("conv") ||
-         name.contains("dot_product_attention");
-}
-
 // A mean, or a little arithmetic on means.
 bool is_statistic(Value value, int depth = 6) {
   Operation* op = value.getDefiningOp();

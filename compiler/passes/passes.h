@@ -33,6 +33,7 @@ LogicalResult run_passes(Stage stage, FuncOp function, const Target& target);
 void register_passes(const Target& target);
 
 // On TTIR.
+LogicalResult convert_to_bfloat16(FuncOp function, const Target& target);
 LogicalResult thread_cache_updates(FuncOp function, const Target& target);
 LogicalResult partition(FuncOp function, const Target& target);
 LogicalResult decompose_collectives(FuncOp function, const Target& target);

@@ -34,6 +34,7 @@ constexpr PassRow kPlace{"place",
 
 constexpr std::array kPrepare = {
     PassRow{"thread-cache-updates", thread_cache_updates, "Make later readers of a cache use its update's result"},
+    PassRow{"convert-to-bfloat16", convert_to_bfloat16, "Run a float32 model as bf16, if that is asked for"},
     PassRow{"partition", partition, "Make the graph that each chip runs, with the collectives between them"},
     PassRow{"decompose-collectives", decompose_collectives, "Rewrite the collectives that TTNN lacks"},
     PassRow{"decompose-reductions", decompose_reductions, "Rewrite the reductions that TTNN lacks"},

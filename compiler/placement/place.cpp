@@ -144,6 +144,7 @@ class Placer {
       throw Error("the overrides are each legal, but their tensors and buffers do not fit L1 together{}", trouble_);
     // An op that cannot run is reported when the model is simulated.
     if (!best) return std::move(*base_);
+    if (costs_.timing().explaining) offer_memories(best->executable()->decisions.placements);
     function_.getBody().takeBody(best->function().getBody());
     update_signature(function_);
     return std::move(*best->executable());
@@ -182,6 +183,13 @@ class Placer {
       return false;
     for (auto [op, pin] : llvm::zip_equal(trace_.steps, pins_)) pin = by_op.lookup(op);
     return true;
+  }
+
+  void offer_memories(std::vector<PlacementDecision>& placements) const {
+    auto placement = placements.begin();
+    for (const auto& [step, pins] : llvm::zip_equal(base_->steps, memory_pins(*base_, costs_.board()))) {
+      if (!is_view(step)) placement++->memories = pins;
+    }
   }
 
   void keep_faster(std::optional<Placed>& best, std::optional<Placed> rival) {

@@ -21,7 +21,7 @@ from tensim_zoo.runner import run_model
 from tensim_zoo.settings import Settings
 
 _COMPILE_OPTIONS = [
-    *("optimization_level", "enable_trace", "experimental_weight_dtype"),
+    *("optimization_level", "enable_trace", "experimental_weight_dtype", "dtype"),
     *("math_fidelity", "fp32_dest_acc_en", "enable_const_eval"),
 ]
 
@@ -57,6 +57,7 @@ def _add_run_options(run: argparse.ArgumentParser) -> None:
     add("--trace", dest="enable_trace", action="store_const", const=True, help="Replay the ops from a trace")
     add("-O", dest="optimization_level", metavar="LEVEL", type=int, help="Optimization level")
     add("--weight-dtype", dest="experimental_weight_dtype", choices=["bfp8", "bfp4"], help="Default: bf16")
+    add("--dtype", choices=["bf16", "bfp8", "bfp4"], help="The format of weights and activations alike")
     add(
         "--math-fidelity",
         choices=FIDELITIES,

@@ -169,12 +169,12 @@ def _changes(value: object) -> tuple[tuple[str, float], ...]:
 
 _flag = _one_of({"true": True, "false": False, "1": True, "0": False, "on": True, "off": False})
 _UNSET: dict[str, object] = {"None": None, "": None}
-_format = _one_of({"bfp8": "Bfp8", "bfp4": "Bfp4", "bfp_bf8": "Bfp8", "bfp_bf4": "Bfp4", **_UNSET})
+_BLOCK_FORMATS = {"bfp8": "Bfp8", "bfp4": "Bfp4", "bfp_bf8": "Bfp8", "bfp_bf4": "Bfp4", **_UNSET}
 _READERS: dict[str, Callable[[object], object]] = {
     "device": _path,
     "optimization_level": _one_of({str(level): level for level in range(3)}),
-    "experimental_weight_dtype": _format,
-    "dtype": _format,
+    "experimental_weight_dtype": _one_of(_BLOCK_FORMATS),
+    "dtype": _one_of({"bf16": "BFloat16", "bfloat16": "BFloat16", **_BLOCK_FORMATS}),
     "disabled_fusions": _fusions,
     "overrides": _overrides,
     "board_changes": _changes,

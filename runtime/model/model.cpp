@@ -73,6 +73,8 @@ std::string Model::convert(const std::string& module) {
   return read_file(text.path(), kLargestText);
 }
 
+bool Model::takes_batch() const { return request_.batch || is_from_catalogue(request_.name); }
+
 const std::string& Model::imported_text() const {
   if (flow_) throw Error("TTIR holds one graph, and the host runs a loop or a branch of {}", request_.name);
   if (plan_) throw Error("{} is a compiled plan, and holds no TTIR", request_.name);

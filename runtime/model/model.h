@@ -24,11 +24,14 @@ class Model {
   explicit Model(ModelRequest request);
 
   [[nodiscard]] const std::string& name() const { return request_.name; }
+  // Whether --batch is known to set its size.
+  [[nodiscard]] bool takes_batch() const;
   // Null unless Tenstorrent's compiler made it. Such a plan is not compiled again, and takes no compile option.
   [[nodiscard]] const compiler::VendorPlan* vendor_plan() const { return plan_ ? &*plan_ : nullptr; }
 
   [[nodiscard]] compiler::Executable compile(Simulations& simulations, const RunOptions& options,
                                              bool explaining = false) const;
+  [[nodiscard]] bool has_values() const { return request_.values; }
   // The inputs, and the weights that the model holds.
   [[nodiscard]] std::vector<kernels::HostArray> arguments(const compiler::Executable& executable) const;
   // As TTIR. Throws an Error if it was read as that, or is several graphs.

@@ -25,7 +25,7 @@ namespace tensim::compiler {
 BOOST_DESCRIBE_STRUCT(FusionDecision, (), (fusion, source, refusal))
 BOOST_DESCRIBE_STRUCT(FusionSaving, (), (fusion, ns))
 BOOST_DESCRIBE_STRUCT(Alternative, (), (text, kernel_ns, with_moves_ns, pin))
-BOOST_DESCRIBE_STRUCT(PlacementDecision, (), (id, source, fidelity, chosen, runners_up, remark))
+BOOST_DESCRIBE_STRUCT(PlacementDecision, (), (id, source, fidelity, chosen, runners_up, remark, memories))
 BOOST_DESCRIBE_STRUCT(L1Block, (), (tensor, address, size, first, last))
 BOOST_DESCRIBE_STRUCT(L1Plan, (), (blocks, scratch, peak, peak_step))
 BOOST_DESCRIBE_STRUCT(Decisions, (), (fusions, savings, placements, l1))

@@ -44,7 +44,7 @@ def test_advice_is_in_order_and_comes_true(result):
     explained = result("explain", BLOCK, "-O1")
     savings = [advice["saved_ns"] for advice in explained["advice"]]
     assert savings == sorted(savings, reverse=True)
-    advice = next(each for each in explained["advice"] if each["text"].startswith("--dtype bfp8"))
+    advice = next(each for each in explained["advice"] if each["option"] == "--dtype bfp8")
     assert result("run", BLOCK, "-O1", "--dtype", "bfp8")["total_ns"] == pytest.approx(
         explained["total_ns"] - advice["saved_ns"]
     )

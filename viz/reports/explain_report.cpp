@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <map>
+#include <sstream>
 
+#include "runtime/model/overrides_file.h"
 #include "viz/op_words.h"
 #include "viz/reports/json_text.h"
 #include "viz/reports/table.h"
@@ -12,6 +14,7 @@
 namespace tensim::viz {
 namespace {
 
+using analysis::Advice;
 using analysis::Explanation;
 using compiler::Alternative;
 using compiler::FusionDecision;
@@ -106,24 +109,91 @@ std::string own_plan(const Explanation& explanation, size_t width) {
   return paragraph("To see what tensim's plan does otherwise, give the TTIR that this came from with --ttir.", width);
 }
 
-Json alternative_json(const Alternative& choice) {
-  return {{"choice", choice.text}, {"kernel_ns", choice.kernel_ns}, {"with_moves_ns", choice.with_moves_ns}};
+// As an entry of an overrides file.
+Json pin_json(compiler::Override pin, const std::string& id) {
+  pin.match = id;
+  return Json::parse(runtime::override_text(pin));
+}
+
+Json alternative_json(const Alternative& choice, const std::string& id) {
+  return {{"choice", choice.text},
+          {"kernel_ns", choice.kernel_ns},
+          {"with_moves_ns", choice.with_moves_ns},
+          {"override", pin_json(choice.pin, id)}};
+}
+
+std::string whole_text(const Advice& advice) {
+  return advice.option.empty() ? advice.text : advice.text + ": " + advice.option;
+}
+
+Json advice_json(const std::vector<Advice>& all) {
+  Json list = Json::array();
+  for (const Advice& advice : all) {
+    list.push_back({{"topic", advice.topic},
+                    {"text", whole_text(advice)},
+                    {"option", advice.option},
+                    {"detail", advice.detail},
+                    {"saved_ns", advice.saved_ns},
+                    {"simulated", advice.simulated},
+                    {"too_close", advice.too_close},
+                    {"pcc", or_null(advice.pcc)}});
+  }
+  return list;
+}
+
+// A Table would cut the text. Here it wraps, and an option that does not fit after it starts a line.
+std::string advice_rows(const std::vector<Advice>& all, double total_ns, size_t width) {
+  const bool has_pcc = std::ranges::any_of(all, [](const Advice& each) { return each.pcc.has_value(); });
+  const bool has_bound = !std::ranges::all_of(all, &Advice::simulated);
+  const auto start = [&](const std::string& saves, const std::string& share, const std::string& pcc,
+                         const std::string& topic) {
+    return fmt::format("  {:>{}}  {:>5}  {}{:<8}  ", saves, has_bound ? 13 : 7, share,
+                       has_pcc ? fmt::format("{:>8}  ", pcc) : "", topic);
+  };
+  std::string text = start("Saves", "Share", "PCC", "Topic");
+  const size_t indent = text.size();
+  text += "Change\n";
+  // What is too long for the last column has the whole width.
+  const auto below = [&](const std::string& line) {
+    constexpr size_t kMargin = 4;
+    const size_t margin = indent + text_width(printable(line)) <= width ? indent : kMargin;
+    return paragraph(std::string(margin, ' ') + line, width, margin);
+  };
+  for (const Advice& advice : all) {
+    const std::string row = start((advice.simulated ? "" : "up to ") + duration_text(advice.saved_ns),
+                                  share_text(advice.saved_ns / total_ns),
+                                  advice.pcc ? fmt::format("{:.6f}", *advice.pcc) : "", advice.topic);
+    const bool fits = advice.option.empty() || indent + text_width(printable(whole_text(advice))) <= width;
+    text += fits ? paragraph(row + whole_text(advice), width, indent)
+                 : paragraph(row + advice.text + ":", width, indent) + below(advice.option);
+    std::istringstream detail(advice.detail);
+    for (std::string line; std::getline(detail, line);) text += below(line);
+    if (advice.too_close) text += below("too close to call");
+  }
+  return text;
+}
+
+std::string advice_section(const Explanation& explanation, size_t width) {
+  const runtime::Profile& profile = explanation.profile;
+  std::string text = advice_report(explanation.advice, profile.total_ns, width);
+  const auto rounds = [](const Advice& each) {
+    return each.topic == "format" || each.topic == "fidelity" || each.topic == "dst";
+  };
+  if (profile.pcc) {
+    text += fmt::format("The worst output's PCC against float32 is now {:.6f}.\n", *profile.pcc);
+  } else if (std::ranges::any_of(explanation.advice, rounds)) {
+    text += "Formats, fidelity and Dst change the values. --inputs or --pcc shows how much.\n";
+  }
+  if (explanation.model_changes.empty()) return text;
+  return text + "\nWhat only a change to the model could save\n" +
+         advice_rows(explanation.model_changes, profile.total_ns, width);
 }
 
 }  // namespace
 
-std::string advice_report(const std::vector<analysis::Advice>& all, double total_ns, size_t width) {
+std::string advice_report(const std::vector<Advice>& all, double total_ns, size_t width) {
   if (all.empty()) return "No change that was tried would save 1%.\n";
-  Table table({{"Saves"}, {"Share"}, {"Topic", Content::Text}, {"Change", Content::Text}});
-  for (const analysis::Advice& advice : all) {
-    std::string note = advice.detail;
-    if (advice.too_close)
-      note += fmt::format("{}too close to call: the saving is within the simulator's error", note.empty() ? "" : "\n");
-    table.add({(advice.simulated ? "" : "up to ") + duration_text(advice.saved_ns),
-               share_text(advice.saved_ns / total_ns), advice.topic, advice.text},
-              note);
-  }
-  return "Advice, each change taken alone\n" + table.render(width);
+  return "Advice, each change taken alone\n" + advice_rows(all, total_ns, width);
 }
 
 std::string explain_report(const Explanation& explanation, size_t top, size_t width) {
@@ -132,7 +202,7 @@ std::string explain_report(const Explanation& explanation, size_t top, size_t wi
   return summary(profile, width) + (is_ours ? "" : own_plan(explanation, width)) +
          (profile.approximate_ns() > 0 ? paragraph(approximate_share(profile) + ". `tensim run` says how.", width)
                                        : "") +
-         '\n' + advice_report(explanation.advice, explanation.profile.total_ns, width) +
+         '\n' + advice_section(explanation, width) +
          (is_ours ? '\n' + fusions_section(explanation, width) + '\n' + placements_section(explanation, top, width)
                   : "") +
          l1_section(explanation, width);
@@ -146,15 +216,10 @@ std::string explain_json(const Explanation& explanation) {
                    {"approximate_ns", explanation.profile.approximate_ns()}};
   document["plan"] = author_key(explanation.profile);
   if (explanation.own_plan) document["tensim_total_ns"] = explanation.own_plan->total_ns;
-  for (const char* list : {"advice", "fusions", "placements"}) document[list] = Json::array();
-  for (const analysis::Advice& advice : explanation.advice) {
-    document["advice"].push_back({{"topic", advice.topic},
-                                  {"text", advice.text},
-                                  {"detail", advice.detail},
-                                  {"saved_ns", advice.saved_ns},
-                                  {"simulated", advice.simulated},
-                                  {"too_close", advice.too_close}});
-  }
+  document["pcc"] = or_null(explanation.profile.pcc);
+  document["advice"] = advice_json(explanation.advice);
+  document["model_changes"] = advice_json(explanation.model_changes);
+  for (const char* list : {"fusions", "placements"}) document[list] = Json::array();
   for (const FusionDecision& fusion : decisions.fusions) {
     document["fusions"].push_back({{"fusion", fusion.fusion},
                                    {"made", fusion.refusal.empty()},
@@ -166,13 +231,16 @@ std::string explain_json(const Explanation& explanation) {
   for (const compiler::FusionSaving& saving : decisions.savings) document["saved_ns"][saving.fusion] = saving.ns;
   for (const PlacementDecision& placement : decisions.placements) {
     Json others = Json::array();
-    for (const Alternative& other : placement.runners_up) others.push_back(alternative_json(other));
+    for (const Alternative& other : placement.runners_up) others.push_back(alternative_json(other, placement.id));
+    Json memories = Json::array();
+    for (const compiler::Override& pin : placement.memories) memories.push_back(pin_json(pin, placement.id));
     document["placements"].push_back({{"id", placement.id},
                                       {"location", placement.source.location},
                                       {"fidelity", or_null(placement.fidelity)},
                                       {"remark", placement.remark},
-                                      {"chosen", alternative_json(placement.chosen)},
-                                      {"runners_up", std::move(others)}});
+                                      {"chosen", alternative_json(placement.chosen, placement.id)},
+                                      {"runners_up", std::move(others)},
+                                      {"memories", std::move(memories)}});
   }
   document["l1"] = {{"peak_bytes", decisions.l1.peak.count},
                     {"free_bytes", explanation.l1_free.count},

@@ -191,6 +191,19 @@ std::string host_ops(const Profile& profile, size_t width) {
                      profile.host_ops.size() > kMostListed ? "  --json lists them all.\n" : "");
 }
 
+// Empty unless the plan is ours, and far from the best that the compiler can make.
+std::string what_to_try(const Profile& profile) {
+  if (profile.author != compiler::PlanAuthor::Tensim) return "";
+  const bool multiplies_float32 = std::ranges::any_of(profile.simulations, [](const Simulation& each) {
+    return each.spec.traits().is_product && each.spec.inputs[0].dtype == kernels::DataType::Float32 &&
+           each.spec.inputs[0].dim(-1) > 1;
+  });
+  const bool may_narrow = multiplies_float32 && !profile.options.dtype;
+  if (profile.options.level > 0 && profile.traced && !may_narrow) return "";
+  return fmt::format("For speed, try{}{}{}. `tensim explain` times each.\n", profile.options.level < 2 ? " -O2" : "",
+                     profile.traced ? "" : " --trace", may_narrow ? " --dtype bf16" : "");
+}
+
 }  // namespace
 
 std::string run_title(const Profile& profile) {
@@ -250,7 +263,8 @@ std::string run_report(const Profile& profile, size_t top, size_t width) {
                               count_text(std::ssize(profile.first_iteration->host_ops), "op"), fmt::join(names, ", ")),
                   width);
   }
-  if (!profile.ops.empty()) notes += fmt::format("The kernels are modelled on ttnn {}.\n", kernels::kModelledTtnn);
+  if (!profile.ops.empty())
+    notes += fmt::format("The kernels are modelled on ttnn {}.\n", kernels::kModelledTtnn) + what_to_try(profile);
   return notes.empty() ? text : text + '\n' + notes;
 }
 

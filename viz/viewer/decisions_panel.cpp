@@ -16,6 +16,17 @@ void section(std::string_view title) {
   heading(title);
 }
 
+compiler::Override memory_pin(size_t memory) {
+  return {.memory = memory == 0 ? kernels::BufferType::Dram : kernels::BufferType::L1,
+          .sharding = static_cast<kernels::MemoryLayout>(std::max<size_t>(memory, 1) - 1)};
+}
+
+bool can_write(const compiler::PlacementDecision& placement, const compiler::Override& wanted) {
+  return std::ranges::any_of(placement.memories, [&](const compiler::Override& pin) {
+    return pin.memory == wanted.memory && pin.sharding == wanted.sharding;
+  });
+}
+
 // An op's call and the copies around it.
 runtime::Estimate time_of(const Run& run, const std::string& id) {
   runtime::Estimate sum;
@@ -106,10 +117,7 @@ void DecisionsPanel::draw_choices(Session& session) const {
       kMuted);
 }
 
-void DecisionsPanel::try_memory(Session& session, size_t memory) {
-  session.try_pin({.memory = memory == 0 ? kernels::BufferType::Dram : kernels::BufferType::L1,
-                   .sharding = static_cast<kernels::MemoryLayout>(std::max<size_t>(memory, 1) - 1)});
-}
+void DecisionsPanel::try_memory(Session& session, size_t memory) { session.try_pin(memory_pin(memory)); }
 
 void DecisionsPanel::save(const Session& session) {
   const std::string path = path_.data();
@@ -164,7 +172,9 @@ void DecisionsPanel::draw(Session& session) {
   say("Try its result in");
   for (size_t memory = 0; memory < kMemoryKeys.size(); ++memory) {
     ImGui::SameLine();
+    ImGui::BeginDisabled(placement_ == nullptr || !can_write(*placement_, memory_pin(memory)));
     if (ImGui::Button(kMemoryKeys.at(memory).text)) try_memory(session, memory);
+    ImGui::EndDisabled();
   }
   if (session.is_trying()) say("Compiling and simulating...", kYellow);
   if (!session.pin_fault.empty()) say(session.pin_fault, kOrange);
