@@ -11,6 +11,7 @@
 #include "compiler/passes/constants.h"
 #include "compiler/passes/rewriting.h"
 #include "compiler/placement/allocate.h"
+#include "compiler/placement/offers.h"
 #include "compiler/placement/planner.h"
 #include "compiler/placement/search_space.h"
 #include "kernels/matmul/matmul/op.h"
@@ -138,13 +139,14 @@ class Placer {
     const SearchSpace space(*base_, pins_, target_.options.level, costs_.board());
     std::optional<Placed> best = plan(space, dispatch.kernel_gap_ns);
     if (!costs_.timing().traced && target_.options.level > 1) keep_faster(best, plan(space, dispatch.host_enqueue_ns));
+    if (!best && is_pinned) best = plan(space, dispatch.kernel_gap_ns, /*isolates_pins=*/true);
     if (target_.options.level > 1)
       keep_faster(best, plan(SearchSpace(*base_, pins_, 1, costs_.board()), dispatch.kernel_gap_ns));
     if (!best && is_pinned)
       throw Error("the overrides are each legal, but their tensors and buffers do not fit L1 together{}", trouble_);
     // An op that cannot run is reported when the model is simulated.
     if (!best) return std::move(*base_);
-    if (costs_.timing().explaining) offer_memories(best->executable()->decisions.placements);
+    if (costs_.timing().explaining) settle_offers(*base_, costs_, best->executable()->decisions.placements);
     function_.getBody().takeBody(best->function().getBody());
     update_signature(function_);
     return std::move(*best->executable());
@@ -185,10 +187,11 @@ class Placer {
     return true;
   }
 
-  void offer_memories(std::vector<PlacementDecision>& placements) const {
-    auto placement = placements.begin();
-    for (const auto& [step, pins] : llvm::zip_equal(base_->steps, memory_pins(*base_, costs_.board()))) {
-      if (!is_view(step)) placement++->memories = pins;
+  // The tensors of a pinned op may be in the way of its neighbours, or leave it too little room.
+  void keep_around_pins_in_dram(Planner& planner) const {
+    for (const auto& [step, pin] : llvm::zip_equal(base_->steps, pins_)) {
+      if (!pin.pins_placement()) continue;
+      for (const TensorId id : llvm::concat<const TensorId>(step.inputs, step.outputs)) planner.keep_in_dram(id);
     }
   }
 
@@ -198,8 +201,9 @@ class Placer {
   }
 
   // Each clash in L1 takes something from the plan, until there is none or no plan.
-  std::optional<Placed> plan(const SearchSpace& space, double launch_ns) {
+  std::optional<Placed> plan(const SearchSpace& space, double launch_ns, bool isolates_pins = false) {
     Planner planner(*base_, space.choices(), space.movable(), costs_);
+    if (isolates_pins) keep_around_pins_in_dram(planner);
     std::map<TensorId, size_t> spills;
     while (planner.solve(launch_ns)) {
       Placed placed(function_, *base_, trace_.steps, planner, costs_);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <boost/container_hash/hash.hpp>
 #include <map>
-#include <set>
 #include <unordered_map>
 
 #include "compiler/placement/allocate.h"
@@ -64,27 +63,12 @@ std::vector<Call> only_reading(const Call& call, const std::vector<bool>& from_p
 
 }  // namespace
 
-std::vector<std::vector<Override>> memory_pins(const Executable& executable, const sim::Board& board) {
+std::vector<ChoiceContext> choice_contexts(const Executable& executable, const sim::Board& board) {
   const std::vector<bool> movable = movable_tensors(executable);
-  using Key = std::pair<Call, std::vector<Freedom>>;
-  std::unordered_map<Key, std::vector<Override>, boost::hash<Key>> known;
-  std::vector<std::vector<Override>> all;
-  for (const Step& step : executable.steps) {
-    ChoiceContext context = context_of(step, executable, movable, board.grid);
-    context.thorough = true;
-    if (!step.call.traits().in_place) context.output = Freedom::Any;
-    const auto [entry, is_new] = known.try_emplace({step.call, context.inputs});
-    if (is_new && !is_view(step)) {
-      std::set<std::pair<kernels::BufferType, kernels::MemoryLayout>> kinds;
-      for (const Call& choice : kernels::choices(step.call, board, context)) {
-        const std::pair kind(choice.outputs[0].memory.buffer, choice.outputs[0].memory.layout);
-        if (!kinds.contains(kind) && !kernels::broken_rule(choice, board)) kinds.insert(kind);
-      }
-      for (const auto& [buffer, layout] : kinds) entry->second.push_back({.memory = buffer, .sharding = layout});
-    }
-    all.push_back(entry->second);
-  }
-  return all;
+  std::vector<ChoiceContext> contexts;
+  contexts.reserve(executable.steps.size());
+  for (const Step& step : executable.steps) contexts.push_back(context_of(step, executable, movable, board.grid));
+  return contexts;
 }
 
 SearchSpace::SearchSpace(const Executable& executable, const std::vector<Override>& pins, int level,

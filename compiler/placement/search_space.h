@@ -40,8 +40,8 @@ class SearchSpace {
   std::vector<bool> movable_;
 };
 
-// For each step, an override without its match for each kind of memory that it can write.
-std::vector<std::vector<Override>> memory_pins(const Executable& executable, const sim::Board& board);
+// For each step, what the graph around it allows its tensors.
+std::vector<kernels::ChoiceContext> choice_contexts(const Executable& executable, const sim::Board& board);
 
 // The override, without its match, that asks for this choice.
 Override pin_for(const kernels::Call& call);

@@ -49,7 +49,8 @@ def test_it_runs_the_ops_of_the_converted_model_and_keeps_the_values():
 
 def test_a_block_format_leaves_no_float32_around_it():
     ops = tensim.profile(Attention().eval(), tokens(), dtype="bfp8").to_dict()["ops"]
-    assert {op["outputs"][0]["dtype"] for op in ops} == {"bf16", "bfp8"}
+    formats = {tensor["dtype"] for op in ops for tensor in op["inputs"] + op["outputs"]}
+    assert formats == {"bf16", "bfp8", "i32"}
 
 
 @pytest.mark.parametrize(

@@ -64,8 +64,7 @@ std::string placements_section(const Explanation& explanation, size_t top, size_
   std::ranges::sort(groups, {}, [](const auto& group) {
     return std::pair(-group.first->chosen.with_moves_ns * group.second, group.first);
   });
-  Table table(
-      {{"Kernel"}, {"In all"}, {"Calls"}, {"Op, and under it the choice made (*) and the runners-up", Content::Text}});
+  Table table({{"Kernel"}, {"In all"}, {"Calls"}, {"Op, its choice (*) and the runners-up", Content::Text}});
   for (const auto& [decision, count] : std::span(groups).first(std::min(groups.size(), top))) {
     table.add({"", "", count_text(count), decision->id + (decision->fidelity ? ", " + *decision->fidelity : "")},
               decision->remark);
@@ -163,9 +162,10 @@ std::string advice_rows(const std::vector<Advice>& all, double total_ns, size_t 
     const std::string row = start((advice.simulated ? "" : "up to ") + duration_text(advice.saved_ns),
                                   share_text(advice.saved_ns / total_ns),
                                   advice.pcc ? fmt::format("{:.6f}", *advice.pcc) : "", advice.topic);
-    const bool fits = advice.option.empty() || indent + text_width(printable(whole_text(advice))) <= width;
-    text += fits ? paragraph(row + whole_text(advice), width, indent)
-                 : paragraph(row + advice.text + ":", width, indent) + below(advice.option);
+    const std::string wrapped = paragraph(row + whole_text(advice), width, indent);
+    text += wrapped.ends_with(advice.option + '\n')
+                ? wrapped
+                : paragraph(row + advice.text + ":", width, indent) + below(advice.option);
     std::istringstream detail(advice.detail);
     for (std::string line; std::getline(detail, line);) text += below(line);
     if (advice.too_close) text += below("too close to call");
