@@ -67,7 +67,7 @@ Explanation explain_plan(const runtime::Model& plan, const std::optional<std::st
   if (ours.compile.level == 0) ours.compile.level = 2;
   explanation.own_plan = runtime::run(runtime::Model({*source}).compile(simulations, ours), simulations, ours);
   for (const Advice& advice : differences(explanation.profile, *explanation.own_plan))
-    explanation.advice.emplace_back(advice).option = fmt::format("tensim run {} -O{}", *source, ours.compile.level);
+    explanation.advice.emplace_back(advice).option = fmt::format("-O{} on the TTIR", ours.compile.level);
   rank_advice(explanation.advice, explanation.profile.total_ns);
   return explanation;
 }
