@@ -165,7 +165,7 @@ bool bound_batch(const runtime::Model& model, const sim::Board& board, Explanati
 void bound_padding(const sim::Board& board, bool leaves_short_rows, Explanation& explanation) {
   const auto is_sparse = [&](const TensorSpec& tensor) {
     return 4 * tensor.volume() <= 3 * tensor.padded_volume() &&
-           !(leaves_short_rows && tensor.rows() <= kernels::kTileSide);
+           (!leaves_short_rows || tensor.rows() > kernels::kTileSide);
   };
   Profile rest = explanation.profile;
   Advice advice{"padding"};
