@@ -7,6 +7,7 @@ constexpr std::string_view kMain = R"text(// @mark@.
 // @title@
 // Runs the model on a Tenstorrent card: main TENSORS_FOLDER OUTPUTS_FOLDER.
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <filesystem>
 #include <fstream>
@@ -203,6 +204,26 @@ constexpr std::string_view kSliceAt =
 
 )text";
 
+constexpr std::string_view kSplitUsers =
+    R"text(std::array<ttnn::Tensor, 3> split_users(const ttnn::Tensor& rows, uint32_t heads, uint32_t kv_heads,
+                                        const ttnn::MemoryConfig& shards, const ttnn::MemoryConfig& memory) {
+  std::optional<std::array<ttnn::Tensor, 3>> outputs;
+  const auto [query, key, value] =
+      ttnn::experimental::nlp_create_qkv_heads_decode(rows, heads, kv_heads, outputs, true, std::nullopt, std::nullopt, shards);
+  return {ttnn::to_memory_config(query, memory), ttnn::to_memory_config(key, memory), ttnn::to_memory_config(value, memory)};
+}
+
+)text";
+
+constexpr std::string_view kJoinUsers =
+    R"text(ttnn::Tensor join_users(const ttnn::Tensor& tensor, uint32_t heads, const ttnn::MemoryConfig& shards,
+                        const ttnn::MemoryConfig& memory) {
+  const ttnn::Tensor rows = ttnn::experimental::nlp_concat_heads_decode(ttnn::to_memory_config(tensor, shards), heads, std::nullopt);
+  return ttnn::to_memory_config(rows, memory);
+}
+
+)text";
+
 constexpr std::string_view kFirstPosition = R"text(uint32_t first_position(const ttnn::Tensor& tensor) {
   const std::vector<int32_t> positions = values_of<int32_t>(tensor);
   if (std::ranges::adjacent_find(positions, [](int32_t one, int32_t next) { return next != one + 1; }) != positions.end())
@@ -310,6 +331,8 @@ Frame cpp_frame() {
        {"scaled(", kScaled},
        {"as_matrix(", kAsMatrix},
        {"slice_at(", kSliceAt},
+       {"split_users(", kSplitUsers},
+       {"join_users(", kJoinUsers},
        {"first_position(", kFirstPosition},
        {"first_two(", kFirstTwo}},
       kPlain,

@@ -129,6 +129,28 @@ constexpr std::string_view kSliceAt = R"py(def slice_at(tensor, starts, spans, s
 
 )py";
 
+constexpr std::string_view kFirstOf = R"py(def first_of(results):
+    return results[0]
+
+
+)py";
+
+constexpr std::string_view kSplitUsers = R"py(def split_users(rows, heads, kv_heads, shards, memory):
+    query, key, value = ttnn.experimental.nlp_create_qkv_heads_decode(
+        rows, num_heads=heads, num_kv_heads=kv_heads, memory_config=shards
+    )
+    return ttnn.to_memory_config(query, memory), ttnn.to_memory_config(key, memory), ttnn.to_memory_config(value, memory)
+
+
+)py";
+
+constexpr std::string_view kJoinUsers = R"py(def join_users(tensor, heads, shards, memory):
+    rows = ttnn.experimental.nlp_concat_heads_decode(ttnn.to_memory_config(tensor, shards), num_heads=heads)
+    return ttnn.to_memory_config(rows, memory)
+
+
+)py";
+
 constexpr std::string_view kFirstPosition = R"py(def first_position(tensor):
     positions = @read@(tensor).flatten().tolist()
     if positions != list(range(positions[0], positions[0] + len(positions))):
@@ -182,6 +204,9 @@ Frame python_frame() {
            {"scaled(", kScaled},
            {"as_matrix(", kAsMatrix},
            {"slice_at(", kSliceAt},
+           {"first_of(", kFirstOf},
+           {"split_users(", kSplitUsers},
+           {"join_users(", kJoinUsers},
            {"first_position(", kFirstPosition}},
           kPlain,
           kTraced,

@@ -1,8 +1,9 @@
 // Three or more products of one input, as attention's query, key and value are, become one product and its slices.
+// The two halves of a gated layer go the other way.
 #include <llvm/ADT/SetVector.h>
 
 #include "compiler/emit/emit.h"
-#include "compiler/fusions/fuser.h"
+#include "compiler/fusions/head_views.h"
 #include "compiler/locations.h"
 #include "compiler/passes/constants.h"
 #include "compiler/passes/weight_formats.h"
@@ -106,7 +107,47 @@ void fuse(ArrayRef<Operation*> products, const WeightFormats& formats, const Tar
   for (Operation* op : products) op->erase();
 }
 
+// One op splits three sets of heads. More, such as every layer's keys and values of one context, would need slices.
+SmallVector<SmallVector<Operation*>> groups_of(ArrayRef<Operation*> products) {
+  SmallVector<SmallVector<Operation*>> groups(1);
+  for (Operation* op : products) {
+    const bool is_apart = products.size() > kFewestProjections && only_split_of(op->getResult(0));
+    if (is_apart && (groups.size() == 1 || groups.back().size() == kFewestProjections)) groups.emplace_back();
+    (is_apart ? groups.back() : groups.front()).push_back(op);
+  }
+  return groups;
+}
+
+// A half of a projection that is read only as its two halves. As a product, it can also take its activation.
+Value own_product(ttir::SliceOp op, Fusion& fusion) {
+  Value whole = op.getInput();
+  const int64_t half = rank_of(op) > 1 ? shape_of(op).back() : 1;
+  const auto is_half = [&](Operation* user) {
+    auto slice = dyn_cast<ttir::SliceOp>(user);
+    return slice && shape_of(slice) == shape_of(op) && slice.getStep().back() == 1 &&
+           (slice.getBegins().back() == 0 || slice.getBegins().back() == half);
+  };
+  if (half % kernels::kTileSide != 0 || shape_of(whole) != DimsRef(join({shape_of(op).drop_back(), 2 * half})) ||
+      !llvm::all_of(whole.getUsers(), is_half)) {
+    return nullptr;
+  }
+  if (auto reshape = whole.getDefiningOp<ttir::ReshapeOp>(); reshape && reshape.getInput().hasOneUse())
+    whole = reshape.getInput();
+  Operation* product = whole.getDefiningOp();
+  if (!is_projection(product, fusion.target()) || width_of(product) != 2 * half) return nullptr;
+  fusion.name_after(product);
+  if (!fusion.allowed()) return nullptr;
+  const auto columns = [&](GraphBuilder& graph, Value tensor) {
+    return graph.slice(tensor, rank_of(tensor) - 1, {op.getBegins().back(), half});
+  };
+  return fusion.reshape(with_columns(product, fusion.builder(), columns), shape_of(op));
+}
+
 }  // namespace
+
+LogicalResult split_gates(FuncOp function, const Target& target) {
+  return Fuser(function, target).add("gates", own_product).apply();
+}
 
 LogicalResult fuse_projections(FuncOp function, const Target& target) {
   const FailureOr<WeightFormats> formats = requested_formats(function, constant_values(function));
@@ -117,8 +158,9 @@ LogicalResult fuse_projections(FuncOp function, const Target& target) {
   }
   // From the last, since an input may itself be one of the products that an earlier group erases.
   for (const Value input : llvm::reverse(inputs)) {
-    const SmallVector<Operation*> products = projections_of(input);
-    if (products.size() >= kFewestProjections) fuse(products, *formats, target);
+    for (const SmallVector<Operation*>& products : groups_of(projections_of(input))) {
+      if (products.size() >= kFewestProjections) fuse(products, *formats, target);
+    }
   }
   return success();
 }

@@ -22,6 +22,7 @@ LogicalResult fuse_activations(FuncOp function, const Target& target);
 LogicalResult fuse_softmax(FuncOp function, const Target& target);
 LogicalResult fuse_norms(FuncOp function, const Target& target);
 LogicalResult remove_casts(FuncOp function, const Target& target);
+LogicalResult ungroup_queries(FuncOp function, const Target& target);
 LogicalResult fuse_attention(FuncOp function, const Target& target);
 LogicalResult shape_attention(FuncOp function, const Target& target);
 LogicalResult fuse_rotary(FuncOp function, const Target& target);
@@ -29,8 +30,14 @@ LogicalResult fuse_caches(FuncOp function, const Target& target);
 LogicalResult fuse_pool_padding(FuncOp function, const Target& target);
 LogicalResult fold_into_weights(FuncOp function, const Target& target);
 LogicalResult flatten_rows(FuncOp function, const Target& target);
+LogicalResult simplify_attention(FuncOp function, const Target& target);
+LogicalResult find_heads(FuncOp function, const Target& target);
+LogicalResult split_gates(FuncOp function, const Target& target);
 LogicalResult fuse_projections(FuncOp function, const Target& target);
 LogicalResult fuse_heads(FuncOp function, const Target& target);
+LogicalResult fuse_decode_heads(FuncOp function, const Target& target);
+LogicalResult gather_rows(FuncOp function, const Target& target);
+LogicalResult batch_rows(FuncOp function, const Target& target);
 LogicalResult remove_padding(FuncOp function, const Target& target);
 
 // On TTNN IR. Above level 0, each of these fusions is timed where it stands.

@@ -5,50 +5,15 @@
 #include "compiler/passes/arithmetic.h"
 #include "compiler/passes/passes.h"
 #include "compiler/passes/rewriting.h"
+#include "compiler/passes/strided_view.h"
 
 namespace tensim::compiler {
 namespace {
 
-// A run of `size` elements, `stride` apart in some earlier tensor. A tensor is a list of them, outermost first.
-struct Run {
-  int64_t size = 1;
-  int64_t stride = 1;
-};
-using Runs = SmallVector<Run>;
-
-// Unset if a dimension of `shape` ends inside a run.
-std::optional<Runs> permute_runs(Runs runs, DimsRef shape, DimsRef order) {
-  SmallVector<Runs> by_dim(shape.size());
-  for (auto [size, taken] : llvm::reverse(llvm::zip_equal(shape, by_dim))) {
-    for (int64_t wanted = size; wanted > 1;) {
-      Run& inner = runs.back();
-      const int64_t count = std::min(wanted, inner.size);
-      if (wanted % count != 0 || inner.size % count != 0) return std::nullopt;
-      taken.insert(taken.begin(), {count, inner.stride});
-      wanted /= count;
-      inner = {inner.size / count, inner.stride * count};
-      if (inner.size == 1) runs.pop_back();
-    }
-  }
-  Runs permuted;
-  for (const int64_t dim : order) {
-    for (Run run : by_dim[dim]) {
-      if (!permuted.empty() && permuted.back().stride == run.size * run.stride)
-        run.size *= permuted.pop_back_val().size;
-      permuted.push_back(run);
-    }
-  }
-  return permuted;
-}
-
 // Whether a chain of reshapes and permutes, given from last to first, leaves the elements in their order.
 bool keeps_order(ArrayRef<Operation*> chain) {
-  std::optional<Runs> runs = Runs{{volume(shape_of(chain[0]->getResult(0))), 1}};
-  for (Operation* op : llvm::reverse(chain)) {
-    auto permute = dyn_cast<ttir::PermuteOp>(op);
-    if (permute && runs) runs = permute_runs(*runs, shape_of(permute.getInput()), permute.getPermutation());
-  }
-  return runs && runs->size() <= 1;
+  const std::optional<StridedView> view = view_through(chain);
+  return view && view->runs.size() <= 1;
 }
 
 bool rearranges(Operation* op) { return llvm::isa_and_present<ttir::ReshapeOp, ttir::PermuteOp>(op); }

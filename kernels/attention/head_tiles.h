@@ -46,6 +46,10 @@ LogicalCore core_for(const TensorPages& output, int64_t index, GridSize grid);
 std::vector<CoreRange> some_cores(const std::vector<CoreRange>& cores, Range run);
 // Equal shards of whole matrices.
 MemoryConfig matrix_shards(const TensorSpec& tensor, std::vector<CoreRange> cores);
+// A core for each user of [1, users, heads, size].
+inline MemoryConfig user_shards(const TensorSpec& heads, GridSize grid) {
+  return matrix_shards(heads, some_cores(first_cores(grid.cores(), grid), {0, heads.batches()}));
+}
 
 // Where a core's input shard holds just the heads of its output shards, it regroups them within its own L1.
 bool stays_on_its_cores(Program& program);

@@ -14,6 +14,7 @@ RETURNS = {
     **dict.fromkeys(["max_pool2d", "topk", "sort"], "std::vector<ttnn::Tensor>"),
     **dict.fromkeys(["conv2d", "conv_transpose2d"], "std::variant<ttnn::Tensor, int>"),
     "split_query_key_value_and_split_heads": THREE,
+    **dict.fromkeys(["nlp_create_qkv_heads", "nlp_create_qkv_heads_decode"], THREE),
     "get_device_tensors": "std::vector<ttnn::Tensor>",
     "open_mesh_device": "std::shared_ptr<ttnn::MeshDevice>",
     "begin_trace_capture": "ttsl::StrongType<unsigned, tt::tt_metal::distributed::MeshTraceIdTag>",

@@ -57,7 +57,7 @@ def allocate(shape, dtype, layout, buffer, sharding, shards):
 
 def listed(result):
     results = result if isinstance(result, list | tuple) else [result]
-    return [describe(each) for each in results if isinstance(each, ttnn.Tensor)]
+    return [describe(each) for each in results if isinstance(each, ttnn.Tensor) and 0 not in list(each.shape)]
 
 
 def simulate(key, function, args, kwargs):

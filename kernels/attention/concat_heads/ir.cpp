@@ -6,6 +6,12 @@
 namespace tensim::compiler {
 namespace {
 
+kernels::Shape joined_users_shape(DimsRef heads) {
+  kernels::expect_rank("an input", heads, 4);
+  kernels::expect_shape("an input", heads, {1, kernels::kTileSide, heads[2], heads[3]});
+  return {1, 1, heads[1], heads[2] * heads[3]};
+}
+
 // The kernels move whole tiles, so other head sizes need shape ops.
 Value concatenate_odd_heads(ttir::ConcatenateHeadsOp op, GraphBuilder& graph) {
   if (shape_of(op.getInput())[3] % kernels::kTileSide == 0) return nullptr;

@@ -63,9 +63,17 @@ std::vector<Signature> signatures(const ConcatHeads& /*op*/) {
        "",
        {input, keyword("num_heads"), memory_config(), keyword("output_tensor", None()),
         keyword("sub_core_grids", None())},
-       bind_join_users}};
+       bind_join_users},
+      {.name = "join_users",
+       .header = "experimental/transformer/nlp_concat_heads_decode/nlp_concat_heads_decode.hpp",
+       .parameters = {input, positional("num_heads"), positional("shards"), positional("memory_config")},
+       .spelling = {"join_users"}}};
 }
 
-Invocation invocation(const ConcatHeads& /*params*/, const Site& site) { return site.with(); }
+Invocation invocation(const ConcatHeads& params, const Site& site) {
+  if (!params.decode) return site.with();
+  const TensorSpec& heads = site.call.inputs[0];
+  return site.as("join_users", {{"num_heads", heads.dim(-2)}, {"shards", user_shards(heads, site.board.grid)}});
+}
 
 }  // namespace tensim::kernels

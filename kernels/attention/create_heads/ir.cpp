@@ -1,5 +1,6 @@
 // Splitting heads in the IR.
 
+#include "base/error.h"
 #include "compiler/dialects/op_support.h"
 #include "kernels/attention/create_heads/op.h"
 
@@ -17,6 +18,27 @@ LogicalResult verify_split_heads(Op op) {
   kernels::expect_shape("a query", query, shapes[0]);
   kernels::expect_shape(transposed ? "a transposed key" : "a key", key, shapes[1]);
   kernels::expect_shape("a value", shape_of(op.getValue()), shapes[2]);
+  return success();
+}
+
+template <typename Op>
+LogicalResult verify_heads_alone(Op op) {
+  const DimsRef heads = shape_of(op.getResult());
+  kernels::expect_rank("a result", heads, 4);
+  kernels::expect_shape("an input", shape_of(op.getInput()), {heads[0], 1, heads[2], heads[1] * heads[3]});
+  if (heads[3] % kernels::kTileSide != 0) throw Error("needs heads of whole tiles, but they have {}", heads[3]);
+  return success();
+}
+
+template <typename Op>
+LogicalResult verify_user_heads(Op op) {
+  for (const Value result : op->getResults()) kernels::expect_rank("results", shape_of(result), 4);
+  const DimsRef query = shape_of(op.getQuery());
+  const int64_t kv_heads = shape_of(op.getKey())[2];
+  kernels::expect_shape("a query", query, {1, query[1], query[2], query[3]});
+  kernels::expect_shape("a key", shape_of(op.getKey()), {1, query[1], kv_heads, query[3]});
+  kernels::expect_shape("a value", shape_of(op.getValue()), {1, query[1], kv_heads, query[3]});
+  kernels::expect_shape("an input", shape_of(op.getInput()), {1, 1, query[1], (query[2] + 2 * kv_heads) * query[3]});
   return success();
 }
 

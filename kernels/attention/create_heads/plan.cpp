@@ -24,7 +24,13 @@ std::vector<Shape> head_shapes(const std::vector<ShapeRef>& inputs, int64_t head
   return {{input[0], heads, input[1], size}, transpose_k ? Shape{input[0], kv_heads, size, input[1]} : value, value};
 }
 
-Refusal refusal(const CreateHeads& /*params*/, const Call& /*call*/) { return nullptr; }
+Refusal refusal(const CreateHeads& params, const Call& call) {
+  if (!params.decode) return nullptr;
+  if (call.outputs[0].dim(-1) % kTileSide != 0) return "a head's size must be a multiple of 32";
+  if (call.inputs[0].dim(-2) > kTileSide) return "decode takes at most 32 users";
+  const bool is_float = is_among(call.inputs[0].dtype, {DataType::BFloat16, DataType::Float32});
+  return is_float ? nullptr : "the input must be bfloat16 or float32";
+}
 
 // Heads that are not whole tiles wide go through a slice, a reshape and a permute.
 void expand(const CreateHeads& params, Expansion& expansion) {
@@ -32,6 +38,14 @@ void expand(const CreateHeads& params, Expansion& expansion) {
     Call viewed = expansion.call();
     std::ranges::transform(viewed.inputs, viewed.inputs.begin(), with_head_dimension);
     expansion.continue_as(viewed);
+    return;
+  }
+  // The decode op gives only shards, so its caller interleaves them.
+  if (params.decode && !expansion.output().sharded()) {
+    Call sharded = expansion.call();
+    for (TensorSpec& heads : sharded.outputs) heads.memory = user_shards(heads, expansion.board().grid);
+    expansion.continue_as(sharded);
+    for (const TensorSpec& heads : sharded.outputs) expansion.to_memory(heads, expansion.output().memory);
     return;
   }
   if (params.decode || expansion.output().dim(-1) % kTileSide == 0) {

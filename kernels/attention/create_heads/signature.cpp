@@ -35,14 +35,19 @@ Argument bind_split_heads(size_t rank, const Arguments& given, Script& script) {
   const MemoryConfig memory = given.memory().value_or(input->spec.memory);
   require(input->spec.sharded() == (memory.layout != MemoryLayout::Interleaved),
           "the heads are sharded if and only if the input is");
+  // Without heads of keys, TTNN gives empty keys and values, which are None here.
+  const bool is_alone =
+      rank == 4 && inputs.size() == 1 && !input->spec.sharded() && given["num_kv_heads"].optional_integer() == 0;
   std::vector<TensorSpec> outputs;
-  for (const Shape& shape : head_shapes({inputs.begin(), inputs.end()}, given["num_heads"].positive(), key_heads(given),
-                                        params.transpose_k)) {
+  for (const Shape& shape : head_shapes({inputs.begin(), inputs.end()}, given["num_heads"].positive(),
+                                        is_alone ? 0 : key_heads(given), params.transpose_k)) {
+    if (volume(shape) == 0) continue;
     TensorSpec& heads = outputs.emplace_back(like(input, {.shape = shape, .memory = memory}));
     if (heads.sharded()) heads.memory = head_shards(input->spec, heads, script.board().grid);
   }
   require(outputs[0].dim(-1) % kTileSide == 0, "a head's size must be a multiple of 32");
-  return tuple_of(script.run_all(params, given.operands(), outputs));
+  const std::vector<TensorRef> heads = script.run_all(params, given.operands(), outputs);
+  return is_alone ? Argument(List{{heads[0], None(), None()}, "", "tuple"}) : tuple_of(heads);
 }
 
 // Whatever the memory config, each user gets a core. Its shards only say which cores those are.
@@ -94,14 +99,6 @@ Signature model_split(const std::string& model, int64_t heads, int64_t kv_heads)
           bind};
 }
 
-Signature experimental_split(const std::string& name, std::vector<Parameter> parameters) {
-  parameters.insert(parameters.begin(), positional("input").of(CreateHeads::Input));
-  parameters.insert(parameters.end(),
-                    {keyword("num_heads"), keyword("num_kv_heads", None()), keyword("transpose_k_heads", true),
-                     memory_config(), keyword("output_tensors", None())});
-  return {"experimental." + name, "", parameters, std::bind_front(bind_split_heads, 4)};
-}
-
 }  // namespace
 
 std::vector<Signature> signatures(const CreateHeads& /*op*/) {
@@ -112,9 +109,17 @@ std::vector<Signature> signatures(const CreateHeads& /*op*/) {
             keyword("num_kv_heads", None()), keyword("transpose_key", true), memory_config(),
             python_keyword("use_falcon7b_backend", false)},
            std::bind_front(bind_split_heads, 3)},
-          experimental_split("nlp_create_qkv_heads", {positional("input_kv", None()).of(CreateHeads::KeysAndValues),
-                                                      keyword("kv_tied", false)}),
-          experimental_split("create_qkv_heads", {}),
+          {"experimental.nlp_create_qkv_heads",
+           "experimental/transformer/nlp_create_qkv_heads/nlp_create_qkv_heads.hpp",
+           {positional("input").of(CreateHeads::Input), positional("input_kv", None()).of(CreateHeads::KeysAndValues),
+            keyword("num_heads"), keyword("num_kv_heads", None()), keyword("transpose_k_heads", true),
+            keyword("kv_tied", false), memory_config(), keyword("output_tensors", None())},
+           std::bind_front(bind_split_heads, 4)},
+          {"experimental.create_qkv_heads",
+           "",
+           {positional("input").of(CreateHeads::Input), keyword("num_heads"), keyword("num_kv_heads", None()),
+            keyword("transpose_k_heads", true), memory_config(), keyword("output_tensors", None())},
+           std::bind_front(bind_split_heads, 4)},
           model_split("falcon7b", 71, 1),
           model_split("vit", 12, 12),
           {"experimental.nlp_create_qkv_heads_decode",
@@ -122,10 +127,26 @@ std::vector<Signature> signatures(const CreateHeads& /*op*/) {
            {positional("input_tensor").of(CreateHeads::Input), keyword("num_heads"), keyword("num_kv_heads", None()),
             keyword("output_tensors", None()), keyword("overlap_qk_coregrid", true),
             keyword("batch_offset", None()).of(CreateHeads::FirstUser), keyword("slice_size", None()), memory_config()},
-           bind_split_users}};
+           bind_split_users},
+          {.name = "first_of", .parameters = {positional("results")}, .spelling = {"first_of", "std::get<0>"}},
+          {.name = "split_users",
+           .header = "experimental/transformer/nlp_create_qkv_heads_decode/nlp_create_qkv_heads_decode.hpp",
+           .parameters = {positional("input").of(CreateHeads::Input), positional("num_heads"),
+                          positional("num_kv_heads"), positional("shards"), positional("memory_config")},
+           .spelling = {"split_users"}}};
 }
 
 Invocation invocation(const CreateHeads& params, const Site& site) {
+  if (params.decode) {
+    return site.as("split_users", {{"num_heads", site.output().dim(2)},
+                                   {"num_kv_heads", site.call.outputs[2].dim(2)},
+                                   {"shards", user_shards(site.output(), site.board.grid)}});
+  }
+  if (site.call.outputs.size() == 1) {
+    const Invocation with_empty_keys =
+        site.with({{"num_heads", site.output().dim(1)}, {"num_kv_heads", int64_t{0}}, {"transpose_k_heads", false}});
+    return {"first_of", {{"results", with_empty_keys}}};
+  }
   return site.with({{"num_heads", site.output().dim(1)},
                     {"num_kv_heads", site.call.outputs[2].dim(1)},
                     {"transpose_key", params.transpose_k}});

@@ -13,6 +13,7 @@ Examples examples(const CreateHeads& /*op*/) {
   return {
       {"CreateHeads", {CreateHeads{.transpose_k = true}, {tiles({2, 1, 256, 768})}, {q, tiles({2, 2, 64, 256}), kv}}},
       {"CreateHeadsOnManyCores", {CreateHeads{}, {tiles({2, 1, 256, 768})}, {q, kv, kv}}},
+      {"CreateHeadsAlone", {CreateHeads{}, {tiles({2, 1, 256, 512})}, {q}}},
       {"CreateHeadsApart", {CreateHeads{}, {tiles({2, 1, 256, 512}), tiles({2, 1, 256, 256})}, {q, kv, kv}}},
       {"CreateHeadsPulled",
        {CreateHeads{},

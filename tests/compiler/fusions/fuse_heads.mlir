@@ -1,4 +1,4 @@
-// RUN: tensim-opt --fuse-heads --remove-redundant-ops %s | FileCheck %s
+// RUN: tensim-opt --find-heads --fuse-heads --remove-redundant-ops %s | FileCheck %s
 
 !rows = tensor<2x64x128xbf16>
 !split = tensor<2x64x4x32xbf16>
