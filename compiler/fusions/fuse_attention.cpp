@@ -255,7 +255,9 @@ Value attention(ttir::MatmulOp op, Fusion& fusion) {
   if (!query.is_bf16() || !key.is_bf16() || !value.is_bf16()) {
     return fusion.refuse("SDPA has no float32 form, so it would lose precision. Run it with --dtype bf16");
   }
-  if (depth % kernels::kTileSide != 0 || shape_of(op).back() != depth) {
+  const bool will_be_padded = is_at_level(fusion.target(), "head-padding") &&
+                              !is_switched_off(fusion.target().options, "head-padding") && shape[2] > 1;
+  if ((depth % kernels::kTileSide != 0 && !will_be_padded) || shape_of(op).back() != depth) {
     return fusion.refuse("SDPA needs heads of one size, in whole tiles, and these have " + llvm::Twine(depth) +
                          " and " + llvm::Twine(shape_of(op).back()));
   }

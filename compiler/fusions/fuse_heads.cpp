@@ -87,16 +87,16 @@ void split_users(Value joined, const Target& target) {
   });
 }
 
-// tt-mlir knows only one permute, from [B, H, S, D] to [B, S, H, D].
-bool swaps_heads(Value value) {
-  auto permute = value.getDefiningOp<ttir::PermuteOp>();
-  return permute && permute.getPermutation() == DimsRef{0, 2, 1, 3};
+// tt-mlir knows only a permute from [B, H, S, D] to [B, S, H, D], and then a reshape.
+bool is_plain_join(Operation* op) {
+  auto permute = op->getOperand(0).getDefiningOp<ttir::PermuteOp>();
+  return isa<ttir::ReshapeOp>(op) && permute && permute.getPermutation() == DimsRef{0, 2, 1, 3};
 }
 
-Value concatenate(ttir::ReshapeOp op, Fusion& fusion) {
+template <typename Op>
+Value concatenate(Op op, Fusion& fusion) {
   const std::optional<HeadView> view = heads_joined_in(op);
-  if (!view || !op.getInput().hasOneUse() || (fusion.target().options.level == 0 && !swaps_heads(op.getInput())))
-    return nullptr;
+  if (!view || !op.getInput().hasOneUse() || (fusion.target().options.level == 0 && !is_plain_join(op))) return nullptr;
   if (view->shape[3] % kTileSide != 0)
     return fusion.refuse("heads of " + llvm::Twine(view->shape[3]) + " are not whole tiles");
   if (!fusion.allowed()) return nullptr;
@@ -123,7 +123,11 @@ LogicalResult fuse_heads(FuncOp function, const Target& target) {
   for (ttir::SplitHeadsAloneOp alone : function.getOps<ttir::SplitHeadsAloneOp>()) {
     if (shape_of(alone)[1] == 1) alone.getResult().replaceAllUsesWith(alone.getInput());
   }
-  return Fuser(function, target).add("heads", concatenate).with_canonicalization().apply();
+  return Fuser(function, target)
+      .add("heads", concatenate<ttir::ReshapeOp>)
+      .add("heads", concatenate<ttir::PermuteOp>)
+      .with_canonicalization()
+      .apply();
 }
 
 LogicalResult fuse_decode_heads(FuncOp function, const Target& target) {

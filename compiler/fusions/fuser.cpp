@@ -41,6 +41,7 @@ constexpr std::array kKinds = {
     FusionKind{"head-padding", 1, true},
     FusionKind{"decode-heads", 1, true},
     FusionKind{"gates", 1, true},
+    FusionKind{"batch-first", 1, true},
     FusionKind{"batched-rows", 1, true},
     FusionKind{"windows", 1, true},
     FusionKind{"unit-dims", 1, true},

@@ -29,6 +29,7 @@ LogicalResult fuse_rotary(FuncOp function, const Target& target);
 LogicalResult fuse_caches(FuncOp function, const Target& target);
 LogicalResult fuse_pool_padding(FuncOp function, const Target& target);
 LogicalResult fold_into_weights(FuncOp function, const Target& target);
+LogicalResult put_batch_first(FuncOp function, const Target& target);
 LogicalResult flatten_rows(FuncOp function, const Target& target);
 LogicalResult simplify_attention(FuncOp function, const Target& target);
 LogicalResult find_heads(FuncOp function, const Target& target);

@@ -70,6 +70,7 @@ constexpr std::array kLower = {
     PassRow{"fuse-caches", fuse_caches, "Update KV caches in place", 1},
     PassRow{"fuse-pool-padding", fuse_pool_padding, "Let a max pool do its own padding", 1},
     kDecomposeAttention,
+    PassRow{"put-batch-first", put_batch_first, "Project [batch, sequence] where a model swaps the two", 1},
     PassRow{"flatten-rows", flatten_rows, "Multiply a batch by one weight as one tall matrix", 1},
     kFoldIntoWeights,
     kRemoveRedundantOps,

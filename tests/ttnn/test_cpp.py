@@ -34,7 +34,7 @@ def parameters(text):
         is_inside = parts and parts[-1].count("<") > parts[-1].count(">")
         parts.append(f"{parts.pop()}, {piece}" if is_inside else piece)
     first = next((at for at, part in enumerate(parts) if part.startswith("std::optional") or at > 2), len(parts))
-    needed = [at + 1 for at, part in enumerate(parts) if re.fullmatch(r"[\w:]+&|ttnn::Tensor const&", part)]
+    needed = [at + 1 for at, part in enumerate(parts) if re.fullmatch(r".*(?<! const)&|ttnn::Tensor const&", part)]
     return ", ".join(part + " = {}" * (at >= max([first, *needed])) for at, part in enumerate(parts))
 
 
