@@ -28,6 +28,10 @@ LogicalResult shape_attention(FuncOp function, const Target& target);
 LogicalResult fuse_rotary(FuncOp function, const Target& target);
 LogicalResult fuse_caches(FuncOp function, const Target& target);
 LogicalResult fuse_pool_padding(FuncOp function, const Target& target);
+LogicalResult fuse_upsample(FuncOp function, const Target& target);
+LogicalResult fuse_global_pools(FuncOp function, const Target& target);
+LogicalResult merge_dimensions(FuncOp function, const Target& target);
+LogicalResult fold_stems(FuncOp function, const Target& target);
 LogicalResult fold_into_weights(FuncOp function, const Target& target);
 LogicalResult put_batch_first(FuncOp function, const Target& target);
 LogicalResult flatten_rows(FuncOp function, const Target& target);
@@ -43,5 +47,10 @@ LogicalResult remove_padding(FuncOp function, const Target& target);
 
 // On TTNN IR. Above level 0, each of these fusions is timed where it stands.
 LogicalResult fuse_elementwise(FuncOp function, const Target& target);
+// Marks with kInRows the ops that are faster on row-major tensors, for assign_layouts.
+LogicalResult choose_layouts(FuncOp function, const Target& target);
+inline constexpr StringRef kInRows = "plan.in_rows";
+// Whether it is a plan op that takes all of its operands, and gives its result, in either layout.
+bool only_moves_elements(Operation* op);
 
 }  // namespace tensim::compiler

@@ -1,14 +1,20 @@
-// Level 0's placement: every tensor is interleaved in DRAM and tiled, but for those that TTNN takes or gives in rows.
+// Level 0's placement: every tensor is interleaved in DRAM and tiled, but for those that TTNN takes or gives in rows,
+// and those of the ops that choose-layouts has marked.
 #include "compiler/dialects/calls.h"
+#include "compiler/fusions/fusions.h"
 #include "compiler/passes/passes.h"
 #include "compiler/passes/rewriting.h"
 
 namespace tensim::compiler {
 namespace {
 
+// A convolution or a pool that is marked only reads its image in rows.
+bool rearranges_rows(Operation* op) { return op->hasAttr(kInRows) && only_moves_elements(op); }
+
 bool needs_rows(mlir::OpOperand& use) {
   auto call = dyn_cast<DeviceCall>(use.getOwner());
-  return call && call.takes_rows(use.getOperandNumber());
+  const unsigned place = use.getOperandNumber();
+  return call && (call.takes_rows(place) || rearranges_rows(call) || (place == 0 && call->hasAttr(kInRows)));
 }
 
 // In tiles, each 3x3 window of a convolution's raw weights would be padded to 32x32.
@@ -29,7 +35,8 @@ LogicalResult assign(Value value) {
   }
   if (type_of(value).getEncoding()) return success();
   auto call = value.getDefiningOp<DeviceCall>();
-  const bool rows = call ? call.gives_rows() : !value.use_empty() && llvm::all_of(value.getUses(), wants_rows);
+  const bool rows = call ? call.gives_rows() || rearranges_rows(call)
+                         : !value.use_empty() && llvm::all_of(value.getUses(), wants_rows);
   value.setType(laid_out(value, rows ? kernels::Layout::RowMajor : kernels::Layout::Tile));
   return success();
 }
@@ -61,6 +68,7 @@ LogicalResult assign_layouts(FuncOp function, const Target& /*target*/) {
     if (failed(assign(value))) return failure();
   }
   llvm::for_each(values, convert_for_users);
+  for (Operation& op : function.front()) op.removeAttr(kInRows);
   update_signature(function);
   return success();
 }

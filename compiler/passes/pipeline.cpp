@@ -26,6 +26,7 @@ constexpr PassRow kRemoveRedundantOps{"remove-redundant-ops", remove_redundant_o
 
 constexpr PassRow kDecomposeAttention{"decompose-attention", decompose_attention,
                                       "Give attention and caches the operands that TTNN takes"};
+constexpr PassRow kDecomposeNorms{"decompose-norms", decompose_norms, "Give norms the shapes that TTNN takes"};
 constexpr PassRow kFoldIntoWeights{"fold-into-weights", fold_into_weights, "Fold biases and batch norms into products"};
 constexpr PassRow kSetComputeConfigs{"set-compute-configs", set_compute_configs, "Set fidelity and accumulation"};
 constexpr PassRow kPlace{"place",
@@ -44,7 +45,7 @@ constexpr std::array kPrepare = {
     PassRow{"keep-selections-exact", keep_selections_exact, "Mark the pools and lookups that must not round"},
     PassRow{"decompose-windows", decompose_windows, "Slide exact pools and integer convolutions by slices"},
     PassRow{"flatten-windows", flatten_windows, "Give convolutions and pools flattened NHWC images"},
-    PassRow{"decompose-norms", decompose_norms, "Give norms the shapes that TTNN takes"},
+    kDecomposeNorms,
     kDecomposeAttention,
     PassRow{"decompose-matmuls", decompose_matmuls, "Rewrite every product as a plain matmul or linear"},
     PassRow{"decompose-shapes", decompose_shapes, "Rewrite shape ops as the few that TTNN has"},
@@ -69,6 +70,9 @@ constexpr std::array kLower = {
     PassRow{"fuse-rotary", fuse_rotary, "Find rotary embedding", 1},
     PassRow{"fuse-caches", fuse_caches, "Update KV caches in place", 1},
     PassRow{"fuse-pool-padding", fuse_pool_padding, "Let a max pool do its own padding", 1},
+    kDecomposeNorms,
+    PassRow{"fuse-upsample", fuse_upsample, "Find nearest upsampling", 1},
+    PassRow{"fuse-global-pools", fuse_global_pools, "Reduce an image's pixels with its channels last", 1},
     kDecomposeAttention,
     PassRow{"put-batch-first", put_batch_first, "Project [batch, sequence] where a model swaps the two", 1},
     PassRow{"flatten-rows", flatten_rows, "Multiply a batch by one weight as one tall matrix", 1},
@@ -85,12 +89,15 @@ constexpr std::array kLower = {
     PassRow{"remove-padding", remove_padding, "Give rows the shape that wastes fewest tiles", 1},
     PassRow{"fuse-decode-heads", fuse_decode_heads, "Split and join the heads of decode with TTNN's own ops", 1},
     PassRow{"gather-rows", gather_rows, "Reorder rows in one lookup", 1},
+    PassRow{"merge-dimensions", merge_dimensions, "Permute and pool without splitting flat dimensions", 1},
+    PassRow{"fold-stems", fold_stems, "Fold the stride of a convolution of few channels into them", 1},
     PassRow{"split-long-rows", split_long_rows, "Slice, pad, join and repeat in pieces the rows that L1 cannot hold"},
     PassRow{"meet-type-rules", meet_type_rules, "Give each op the types and shapes that its TTNN call takes"},
     kFoldSplats,
     PassRow{"convert-to-ttnn", convert_to_plan, "Replace each TTIR op by its TTNN call"},
     PassRow{"use-scalar-operands", use_scalar_operands, "Pass a number in place of a tensor of one value"},
     PassRow{"check-integers", check_integers, "Refuse the calls that TTNN has only for floats"},
+    PassRow{"choose-layouts", choose_layouts, "Choose the ops around images that run on row-major tensors", 1},
     PassRow{"assign-layouts", assign_layouts, "Tile every tensor that can be, interleaved in DRAM"},
     PassRow{"convert-weights", convert_weights, "Store matmul weights in the block format asked for"},
     kRemoveRedundantOps,

@@ -99,7 +99,9 @@ void add_placements(std::vector<Call>& choices, Call call, const MemoryConfig& i
   call.inputs[0].memory = kInDram;
   choices.push_back(call);
   call.inputs[0].memory = image;
-  if (call.inputs[0].tiled() && call.inputs[0].dim(-1) >= kTileSide) choices.push_back(call);
+  const int64_t channels = call.inputs[0].dim(-1);
+  const bool has_aligned_rows = channels % kChannelAlignment == 0 && image.layout == MemoryLayout::HeightSharded;
+  if (call.inputs[0].tiled() ? channels >= kTileSide : has_aligned_rows) choices.push_back(call);
 }
 
 }  // namespace tensim::kernels

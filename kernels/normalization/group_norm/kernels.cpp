@@ -413,6 +413,11 @@ void build(const GroupNorm& params, Program& program) {
       return;
     }
     plan.reread = &program.buffer(core, "earlier output", tiles, program.output().spec().dtype);
+    // Left to itself, TTNN has seven buffers for pieces of up to 64 tiles, and some small ones. They only take room
+    // here.
+    const int64_t more = 7 * std::min<int64_t>(tiles, 64) + 16 - 4 * tiles;
+    if (params.out_blocks == 0 && input.dtype == DataType::BFloat16 && more > 0)
+      program.buffer(core, "other stages", more, DataType::BFloat16);
     program.reader(core, &GroupNormCore::read, plan);
     program.compute(core, &GroupNormCore::compute, plan);
     program.writer(core, &GroupNormCore::write, plan);

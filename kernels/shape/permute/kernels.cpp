@@ -50,6 +50,8 @@ void build_matrix_transpose(Program& program, bool local) {
   for (const auto& [core, matrices] : shares) {
     CircularBuffer& in = program.buffer(core, "in", local ? across : 2 * across, input.dtype);
     CircularBuffer& out = program.buffer(core, "out", 2 * down, input.dtype);
+    // Within shards TTNN also holds a second band and the whole matrix in tiles, which only take room here.
+    if (local) program.buffer(core, "matrix", across + down * across, input.dtype);
     program.reader(core, move_bands, program, in, matrices, local, false);
     program.compute(core, transpose_blocks, program, in, program.buffer(core, "tile", 2, input.dtype), out,
                     matrices.count * down * across);

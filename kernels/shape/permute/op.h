@@ -9,7 +9,7 @@ struct Permute {
   TENSIM_OP_WITH_OPERANDS(Input);
   static constexpr Traits kTraits{.role = Role::Both,
                                   .integers = Integers::All,
-                                  .placement = Placement::Interleaved,
+                                  .placement = Placement::Own,
                                   .least_time = LeastTime::Own,
                                   .only_rearranges = true};
 

@@ -1,4 +1,4 @@
-// The shape of a permute, and what it launches.
+// The shape of a permute, what it launches, and where the optimizer may put it.
 
 #include <algorithm>
 #include <numeric>
@@ -47,6 +47,32 @@ void expand(const Permute& params, Expansion& expansion) {
     current = cast_to(expansion, expansion.launch(step, {wide}, with_dtype(result, wide.dtype)), result.dtype);
   }
 }
+
+// Row-major matrices of a few long rows are also turned within height shards, which spares the NoC each short row.
+std::vector<Call> choices(const Permute& params, const Call& call, const sim::Board& board,
+                          const ChoiceContext& context) {
+  std::vector<Call> all = interleaved_choices(call, board, context);
+  const TensorSpec& input = call.inputs[0];
+  if (input.tiled() || input.dtype != DataType::BFloat16 || params.order != std::vector{0, 1, 3, 2} ||
+      context.output != Freedom::Any || input.dim(-1) % kTileSide != 0 || input.dim(-2) >= kTileSide ||
+      (element_size(input.dtype) * input.dim(-2)).count % board.l1_alignment.count != 0) {
+    return all;
+  }
+  for (int cores = context.grid.cores(); cores > 0; --cores) {
+    if (input.batches() % cores != 0) continue;
+    Call local = call;
+    for (TensorSpec* tensor : {local.inputs.data(), local.outputs.data()}) {
+      tensor->memory = {BufferType::L1, MemoryLayout::HeightSharded,
+                        ShardSpec{first_cores(cores, context.grid), tensor->rows() / cores, tensor->dim(-1)}};
+    }
+    if (!transposes_own_shard(local.inputs[0], local.outputs[0])) continue;
+    if (may_fit_l1(local.outputs[0], board)) all.push_back(local);
+    break;
+  }
+  return all;
+}
+
+std::optional<std::string> placement_refusal(const Permute& /*params*/, const Call& /*call*/) { return std::nullopt; }
 
 // It need not move a tile's padding.
 double least_ns(const Permute& /*params*/, const DeviceOp& op, const sim::Board& board) {

@@ -79,3 +79,60 @@ func.func @layer_norm_as_flax_writes_it(%x: tensor<32x64xf32>, %w: tensor<1x64xf
   %y = "ttir.multiply"(%centred, %factor) : (tensor<32x64xf32>, tensor<32x64xf32>) -> tensor<32x64xf32>
   return %y : tensor<32x64xf32>
 }
+
+// CHECK-LABEL: @group_norm_between_reshapes
+// CHECK: "ttir.group_norm"(%{{[^,]*}}, %{{[^,]*}}, %{{[^,]*}})
+// CHECK-NOT: ttir.add
+func.func @group_norm_between_reshapes(%x: tensor<1x64x16x16xbf16>,
+    %w: tensor<1x64x1x1xbf16> {ttcore.argument_type = #ttcore.argument_type<parameter>}) -> tensor<1x64x16x16xbf16> {
+  %f = "ttir.typecast"(%x) : (tensor<1x64x16x16xbf16>) -> tensor<1x64x16x16xf32>
+  %g = "ttir.reshape"(%f) : (tensor<1x64x16x16xf32>) -> tensor<1x32x2x256xf32>
+  %mean = "ttir.mean"(%g) {dim_arg = [2, 3], keep_dim = true}
+      : (tensor<1x32x2x256xf32>) -> tensor<1x32x1x1xf32>
+  %c = "ttir.subtract"(%g, %mean) : (tensor<1x32x2x256xf32>, tensor<1x32x1x1xf32>) -> tensor<1x32x2x256xf32>
+  %square = "ttir.multiply"(%c, %c) : (tensor<1x32x2x256xf32>, tensor<1x32x2x256xf32>) -> tensor<1x32x2x256xf32>
+  %sum = "ttir.sum"(%square) {dim_arg = [2, 3], keep_dim = true}
+      : (tensor<1x32x2x256xf32>) -> tensor<1x32x1x1xf32>
+  %count = "ttir.full"() {fill_value = 512.0 : f32}
+      : () -> tensor<1x32x1x1xf32>
+  %variance = "ttir.div"(%sum, %count) : (tensor<1x32x1x1xf32>, tensor<1x32x1x1xf32>) -> tensor<1x32x1x1xf32>
+  %epsilon = "ttir.full"() {fill_value = 1.0e-5 : f32}
+      : () -> tensor<1x32x1x1xf32>
+  %v = "ttir.add"(%variance, %epsilon) : (tensor<1x32x1x1xf32>, tensor<1x32x1x1xf32>) -> tensor<1x32x1x1xf32>
+  %r = "ttir.rsqrt"(%v) : (tensor<1x32x1x1xf32>) -> tensor<1x32x1x1xf32>
+  %n = "ttir.multiply"(%c, %r) : (tensor<1x32x2x256xf32>, tensor<1x32x1x1xf32>) -> tensor<1x32x2x256xf32>
+  %image = "ttir.reshape"(%n) : (tensor<1x32x2x256xf32>) -> tensor<1x64x16x16xf32>
+  %row = "ttir.typecast"(%w) : (tensor<1x64x1x1xbf16>) -> tensor<1x64x1x1xf32>
+  %scaled = "ttir.multiply"(%image, %row) : (tensor<1x64x16x16xf32>, tensor<1x64x1x1xf32>) -> tensor<1x64x16x16xf32>
+  %shifted = "ttir.add"(%scaled, %row) : (tensor<1x64x16x16xf32>, tensor<1x64x1x1xf32>) -> tensor<1x64x16x16xf32>
+  %y = "ttir.typecast"(%shifted) : (tensor<1x64x16x16xf32>) -> tensor<1x64x16x16xbf16>
+  return %y : tensor<1x64x16x16xbf16>
+}
+
+// CHECK-LABEL: @keeps_groups_over_one_less
+// CHECK-NOT: ttir.group_norm
+func.func @keeps_groups_over_one_less(%x: tensor<1x64x16x16xbf16>,
+    %w: tensor<1x64x1x1xbf16> {ttcore.argument_type = #ttcore.argument_type<parameter>}) -> tensor<1x64x16x16xbf16> {
+  %f = "ttir.typecast"(%x) : (tensor<1x64x16x16xbf16>) -> tensor<1x64x16x16xf32>
+  %g = "ttir.reshape"(%f) : (tensor<1x64x16x16xf32>) -> tensor<1x32x2x256xf32>
+  %mean = "ttir.mean"(%g) {dim_arg = [2, 3], keep_dim = true}
+      : (tensor<1x32x2x256xf32>) -> tensor<1x32x1x1xf32>
+  %c = "ttir.subtract"(%g, %mean) : (tensor<1x32x2x256xf32>, tensor<1x32x1x1xf32>) -> tensor<1x32x2x256xf32>
+  %square = "ttir.multiply"(%c, %c) : (tensor<1x32x2x256xf32>, tensor<1x32x2x256xf32>) -> tensor<1x32x2x256xf32>
+  %sum = "ttir.sum"(%square) {dim_arg = [2, 3], keep_dim = true}
+      : (tensor<1x32x2x256xf32>) -> tensor<1x32x1x1xf32>
+  %count = "ttir.full"() {fill_value = 511.0 : f32}
+      : () -> tensor<1x32x1x1xf32>
+  %variance = "ttir.div"(%sum, %count) : (tensor<1x32x1x1xf32>, tensor<1x32x1x1xf32>) -> tensor<1x32x1x1xf32>
+  %epsilon = "ttir.full"() {fill_value = 1.0e-5 : f32}
+      : () -> tensor<1x32x1x1xf32>
+  %v = "ttir.add"(%variance, %epsilon) : (tensor<1x32x1x1xf32>, tensor<1x32x1x1xf32>) -> tensor<1x32x1x1xf32>
+  %r = "ttir.rsqrt"(%v) : (tensor<1x32x1x1xf32>) -> tensor<1x32x1x1xf32>
+  %n = "ttir.multiply"(%c, %r) : (tensor<1x32x2x256xf32>, tensor<1x32x1x1xf32>) -> tensor<1x32x2x256xf32>
+  %image = "ttir.reshape"(%n) : (tensor<1x32x2x256xf32>) -> tensor<1x64x16x16xf32>
+  %row = "ttir.typecast"(%w) : (tensor<1x64x1x1xbf16>) -> tensor<1x64x1x1xf32>
+  %scaled = "ttir.multiply"(%image, %row) : (tensor<1x64x16x16xf32>, tensor<1x64x1x1xf32>) -> tensor<1x64x16x16xf32>
+  %shifted = "ttir.add"(%scaled, %row) : (tensor<1x64x16x16xf32>, tensor<1x64x1x1xf32>) -> tensor<1x64x16x16xf32>
+  %y = "ttir.typecast"(%shifted) : (tensor<1x64x16x16xf32>) -> tensor<1x64x16x16xbf16>
+  return %y : tensor<1x64x16x16xbf16>
+}
