@@ -149,7 +149,8 @@ class FusionSearch {
       savings.clear();
       for (Variant& rival : rivals) {
         const double rival_time = time_of(rival, time);
-        if (rival.may_win && rival_time < fastest) std::tie(winner, fastest) = std::pair(&rival, rival_time);
+        if (rival.may_win && rival_time < fastest && !loses_once_placed(rival, best))
+          std::tie(winner, fastest) = std::pair(&rival, rival_time);
         if (costs_.timing().explaining && !rival.lacks.empty() && std::isfinite(rival_time))
           savings.push_back({rival.lacks, rival_time - time});
       }
@@ -242,6 +243,18 @@ class FusionSearch {
       keep_if_no_worse(elsewhere, name);
     }
     return {std::move(kept), fewest};
+  }
+
+  bool loses_once_placed(const Variant& rival, const Variant& best) {
+    const auto is_lacking = [&](const FusionKind& kind) { return kind.pays_in_l1 && kind.name == rival.lacks; };
+    if (target_.options.level < 2 || !best.executable || llvm::none_of(fusion_kinds(), is_lacking)) return false;
+    const mlir::ScopedDiagnosticHandler silence(function_.getContext(), [](mlir::Diagnostic&) {});
+    const auto placed_ns = [&](const Variant& variant) -> double {
+      const mlir::OwningOpRef<FuncOp> copy = variant.function.get().clone();
+      const FailureOr<Executable> placed = place(*copy, target_);
+      return succeeded(placed) ? costs_.total_ns(*placed) : INFINITY;
+    };
+    return placed_ns(best) < placed_ns(rival);
   }
 
   // Without simulating it.

@@ -65,20 +65,20 @@ Numbers numbers_of(Value value, int depth = 0) {
   return std::move(operands[0]);
 }
 
-// The [N, C, H, W] whose transposed planes are multiplied by one matrix to give `product`, [N, C, W, a multiple of H].
-Value turned_and_widened(Value product) {
+// The tensor of four dimensions that one matrix multiplies to give `product`, whose rows are some times as long.
+Value before_widening(Value product) {
   auto matmul = bare(product).getDefiningOp<ttir::MatmulOp>();
   if (!matmul || rank_of(product) != 4 || !element_of(product).isBF16() || matmul.getTransposeA() ||
       matmul.getTransposeB()) {
     return nullptr;
   }
-  auto turn = bare(matmul->getOperand(0)).getDefiningOp<ttir::PermuteOp>();
-  if (!turn || turn.getPermutation() != DimsRef{0, 1, 3, 2} || !element_of(turn).isBF16()) return nullptr;
-  const DimsRef from = shape_of(turn);
+  const Value source = bare(matmul->getOperand(0));
+  if (rank_of(source) != 4 || !element_of(source).isBF16()) return nullptr;
+  const DimsRef from = shape_of(source);
   const DimsRef to = shape_of(product);
   const bool widens = from.drop_back() == to.drop_back() && to[3] % from[3] == 0 &&
                       with_rank(shape_of(matmul->getOperand(1)), 4) == Dims{1, 1, from[3], to[3]};
-  return widens ? turn.getInput() : nullptr;
+  return widens ? source : nullptr;
 }
 
 bool repeats_columns(Value product) {
@@ -94,13 +94,15 @@ bool repeats_columns(Value product) {
 
 template <typename Op>
 Value from_products(Op op, Fusion& fusion) {
-  const Value taller = turned_and_widened(op);
-  const Value planes = taller ? turned_and_widened(taller) : nullptr;
-  if (!planes || !repeats_columns(op) || !repeats_columns(taller) || !fusion.allowed()) return nullptr;
+  const Value rows = before_widening(op);
+  auto turn = rows ? rows.getDefiningOp<ttir::PermuteOp>() : nullptr;
+  if (!turn || turn.getPermutation() != DimsRef{0, 1, 3, 2}) return nullptr;
+  const Value columns = before_widening(turn.getInput());  // [N, C, W, H]
+  if (!columns || !repeats_columns(op) || !repeats_columns(turn.getInput()) || !fusion.allowed()) return nullptr;
   const Dims order = {0, 2, 3, 1};
-  const Dims scale = {shape_of(op)[2] / shape_of(planes)[2], shape_of(op)[3] / shape_of(planes)[3]};
+  const Dims scale = {shape_of(op)[2] / shape_of(columns)[3], shape_of(op)[3] / shape_of(columns)[2]};
   const Value image = fusion.make<ttir::UpsampleOp>(op.getType().clone(pick(shape_of(op), order)),
-                                                    fusion.permute(planes, order), scale, "nearest");
+                                                    fusion.permute(columns, {0, 3, 2, 1}), scale, "nearest");
   return fusion.permute(image, inverse(order));
 }
 

@@ -35,7 +35,7 @@ constexpr std::array kKinds = {
     FusionKind{"batch-norm", 1},
     FusionKind{"bias", 0},
     FusionKind{"pointwise-conv", 1},
-    FusionKind{"fold", 1, true},
+    FusionKind{"fold", 1, true, true},
     FusionKind{"group-norm", 1, true},
     FusionKind{"upsample", 1, true},
     FusionKind{"global-pool", 1, true},

@@ -10,6 +10,8 @@ struct FusionKind {
   int level = 1;  // The lowest that makes it. Level 0 makes what tt-mlir does without its optimizer.
   // Some take more ops than they leave, or fewer cores. The whole model is then timed with them and without.
   bool may_hurt = false;
+  // That timing has every tensor in DRAM. Level 2 drops such a kind only if the placed model is faster without it too.
+  bool pays_in_l1 = false;
 };
 ArrayRef<FusionKind> fusion_kinds();
 

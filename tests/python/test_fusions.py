@@ -74,6 +74,20 @@ def test_a_fusion_is_made_unless_switched_off(name, command, tmp_path):
     assert refusals("--no-fusion", fusion_of(name)) == {"it is switched off"}
 
 
+@pytest.mark.parametrize(("kernel", "stride"), [(7, 2), (3, 1)])
+def test_fewer_channels_are_not_slower(kernel, stride):
+    def profile(channels):
+        meta = {"device": "meta", "dtype": torch.bfloat16}
+        stem = torch.nn.Conv2d(channels, 32, kernel, stride, kernel // 2, **meta)
+        return tensim.profile(
+            stem, (torch.empty(2, channels, 64, 64, **meta),), optimization_level=2, enable_trace=True
+        )
+
+    narrow = profile(3)
+    assert narrow.total_ns < profile(32).total_ns
+    assert not narrow.host_ops
+
+
 class Norm(torch.nn.Module):
     def forward(self, x):
         x = x * torch.rsqrt(x.pow(2).mean(-1, keepdim=True) + 1e-5)
