@@ -1,5 +1,6 @@
 // ttnn.max_pool2d and ttnn.avg_pool2d, and their global and adaptive forms.
 
+#include "kernels/conv/padded_slice/op.h"
 #include "kernels/conv/pool2d/host.h"
 #include "kernels/conv/window_arguments.h"
 #include "kernels/core/composition.h"
@@ -148,6 +149,12 @@ Invocation invocation(const Pool2d& params, const Site& site) {
   const Shape& overhang = params.overhang;
   const TensorSpec& output = site.output();
   const bool takes_scheme = output.sharded() && !site.call.input(Pool2d::Image).sharded();
+  Expansion trial(site.call, site.board);
+  const bool is_flat = launch_pool(trial).shape == output.shape;
+  const bool is_sliced = std::ranges::any_of(trial.take().ops, [](const DeviceOp& op) { return op.is<PaddedSlice>(); });
+  // With one window to a row, TTNN would slice an image that fits L1 in the shards that it then chooses.
+  const bool stays_whole = !is_sliced && site.call.input(Pool2d::Image).in_dram() && down.kernel == 1 &&
+                           down.input > 1 && across.output() == 1;
   Invocation pool = site.with({{"batch_size", batch},
                                {"input_h", down.input},
                                {"input_w", across.input},
@@ -159,12 +166,12 @@ Invocation invocation(const Pool2d& params, const Site& site) {
                                params.average ? NamedArgument{"count_include_pad", params.count_include_pad}
                                               : NamedArgument{"dilation", pair_list(down.dilation, across.dilation)},
                                {"ceil_mode", overhang[0] + overhang[1] > 0},
+                               {"dram_slice_config", only_if(stays_whole, slicing_argument(Slicing()))},
                                {"applied_shard_scheme", only_if(takes_scheme, output.memory.layout)},
                                {"dtype", output.dtype},
                                {"output_layout", output.layout},
                                {"config_tensor_in_dram", true}});
-  Expansion trial(site.call, site.board);
-  if (launch_pool(trial).shape == output.shape) return pool;
+  if (is_flat) return pool;
   return {"reshape", {{"input_tensor", pool}, {"shape", integer_list(output.shape, "ttnn::Shape")}}};
 }
 
