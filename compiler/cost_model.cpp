@@ -44,9 +44,9 @@ Bytes CostModel::l1_buffers(const DeviceOp& op) {
 CostModel::Entry& CostModel::entry(const DeviceOp& op) {
   const auto [place, is_new] = entries_.try_emplace(op);
   try {
-    if (is_new) place->second.cost.ns = kernels::least_ns(op, board_);
+    if (is_new) place->second.cost.ns = place->second.cost.least_ns = kernels::least_ns(op, board_);
   } catch (const Error&) {
-    place->second.cost = {INFINITY, true};
+    place->second.cost = {INFINITY, true, INFINITY};
   }
   return place->second;
 }
@@ -76,8 +76,10 @@ bool CostModel::simulate() {
       times.push_back({INFINITY});
     }
   }
-  for (size_t index = 0; index < ops.size(); ++index)
-    entry(ops[index]) = {{times[index].kernel_ns, true}, times[index].cores};
+  for (size_t index = 0; index < ops.size(); ++index) {
+    Entry& found = entry(ops[index]);
+    found = {{times[index].kernel_ns, true, found.cost.least_ns}, times[index].cores};
+  }
   return !ops.empty();
 }
 

@@ -45,6 +45,7 @@ class CostModel {
   struct Cost {
     double ns = 0;
     bool known = false;
+    double least_ns = 0;  // The bound, which stays.
   };
   const Cost& cost(const kernels::DeviceOp& op);
   // Notes an op for the next `simulate`, which takes them all at once.

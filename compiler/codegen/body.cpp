@@ -42,6 +42,8 @@ class BodyWriter {
     for (const std::vector<Step>* steps : {&executable.setup_steps, &executable.steps}) {
       for (const Step& step : *steps) {
         if (step.device_ops.empty()) facts_[step.inputs[0]].shared = facts_[step.outputs[0]].shared = true;
+        // A move has freed its operand already.
+        if (step.call.traits().in_place && step.inputs[0] != step.outputs[0]) facts_[step.inputs[0]].shared = true;
       }
     }
   }

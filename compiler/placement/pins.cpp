@@ -9,6 +9,8 @@
 #include "base/error.h"
 #include "compiler/placement/allocate.h"
 #include "compiler/placement/search_space.h"
+#include "compiler/placement/settings.h"
+#include "kernels/conv/conv2d/op.h"
 #include "kernels/matmul/matmul/op.h"
 
 namespace tensim::compiler {
@@ -47,6 +49,12 @@ void merge(Override& into, const Override& part) {
   into.config.insert(into.config.begin(), part.config.begin(), part.config.end());
 }
 
+// Of a convolution that goes through L1 in slices. For any other call, interleaved.
+MemoryLayout slice_layout(const Call& call) {
+  const auto* conv = call.as<kernels::Conv2d>();
+  return conv != nullptr && conv->tuning ? conv->tuning->slice_layout : MemoryLayout::Interleaved;
+}
+
 // How many of the pin's wishes the call does not meet.
 int misses(const Call& call, const Override& pin) {
   const kernels::MemoryConfig& memory = call.outputs[0].memory;
@@ -54,7 +62,9 @@ int misses(const Call& call, const Override& pin) {
   const std::vector<Setting> own = kernels::settings_of(call);
   const auto is_own = [&](const Setting& setting) { return std::ranges::count(own, setting.name, &Setting::name) > 0; };
   const std::optional<GridSize> grid = kernels::grid_of(call);
-  return (pin.memory && memory.buffer != pin.memory) + (pin.sharding && memory.layout != pin.sharding) +
+  return (pin.memory && memory.buffer != pin.memory) +
+         (pin.sharding && memory.layout != pin.sharding &&
+          (pin.sharding == MemoryLayout::Interleaved || slice_layout(call) != pin.sharding)) +
          (pin.variant && (matmul == nullptr || !matmul->config || matmul->config->variant != pin.variant)) +
          (pin.grid && (!grid || grid->cores() > pin.grid->cores() || grid->y > pin.grid->y)) +
          !std::ranges::all_of(pin.config, is_own);
@@ -66,6 +76,8 @@ std::string why_none(const Call& call, const Override& pin) {
   if (pin.variant == kernels::MatmulVariant::DramSharded) {
     return "dram_sharded needs constant weights, at most 32 rows, a core for each bank and a width-sharded output";
   }
+  if (pin.variant == kernels::MatmulVariant::Minimal)
+    return "minimal needs one matrix of weights, no transposes, no shards and at least 2x2 cores";
   if (call.is<kernels::Matmul>()) {
     return "2d writes block shards, 1d_in0 width shards and 1d_in1 height shards. batched is for two batched operands, "
            "which take no shards here";
@@ -73,20 +85,12 @@ std::string why_none(const Call& call, const Override& pin) {
   return sharded ? "TTNN has no form of this op that writes such shards" : "TTNN has no such form of this op";
 }
 
-// The nearest value of one pinned setting that makes the call legal.
-std::optional<Call> repaired(const Call& base, const std::vector<Setting>& settings, const sim::Board& board) {
-  constexpr int64_t kFurthest = 64;
-  for (int64_t distance = 1; distance <= kFurthest; ++distance) {
-    for (size_t index = 0; index < 2 * settings.size(); ++index) {
-      std::vector<Setting> changed = settings;
-      int64_t& value = changed[index / 2].value;
-      value += index % 2 == 0 ? -distance : distance;
-      if (value < 1) continue;
-      Call call = kernels::with_settings(base, changed, board);
-      if (!kernels::broken_rule(call, board)) return call;
-    }
-  }
-  return std::nullopt;
+// Where the tensors lie rarely decides whether settings are legal, so one call of each variant and sharding stands for
+// all.
+bool is_alike(const Call& first, const Call& second) {
+  return kernels::config_of(first).variant == kernels::config_of(second).variant &&
+         first.inputs[0].memory.layout == second.inputs[0].memory.layout &&
+         first.outputs[0].memory.layout == second.outputs[0].memory.layout;
 }
 
 std::string text_with(const Call& call, const Override& pin) {
@@ -157,6 +161,7 @@ Override pin_for(const Call& call) {
   Override pin{.memory = memory.buffer, .sharding = memory.layout, .config = kernels::settings_of(call)};
   const auto* matmul = call.as<kernels::Matmul>();
   if (matmul != nullptr && !pin.config.empty()) pin.variant = matmul->config->variant;
+  if (slice_layout(call) != MemoryLayout::Interleaved) pin.sharding = slice_layout(call);
   // A program config settles the cores by itself.
   if (pin.config.empty() && memory.shard) pin.grid = kernels::grid_of(call);
   return pin;
@@ -176,17 +181,19 @@ std::vector<Call> pinned_choices(const Call& call, kernels::ChoiceContext contex
   std::vector<Call> all = kernels::choices(call, board, context);
 
   std::vector<Call> legal;
-  std::optional<std::pair<Call, std::string>> refused;
+  std::vector<Call> refused;
+  std::optional<std::string> first_rule;
   for (const Call& base : all) {
     if (misses(base, pin) > 0) continue;
     const Call choice = kernels::with_settings(base, pin.config, board);
     const std::optional<std::string> rule = kernels::broken_rule(choice, board);
     if (!rule && std::ranges::count(legal, choice) == 0) legal.push_back(choice);
-    if (rule && !refused) refused = {base, *rule};
+    if (!first_rule) first_rule = rule;
+    if (rule && std::ranges::none_of(refused, std::bind_front(is_alike, base))) refused.push_back(base);
   }
   if (!legal.empty()) return legal;
 
-  std::optional<Call> nearest = refused ? repaired(refused->first, pin.config, board) : std::nullopt;
+  std::optional<Call> nearest = nearest_legal(refused, pin.config, board);
   const auto distance = [&](const Call& choice) {
     const bool is_sharded = pin.sharding && pin.sharding != MemoryLayout::Interleaved;
     return std::tuple(kernels::broken_rule(choice, board).has_value(), misses(choice, pin),
@@ -194,9 +201,12 @@ std::vector<Call> pinned_choices(const Call& call, kernels::ChoiceContext contex
   };
   std::vector<std::tuple<bool, int, bool, bool>> distances;
   for (const Call& choice : std::span(all).first(nearest ? 0 : all.size())) distances.push_back(distance(choice));
-  if (!nearest) nearest = all[std::ranges::min_element(distances) - distances.begin()];
+  if (!nearest) {
+    const Call& base = all[std::ranges::min_element(distances) - distances.begin()];
+    nearest = nearest_legal({&base, 1}, pin.config, board).value_or(base);
+  }
   throw Error("the override for {} is not legal: {}.\nThe nearest legal choice is {}", id,
-              refused ? refused->second : why_none(call, pin), text_with(*nearest, pin));
+              first_rule ? *first_rule : why_none(call, pin), text_with(*nearest, pin));
 }
 
 }  // namespace tensim::compiler

@@ -14,6 +14,7 @@
 #include "compiler/placement/offers.h"
 #include "compiler/placement/planner.h"
 #include "compiler/placement/search_space.h"
+#include "compiler/placement/tuner.h"
 #include "kernels/matmul/matmul/op.h"
 
 namespace tensim::compiler {
@@ -64,9 +65,20 @@ class Placed {
       }
     }
     update_signature(*function_);
-    executable_ = emit_executable(*function_, costs, &trace_);
-    if (!executable_) return;
-    for (auto [index, step] : llvm::enumerate(executable_->steps)) step.id = base.steps[planned_step(index)].id;
+    emit(base, costs);
+  }
+
+  void add_moves(const std::set<TensorId>& tensors, const Executable& base, CostModel& costs) {
+    for (const TensorId id : tensors) {
+      Value value = trace_.tensors[id];
+      mlir::OpBuilder builder(value.getContext());
+      builder.setInsertionPointAfterValue(value);
+      auto made = plan::MoveOp::create(builder, value.getLoc(), value.getType(), value);
+      value.replaceAllUsesExcept(made, made);
+      steps_[made] = steps_.lookup(value.getDefiningOp());
+      tensors_[made] = tensors_.lookup(value);
+    }
+    emit(base, costs);
   }
 
   [[nodiscard]] FuncOp function() { return *function_; }
@@ -81,6 +93,12 @@ class Placed {
   }
 
  private:
+  void emit(const Executable& base, CostModel& costs) {
+    executable_ = emit_executable(*function_, costs, &trace_);
+    if (!executable_) return;
+    for (auto [index, step] : llvm::enumerate(executable_->steps)) step.id = base.steps[planned_step(index)].id;
+  }
+
   void write(Operation* op, size_t index, const Step& step, const Planner& planner) {
     const Call& call = planner.call(index);
     mlir::OpBuilder builder(op);
@@ -208,18 +226,25 @@ class Placer {
     while (planner.solve(launch_ns)) {
       Placed placed(function_, *base_, trace_.steps, planner, costs_);
       if (!placed.executable()) return std::nullopt;
-      Executable& executable = *placed.executable();
-      Allocation allocation =
-          allocate_l1(executable, costs_, [&](TensorId id) { return placed.planned_tensor(id).has_value(); });
+      Allocation allocation = allocate(placed);
+      std::optional<size_t> shrunk;
       for (const Clash& clash : allocation.clashes) {
         const size_t step = placed.planned_step(clash.step);
+        if (shrunk == step) continue;
+        if (had_better_shrink(*placed.executable(), clash, planner.call(step), *space.choices()[step])) {
+          planner.forbid_choice(*(shrunk = step));
+          continue;
+        }
         trouble_ = fmt::format(", at {}", base_->steps[step].source.name);
         if (clash.victim) spills[*placed.planned_tensor(*clash.victim)] = step;
         clash.victim ? planner.keep_in_dram(*placed.planned_tensor(*clash.victim)) : planner.forbid_choice(step);
       }
       if (!allocation.clashes.empty()) continue;
+      Tuner tuner(*base_, space, planner, costs_);
+      if (tuner.run(rooms_of(placed, allocation))) take_tuned(planner, placed, allocation);
+      Executable& executable = *placed.executable();
       executable.decisions.l1 = std::move(allocation.plan);
-      executable.decisions.placements = decisions(planner, spills);
+      executable.decisions.placements = decisions(planner, tuner, spills);
       costs_.request(executable);
       costs_.simulate();
       return placed;
@@ -227,14 +252,68 @@ class Placer {
     return std::nullopt;
   }
 
-  [[nodiscard]] std::vector<PlacementDecision> decisions(const Planner& planner,
+  // Smaller buffers cost a part of the op's time, and a spill the victim's way to DRAM and back.
+  bool had_better_shrink(const Executable& executable, const Clash& clash, const Call& call,
+                         const std::vector<Call>& choices) {
+    constexpr double kPartLost = 0.3;
+    const Step& step = executable.steps[clash.step];
+    if (!clash.victim || !step.call.traits().has_program_config) return false;
+    double step_ns = 0;
+    for (const kernels::DeviceOp& op : step.device_ops) step_ns += costs_.cost(op).ns;
+    const auto bytes = static_cast<double>(executable.tensors[*clash.victim].spec.size().count);
+    if (2 * bytes / costs_.board().dram_gb_per_s() < kPartLost * step_ns) return false;
+    return llvm::any_of(choices, [&](const Call& other) {
+      const kernels::Launches* launches =
+          other.inputs == call.inputs && other.outputs == call.outputs ? costs_.try_launches(other) : nullptr;
+      return launches != nullptr && scratch_of({.call = other, .device_ops = launches->ops}, costs_) + clash.excess <=
+                                        scratch_of(step, costs_);
+    });
+  }
+
+  // The moves that it takes are added to a plan without clashes.
+  Allocation allocate(Placed& placed) {
+    for (;;) {
+      Allocation allocation = allocate_l1(
+          *placed.executable(), costs_, [&](TensorId id) { return placed.planned_tensor(id).has_value(); },
+          /*may_move=*/true);
+      if (allocation.moves.empty() || !allocation.clashes.empty()) return allocation;
+      placed.add_moves(allocation.moves, *base_, costs_);
+    }
+  }
+
+  // For each planned step, the least of its own and its copies'.
+  [[nodiscard]] std::vector<Bytes> rooms_of(const Placed& placed, const Allocation& allocation) const {
+    std::vector<Bytes> rooms(base_->steps.size(), costs_.board().l1_free());
+    for (const auto [step, room] : llvm::enumerate(allocation.rooms))
+      rooms[placed.planned_step(step)] = std::min(rooms[placed.planned_step(step)], room);
+    return rooms;
+  }
+
+  // Other copies move the tensors' addresses. A call that then clashes is taken back, and all are if another step does.
+  void take_tuned(Planner& planner, Placed& placed, Allocation& allocation) {
+    for (bool restored = true; restored;) {
+      Placed tuned(function_, *base_, trace_.steps, planner, costs_);
+      if (!tuned.executable()) break;
+      Allocation again = allocate(tuned);
+      if (again.clashes.empty()) {
+        placed = std::move(tuned);
+        allocation = std::move(again);
+        return;
+      }
+      restored = false;
+      for (const Clash& clash : again.clashes) restored |= planner.restore(tuned.planned_step(clash.step));
+    }
+    planner.restore_all();
+  }
+
+  [[nodiscard]] std::vector<PlacementDecision> decisions(Planner& planner, const Tuner& tuner,
                                                          const std::map<TensorId, size_t>& spills) const {
     std::vector<PlacementDecision> all;
     if (!costs_.timing().explaining) return all;
     for (size_t index = 0; index < base_->steps.size(); ++index) {
       const Step& step = base_->steps[index];
       if (is_view(step)) continue;
-      const std::vector<Alternative> options = planner.alternatives(index);
+      const std::vector<Alternative> options = planner.alternatives(index, tuner.tried(index));
       PlacementDecision& decision = all.emplace_back(
           PlacementDecision{step.id, step.source, {}, options[0], {options.begin() + 1, options.end()}});
       if (trace_.steps[index]->hasAttr("compute_config"))

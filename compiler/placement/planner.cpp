@@ -35,8 +35,7 @@ Planner::Planner(const Executable& executable, std::vector<const std::vector<Cal
       costs_(costs),
       choices_(std::move(choices)),
       work_(choices_.size()),
-      memories_(choices_.size()),
-      links_of_(choices_.size()) {
+      memories_(choices_.size()) {
   const std::vector<TensorId> roots = view_roots(executable);
   for (TensorId id = 0; id < roots.size(); ++id) {
     node_of_.push_back(roots[id] == id ? memories_.size() : node_of_[roots[id]]);
@@ -64,19 +63,37 @@ const Planner::Work* Planner::work_of(const Call& call) {
   Work& work = entry->second;
   if (!is_new) return &work;
   const kernels::Launches* launches = costs_.try_launches(call);
-  if (launches == nullptr) return &(work = {{}, {&kRefused}});
+  if (launches == nullptr) return &(work = {{}, {&kRefused}, INFINITY});
   for (const kernels::DeviceOp& op : launches->ops) {
     work.ops.push_back(&op);
     work.costs.push_back(&costs_.cost(op));
+    work.least_ns += work.costs.back()->least_ns;
   }
   return &work;
+}
+
+const Planner::Work* Planner::copy_of(TensorId id, const MemoryConfig& lies, const MemoryConfig& own, bool is_output) {
+  const Tensor& tensor = executable_.tensors[id];
+  const bool is_prepared_once = tensor.role == TensorRole::Parameter || tensor.role == TensorRole::Constant;
+  if (own == lies || (is_prepared_once && own.buffer == kernels::BufferType::Dram)) return nullptr;
+  Call copy{kernels::ToMemory(), {tensor.spec}, {tensor.spec}};
+  copy.inputs[0].memory = is_output ? own : lies;
+  copy.outputs[0].memory = is_output ? lies : own;
+  return work_of(copy);
+}
+
+// The call's own comes first.
+std::vector<const Planner::Work*> Planner::works_of(size_t step, const Call& call) {
+  std::vector<const Work*> works = {work_of(call)};
+  for_each_tensor(executable_.steps[step], [&](TensorId id, bool is_output, size_t place) {
+    if (const Work* copy = copy_of(id, memory(id), wanted(call, is_output, place), is_output)) works.push_back(copy);
+  });
+  return works;
 }
 
 void Planner::add_links(size_t step) {
   if (choices_[step]->empty()) return;
   for_each_tensor(executable_.steps[step], [&](TensorId id, bool is_output, size_t place) {
-    const Tensor& tensor = executable_.tensors[id];
-    const bool is_prepared_once = tensor.role == TensorRole::Parameter || tensor.role == TensorRole::Constant;
     Link link{step, node_of_[id]};
     // Most choices share their memory with an earlier one.
     std::vector<MemoryConfig> earlier;
@@ -85,21 +102,12 @@ void Planner::add_links(size_t step) {
       const auto same = static_cast<size_t>(std::ranges::find(earlier, own) - earlier.begin());
       const std::vector<MemoryConfig>& memories = memories_[link.node];
       for (size_t option = 0; option < memories.size(); ++option) {
-        if (same < earlier.size()) {
-          link.copies.push_back(link.copies[same * memories.size() + option]);
-        } else if (own == memories[option] || (is_prepared_once && own.buffer == kernels::BufferType::Dram)) {
-          link.copies.push_back(nullptr);
-        } else {
-          Call copy{kernels::ToMemory(), {tensor.spec}, {tensor.spec}};
-          copy.inputs[0].memory = is_output ? own : memories[option];
-          copy.outputs[0].memory = is_output ? memories[option] : own;
-          link.copies.push_back(work_of(copy));
-        }
+        link.copies.push_back(same < earlier.size() ? link.copies[same * memories.size() + option]
+                                                    : copy_of(id, memories[option], own, is_output));
       }
       earlier.push_back(own);
     }
     if (std::ranges::all_of(link.copies, [](const Work* copy) { return copy == nullptr; })) return;
-    links_of_[step].push_back(links_.size());
     links_.push_back(std::move(link));
   });
 }
@@ -140,7 +148,8 @@ bool Planner::solve(double launch_ns) {
   for (;;) {
     const SearchProblem now = problem();
     picks_ = cheapest_picks(now);
-    if (std::isinf(now.total(picks_))) return false;
+    total_ns_ = now.total(picks_);
+    if (std::isinf(total_ns_)) return false;
     for (size_t step = 0; step < work_.size(); ++step) request(work_[step][picks_[step]]);
     for (const Link& link : links_)
       request(link.copies[picks_[link.step] * memories_[link.node].size() + picks_[link.node]]);
@@ -153,6 +162,11 @@ void Planner::simulate_all() {
   costs_.simulate();
 }
 
+const Call& Planner::call(size_t step) const {
+  const auto found = replaced_.find(step);
+  return found == replaced_.end() ? (*choices_[step])[picks_[step]] : found->second;
+}
+
 const MemoryConfig& Planner::memory(TensorId tensor) const {
   return memories_[node_of_[tensor]][picks_[node_of_[tensor]]];
 }
@@ -162,27 +176,34 @@ void Planner::keep_in_dram(TensorId tensor) {
   std::fill(forbidden.begin() + 1, forbidden.end(), true);
 }
 
-std::vector<Alternative> Planner::alternatives(size_t step) const {
+Planner::Estimate Planner::estimate(size_t step, const Call& call) {
+  const std::vector<const Work*> works = works_of(step, call);
+  Estimate estimate{time_of(works[0], 0)};
+  for (const Work* work : works) {
+    estimate.with_moves_ns += time_of(work, launch_ns_);
+    estimate.least_ns += work->least_ns + launch_ns_ * static_cast<double>(work->ops.size());
+    estimate.known &= std::ranges::all_of(work->costs, &CostModel::Cost::known);
+  }
+  return estimate;
+}
+
+void Planner::request(size_t step, const Call& call) {
+  for (const Work* work : works_of(step, call)) request(work);
+}
+
+std::vector<Alternative> Planner::alternatives(size_t step, std::span<const Call> more) {
   std::vector<Alternative> all;
-  for (size_t choice = 0; choice < choices_[step]->size(); ++choice) {
-    const Work* work = work_[step][choice];
-    Alternative alternative{kernels::choice_text((*choices_[step])[choice]), time_of(work, 0),
-                            time_of(work, launch_ns_), pin_for((*choices_[step])[choice])};
-    std::vector<const Work*> parts = {work};
-    for (const size_t index : links_of_[step]) {
-      const Link& link = links_[index];
-      parts.push_back(link.copies[choice * memories_[link.node].size() + picks_[link.node]]);
-      alternative.with_moves_ns += time_of(parts.back(), launch_ns_);
-    }
-    const auto is_known = [](const Work* part) {
-      return part == nullptr || std::ranges::all_of(part->costs, &CostModel::Cost::known);
-    };
-    if (forbidden_[step][choice]) alternative.text += " (does not fit L1 beside the live tensors)";
-    if (choice == picks_[step]) {
-      all.insert(all.begin(), alternative);
-    } else if (std::ranges::all_of(parts, is_known) && std::isfinite(alternative.with_moves_ns)) {
-      all.push_back(alternative);
-    }
+  const auto add = [&](const Call& choice, bool is_forbidden) {
+    const Estimate time = estimate(step, choice);
+    if (!all.empty() && (choice == call(step) || !time.known || std::isinf(time.with_moves_ns))) return;
+    all.push_back({kernels::choice_text(choice), time.kernel_ns, time.with_moves_ns, pin_for(choice)});
+    if (is_forbidden) all.back().text += " (does not fit L1 beside the live tensors)";
+  };
+  add(call(step), false);
+  const std::vector<Call>& own = *choices_[step];
+  for (size_t choice = 0; choice < own.size(); ++choice) add(own[choice], forbidden_[step][choice]);
+  for (const Call& choice : more) {
+    if (std::ranges::count(own, choice) == 0) add(choice, false);
   }
   std::ranges::sort(all.begin() + 1, all.end(), {},
                     [](const Alternative& each) { return std::tie(each.with_moves_ns, each.text); });

@@ -23,21 +23,39 @@ class Planner {
   [[nodiscard]] SearchProblem problem() const;
   [[nodiscard]] const std::vector<size_t>& picks() const { return picks_; }
 
-  [[nodiscard]] const kernels::Call& call(size_t step) const { return (*choices_[step])[picks_[step]]; }
+  [[nodiscard]] double total_ns() const { return total_ns_; }
+
+  [[nodiscard]] const kernels::Call& call(size_t step) const;
   [[nodiscard]] const kernels::MemoryConfig& memory(TensorId tensor) const;
 
   // For the next solve.
   void forbid_choice(size_t step) { forbidden_[step][picks_[step]] = true; }
   void keep_in_dram(TensorId tensor);
 
-  // The chosen one first, then the others that were simulated.
-  [[nodiscard]] std::vector<Alternative> alternatives(size_t step) const;
+  // Of any call in a step's place, with the copies that it would need in the best plan.
+  struct Estimate {
+    double kernel_ns = 0;
+    double with_moves_ns = 0;
+    double least_ns = 0;  // The same by bounds alone.
+    bool known = true;
+  };
+  Estimate estimate(size_t step, const kernels::Call& call);
+  void request(size_t step, const kernels::Call& call);
+  // Puts it there, after the last solve.
+  void replace(size_t step, const kernels::Call& call) { replaced_[step] = call; }
+  // False if the step has its own choice already.
+  bool restore(size_t step) { return replaced_.erase(step) > 0; }
+  void restore_all() { replaced_.clear(); }
+
+  // The chosen one first, then those of its choices and of `more` that were simulated.
+  std::vector<Alternative> alternatives(size_t step, std::span<const kernels::Call> more);
 
  private:
   // Device ops that run one after another.
   struct Work {
     std::vector<const kernels::DeviceOp*> ops;
     std::vector<const CostModel::Cost*> costs;
+    double least_ns = 0;
   };
   // A tensor as one step reads or writes it.
   struct Link {
@@ -47,6 +65,9 @@ class Planner {
   };
 
   const Work* work_of(const kernels::Call& call);
+  // Null if the op takes the tensor as it lies.
+  const Work* copy_of(TensorId id, const kernels::MemoryConfig& lies, const kernels::MemoryConfig& own, bool is_output);
+  std::vector<const Work*> works_of(size_t step, const kernels::Call& call);
   void add_links(size_t step);
   [[nodiscard]] double time_of(const Work* work, double launch_ns) const;
   void request(const Work* work);
@@ -59,10 +80,11 @@ class Planner {
   std::vector<size_t> node_of_;                               // For each tensor. The steps' nodes come first.
   std::vector<std::vector<kernels::MemoryConfig>> memories_;  // For each node of a tensor. DRAM is the first.
   std::vector<Link> links_;
-  std::vector<std::vector<size_t>> links_of_;
   std::unordered_map<kernels::Call, Work, kernels::OpHash> known_work_;
   double launch_ns_ = 0;
   std::vector<size_t> picks_;
+  double total_ns_ = 0;
+  std::unordered_map<size_t, kernels::Call> replaced_;
 };
 
 }  // namespace tensim::compiler

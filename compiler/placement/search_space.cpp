@@ -73,7 +73,9 @@ std::vector<ChoiceContext> choice_contexts(const Executable& executable, const s
 
 SearchSpace::SearchSpace(const Executable& executable, const std::vector<Override>& pins, int level,
                          const sim::Board& board)
-    : choices_(executable.steps.size(), &lists_.emplace_back()), movable_(movable_tensors(executable)) {
+    : choices_(executable.steps.size(), &lists_.emplace_back()),
+      movable_(movable_tensors(executable)),
+      contexts_(executable.steps.size()) {
   const std::vector<std::string> ids = step_ids(executable);
   const std::vector<TensorId> roots = view_roots(executable);
   std::vector<bool> is_pinned(roots.size());
@@ -97,6 +99,7 @@ SearchSpace::SearchSpace(const Executable& executable, const std::vector<Overrid
         const auto*& list = known[{step.call, context.inputs, context.output}];
         if (is_new) list = &lists_.emplace_back(kernels::choices(step.call, board, context));
         choices_[index] = list;
+        contexts_[index] = context;
       } else if (!offers) {
         std::vector<bool> from_pinned;
         from_pinned.reserve(step.inputs.size());

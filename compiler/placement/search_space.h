@@ -33,11 +33,16 @@ class SearchSpace {
   // As Planner takes them.
   [[nodiscard]] const std::vector<const std::vector<kernels::Call>*>& choices() const { return choices_; }
   [[nodiscard]] const std::vector<bool>& movable() const { return movable_; }
+  // Null unless the step's choice is all the compiler's: at level 2, and not pinned.
+  [[nodiscard]] const kernels::ChoiceContext* free_context(size_t step) const {
+    return contexts_[step] ? &*contexts_[step] : nullptr;
+  }
 
  private:
   std::list<std::vector<kernels::Call>> lists_;
   std::vector<const std::vector<kernels::Call>*> choices_;
   std::vector<bool> movable_;
+  std::vector<std::optional<kernels::ChoiceContext>> contexts_;
 };
 
 // For each step, what the graph around it allows its tensors.

@@ -152,8 +152,8 @@ void stand_in(Executable& executable, const std::vector<Override>& overrides, Co
   }
   executable.steps = std::move(steps);
   if (executable.decisions.l1.scratch.empty()) return;
-  Allocation allocation = allocate_l1(executable, costs, [](TensorId) { return true; });
-  for (const auto& [step, victim] : allocation.clashes) {
+  Allocation allocation = allocate_l1(executable, costs, [](TensorId) { return true; }, /*may_move=*/false);
+  for (const auto& [step, victim, excess] : allocation.clashes) {
     throw Error("the buffers of {} run into {} in L1. Pin that to DRAM with an override", executable.steps[step].id,
                 victim ? "the result of " + executable.tensors[*victim].name : "its own tensors");
   }

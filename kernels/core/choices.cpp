@@ -68,7 +68,8 @@ std::string choice_text(const Call& call) {
   const ProgramConfig config = config_of(call);
   if (!config.variant.empty()) text += ", " + config.variant;
   for (const Setting& setting : config.settings) {
-    if (!setting.name.starts_with("out_")) text += fmt::format(", {}={}", setting.name, setting.value);
+    if (!setting.name.starts_with("out_") && setting.value != 0)
+      text += fmt::format(", {}={}", setting.name, setting.value);
   }
   return text;
 }

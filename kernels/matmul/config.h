@@ -6,8 +6,9 @@
 namespace tensim::kernels {
 
 // TTNN's Matmul...ProgramConfig classes. The 1D ones are named for the operand that is multicast.
+// Minimal is the function minimal_matmul, whose blocks are in0_block_w, out_block_h and out_block_w.
 BOOST_DEFINE_FIXED_ENUM_CLASS(MatmulVariant, uint8_t, MultiCore, Reuse, Multicast2d, MulticastIn0, MulticastIn1,
-                              DramSharded)
+                              DramSharded, Minimal)
 
 // As reports and an overrides file spell it.
 std::string variant_name(MatmulVariant variant);

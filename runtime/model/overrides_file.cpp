@@ -57,14 +57,17 @@ GridSize read_grid(JsonFields& fields, const nlohmann::json& given) {
 
 void read_config(JsonFields config, const nlohmann::json& given, compiler::Override& pin) {
   Words<MatmulVariant> variants;
-  for (int index = 1; index <= static_cast<int>(MatmulVariant::DramSharded); ++index) {
+  for (int index = 1; index <= static_cast<int>(MatmulVariant::Minimal); ++index) {
     variants.emplace_back(kernels::variant_name(static_cast<MatmulVariant>(index)), static_cast<MatmulVariant>(index));
   }
   read_word(config, "variant", variants, pin.variant);
   for (const char* name : {"in0_block_w", "per_core_M", "per_core_N", "out_block_h", "out_block_w", "out_subblock_h",
-                           "out_subblock_w", "q_chunk_size", "k_chunk_size", "act_block_h", "buffers"}) {
+                           "out_subblock_w", "M_block_size", "K_block_size", "N_block_size", "q_chunk_size",
+                           "k_chunk_size", "act_block_h", "buffers", "height_slices", "width_slices"}) {
     if (given.contains(name)) pin.config.push_back({name, config.integer(name, 1, 1 << 16)});
   }
+  if (given.contains("full_inner_dim"))
+    pin.config.push_back({"full_inner_dim", config.integer("full_inner_dim", 0, 1)});
   config.finish();
 }
 

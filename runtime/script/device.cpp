@@ -3,6 +3,7 @@
 #include "compiler/placement/allocate.h"
 #include "kernels/core/choices.h"
 #include "kernels/core/rules.h"
+#include "kernels/memory/move/op.h"
 #include "runtime/script/tensor_rules.h"
 #include "sim/board/mesh.h"
 
@@ -79,7 +80,8 @@ const Device::Plan& Device::plan(const Call& call) {
   if (!rule) rule = broken_rule(call, board());
   if (rule) throw Error("{}", *rule);
   const compiler::Step step{.call = call, .device_ops = costs_.launches(call).ops};
-  return plans_.emplace(call, Plan{step.device_ops, scratch_of(step, costs_)}).first->second;
+  return plans_.emplace(call, Plan{step.device_ops, scratch_of(step, costs_), held_at_output(step, board())})
+      .first->second;
 }
 
 std::vector<TensorPtr> Device::launch(const Call& call, const std::vector<TensorPtr>& operands, const Caller& caller,
@@ -90,6 +92,7 @@ std::vector<TensorPtr> Device::launch(const Call& call, const std::vector<Tensor
   }
   const Plan& planned = plan(call);
   std::vector<TensorPtr> results;
+  Bytes scratch = planned.scratch;
   if (in_place) {
     results = {into ? into : operands[0]};
   } else if (planned.launches.empty()) {
@@ -97,10 +100,15 @@ std::vector<TensorPtr> Device::launch(const Call& call, const std::vector<Tensor
     const TensorSpec& output = call.outputs[0];
     return {output.shape == input.spec.shape ? alias(input, output, input.view) : alias(input, output)};
   } else {
+    std::optional<Allocation> held;
+    if (planned.held > Bytes()) held.emplace(memory_, false, planned.held, caller.source);
     for (const TensorSpec& output : call.outputs) results.push_back(allocate(output, caller.source));
+    if (held && held->l1_address() > memory_.lowest_in_l1()) scratch = scratch - planned.held;
   }
   Command command{step_of(call, operands, results, caller)};
-  if (const Bytes overlap = memory_.fit_buffers(planned.scratch, allowed_overlap_); overlap > Bytes()) {
+  if (call.is<kernels::Move>() && !results[0]->allocation->rise(caller.source))
+    kernels::add_approximation(command.step.approximation, "the tensor is taken to have a gap to move into");
+  if (const Bytes overlap = memory_.fit_buffers(scratch, allowed_overlap_); overlap > Bytes()) {
     kernels::add_approximation(
         command.step.approximation,
         fmt::format("it is timed as if it fitted, though its circular buffers, as modelled, overlap L1's tensors by {}",

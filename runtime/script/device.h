@@ -48,6 +48,7 @@ class Device : public std::enable_shared_from_this<Device> {
   struct Plan {
     std::vector<kernels::DeviceOp> launches;
     Bytes scratch;  // The L1 that they need beside the call's tensors.
+    Bytes held;     // The part of that which has its address before the results do.
   };
   // Throws an Error if TTNN would refuse the call.
   const Plan& plan(const kernels::Call& call);

@@ -78,6 +78,13 @@ Allocation::Allocation(Memory& memory, bool in_dram, Bytes size, const compiler:
   }
 }
 
+bool Allocation::rise(const compiler::Source& source) {
+  if (!address_) return false;
+  memory_->release_l1(*address_);
+  const Bytes higher = memory_->take_l1(size_, source);
+  return std::exchange(address_, higher) != higher;
+}
+
 void Allocation::release() {
   if (!is_live()) return;
   if (address_) {

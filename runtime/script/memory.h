@@ -27,6 +27,7 @@ class Memory {
   // An op's circular buffers lie below the tensors while it runs. Gives how far they reach into them, up to `allowed`.
   Bytes fit_buffers(Bytes size, Bytes allowed);
 
+  [[nodiscard]] Bytes lowest_in_l1() const { return l1_.lowest(); }
   [[nodiscard]] Bytes dram_peak() const { return dram_peak_; }
   [[nodiscard]] Bytes l1_peak() const { return l1_peak_; }
 
@@ -61,6 +62,8 @@ class Allocation {
   [[nodiscard]] Bytes size() const { return size_; }
   [[nodiscard]] std::optional<Bytes> l1_address() const { return address_; }
   void release();
+  // Takes the highest gap that fits. False if it is there already, or in DRAM.
+  bool rise(const compiler::Source& source);
 
  private:
   Memory* memory_;

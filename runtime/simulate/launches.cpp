@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include "kernels/memory/move/op.h"
 #include "kernels/memory/to_memory/op.h"
 
 namespace tensim::runtime {
@@ -23,7 +24,7 @@ class FusionsMade {
 
   [[nodiscard]] std::vector<std::string> of(const Step& step) const {
     // A copy has the source of the op that it serves.
-    if (step.call.is<kernels::ToMemory>()) return {};
+    if (step.call.is<kernels::ToMemory, kernels::Move>()) return {};
     std::set<std::string> names;
     for (const std::string& origin : step.source.origins) {
       if (const auto found = by_origin_.find(origin); found != by_origin_.end())

@@ -93,6 +93,8 @@ void expect_sound_l1(const Executable& executable, const sim::Board& board) {
                          [&](const L1Block& block) { return block.first <= index && index <= block.last; });
     const Step& step = executable.steps[index];
     for (const std::vector<TensorId>* tensors : {&step.inputs, &step.outputs}) {
+      // A move frees its operand first.
+      if (step.call.traits().in_place && tensors == &step.inputs) continue;
       for (const TensorId id : *tensors) {
         EXPECT_EQ(std::ranges::count(live, roots[id], &L1Block::tensor), executable.tensors[id].spec.in_dram() ? 0 : 1);
       }
@@ -124,6 +126,151 @@ TEST(Allocation, KeepsLiveBuffersApart) {
   }
   EXPECT_GT(blocks, 50);
   EXPECT_GT(spills, 0);
+}
+
+// Three of the wide tensors fit L1, but not with the gaps that the narrow ones leave.
+TEST(Allocation, ClosesGapsInsteadOfSpilling) {
+  std::string text = R"(!wide = tensor<3200x256xbf16>
+    !narrow = tensor<3200x96xbf16>
+    func.func @main(%in: !narrow, %up: tensor<96x256xbf16>, %down: tensor<256x96xbf16>) -> !narrow {
+      %x0 = "ttir.matmul"(%in, %up) : (!narrow, tensor<96x256xbf16>) -> !wide
+      %n0 = "ttir.matmul"(%x0, %down) : (!wide, tensor<256x96xbf16>) -> !narrow)";
+  for (int layer = 0; layer < 3; ++layer) {
+    text += fmt::format(R"(
+      %w{0} = "ttir.matmul"(%n{0}, %up) : (!narrow, tensor<96x256xbf16>) -> !wide
+      %x{1} = "ttir.add"(%w{0}, %x{0}) : (!wide, !wide) -> !wide
+      %n{1} = "ttir.matmul"(%x{1}, %down) : (!wide, tensor<256x96xbf16>) -> !narrow)",
+                        layer, layer + 1);
+  }
+  const sim::Board board = sim::load_board("n150").with_grid({2, 2});
+  const Executable placed = compile(ModelFile(text + "\n return %n3 : !narrow }").path(), board,
+                                    {.fp32_dest_acc = false, .level = 2}, {.traced = true, .explaining = true});
+  expect_sound_l1(placed, board);
+  EXPECT_THAT(names_of(placed.steps), testing::Contains("ttnn.move"));
+  for (const PlacementDecision& op : placed.decisions.placements) EXPECT_EQ(op.remark, "") << op.id;
+}
+
+constexpr const char* kParameter = "{ttcore.argument_type = #ttcore.argument_type<parameter>}";
+
+// The result of each of these graphs is that of its op "it".
+std::string product_graph(int rows, int depth, int columns) {
+  return fmt::format(
+      R"(func.func @main(%x: tensor<{0}x{1}xbf16>, %w: tensor<{1}x{2}xbf16> {3}) -> tensor<{0}x{2}xbf16> {{
+    %y = "ttir.matmul"(%x, %w) : (tensor<{0}x{1}xbf16>, tensor<{1}x{2}xbf16>) -> tensor<{0}x{2}xbf16> loc("it")
+    return %y : tensor<{0}x{2}xbf16>
+  }})",
+      rows, depth, columns, kParameter);
+}
+
+std::string convolution_graph(int side, int channels) {
+  return fmt::format(R"(func.func @main(%x: {0}, %w: {1} {2}) -> {0} {{
+    %y = "ttir.conv2d"(%x, %w) <{{stride = 1, padding = 1, dilation = 1, groups = 1}}> : ({0}, {1}) -> {0} loc("it")
+    return %y : {0}
+  }})",
+                     fmt::format("tensor<1x{0}x{0}x{1}xbf16>", side, channels),
+                     fmt::format("tensor<{0}x{0}x3x3xbf16>", channels), kParameter);
+}
+
+std::string attention_graph(int heads, int length, int size, bool causal) {
+  return fmt::format(R"(func.func @main(%q: {0}, %k: {0}, %v: {0}) -> {0} {{
+    %y = "ttir.scaled_dot_product_attention"(%q, %k, %v) <{{is_causal = {1}}}> : ({0}, {0}, {0}) -> {0} loc("it")
+    return %y : {0}
+  }})",
+                     fmt::format("tensor<1x{}x{}x{}xbf16>", heads, length, size), causal);
+}
+
+const Step& step_of_it(const Executable& executable) {
+  return *std::ranges::find_if(executable.steps,
+                               [](const Step& step) { return step.call.traits().has_program_config; });
+}
+
+// Any variant and placement, with up to two of its numbers drawn at random.
+std::optional<Override> random_override(std::mt19937& random, const kernels::Call& call, const sim::Board& board) {
+  std::vector freedoms(call.inputs.size(), kernels::Freedom::Dram);
+  const std::vector<kernels::Call> all =
+      kernels::choices(call, board, {freedoms, kernels::Freedom::Any, board.grid, true});
+  const kernels::Call& base = all[random() % all.size()];
+  const std::vector<kernels::Setting> own = kernels::settings_of(base);
+  std::vector<kernels::Setting> drawn;
+  for (size_t count = own.empty() ? 0 : random() % 3; count > 0; --count) {
+    const auto& [name, value] = own[random() % own.size()];
+    const int64_t unit = name.ends_with("chunk_size") ? 32 : 1;
+    drawn.push_back({name, unit * (1 + static_cast<int64_t>(random() % (2 * value / unit + 1)))});
+  }
+  const kernels::Call choice = kernels::with_settings(base, drawn, board);
+  if (kernels::broken_rule(choice, board)) return std::nullopt;
+  Override pin = pin_for(choice);
+  pin.match = "it";
+  return pin;
+}
+
+TEST(LevelTwo, IsNotBeatenByAnOverrideOfOneOp) {
+  const sim::Board board = sim::load_board("n150");
+  const char* const asked = std::getenv("RANDOM_GRAPHS");  // NOLINT(concurrency-mt-unsafe)
+  for (int seed = 0; seed < (asked == nullptr ? 9 : std::stoi(asked)); ++seed) {
+    std::mt19937 random(seed);
+    std::array<int, 4> sizes{};
+    for (int& size : sizes) size = 1 + static_cast<int>(random() % 8);
+    const std::array graphs = {product_graph(32 * sizes[0] * sizes[3], 128 * sizes[1], 256 * sizes[2]),
+                               convolution_graph(8 * sizes[0], 32 * sizes[1]),
+                               attention_graph(2 * sizes[0], 96 * sizes[1], 64, sizes[2] % 2 == 0)};
+    const ModelFile file(graphs.at(seed % graphs.size()));
+    const auto compiled = [&](int level, std::vector<Override> pins) {
+      return compile(file.path(), board, {.level = level, .overrides = std::move(pins)}, {.traced = true});
+    };
+    const Executable plan = compiled(2, {});
+    const double planned_ns = traced_ns(plan);
+    const kernels::Call call = step_of_it(compiled(1, {})).call;
+    for (int tried = 0; tried < 8;) {
+      const std::optional<Override> pin = random_override(random, call, board);
+      if (!pin) continue;
+      const Executable pinned = compiled(2, {*pin});
+      EXPECT_LE(planned_ns, 1.03 * traced_ns(pinned))
+          << "seed " << seed << ": " << kernels::choice_text(step_of_it(pinned).call) << " beats "
+          << kernels::choice_text(step_of_it(plan).call);
+      ++tried;
+    }
+  }
+}
+
+TEST(LevelTwo, CountsTheOperandsThatSmallBlocksReadAgain) {
+  const std::string text = product_graph(576, 1024, 16384);
+  const Override in_2d{.match = "it", .variant = kernels::MatmulVariant::Multicast2d};
+  EXPECT_LE(traced_ns(compile_text(text, {.level = 2})),
+            traced_ns(compile_text(text, {.level = 2, .overrides = {in_2d}})));
+}
+
+TEST(LevelTwo, TakesAboutAsLongForEachPixelOfAConvolution) {
+  std::vector<double> ns_per_pixel;
+  for (const int side : {128, 192, 768})
+    ns_per_pixel.push_back(traced_ns(compile_text(convolution_graph(side, 128), {.level = 2})) / (side * side));
+  EXPECT_LT(std::ranges::max(ns_per_pixel), 2 * std::ranges::min(ns_per_pixel));
+}
+
+TEST(Overrides, SliceAConvolution) {
+  const Override pin{.match = "it", .sharding = kernels::MemoryLayout::HeightSharded, .config = {{"width_slices", 7}}};
+  const Executable executable = compile_text(convolution_graph(448, 128), {.overrides = {pin}});
+  const auto convolves = [](const kernels::DeviceOp& op) {
+    return kernels::op_name(op) == "Conv2d" && op.outputs[0].memory.layout == kernels::MemoryLayout::HeightSharded;
+  };
+  EXPECT_EQ(std::ranges::count_if(step_of_it(executable).device_ops, convolves), 7);
+}
+
+TEST(Overrides, AskForMinimalMatmul) {
+  const Override pin{.match = "it", .variant = kernels::MatmulVariant::Minimal, .config = {{"K_block_size", 3}}};
+  const Executable executable = compile_text(product_graph(512, 256, 512), {.overrides = {pin}});
+  EXPECT_EQ(kernels::op_name(step_of_it(executable).device_ops.at(0)), "MinimalMatmul");
+}
+
+TEST(Overrides, AreRefusedWithTheNearestLegalChoice) {
+  const auto error = [](int64_t queries, int64_t keys) {
+    const Override pin{.match = "it", .config = {{"q_chunk_size", queries}, {"k_chunk_size", keys}}};
+    return error_from([&] { compile_text(attention_graph(2, 1024, 128, true), {.overrides = {pin}}); });
+  };
+  EXPECT_THAT(error(100, 250), testing::HasSubstr("q_chunk_size=96, k_chunk_size=256"));
+  // Chunks of 256 fit L1, so neither needs to be smaller.
+  EXPECT_EQ(error(256, 256), "no error");
+  EXPECT_THAT(error(512, 512), testing::ContainsRegex("q_chunk_size=[2-5][0-9][0-9], k_chunk_size=[2-5][0-9][0-9]"));
 }
 
 std::string residual_layers(const std::string& shape) {

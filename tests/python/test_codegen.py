@@ -73,6 +73,18 @@ def test_a_model_keeps_its_values_and_its_time(model, options, command, tmp_path
     assert (profile.kernel_ns, profile.total_ns) == pytest.approx((report["kernel_ns"], report["total_ns"]))
 
 
+def test_minimal_matmul_gives_a_matmuls_values(command, tmp_path, simulate):
+    (tmp_path / "pins.json").write_text(json.dumps({"ops": [{"match": "*", "config": {"variant": "minimal"}}]}))
+    random_inputs(MLP, tmp_path / "in.npz")
+    command("run", MLP, "--inputs", "in.npz", "--save-outputs", "expected")
+    command("codegen", MLP, "--overrides", "pins.json", "--inputs", "in.npz", "--export-path", "out")
+    assert "ttnn.experimental.minimal_matmul(" in (tmp_path / "out/main.py").read_text()
+    tensim.set_compile_options({"device": "n150"})
+    (output,), _ = simulate(tmp_path / "out")
+    expected = np.load(tmp_path / "expected/output_0.npy")
+    np.testing.assert_allclose(output, expected, atol=0.02 * np.abs(expected).max())
+
+
 @pytest.mark.parametrize("options", [{"optimization_level": 2}, {"optimization_level": 1, "dtype": "bfp8"}, {}])
 def test_convolutions_with_folded_norms_keep_their_values(options, tmp_path, simulate):
     torch.manual_seed(0)

@@ -81,6 +81,13 @@ def test_a_bias_in_a_block_format_compiles(symbols, tmp_path):
     check(tmp_path, symbols)
 
 
+def test_the_rarer_choices_compile(symbols, tmp_path):
+    options = ["--overrides", HERE / "choices/pins.json", "--backend", "codegen_cpp", "--export-path", tmp_path]
+    subprocess.run([ROOT / "build/bin/tensim", "codegen", HERE / "choices/graph.mlir", "-O2", *options], check=True)
+    assert "minimal_matmul(" in (tmp_path / "main.cpp").read_text()
+    check(tmp_path, symbols)
+
+
 def test_a_meshs_calls_compile(symbols, tmp_path):
     model = ROOT / "tests/compiler/graphs/mesh/collectives.mlir"
     np.savez(tmp_path / "inputs.npz", np.ones((256, 1024), np.float32), np.ones((8, 20), np.float32))

@@ -39,7 +39,7 @@ def test_a_model_runs(model, level, board, judge, tmp_path):
     subprocess.run(command, check=True)
     calls = judge(board, [tmp_path])
     # The compiler leaves this much beside each op's buffers.
-    assert max(call["real_scratch"] - call["scratch"] for call in calls) <= 64 << 10
+    assert max(call["real_scratch"] - call["scratch"] for call in calls) <= 4096
 
 
 def test_block_formats_run(judge, tmp_path):
@@ -47,6 +47,12 @@ def test_block_formats_run(judge, tmp_path):
         options = ["-O2", "--dtype", "bfp8", "--device", "p150", "--export-path", tmp_path / name]
         subprocess.run([ROOT / "build/bin/tensim", "codegen", model, *options], check=True)
     judge("p150", sorted(tmp_path.iterdir()))
+
+
+def test_the_rarer_choices_run(judge, tmp_path):
+    options = ["--overrides", HERE / "choices/pins.json", "--weight-dtype", "bfp8", "--export-path", tmp_path]
+    subprocess.run([ROOT / "build/bin/tensim", "codegen", HERE / "choices/graph.mlir", "-O2", *options], check=True)
+    judge("n150", [tmp_path])
 
 
 def test_meshes_run(judge, tmp_path):

@@ -78,15 +78,21 @@ void expand(const Sdpa& params, Expansion& expansion) {
   expansion.launch(op);
 }
 
-// TTNN sizes its buffers for a whole chunk, so none is longer than the sequence.
+// TTNN sizes its buffers for a whole chunk and computes its padding too, so a sequence is cut into equal chunks.
 std::vector<Call> choices(const Sdpa& /*params*/, const Call& call, const sim::Board& board,
                           const ChoiceContext& context) {
+  const auto equal_chunk = [&](Sdpa::OperandName name, int64_t longest) {
+    const int64_t rows = call.input(name).padded_height();
+    return round_up(ceil_div(rows, ceil_div(rows, longest)), kTileSide);
+  };
+  std::vector<std::pair<int64_t, int64_t>> longest = {{64, 256}, {256, 256}};
+  if (context.thorough) longest.insert(longest.end(), {{128, 128}, {128, 512}, {512, 128}});
   std::vector<Call> all;
   for (Call choice : interleaved_choices(call, board, context)) {
-    for (const auto& [queries, keys] : {std::pair(64, 256), std::pair(256, 256)}) {
+    for (const auto& [queries, keys] : longest) {
       Sdpa& params = *choice.as<Sdpa>();
-      params.q_chunk = std::min<int64_t>(queries, call.input(Sdpa::Query).padded_height());
-      params.k_chunk = std::min<int64_t>(keys, call.input(Sdpa::Key).padded_height());
+      params.q_chunk = equal_chunk(Sdpa::Query, queries);
+      params.k_chunk = equal_chunk(Sdpa::Key, keys);
       if (context.grid != board.grid) params.grid = context.grid;
       all.push_back(choice);
     }

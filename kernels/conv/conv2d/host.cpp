@@ -217,24 +217,35 @@ void pin_cores(ConvSharding& sharding) {
   options.cores = options.output_on_cores ? output.grid : input.grid;
 }
 
+ConvSharding tuned_sharding(const Call& call, const sim::Board& board) {
+  const ConvTuning tuning = call.as<Conv2d>()->tuning.value_or(ConvTuning());
+  return {call,
+          board,
+          {.act_block_h = tuning.act_block_h,
+           .act_double_buffer = tuning.buffers > 1,
+           .weights_double_buffer = tuning.buffers > 1,
+           .full_inner_dim = tuning.full_inner_dim != 0,
+           .scheme = tuning.slicing.axis == SliceAxis::None ? std::nullopt : std::optional(tuning.slice_layout),
+           .tables_in_dram = true,
+           .folds = false,
+           .slicing = tuning.slicing,
+           .output_layout = call.outputs[0].layout},
+          call.inputs[0]};
+}
+
 }  // namespace
+
+std::optional<Slicing> fewest_slices(const Call& call, SliceAxis axis, const sim::Board& board) {
+  return sliced_image(tuned_sharding(call, board), call.as<Conv2d>()->window).choose(Slicing{axis, 0}, board);
+}
 
 ConvOptions options_of(const Call& call, const sim::Board& board) {
   const Conv2d& params = *call.as<Conv2d>();
   check_window(params.window);
   if (params.options) return *params.options;
-  const ConvTuning tuning = params.tuning.value_or(ConvTuning());
   const TensorSpec& output = call.outputs[0];
-  ConvSharding sharding{call,
-                        board,
-                        {.act_block_h = tuning.act_block_h,
-                         .act_double_buffer = tuning.buffers > 1,
-                         .weights_double_buffer = tuning.buffers > 1,
-                         .tables_in_dram = true,
-                         .folds = false,
-                         .slicing = Slicing(),
-                         .output_layout = output.layout},
-                        call.inputs[0]};
+  ConvSharding sharding = tuned_sharding(call, board);
+  if (sharding.options.slicing != Slicing()) return sharding.options;
   if (output.in_l1_shards()) {
     pin_cores(sharding);
   } else if (call.inputs[0].memory == kInDram && !sharding.is_matmul(params.window)) {

@@ -12,4 +12,7 @@ ConvOptions options_of(const Call& call, const sim::Board& board);
 // Gives the result where TTNN leaves it when it has no memory config.
 TensorSpec launch_convolution(Expansion& expansion);
 
+// With the blocks and the slices' sharding of the call's tuning. Unset if no number of slices along that axis fits L1.
+std::optional<Slicing> fewest_slices(const Call& call, SliceAxis axis, const sim::Board& board);
+
 }  // namespace tensim::kernels

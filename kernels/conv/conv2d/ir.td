@@ -1,8 +1,12 @@
 // Convolution, and the host's preparation of its weights.
 
 def Plan_ConvTuningAttr : PlanAttr<"ConvTuning", "conv_tuning"> {
-  let summary = "The height of a block in tiles, and how many buffers the activations and the weights each have";
-  let parameters = (ins "int64_t":$act_block_h, "int64_t":$buffers);
+  let summary = "A convolution's blocks and buffers, and how an image in DRAM is sliced along one of its sides";
+  let parameters = (ins "int64_t":$act_block_h, "int64_t":$buffers,
+                        DefaultValuedParameter<"int64_t", "0">:$full_inner_dim,
+                        DefaultValuedParameter<"int64_t", "0">:$height_slices,
+                        DefaultValuedParameter<"int64_t", "0">:$width_slices,
+                        DefaultValuedParameter<"int64_t", "0">:$slices_in_blocks);
 }
 
 // In TTNN an image is [1, 1, N*H*W, C]. A transposed convolution's axes describe its zero-stuffed input.

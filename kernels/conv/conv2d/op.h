@@ -27,13 +27,16 @@ BOOST_DESCRIBE_STRUCT(ConvBlocks, (),
                       (act_block_h, act_block_w, out_subblock_h, out_subblock_w, act_double_buffer,
                        weights_double_buffer, full_inner_dim, split_reader, activation_reuse))
 
-// What the optimizer sets in the config. The sharding is that of the call's output.
+// What the optimizer sets in the config. Without slices, the sharding is that of the call's output.
 struct ConvTuning {
-  int64_t act_block_h = 1;  // In tiles.
-  int64_t buffers = 1;      // For activations and for weights: 1 or 2.
+  int64_t act_block_h = 1;     // In tiles.
+  int64_t buffers = 1;         // For activations and for weights: 1 or 2.
+  int64_t full_inner_dim = 0;  // 1: in block shards, a block is the whole window and not one row of it.
+  Slicing slicing;
+  MemoryLayout slice_layout = MemoryLayout::Interleaved;
   bool operator==(const ConvTuning&) const = default;
 };
-BOOST_DESCRIBE_STRUCT(ConvTuning, (), (act_block_h, buffers))
+BOOST_DESCRIBE_STRUCT(ConvTuning, (), (act_block_h, buffers, full_inner_dim, slicing, slice_layout))
 
 // TTNN's Conv2dConfig and slice config, with their defaults.
 struct ConvOptions {
@@ -66,7 +69,8 @@ BOOST_DESCRIBE_STRUCT(ConvOptions, (),
 // The image is a Halo's output.
 struct DeviceConv2d {
   TENSIM_OP_WITH_OPERANDS(Image, Weight, Bias);
-  static constexpr Traits kTraits{.role = Role::DeviceOp, .fidelity = UsualFidelity::HiFi4};
+  static constexpr Traits kTraits{
+      .role = Role::DeviceOp, .fidelity = UsualFidelity::HiFi4, .least_time = LeastTime::Own};
 
   Window window;
   int64_t groups = 1;

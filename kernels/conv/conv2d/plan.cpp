@@ -1,12 +1,12 @@
-// What a convolution launches, and the blocks that the optimizer tries.
+// What a convolution launches.
 
+#include "kernels/conv/conv2d/geometry.h"
 #include "kernels/conv/conv2d/host.h"
-#include "kernels/conv/conv2d/sharding.h"
 #include "kernels/core/costs.h"
 #include "kernels/core/description.h"
 #include "kernels/core/expansion.h"
 #include "kernels/core/rules.h"
-#include "kernels/core/shardings.h"
+#include "kernels/matmul/subblock.h"
 
 namespace tensim::kernels {
 
@@ -31,44 +31,20 @@ void expand(const Conv2d& params, Expansion& expansion) {
     if (tuning->act_block_h < 1 || rows % tuning->act_block_h != 0)
       throw Error("act_block_h={} does not divide a core's {} rows of tiles", tuning->act_block_h, rows);
     if (tuning->buffers > 2) throw Error("buffers must be 1 or 2");
+    if (tuning->full_inner_dim > 1) throw Error("full_inner_dim must be 0 or 1");
   }
   expansion.deliver(launch_convolution(expansion));
 }
 
-std::vector<Call> choices(const Conv2d& params, const Call& call, const sim::Board& board,
-                          const ChoiceContext& context) {
-  const Window& window = params.window;
-  if (window.is_pointwise()) return {};
-  const ConvSharding sharding{call, board, {}, call.inputs[0], context.grid};
-  const int64_t channels = call.inputs[0].dim(-1);
-  const bool splits_channels = channels >= kTileSide && std::max(channels, call.outputs[0].dim(-1)) > kTileSide &&
-                               !sharding.is_depthwise_1d(window);
-  std::vector<Call> all;
-  for (const MemoryLayout layout : {MemoryLayout::HeightSharded, MemoryLayout::BlockSharded}) {
-    if (layout == MemoryLayout::BlockSharded && !splits_channels) continue;
-    const WindowCores cores = sharding.input_cores(window, layout);
-    const TensorSpec output = sharding.output_shards(window, cores);
-    if (!context.thorough && !may_fit_l1(output, board)) continue;
-    const int64_t rows = output.memory.shard->height / kTileSide;
-    for (const ConvTuning tuning : {ConvTuning{largest_divisor(rows, 8), 2}, ConvTuning{largest_divisor(rows, 3), 1}}) {
-      Call tuned = call;
-      tuned.as<Conv2d>()->tuning = tuning;
-      add_placements(all, tuned, sharding.input_shards(window, cores).memory, output.memory);
-    }
-  }
-  return all;
-}
-
-std::optional<std::string> placement_refusal(const Conv2d& /*params*/, const Call& /*call*/) { return std::nullopt; }
-
-ProgramConfig config_of(const Conv2d& params) {
-  if (!params.tuning) return {};
-  return {{{"act_block_h", params.tuning->act_block_h}, {"buffers", params.tuning->buffers}}};
-}
-
-void apply_settings(Conv2d& params, Call& /*call*/, std::span<const Setting> settings, const sim::Board& /*board*/) {
-  if (params.tuning)
-    take_settings(settings, {{"act_block_h", &params.tuning->act_block_h}, {"buffers", &params.tuning->buffers}});
+double least_ns(const DeviceConv2d& /*params*/, const DeviceOp& op, const sim::Board& board) {
+  const ConvGeometry plan(op, board);
+  if (plan.depthwise) return 0;
+  const Subblock subblock{plan.blocks.out_subblock_h, plan.blocks.out_subblock_w};
+  // The activations are unpacked in the output's format, into which they were tilized.
+  OpTensors tilized = op;
+  tilized.inputs[0].dtype = plan.output_type;
+  const int64_t products = plan.height_blocks * plan.k_blocks() * plan.act_tiles() * plan.width;
+  return board.to_ns(least_product_cycles(tilized, subblock, board) * products);
 }
 
 Description describe(const DeviceConv2d& params, const DeviceOp& op) {

@@ -235,7 +235,22 @@ class ConvArguments {
       : site_(site),
         params_(*site.call.as<Conv2d>()),
         options_(options_of(site.call, site.board)),
-        transposed_(site.function == "conv_transpose2d") {}
+        transposed_(site.function == "conv_transpose2d"),
+        image_layout_(site.call.input(Conv2d::Image).layout) {}
+
+  // TTNN fails to prepare weights in a block format for slices. Their layout does not depend on the number of pixels,
+  // so they are prepared for the whole image, in rows and sharded as a slice is. Depthwise ones do depend on it.
+  void prepare_as_for_a_slice() {
+    if (transposed_ || !options_.slicing || options_.slicing->axis == SliceAxis::None) return;
+    for (const DeviceOp& op : device_ops(site_.call, site_.board)) {
+      const auto* conv = op.as<DeviceConv2d>();
+      if (conv == nullptr || conv->depthwise_1d) continue;
+      options_.scheme = op.outputs[0].memory.layout;
+      options_.slicing = Slicing();
+      image_layout_ = Layout::RowMajor;
+      return;
+    }
+  }
 
   // `own` are those that only this function has.
   [[nodiscard]] Invocation invoke(ConvFunction function, DataType weights, std::vector<NamedArgument> own) const {
@@ -247,8 +262,8 @@ class ConvArguments {
     if (function == ConvFunction::Convolve) return site_.with(std::move(own));
     const TensorSpec& image = site_.call.input(Conv2d::Image);
     own.insert(own.end(), {{"input_memory_config", image.memory},
-                           {"input_layout", image.layout},
-                           {"input_dtype", image.dtype},
+                           {"input_layout", image_layout_},
+                           {"input_dtype", with_layout(image, image_layout_).dtype},
                            {"output_dtype", site_.output().dtype}});
     return site_.as(preparation_name(function, transposed_), std::move(own));
   }
@@ -293,6 +308,7 @@ class ConvArguments {
              {"output_layout", options_.output_layout},
              {"enable_act_double_buffer", options_.act_double_buffer},
              {"enable_weights_double_buffer", options_.weights_double_buffer},
+             {"full_inner_dim", only_if(options_.full_inner_dim, true)},
              {"enable_kernel_stride_folding", options_.folds},
              {"override_output_sharding_config", only_if(options_.output_on_cores, true)}},
             "CONV"};
@@ -302,6 +318,7 @@ class ConvArguments {
   const Conv2d& params_;
   ConvOptions options_;
   bool transposed_;
+  Layout image_layout_;
 };
 
 }  // namespace
@@ -326,8 +343,10 @@ Invocation weights_preparation(const Site& conv, const PrepareConvWeights& how, 
                                     {"weights_format", std::string(how.transposed ? "IOHW" : "OIHW")},
                                     {"has_bias", conv.call.has(Conv2d::Bias)}};
   if (how.transposed) own.push_back({"mirror_kernel", how.mirrored});
-  return ConvArguments(conv).invoke(ConvFunction::PrepareWeights, conv.call.input(Conv2d::Weight).dtype,
-                                    std::move(own));
+  const DataType format = conv.call.input(Conv2d::Weight).dtype;
+  ConvArguments arguments(conv);
+  if (is_block_float(format)) arguments.prepare_as_for_a_slice();
+  return arguments.invoke(ConvFunction::PrepareWeights, format, std::move(own));
 }
 
 Invocation bias_preparation(const Site& conv, const TensorRef& host_bias, DataType format) {

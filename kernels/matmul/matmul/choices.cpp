@@ -30,43 +30,89 @@ MemoryConfig matmul_output_shards(const Call& call, const MatmulConfig& config, 
   return in_shards(call.outputs[0], natural_layout(config.variant), config.per_core_m, config.per_core_n, grid);
 }
 
-// The busiest core must do its products, and each of its two operands must reach it over one link.
+// The busiest core must do its products. Each operand must reach it over one link, once for each block of the other,
+// and a core that sends a block on does not read the next meanwhile.
 double least_matmul_cycles(const Matmul& params, const OpTensors& op, const sim::Board& board) {
   const std::optional<MatmulConfig>& config = params.config;
   if (!config || config->variant == MultiCore) return 0;
   const MatmulProblem problem = problem_of(params, op, config->fuse_batch || config->variant == DramSharded);
   const bool by_bank = config->variant == DramSharded;
+  const bool multicasts = !by_bank && config->variant != Reuse;
   const int64_t height = std::min(config->per_core_m, problem.m);
   const int64_t width =
       by_bank ? ceil_div(problem.n, std::ssize(board.dram.banks)) : std::min(config->per_core_n, problem.n);
   const int64_t rounds =
       config->variant == Reuse ? problem.batches * (problem.m / height) / config->grid.cores() : problem.batches;
   const auto steps = static_cast<double>(std::max<int64_t>(rounds, 1) * problem.k);
-  const Cycles product =
-      board.compute.matmul_phase * (static_cast<int>(op.compute.fidelity) + 1) + board.compute.matmul_overhead;
-  const auto arrival = [&](const TensorSpec& tensor, int64_t tiles) {
-    return tensor.in_l1_shards() || (problem.batches > 1 && tensor.batches() == 1)
-               ? 0
-               : (tile_size(tensor.dtype) * tiles / board.noc.link_rate).count;
+  const Cycles product = by_bank ? least_product_cycles(op.compute, board)
+                                 : least_product_cycles(op, {config->out_subblock_h, config->out_subblock_w}, board);
+  const auto arrival = [&](const TensorSpec& tensor, int64_t tiles, int64_t block, int64_t times, bool is_shared) {
+    if (tensor.in_l1_shards() || (problem.batches > 1 && tensor.batches() == 1)) return 0.0;
+    const double once = (tile_size(tensor.dtype) * tiles / board.noc.link_rate).count;
+    if (!multicasts) return once;
+    const bool waits = is_shared && tile_size(tensor.dtype) * (block * config->in0_block_w) > board.noc.max_packet;
+    return once * static_cast<double>(times) * (waits ? 2 - 1.0 / board.grid.cores() : 1);
   };
-  return steps * std::max({product.count * static_cast<double>(height * width), arrival(op.input(Matmul::A), height),
-                           arrival(op.input(Matmul::B), width)});
+  return steps * std::max({product.count * static_cast<double>(height * width),
+                           arrival(op.input(Matmul::A), height, config->out_block_h,
+                                   ceil_div(width, config->out_block_w), width < problem.n),
+                           arrival(op.input(Matmul::B), width, config->out_block_w,
+                                   ceil_div(height, config->out_block_h), height < problem.m)});
+}
+
+// A wide region is cut into blocks, which must divide it. A little padding gives it more divisors.
+int64_t columns_each(int64_t columns, int64_t cores) {
+  const int64_t least = ceil_div(columns, cores);
+  return cores == 1 || least <= 32 ? least : round_up(least, least > 128 ? 8 : 2);
+}
+
+void take_subblock(MatmulConfig& config, const Call& call, const sim::Board& board) {
+  const Subblock subblock = fastest_subblock(call, config.out_block_h, config.out_block_w, board);
+  config.out_subblock_h = subblock.height;
+  config.out_subblock_w = subblock.width;
+}
+
+const char* minimal_refusal(const Matmul& params, const Call& call, GridSize grid) {
+  if (params.transpose_a || params.transpose_b || call.input(Matmul::B).batches() > 1)
+    return "minimal takes one matrix of weights, and no transposes";
+  if (std::ranges::any_of(call.inputs, &TensorSpec::sharded) || call.outputs[0].sharded())
+    return "minimal takes no shards";
+  if (call.has(Matmul::Bias) && call.input(Matmul::Bias).volume() != call.outputs[0].dim(-1))
+    return "minimal takes a bias of one row";
+  return std::min(grid.x, grid.y) < 2 ? "minimal needs at least 2x2 cores" : nullptr;
+}
+
+// The numbers of a config that an override may set.
+std::vector<std::pair<std::string_view, int64_t MatmulConfig::*>> numbers_of(MatmulVariant variant) {
+  using Config = MatmulConfig;
+  if (variant == MultiCore) return {};
+  if (variant == Minimal) {
+    return {{"M_block_size", &Config::out_block_h},
+            {"K_block_size", &Config::in0_block_w},
+            {"N_block_size", &Config::out_block_w},
+            {"out_subblock_h", &Config::out_subblock_h},
+            {"out_subblock_w", &Config::out_subblock_w}};
+  }
+  std::vector<std::pair<std::string_view, int64_t Config::*>> all = {
+      {"in0_block_w", &Config::in0_block_w}, {"per_core_M", &Config::per_core_m}, {"per_core_N", &Config::per_core_n}};
+  if (variant == DramSharded) return all;
+  all.insert(all.end(), {{"out_block_h", &Config::out_block_h},
+                         {"out_block_w", &Config::out_block_w},
+                         {"out_subblock_h", &Config::out_subblock_h},
+                         {"out_subblock_w", &Config::out_subblock_w}});
+  return all;
 }
 
 class MatmulChoices {
  public:
   MatmulChoices(const Call& call, const sim::Board& board, const ChoiceContext& context)
-      : call_(call),
-        board_(board),
-        context_(context),
-        problem_(problem_of(*call.as<Matmul>(), call, true)),
-        dst_tiles_(ComputeEngine::dst_capacity(board, Program::compute_mode(call.compute))) {}
+      : call_(call), board_(board), context_(context), problem_(problem_of(*call.as<Matmul>(), call, true)) {}
 
   std::vector<Call> list() {
     const GridSize grid = context_.grid;
     const auto [m, n] = std::pair(problem_.m, problem_.n);
-    std::vector<MatmulConfig> splits = {{Multicast2d, grid, 1, ceil_div(m, grid.y), ceil_div(n, grid.x)},
-                                        {MulticastIn0, grid, 1, m, ceil_div(n, grid.cores())},
+    std::vector<MatmulConfig> splits = {{Multicast2d, grid, 1, ceil_div(m, grid.y), columns_each(n, grid.x)},
+                                        {MulticastIn0, grid, 1, m, columns_each(n, grid.cores())},
                                         {MulticastIn1, grid, 1, ceil_div(m, grid.cores()), n}};
     if (problem_.b_batched && problem_.a_batched && !problem_.has_bias && !call_.as<Matmul>()->activation) {
       splits.push_back(
@@ -83,6 +129,7 @@ class MatmulChoices {
         add_places(splits[rank]);
     }
     if (m == 1 && problem_.batches == 1 && context_.inputs[1] == Freedom::Weight) add_dram_sharded();
+    if (context_.thorough && minimal_refusal(*call_.as<Matmul>(), call_, grid) == nullptr) add_minimal();
     return std::move(all_);
   }
 
@@ -126,9 +173,7 @@ class MatmulChoices {
     while (config.in0_block_w > 1 && !fits(config.out_block_h, config.out_block_w, config.in0_block_w)) {
       config.in0_block_w = largest_divisor(k, config.in0_block_w - 1);
     }
-    const Subblock subblock = choose_subblock(config.out_block_h, config.out_block_w, dst_tiles_, sharded);
-    config.out_subblock_h = subblock.height;
-    config.out_subblock_w = subblock.width;
+    take_subblock(config, call, board_);
     config.fuse_batch = !problem_.b_batched;
     call.as<Matmul>()->config = config;
     return call;
@@ -165,7 +210,7 @@ class MatmulChoices {
       // The senders must be the first cores of the config's grid.
       shards = even_width_shards(call_.input(Matmul::A), context_.grid, context_.grid.x);
       own.grid.x = shards.shard->bounding_box().size().y == 1 ? own.grid.x : shards.shard->bounding_box().size().x;
-      own.per_core_n = ceil_div(problem_.n, own.grid.cores());
+      own.per_core_n = columns_each(problem_.n, own.grid.cores());
     }
     add(own, shards, matmul_output_shards(call_, own, board_), kDeep);
     if (context_.thorough) add(own, shards, kInL1, kDeep);
@@ -190,11 +235,30 @@ class MatmulChoices {
     if (context_.thorough || (room > 0 && may_fit_l1(call.outputs[0], board_))) all_.push_back(call);
   }
 
+  // Its blocks need not divide a core's region, but the last one costs as much to deliver as a whole one.
+  void add_minimal() {
+    constexpr int64_t kBlock = 8;
+    const GridSize grid = context_.grid;
+    const bool is_wide = problem_.m <= problem_.n;
+    const auto even_block = [](int64_t tiles) {
+      return tiles > 4 * kBlock ? kBlock : ceil_div(tiles, ceil_div(tiles, kBlock));
+    };
+    MatmulConfig config{Minimal, grid, even_block(problem_.k)};
+    config.out_block_h = even_block(ceil_div(problem_.m, is_wide ? grid.y : grid.x));
+    config.out_block_w = even_block(ceil_div(problem_.n, is_wide ? grid.x : grid.y));
+    if (!fits(config.out_block_h, config.out_block_w, config.in0_block_w))
+      config.in0_block_w = ceil_div(config.in0_block_w, 2);
+    take_subblock(config, call_, board_);
+    for (Call& call : interleaved_choices(call_, board_, context_)) {
+      call.as<Matmul>()->config = config;
+      all_.push_back(std::move(call));
+    }
+  }
+
   const Call& call_;
   const sim::Board& board_;
   const ChoiceContext& context_;
   MatmulProblem problem_;
-  int64_t dst_tiles_;
   std::vector<Call> all_;
 };
 
@@ -203,8 +267,7 @@ void follow_settings(Call& call, MatmulConfig& config, std::span<const Setting> 
   const bool sharded = call.outputs[0].sharded();
   if (has("per_core_M") && !has("out_block_h")) config.out_block_h = config.per_core_m;
   if (has("per_core_N") && !has("out_block_w")) config.out_block_w = config.per_core_n;
-  const int64_t dst_tiles = ComputeEngine::dst_capacity(board, Program::compute_mode(call.compute));
-  const Subblock usual = choose_subblock(config.out_block_h, config.out_block_w, dst_tiles, sharded);
+  const Subblock usual = fastest_subblock(call, config.out_block_h, config.out_block_w, board);
   if (!has("out_subblock_h")) config.out_subblock_h = has("out_subblock_w") ? 1 : usual.height;
   if (!has("out_subblock_w")) config.out_subblock_w = has("out_subblock_h") ? 1 : usual.width;
   if (sharded) call.outputs[0].memory = matmul_output_shards(call, config, board);
@@ -221,6 +284,10 @@ std::vector<Call> choices(const Matmul& /*params*/, const Call& call, const sim:
 std::optional<std::string> placement_refusal(const Matmul& params, const Call& call) {
   const std::optional<MatmulConfig>& config = params.config;
   if (!config || config->variant == MultiCore) return std::nullopt;
+  if (config->variant == Minimal) {
+    const char* const rule = minimal_refusal(params, call, config->grid);
+    return rule == nullptr ? std::nullopt : std::optional<std::string>(rule);
+  }
   const MatmulProblem problem = problem_of(params, call, config->fuse_batch || config->variant == DramSharded);
   const int64_t down = ceil_div(problem.m, config->per_core_m);
   const int64_t across = ceil_div(problem.n, config->per_core_n);
@@ -260,32 +327,14 @@ ProgramConfig config_of(const Matmul& params) {
   if (!params.config) return {};
   const MatmulConfig& config = *params.config;
   std::vector<Setting> settings;
-  if (config.variant != MultiCore)
-    settings = {
-        {"in0_block_w", config.in0_block_w}, {"per_core_M", config.per_core_m}, {"per_core_N", config.per_core_n}};
-  if (config.variant != MultiCore && config.variant != DramSharded) {
-    settings.insert(settings.end(), {{"out_block_h", config.out_block_h},
-                                     {"out_block_w", config.out_block_w},
-                                     {"out_subblock_h", config.out_subblock_h},
-                                     {"out_subblock_w", config.out_subblock_w}});
-  }
+  for (const auto& [name, number] : numbers_of(config.variant)) settings.push_back({std::string(name), config.*number});
   return {settings, config.grid, variant_name(config.variant)};
 }
 
 void apply_settings(Matmul& params, Call& call, std::span<const Setting> settings, const sim::Board& board) {
   if (!params.config) return;
   MatmulConfig& config = *params.config;
-  if (config.variant != MultiCore) {
-    take_settings(
-        settings,
-        {{"in0_block_w", &config.in0_block_w}, {"per_core_M", &config.per_core_m}, {"per_core_N", &config.per_core_n}});
-  }
-  if (config.variant != MultiCore && config.variant != DramSharded) {
-    take_settings(settings, {{"out_block_h", &config.out_block_h},
-                             {"out_block_w", &config.out_block_w},
-                             {"out_subblock_h", &config.out_subblock_h},
-                             {"out_subblock_w", &config.out_subblock_w}});
-  }
+  for (const auto& [name, number] : numbers_of(config.variant)) take_settings(settings, {{name, &(config.*number)}});
   follow_settings(call, config, settings, board);
 }
 

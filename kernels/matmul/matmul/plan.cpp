@@ -5,10 +5,12 @@
 #include "kernels/core/costs.h"
 #include "kernels/core/description.h"
 #include "kernels/core/expansion.h"
+#include "kernels/core/program.h"
 #include "kernels/core/rules.h"
 #include "kernels/eltwise/binary/op.h"
 #include "kernels/eltwise/unary/op.h"
 #include "kernels/matmul/matmul/op.h"
+#include "kernels/matmul/minimal_matmul/op.h"
 
 namespace tensim::kernels {
 namespace {
@@ -105,6 +107,14 @@ std::optional<std::string> integer_refusal(const Matmul& /*params*/, const Call&
 }
 
 void expand(const Matmul& params, Expansion& expansion) {
+  if (params.config && params.config->variant == MatmulVariant::Minimal) {
+    const int64_t dst_tiles =
+        ComputeEngine::dst_capacity(expansion.board(), Program::compute_mode(expansion.call().compute));
+    if (params.config->out_subblock_h * params.config->out_subblock_w > dst_tiles)
+      throw Error("a subblock must fit the {} tiles of Dst", dst_tiles);
+    expansion.continue_as({expansion.call(), minimal_matmul_of(*params.config, params.activation)});
+    return;
+  }
   OpTensors tensors = expansion.call();
   for (TensorSpec& input : tensors.inputs) input = expansion.to_layout(input, Layout::Tile);
   Matmul chosen = params;

@@ -6,6 +6,7 @@
 #include "kernels/eltwise/unary/op.h"
 #include "kernels/matmul/config_arguments.h"
 #include "kernels/matmul/matmul/op.h"
+#include "kernels/matmul/minimal_matmul/op.h"
 
 namespace tensim::kernels {
 namespace {
@@ -121,6 +122,10 @@ std::vector<Signature> signatures(const Matmul& /*op*/) {
 }
 
 Invocation invocation(const Matmul& params, const Site& site) {
+  if (params.config && params.config->variant == MatmulVariant::Minimal) {
+    const Call minimal(site.call, minimal_matmul_of(*params.config, params.activation));
+    return invocation_of({site.function, minimal, site.inputs, site.board});
+  }
   // Python has no class for the variant without reuse, which is only ever TTNN's own last resort.
   const bool has_config = params.config && params.config->variant != MatmulVariant::MultiCore;
   const bool fuses = has_config && params.config->variant != MatmulVariant::Reuse;

@@ -50,7 +50,8 @@ Values compute(const Matmul& params, const Evaluation& call) {
   if (b.size() == b.dim(-2) * b.dim(-1) && !params.transpose_a) a = a.reshaped({a.size() / a.dim(-1), a.dim(-1)});
 
   Multiplier multiplier = call.multiplier();
-  if (params.config && call.op.compute.packer_l1_acc) multiplier.spill_every = params.config->in0_block_w * kTileSide;
+  if (params.config && (call.op.compute.packer_l1_acc || params.config->variant == MatmulVariant::Minimal))
+    multiplier.spill_every = params.config->in0_block_w * kTileSide;
   Values result(call.output_shape(), DataType::Float32);
   const int64_t height = matrix_of(a, 0, params.transpose_a).rows;
   const int64_t width = result.dim(-1);

@@ -3,7 +3,10 @@
 #include "kernels/core/description.h"
 #include "kernels/core/expansion.h"
 #include "kernels/core/rules.h"
+#include "kernels/core/shardings.h"
 #include "kernels/matmul/minimal_matmul/op.h"
+#include "kernels/matmul/problem.h"
+#include "kernels/matmul/subblock.h"
 
 namespace tensim::kernels {
 
@@ -15,6 +18,16 @@ Refusal refusal(const MinimalMatmul& params, const Call& call) {
 }
 
 void expand(const MinimalMatmul& params, Expansion& expansion) { expansion.launch(params); }
+
+double least_ns(const MinimalMatmul& params, const DeviceOp& op, const sim::Board& board) {
+  const MatmulProblem problem = MatmulProblem(op, false, false).with_fused_batch();
+  const GridSize grid = params.grid.value_or(board.grid);
+  const bool is_wide = problem.m <= problem.n;
+  const int64_t products =
+      ceil_div(problem.m, is_wide ? grid.y : grid.x) * ceil_div(problem.n, is_wide ? grid.x : grid.y) * problem.k;
+  return std::max(least_dram_ns(op.inputs, op.outputs, board),
+                  board.to_ns(least_product_cycles(op.compute, board) * products));
+}
 
 Description describe(const MinimalMatmul& /*params*/, const DeviceOp& /*op*/) {
   return {"MinimalMatmul",

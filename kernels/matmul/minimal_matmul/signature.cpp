@@ -34,13 +34,24 @@ Argument bind_minimal_matmul(const Arguments& given, Script& script) {
 
 std::vector<Signature> signatures(const MinimalMatmul& /*op*/) {
   return {{"experimental.minimal_matmul",
-           "",
+           "experimental/minimal_matmul/minimal_matmul.hpp",
            {positional("input_tensor").of(MinimalMatmul::A), positional("weight_tensor").of(MinimalMatmul::B),
             keyword("bias_tensor", None()).of(MinimalMatmul::Bias), keyword("fused_activation", None()),
             keyword("config", None()), memory_config(), keyword("dtype", None()), compute_config()},
            bind_minimal_matmul}};
 }
 
-Invocation invocation(const MinimalMatmul& /*params*/, const Site& site) { refuse_to_generate(site); }
+Invocation invocation(const MinimalMatmul& params, const Site& site) {
+  const Record config{{"ttnn.MinimalMatmulConfig", "ttnn::experimental::prim::MinimalMatmulConfig"},
+                      {{"M_block_size", params.block_m},
+                       {"K_block_size", params.block_k},
+                       {"N_block_size", params.block_n},
+                       {"subblock_h", params.subblock_h},
+                       {"subblock_w", params.subblock_w},
+                       {"compute_with_storage_grid_size", params.grid.value_or(site.board.grid)}},
+                      "MATMUL"};
+  return site.as("experimental.minimal_matmul",
+                 {{"fused_activation", params.activation}, {"config", config}, {"dtype", site.output().dtype}});
+}
 
 }  // namespace tensim::kernels

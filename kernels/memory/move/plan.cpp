@@ -9,10 +9,7 @@ namespace tensim::kernels {
 
 Refusal refusal(const Move& /*params*/, const Call& /*call*/) { return nullptr; }
 
-void expand(const Move& params, Expansion& expansion) {
-  expansion.approximate("addresses are not kept, so the tensor is taken to have a gap to move into");
-  expansion.launch(params);
-}
+void expand(const Move& params, Expansion& expansion) { expansion.launch(params); }
 
 Description describe(const Move& /*params*/, const DeviceOp& /*op*/) {
   return {"Move",

@@ -19,10 +19,11 @@ Argument bind_move(const Arguments& given, Script& script) {
 }  // namespace
 
 std::vector<Signature> signatures(const Move& /*op*/) {
-  return {{"move", "", {positional("input_tensor").of(Move::Input), memory_config()}, bind_move},
-          {"reallocate", "", {positional("tensor").of(Move::Input), either("memory_config", None())}, bind_move}};
+  return {
+      {"move", "data_movement/move/move.hpp", {positional("input_tensor").of(Move::Input), memory_config()}, bind_move},
+      {"reallocate", "", {positional("tensor").of(Move::Input), either("memory_config", None())}, bind_move}};
 }
 
-Invocation invocation(const Move& /*params*/, const Site& site) { refuse_to_generate(site); }
+Invocation invocation(const Move& /*params*/, const Site& site) { return site.with(); }
 
 }  // namespace tensim::kernels

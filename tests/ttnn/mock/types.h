@@ -154,6 +154,13 @@ struct MatmulMultiCoreReuseMultiCastDRAMShardedProgramConfig {
 };
 }  // namespace operations::matmul
 
+namespace experimental::prim {
+struct MinimalMatmulConfig {
+  uint32_t M_block_size, K_block_size, N_block_size, subblock_h, subblock_w;
+  CoreCoord compute_with_storage_grid_size;
+};
+}  // namespace experimental::prim
+
 namespace operations::transformer {
 struct SDPAProgramConfig {
   CoreCoord compute_with_storage_grid_size;
@@ -186,7 +193,7 @@ struct Conv2dConfig {
   std::optional<CoreRangeSet> core_grid;
   bool transpose_shards;
   Layout output_layout;
-  bool enable_act_double_buffer, enable_weights_double_buffer;
+  bool enable_act_double_buffer, enable_weights_double_buffer, full_inner_dim;
   std::optional<bool> enable_kernel_stride_folding;
   bool override_output_sharding_config;
 };
