@@ -133,7 +133,7 @@ LogicalResult fuse_heads(FuncOp function, const Target& target) {
 LogicalResult fuse_decode_heads(FuncOp function, const Target& target) {
   const auto decodes = [](Operation& op) { return isa<ttir::SdpaDecodeOp, ttir::PagedSdpaDecodeOp>(op); };
   // These ops take no block formats.
-  if (target.options.dtype || llvm::none_of(function.front(), decodes)) return success();
+  if (target.options.block_format() || llvm::none_of(function.front(), decodes)) return success();
   for (const Value joined : sliced_floats(function)) split_users(joined, target);
   return Fuser(function, target).add("decode-heads", concatenate_users).with_canonicalization().apply();
 }
