@@ -9,7 +9,7 @@
 #include "compiler/codegen/body.h"
 #include "compiler/codegen/frame.h"
 #include "compiler/codegen/invocations.h"
-#include "kernels/conv/upsample/op.h"
+#include "compiler/placement/allocate.h"
 #include "sim/board/compute_grid.h"
 #include "sim/board/mesh.h"
 
@@ -83,15 +83,6 @@ int64_t trace_region_size(const Executable& executable) {
   return size;
 }
 
-// Other ops keep their tables in DRAM, which leaves all of L1 as the compiler planned it.
-int64_t l1_small_size(const Executable& executable) {
-  constexpr int64_t kEach = 2048;
-  return kEach * std::ranges::count_if(executable.steps, [](const Step& step) {
-           const auto* upsample = step.call.as<kernels::Upsample>();
-           return upsample != nullptr && upsample->bilinear;
-         });
-}
-
 // The arguments of a DispatchCoreConfig. TTNN's default depends on the card, and so would the grid.
 std::string dispatch_arguments(const sim::Board& board, Language language) {
   const auto name = [&](std::string_view type, std::string_view value) {
@@ -132,7 +123,7 @@ GeneratedProgram generate(const Executable& executable, const sim::Board& board,
       {"columns", std::to_string(board.grid.x)},
       {"rows", std::to_string(board.grid.y)},
       {"dispatch_cores", dispatch_arguments(board, options.language)},
-      {"l1_small", std::to_string(l1_small_size(executable))},
+      {"l1_small", std::to_string(l1_small_size(executable).count)},
       {"trace_region", std::to_string(options.traced ? trace_region_size(executable) : 0)},
       {"configs", filler.lines(body.configs.definitions(), 0)},
       {"prepare", filler.lines(body.prepare, 1)},

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <numeric>
 
+#include "kernels/conv/upsample/op.h"
 #include "kernels/core/choices.h"
 #include "kernels/memory/move/op.h"
+#include "kernels/normalization/group_norm/op.h"
 #include "sim/memory/l1_heap.h"
 
 namespace tensim::compiler {
@@ -13,8 +15,10 @@ namespace {
 using kernels::l1_per_core;
 using kernels::TensorSpec;
 
-// TTNN's buffers are larger than those here by two tiles in decode attention, and by a window's tables.
-constexpr Bytes kMargin(4096);
+// Left free beside a step's buffers. TTNN's are up to two tiles larger than those here, but for these two ops.
+Bytes margin_of(const Step& step) {
+  return Bytes(int64_t{step.call.is<kernels::GroupNorm, kernels::Upsample>() ? 64 : 8} << 10);
+}
 
 bool is_among(const TensorSpec& tensor, const std::vector<TensorSpec>& own) {
   return std::ranges::any_of(own, [&](const TensorSpec& other) {
@@ -39,6 +43,7 @@ class Allocator {
         board_(costs.board()),
         may_spill_(may_spill),
         may_move_(may_move),
+        l1_small_(l1_small_size(executable)),
         roots_(view_roots(executable)),
         last_use_(roots_.size()),
         could_rise_(roots_.size()),
@@ -66,8 +71,9 @@ class Allocator {
   // False if it has added a move.
   bool run_step(size_t index) {
     const Step& step = executable_.steps[index];
+    margin_ = margin_of(step) + l1_small_;
     const Bytes scratch = result_.plan.scratch.emplace_back(place_outputs(index));
-    while (!live_.empty() && board_.l1_reserved + scratch + kMargin > live_.lowest()) {
+    while (!live_.empty() && board_.l1_reserved + scratch + margin_ > live_.lowest()) {
       if (may_move_ && fits_without_gaps() && add_move(index)) return false;
       if (!spill(index)) break;
     }
@@ -89,7 +95,7 @@ class Allocator {
   [[nodiscard]] Bytes room() const {
     const auto lowest =
         std::ranges::find_if(live_.blocks(), [&](const auto& entry) { return may_spill_(entry.second.tensor); });
-    const Bytes end = lowest == live_.blocks().end() ? board_.l1_size : lowest->first - kMargin;
+    const Bytes end = lowest == live_.blocks().end() ? board_.l1_size : lowest->first - margin_;
     return end - board_.l1_reserved;
   }
 
@@ -125,17 +131,20 @@ class Allocator {
   }
 
   [[nodiscard]] bool fits_without_gaps() const {
-    Bytes packed = result_.plan.scratch.back() + kMargin;
+    Bytes packed = result_.plan.scratch.back() + margin_;
     for (const auto& [address, block] : live_.blocks()) packed += block.size;
     return packed <= board_.l1_free();
   }
 
   // The highest of the live tensors that left a gap above itself.
   bool add_move(size_t index) {
-    for (const auto& [address, block] : std::views::reverse(live_.blocks())) {
-      if (block.first < index && could_rise_[block.tensor] && result_.moves.insert(block.tensor).second) return true;
-    }
-    return false;
+    const auto from_top = live_.blocks() | std::views::reverse | std::views::values;
+    const auto found = std::ranges::find_if(from_top, [&](const L1Block& block) {
+      return block.first < index && could_rise_[block.tensor] && !result_.moves.contains(block.tensor);
+    });
+    if (found == from_top.end()) return false;
+    result_.moves.insert((*found).tensor);
+    return true;
   }
 
   // A tensor that only waits goes first, the largest of them. The rest close up, since the next plan's will differ.
@@ -149,7 +158,7 @@ class Allocator {
     const bool only_waits = std::get<0>(worth(*victim)) && std::get<1>(worth(*victim));
     // If they would fit without their gaps, an input is to blame for where it lies.
     const bool spills = only_waits || (std::get<0>(worth(*victim)) && fits_without_gaps());
-    const Bytes excess = board_.l1_reserved + result_.plan.scratch.back() + kMargin - live_.lowest();
+    const Bytes excess = board_.l1_reserved + result_.plan.scratch.back() + margin_ - live_.lowest();
     result_.clashes.push_back({step, spills ? std::optional(victim->second.tensor) : std::nullopt, excess});
     if (!spills) return false;
     live_.remove(victim->first);
@@ -161,12 +170,14 @@ class Allocator {
   const sim::Board& board_;
   const std::function<bool(TensorId)>& may_spill_;
   bool may_move_;
+  Bytes l1_small_;  // It lowers every tensor.
   std::vector<TensorId> roots_;
   std::vector<size_t> last_use_;
   std::vector<bool> could_rise_;  // For each tensor, once its step's operands had gone.
   std::vector<Bytes> scratch_;    // For each step, as is `held_`.
   std::vector<Bytes> held_;
   sim::L1Heap<L1Block> live_;
+  Bytes margin_;  // Of the present step.
   Allocation result_;
 };
 
@@ -187,6 +198,14 @@ Bytes held_at_output(const Step& step, const sim::Board& board) {
                                           [](const kernels::DeviceOp& op) { return !op.traits().in_place; });
   if (maker == step.device_ops.rend() || step.call.outputs[0].in_dram()) return {};
   return l1_of_others(maker->inputs, step.call.inputs, board);
+}
+
+Bytes l1_small_size(const Executable& executable) {
+  constexpr Bytes kEach(2048);
+  return kEach * std::ranges::count_if(executable.steps, [](const Step& step) {
+           const auto* upsample = step.call.as<kernels::Upsample>();
+           return upsample != nullptr && upsample->bilinear;
+         });
 }
 
 bool is_view(const Step& step) { return step.device_ops.empty(); }

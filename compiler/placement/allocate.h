@@ -29,6 +29,9 @@ struct Allocation {
 Allocation allocate_l1(const Executable& executable, CostModel& costs, const std::function<bool(TensorId)>& may_spill,
                        bool may_move);
 
+// What the device must be opened with, for the tables of bilinear upsampling. Other ops keep theirs in DRAM.
+Bytes l1_small_size(const Executable& executable);
+
 // The L1 that a step needs beside its own tensors: its circular buffers, and what its device ops hand to each other.
 Bytes scratch_of(const Step& step, CostModel& costs);
 // The part of that which has its address before the step's result does, such as a convolution's halo.
