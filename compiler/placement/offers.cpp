@@ -45,7 +45,7 @@ bool runs_alone(const Call& call, CostModel& costs) {
     if (launches == nullptr) return false;
     step.device_ops = launches->ops;
   }
-  return allocate_l1(alone, costs, [](TensorId) { return false; }).clashes.empty();
+  return allocate_l1(alone, costs, [](TensorId) { return false; }, /*may_move=*/true).clashes.empty();
 }
 
 std::vector<Override> memories_of(const Call& call, kernels::ChoiceContext context, CostModel& costs) {
