@@ -59,10 +59,14 @@ def test_each_option_gives_the_time_and_the_pcc_that_were_promised(result, comma
 
 
 def test_a_matmul_that_waits_for_its_arithmetic_is_told_of_fidelity_and_dst(result, layers):
-    advice = result("explain", layers(512, 512), "-O2", "--trace", "--grid", "1x1", "--weight-dtype", "bfp8")["advice"]
-    saved = {each["option"]: each["saved_ns"] for each in advice}
+    def savings(*words):
+        words = (layers(512, 512), "-O2", "--trace", "--grid", "1x1", "--weight-dtype", "bfp8", *words)
+        return {each["option"]: each["saved_ns"] for each in result("explain", *words)["advice"]}
+
+    saved = savings()
     assert saved["--math-fidelity LoFi"] > saved["--math-fidelity HiFi2"] > 0
-    assert saved["--fp32-dest-acc off"] > 0
+    # The width of Dst shows once the passes no longer hide it.
+    assert savings("--math-fidelity", "LoFi")["--fp32-dest-acc off"] > 0
 
 
 def test_no_shape_saves_more_than_the_bound_on_padding(result, layers):

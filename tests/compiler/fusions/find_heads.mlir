@@ -78,10 +78,10 @@ func.func @heads_with_query_key_and_value_side_by_side(
   return %q, %k, %v : tensor<2x4x100x32xbf16>, tensor<2x4x100x32xbf16>, tensor<2x4x100x32xbf16>
 }
 
-// CHECK-LABEL: @heads_of_transposed_keys
+// CHECK-LABEL: @transposed_keys_are_split_and_then_turned
 // CHECK: "ttir.split_heads"
 // CHECK-NEXT: "ttir.permute"{{.*}}0, 1, 3, 2
-func.func @heads_of_transposed_keys(%x: tensor<2x900x160xbf16>) -> tensor<2x5x32x900xbf16> {
+func.func @transposed_keys_are_split_and_then_turned(%x: tensor<2x900x160xbf16>) -> tensor<2x5x32x900xbf16> {
   %apart = "ttir.reshape"(%x) : (tensor<2x900x160xbf16>) -> tensor<2x900x5x32xbf16>
   %keys = "ttir.permute"(%apart) {permutation = [0, 2, 3, 1]} : (tensor<2x900x5x32xbf16>) -> tensor<2x5x32x900xbf16>
   return %keys : tensor<2x5x32x900xbf16>
