@@ -6,17 +6,17 @@ namespace {
 
 using kernels::DeviceOp;
 
-struct Trial {
+struct KernelTrial {
   size_t simulation;
   Advice advice;
   DeviceOp changed;
 };
 
 // Each makes the same calls.
-void add_trials(size_t index, const DeviceOp& op, std::vector<Trial>& trials) {
+void add_trials(size_t index, const DeviceOp& op, std::vector<KernelTrial>& trials) {
   const auto& kernel = *op.as<kernels::Custom>();
   const auto add = [&](const char* topic, const char* text) -> DeviceOp& {
-    return trials.emplace_back(Trial{index, {topic, kernel.name + ": " + text, 0, true}, op}).changed;
+    return trials.emplace_back(KernelTrial{index, {topic, kernel.name + ": " + text, 0, true}, op}).changed;
   };
   for (kernels::KernelBuffer& buffer :
        add("buffers", "make each circular buffer twice as deep").as<kernels::Custom>()->buffers)
@@ -50,7 +50,7 @@ std::vector<Advice> kernel_advice(const runtime::Profile& profile, const Paralle
   };
   runtime::Simulations simulations(runtime::board_of(profile), parallelism);
   std::vector<Advice> advice;
-  std::vector<Trial> trials;
+  std::vector<KernelTrial> trials;
   for (size_t index = 0; index < profile.simulations.size(); ++index) {
     const runtime::Simulation& simulation = profile.simulations[index];
     if (!simulation.spec.is<kernels::Custom>()) continue;
@@ -59,7 +59,7 @@ std::vector<Advice> kernel_advice(const runtime::Profile& profile, const Paralle
   }
   std::vector<DeviceOp> changed;
   changed.reserve(trials.size());
-  for (const Trial& trial : trials) changed.push_back(trial.changed);
+  for (const KernelTrial& trial : trials) changed.push_back(trial.changed);
   const std::vector<const runtime::Outcome*> outcomes = simulations.simulate(changed);
   for (size_t index = 0; index < trials.size(); ++index) {
     // What does not fit L1 is no advice.

@@ -1,3 +1,20 @@
+# tensim_join(<target>): compiles the target's files of one folder as one. Sources are small and their headers are not, so
+# this builds and lints several times faster. Names in an unnamed namespace must therefore differ within a folder.
+function(tensim_join target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources INCLUDE REGEX "\\.cpp$")
+  # These hold TableGen's op classes, and are the largest files already.
+  list(FILTER sources EXCLUDE REGEX "/joined/ir/|/compiler/dialects/(ttir|plan)\\.cpp$")
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source OUTPUT_VARIABLE path)
+    cmake_path(GET path PARENT_PATH folder)
+    cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+    string(MAKE_C_IDENTIFIER ${folder} group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
 # tensim_folder(<name> [USES <folder>...] [SOURCES <generated file>...] [EXCEPT <subfolder>])
 #
 # Makes the library tensim_<name> of every .cpp file below the calling folder. Its headers are included as
@@ -12,6 +29,7 @@ function(tensim_folder name)
   endif()
   list(REMOVE_ITEM sources ${op_files})
   add_library(tensim_${name} STATIC ${sources} ${ARG_SOURCES})
+  tensim_join(tensim_${name})
 
   set(include_root ${PROJECT_BINARY_DIR}/include/${name})
   file(MAKE_DIRECTORY ${include_root})
@@ -41,6 +59,7 @@ function(tensim_unit_tests folder)
   endif()
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/${folder}/*.cpp)
   add_executable(${folder}_tests ${sources} ${ARG_SOURCES})
+  tensim_join(${folder}_tests)
   target_link_libraries(${folder}_tests PRIVATE ${ARG_USES} GTest::gmock GTest::gtest_main)
   target_compile_options(${folder}_tests PRIVATE -O1)
   target_compile_definitions(${folder}_tests PRIVATE TENSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

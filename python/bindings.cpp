@@ -178,7 +178,7 @@ double pcc_of(const Given& a, const Given& b) {
   return runtime::pcc(floats_of(first), floats_of(second));
 }
 
-void translate(const std::exception_ptr& thrown, void* /*payload*/) {
+void translate_exception(const std::exception_ptr& thrown, void* /*payload*/) {
   try {
     std::rethrow_exception(thrown);
   } catch (const Error& error) {
@@ -193,7 +193,7 @@ void define(nb::module_& module) {
   using runtime::Profile;
   // Python may exit while PyTorch's caches still hold programs.
   nb::set_leak_warnings(false);
-  nb::register_exception_translator(translate);
+  nb::register_exception_translator(translate_exception);
   set_interrupt_check([] {
     const nb::gil_scoped_acquire python;
     if (PyErr_CheckSignals() != 0) throw nb::python_error();

@@ -12,8 +12,8 @@ namespace {
 using kernels::WindowAxis;
 
 // The numbers come from a model's file. Within 31 bits, no size that follows from them overflows.
-void construct(WindowAxis* axis, int64_t input, int64_t kernel, int64_t stride, int64_t dilation, int64_t before,
-               int64_t after) {
+void construct_axis(WindowAxis* axis, int64_t input, int64_t kernel, int64_t stride, int64_t dilation, int64_t before,
+                    int64_t after) {
   const auto [least, most] = std::minmax({input, kernel, stride, dilation, before, after});
   if (least < INT32_MIN || most > INT32_MAX || stride < 1)
     throw std::invalid_argument("a window's stride must be positive, and its sizes less than 2^31");
@@ -24,7 +24,7 @@ void construct(WindowAxis* axis, int64_t input, int64_t kernel, int64_t stride, 
 
 void define_windows(nb::module_& module) {
   nb::class_<WindowAxis>(module, "WindowAxis")
-      .def("__init__", &construct)
+      .def("__init__", &construct_axis)
       .def("span", &WindowAxis::span)
       .def("padded_input", &WindowAxis::padded_input)
       .def("count", &compiler::window_count)

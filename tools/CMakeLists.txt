@@ -2,6 +2,7 @@ find_package(CLI11 REQUIRED)
 
 add_library(tensim_commands OBJECT arguments.cpp commands.cpp common.cpp help.cpp kernel_command.cpp
                                    silicon_commands.cpp tensim.cpp)
+tensim_join(tensim_commands)
 target_link_libraries(tensim_commands PUBLIC tensim_viz PRIVATE CLI11::CLI11)
 target_compile_definitions(tensim_commands PRIVATE TENSIM_VERSION="${PROJECT_VERSION}")
 # At -O0 its copies of the standard library's functions would slow the whole program.

@@ -3,7 +3,7 @@
 namespace tensim::compiler::codegen {
 namespace {
 
-constexpr std::string_view kMain = R"text(// @mark@.
+constexpr std::string_view kCppMain = R"text(// @mark@.
 // @title@
 // Runs the model on a Tenstorrent card: main TENSORS_FOLDER OUTPUTS_FOLDER.
 #include <algorithm>
@@ -126,12 +126,12 @@ int main(int argc, char** argv) try {
 }
 )text";
 
-constexpr std::string_view kPlain =
+constexpr std::string_view kCppPlain =
     R"text(  for (size_t index = 0; index < inputs.size(); ++index) ttnn::copy_to_device(host_inputs[index], inputs[index]);
   const Tensors outputs = forward(device, weights, inputs);
 )text";
 
-constexpr std::string_view kTraced =
+constexpr std::string_view kCppTraced =
     R"text(  const auto trace = ttnn::operations::trace::begin_trace_capture(device, std::nullopt);
   const Tensors outputs = forward(device, weights, inputs);
   ttnn::operations::trace::end_trace_capture(device, trace, std::nullopt);
@@ -150,7 +150,7 @@ target_compile_features(main PRIVATE cxx_std_20)
 target_link_libraries(main PRIVATE TTNN::TTNN)
 )text";
 
-constexpr std::string_view kRun = R"text(#!/bin/sh
+constexpr std::string_view kCppRun = R"text(#!/bin/sh
 # @mark@. CMAKE_PREFIX_PATH names where TTNN is installed.
 set -e
 here=$(dirname -- "$0")
@@ -159,13 +159,13 @@ cmake --build "$here/build"
 exec "$here/build/main" "$here/tensors" "${1:-$here/outputs}"
 )text";
 
-constexpr std::string_view kOnHost = R"text(ttnn::Tensor on_host(const ttnn::Tensor& tensor) {
+constexpr std::string_view kCppOnHost = R"text(ttnn::Tensor on_host(const ttnn::Tensor& tensor) {
   return from_vector(values_of<float>(tensor), tensor.logical_shape(), ttnn::DataType::FLOAT32, ttnn::Layout::ROW_MAJOR);
 }
 
 )text";
 
-constexpr std::string_view kScaled =
+constexpr std::string_view kCppScaled =
     R"text(// Multiplies each output channel, on the host. `sizes` are the groups, their inputs and their outputs.
 ttnn::Tensor scaled(const ttnn::Tensor& weights, const ttnn::Tensor& scale, const Sizes& sizes) {
   std::vector<float> values = values_of<float>(weights);
@@ -178,7 +178,7 @@ ttnn::Tensor scaled(const ttnn::Tensor& weights, const ttnn::Tensor& scale, cons
 
 )text";
 
-constexpr std::string_view kAsMatrix = R"text(// A 1x1 convolution's weights, for a matmul.
+constexpr std::string_view kCppAsMatrix = R"text(// A 1x1 convolution's weights, for a matmul.
 ttnn::Tensor as_matrix(const ttnn::Tensor& weights, const ttnn::Shape& shape, ttnn::DataType dtype) {
   const std::vector<float> values = values_of<float>(weights);
   std::vector<float> matrix(values.size());
@@ -189,7 +189,7 @@ ttnn::Tensor as_matrix(const ttnn::Tensor& weights, const ttnn::Shape& shape, tt
 
 )text";
 
-constexpr std::string_view kSliceAt =
+constexpr std::string_view kCppSliceAt =
     R"text(ttnn::Tensor slice_at(const ttnn::Tensor& tensor, const ttnn::Tensor& starts, Sizes ends, const Sizes& steps,
                       const ttnn::MemoryConfig& memory) {
   Sizes begins;
@@ -204,7 +204,7 @@ constexpr std::string_view kSliceAt =
 
 )text";
 
-constexpr std::string_view kSplitUsers =
+constexpr std::string_view kCppSplitUsers =
     R"text(std::array<ttnn::Tensor, 3> split_users(const ttnn::Tensor& rows, uint32_t heads, uint32_t kv_heads,
                                         const ttnn::MemoryConfig& shards, const ttnn::MemoryConfig& memory) {
   std::optional<std::array<ttnn::Tensor, 3>> outputs;
@@ -215,7 +215,7 @@ constexpr std::string_view kSplitUsers =
 
 )text";
 
-constexpr std::string_view kJoinUsers =
+constexpr std::string_view kCppJoinUsers =
     R"text(ttnn::Tensor join_users(const ttnn::Tensor& tensor, uint32_t heads, const ttnn::MemoryConfig& shards,
                         const ttnn::MemoryConfig& memory) {
   const ttnn::Tensor rows = ttnn::experimental::nlp_concat_heads_decode(ttnn::to_memory_config(tensor, shards), heads, std::nullopt);
@@ -224,7 +224,7 @@ constexpr std::string_view kJoinUsers =
 
 )text";
 
-constexpr std::string_view kFirstPosition = R"text(uint32_t first_position(const ttnn::Tensor& tensor) {
+constexpr std::string_view kCppFirstPosition = R"text(uint32_t first_position(const ttnn::Tensor& tensor) {
   const std::vector<int32_t> positions = values_of<int32_t>(tensor);
   if (std::ranges::adjacent_find(positions, [](int32_t one, int32_t next) { return next != one + 1; }) != positions.end())
     throw std::runtime_error("TTNN writes a cache at consecutive positions, and these are not");
@@ -247,7 +247,7 @@ constexpr std::string_view kMeshIncludes = R"text(#include "tt-metalium/experime
 #include "ttnn/distributed/api.hpp"
 @collective_includes@)text";
 
-constexpr std::string_view kMeshHelpers = R"text(const Sizes kMesh = {@mesh@};
+constexpr std::string_view kCppMeshHelpers = R"text(const Sizes kMesh = {@mesh@};
 
 template <typename T>
 std::vector<T> values_of(const ttnn::Tensor& tensor) {
@@ -317,7 +317,8 @@ ttnn::Tensor joined(const ttnn::Tensor& tensor, const Sizes& dims, const Sizes& 
 
 )text";
 
-constexpr std::string_view kOpenMesh = R"text(  tt::tt_fabric::SetFabricConfig(tt::tt_fabric::FabricConfig::@fabric@);
+constexpr std::string_view kCppOpenMesh =
+    R"text(  tt::tt_fabric::SetFabricConfig(tt::tt_fabric::FabricConfig::@fabric@);
   const auto board = ttnn::distributed::open_mesh_device(ttnn::MeshShape(@board_mesh@), @l1_small@, @trace_region@, 1, dispatch);
   const auto device = board->num_devices() == @chips@ ? board : board->create_submesh(ttnn::MeshShape(@mesh@));
 )text";
@@ -326,24 +327,24 @@ constexpr std::string_view kOpenMesh = R"text(  tt::tt_fabric::SetFabricConfig(t
 
 Frame cpp_frame() {
   return {
-      {{"main.cpp", kMain}, {"CMakeLists.txt", kBuild}, {"run", kRun}},
-      {{"on_host(", kOnHost},
-       {"scaled(", kScaled},
-       {"as_matrix(", kAsMatrix},
-       {"slice_at(", kSliceAt},
-       {"split_users(", kSplitUsers},
-       {"join_users(", kJoinUsers},
-       {"first_position(", kFirstPosition},
+      {{"main.cpp", kCppMain}, {"CMakeLists.txt", kBuild}, {"run", kCppRun}},
+      {{"on_host(", kCppOnHost},
+       {"scaled(", kCppScaled},
+       {"as_matrix(", kCppAsMatrix},
+       {"slice_at(", kCppSliceAt},
+       {"split_users(", kCppSplitUsers},
+       {"join_users(", kCppJoinUsers},
+       {"first_position(", kCppFirstPosition},
        {"first_two(", kFirstTwo}},
-      kPlain,
-      kTraced,
+      kCppPlain,
+      kCppTraced,
       {{"mesh_includes", ""},
        {"mesh_helpers", kChipHelpers},
        {"open", "  const auto device = ttnn::device::open_mesh_device(0, @l1_small@, @trace_region@, 1, dispatch);\n"},
        {"close", "  ttnn::device::close_device(*device);"}},
       {{"mesh_includes", kMeshIncludes},
-       {"mesh_helpers", kMeshHelpers},
-       {"open", kOpenMesh},
+       {"mesh_helpers", kCppMeshHelpers},
+       {"open", kCppOpenMesh},
        {"close", "  device->close();\n  ttnn::distributed::close_mesh_device(board);"}}};
 }
 

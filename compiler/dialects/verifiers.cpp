@@ -4,11 +4,6 @@
 #include "compiler/dialects/calls.h"
 
 namespace tensim::compiler {
-namespace {
-
-DimsRef input_shape(Operation* op) { return shape_of(op->getOperand(0)); }
-
-}  // namespace
 
 LogicalResult checked(Operation* op, llvm::function_ref<LogicalResult()> check) {
   try {

@@ -5,6 +5,8 @@
 
 namespace tensim::compiler {
 
+inline DimsRef input_shape(Operation* op) { return shape_of(op->getOperand(0)); }
+
 // Runs an op's check, and reports at the op an Error that it throws.
 LogicalResult checked(Operation* op, llvm::function_ref<LogicalResult()> check);
 

@@ -5,8 +5,6 @@
 namespace tensim::compiler {
 namespace {
 
-DimsRef input_shape(Operation* op) { return shape_of(op->getOperand(0)); }
-
 DimsRef result_shape(Operation* op) { return shape_of(op->getResult(0)); }
 
 LogicalResult expect_size_along(Operation* op, int64_t dim, int64_t size) {

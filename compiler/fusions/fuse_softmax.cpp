@@ -42,9 +42,11 @@ Value softmax_of(Operation* root, Value exponentials, Value total, Fusion& fusio
   return fusion.typecast(fusion.make<ttir::SoftmaxOp>(scores.getType(), scores, *dim, true), element_of(result));
 }
 
-Value from_quotient(ttir::DivideOp op, Fusion& fusion) { return softmax_of(op, op.getLhs(), op.getRhs(), fusion); }
+Value softmax_from_quotient(ttir::DivideOp op, Fusion& fusion) {
+  return softmax_of(op, op.getLhs(), op.getRhs(), fusion);
+}
 
-Value from_product(ttir::MultiplyOp op, Fusion& fusion) {
+Value softmax_from_product(ttir::MultiplyOp op, Fusion& fusion) {
   for (const auto& [exponentials, other] : either_way<ttir::MultiplyOp>(op)) {
     auto reciprocal = uncast(other).getDefiningOp<ttir::ReciprocalOp>();
     if (reciprocal) return softmax_of(op, exponentials, reciprocal.getInput(), fusion);
@@ -55,7 +57,7 @@ Value from_product(ttir::MultiplyOp op, Fusion& fusion) {
 }  // namespace
 
 LogicalResult fuse_softmax(FuncOp function, const Target& target) {
-  return Fuser(function, target).add("softmax", from_quotient).add("softmax", from_product).apply();
+  return Fuser(function, target).add("softmax", softmax_from_quotient).add("softmax", softmax_from_product).apply();
 }
 
 }  // namespace tensim::compiler

@@ -104,7 +104,8 @@ TensorSpec read_tensor(const Cells& cells, const std::string& prefix) {
     padded.back() = std::max(padded.back(), tensor.shape.back());
     volume *= static_cast<double>(std::max<int64_t>(padded.back(), 1));
   }
-  if (volume > kLargestVolume) throw Error("{}W to X: {} is larger than any board's memory", prefix, to_string(padded));
+  if (volume > kLargestVolume)
+    throw Error("{}W to X: {} is larger than any board's memory", prefix, kernels::to_string(padded));
   if (!std::ranges::equal(padded, tensor.padded_shape(), std::less_equal<>())) tensor.padded_to = padded;
   return tensor;
 }

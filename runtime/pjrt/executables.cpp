@@ -72,13 +72,13 @@ class Loaded {
   std::shared_ptr<Compiled> compiled_;
 };
 
-struct Shared {
+struct Compiler {
   std::function<Translation(const Submission&)> reader;
   std::atomic<bool> stopping;
 };
 
-Shared& shared() {
-  static auto* const state = new Shared;
+Compiler& the_compiler() {
+  static auto* const state = new Compiler;
   return *state;
 }
 
@@ -97,11 +97,11 @@ namespace tensim::runtime::pjrt {
 namespace {
 
 void compile(PJRT_Client_Compile_Args& args) {
-  if (!shared().reader) throw Error("this plugin is loaded by the tensim package, which reads its programs");
+  if (!the_compiler().reader) throw Error("this plugin is loaded by the tensim package, which reads its programs");
   const PJRT_Program& program = *args.program;
-  const Translation given = shared().reader({{program.code, program.code_size},
-                                             {program.format, program.format_size},
-                                             options_in({args.compile_options, args.compile_options_size})});
+  const Translation given = the_compiler().reader({{program.code, program.code_size},
+                                                   {program.format, program.format_size},
+                                                   options_in({args.compile_options, args.compile_options_size})});
   const std::vector<int64_t> devices = devices_in({args.compile_options, args.compile_options_size});
   if (devices.size() > 1 && given.text.find("mhlo.sharding") != std::string::npos)
     throw Error("{} has GSPMD shardings, and only Shardy's are read. Leave jax_use_shardy_partitioner on", given.name);
@@ -162,7 +162,7 @@ struct Execution {
           shards.is_split() ? std::make_shared<Storage>(nullptr, shards.join(inputs[index])) : inputs[index][0];
       arguments.push_back({declared.shape, declared.type, whole->bytes, whole});
     }
-    const std::vector<HostArray> results = compiled->program.run(arguments, call->path, shared().stopping);
+    const std::vector<HostArray> results = compiled->program.run(arguments, call->path, the_compiler().stopping);
     for (size_t index = 0; index < outputs.size(); ++index) {
       const Shards shards = compiled->shards(program.results[index]);
       std::vector<std::byte> whole;
@@ -273,10 +273,10 @@ void define_executables(PJRT_Api& api) {
   });
 }
 
-void set_reader(std::function<Translation(const Submission&)> reader) { shared().reader = std::move(reader); }
+void set_reader(std::function<Translation(const Submission&)> reader) { the_compiler().reader = std::move(reader); }
 
 void shut_down() {
-  shared().stopping = true;
+  the_compiler().stopping = true;
   Queue::of_device().drain();
 }
 

@@ -107,8 +107,8 @@ double worst_error_of_mean(const sim::Board& chip, int cores) {
   return score.worst();
 }
 
-constexpr std::string_view kFolder = "dram";
-using DramPlacement = Needing<kFolder>;
+constexpr std::string_view kPlacementFolder = "dram";
+using DramPlacement = Needing<kPlacementFolder>;
 
 TEST_F(DramPlacement, WellPlacedCores) {
   const sim::Board chip = whole_chip();

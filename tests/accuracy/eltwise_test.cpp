@@ -11,8 +11,8 @@ double median_error(const std::string& board_name, int64_t side) {
   return score.add(calibration::eltwise_cases(board_name, side)).median();
 }
 
-constexpr std::string_view kFolder = "eltwise";
-using Elementwise = Needing<kFolder>;
+constexpr std::string_view kEltwiseFolder = "eltwise";
+using Elementwise = Needing<kEltwiseFolder>;
 
 TEST_F(Elementwise, OneTile) {
   EXPECT_LE(median_error("n150", 32), 0.03);

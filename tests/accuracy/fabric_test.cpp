@@ -108,8 +108,8 @@ struct Machine {
 constexpr std::array kMachines = {Machine{"t3000", "wormhole_b0_t3k", 4}, Machine{"galaxy", "wormhole_b0_galaxy", 8},
                                   Machine{"p150x4", "blackhole_p150_x4", 2}};
 
-constexpr std::string_view kFolder = "fabric";
-using Fabrics = Needing<kFolder>;
+constexpr std::string_view kFabricFolder = "fabric";
+using Fabrics = Needing<kFabricFolder>;
 
 TEST_F(Fabrics, Bandwidth) {
   Score all("fabric bandwidth");

@@ -91,8 +91,8 @@ double median_error(const std::string& board_name, const std::string& file, cons
   return score.median();
 }
 
-constexpr std::string_view kFolder = "whole_models";
-using LlamaLayers = Needing<kFolder>;
+constexpr std::string_view kLlamaFolder = "whole_models";
+using LlamaLayers = Needing<kLlamaFolder>;
 
 TEST_F(LlamaLayers, Decode) {
   EXPECT_LE(median_error("n150", "wh_llama8b_decode_b32_dram_sharded_bfp8", decode_ops(56, 4096)), 0.19);

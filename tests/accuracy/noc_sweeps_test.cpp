@@ -14,8 +14,8 @@ void expect_median_within_five_percent(const std::string& board_name, const std:
   EXPECT_LE(score.add(calibration::noc_sweep_cases(board_name, memory, kMostPackets)).median(), 0.05);
 }
 
-constexpr std::string_view kFolder = "noc_sweeps";
-using NocSweeps = Needing<kFolder>;
+constexpr std::string_view kSweepsFolder = "noc_sweeps";
+using NocSweeps = Needing<kSweepsFolder>;
 
 TEST_F(NocSweeps, WormholeL1) { expect_median_within_five_percent("n150", "L1"); }
 TEST_F(NocSweeps, WormholeDram) { expect_median_within_five_percent("n150", "DRAM"); }

@@ -5,8 +5,8 @@
 namespace tensim::accuracy {
 namespace {
 
-constexpr std::string_view kFolder = "noc_traces";
-using NocTraces = Needing<kFolder>;
+constexpr std::string_view kTracesFolder = "noc_traces";
+using NocTraces = Needing<kTracesFolder>;
 
 TEST_F(NocTraces, MeanErrorIsUnderTwoAndAHalfPercent) {
   const sim::Board chip = board("n150");

@@ -58,8 +58,8 @@ TEST_P(WholeProfile, IsAsCloseAsItWas) {
 INSTANTIATE_TEST_SUITE_P(Profiles, WholeProfile, ::testing::ValuesIn(kGuards),
                          [](const auto& each) { return std::filesystem::path(each.param.file).filename().string(); });
 
-constexpr std::string_view kFolder = "profiles";
-using Profiles = Needing<kFolder>;
+constexpr std::string_view kProfilesFolder = "profiles";
+using Profiles = Needing<kProfilesFolder>;
 
 TEST_F(Profiles, CausalRingAttentionTakesTwiceAsLongOnTheLaterChips) {
   Score score("ring attention, by chip");

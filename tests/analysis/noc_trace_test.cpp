@@ -27,15 +27,15 @@ TraceReplay replay(const std::vector<std::string>& events) {
   return replay_text(fmt::format("[{}]", fmt::join(events, ",\r\n")));
 }
 
-constexpr int64_t kLarge = 1 << 20;
+constexpr int64_t kLargeTransfer = 1 << 20;
 
 TEST(NocTrace, AReadFromDramTakesItsBytesOverTheBanksRate) {
-  const TraceReplay result = replay({event("READ", 0, to(0, 11, kLarge)), event("READ_BARRIER_START", 100)});
-  EXPECT_NEAR(result.simulated.count, kLarge / 22.3, 0.02 * kLarge / 22.3);
+  const TraceReplay result = replay({event("READ", 0, to(0, 11, kLargeTransfer)), event("READ_BARRIER_START", 100)});
+  EXPECT_NEAR(result.simulated.count, kLargeTransfer / 22.3, 0.02 * kLargeTransfer / 22.3);
 }
 
 TEST(NocTrace, AnyEndpointOfAGroupReachesItsDram) {
-  EXPECT_GT(replay({event("READ", 0, to(0, 0, kLarge))}).busiest_bank, 0.95);
+  EXPECT_GT(replay({event("READ", 0, to(0, 0, kLargeTransfer))}).busiest_bank, 0.95);
 }
 
 TEST(NocTrace, AWriteAndAMulticastEachTakeTheirBytesOverOneLink) {
@@ -44,8 +44,8 @@ TEST(NocTrace, AWriteAndAMulticastEachTakeTheirBytesOverOneLink) {
   const auto cycles_of = [](const std::string& transfer) {
     return replay({transfer, event("WRITE_BARRIER_START", 100)}).simulated.count;
   };
-  const double write = cycles_of(event("WRITE_", 0, to(4, 4, kLarge)));
-  EXPECT_NEAR(write, kLarge / 31.0, 0.03 * kLarge / 31);
+  const double write = cycles_of(event("WRITE_", 0, to(4, 4, kLargeTransfer)));
+  EXPECT_NEAR(write, kLargeTransfer / 31.0, 0.03 * kLargeTransfer / 31);
   // Each of its packets also reserves the way to all 24 receivers.
   const double multicast = cycles_of(event("WRITE_MULTICAST", 0, row));
   EXPECT_GT(multicast, write);
@@ -59,8 +59,8 @@ TEST(NocTrace, ARouterAsTargetAndAStrayTimestampAreRefused) {
 }
 
 TEST(NocTrace, ABarrierHoldsBackTheCallsAfterIt) {
-  const std::string read = event("READ", 0, to(2, 2, kLarge));
-  const std::string write = event("WRITE_", 20, to(4, 4, kLarge));
+  const std::string read = event("READ", 0, to(2, 2, kLargeTransfer));
+  const std::string write = event("WRITE_", 20, to(4, 4, kLargeTransfer));
   EXPECT_GT(replay({read, event("READ_BARRIER_START", 10), write}).simulated.count,
             1.8 * replay({read, write}).simulated.count);
 }

@@ -11,7 +11,7 @@
 namespace tensim::kernels {
 namespace {
 
-using testing::ElementsAre;
+using ::testing::ElementsAre;
 
 std::vector<float> rounded(const std::vector<float>& row, DataType dtype, Rounding rounding) {
   Values values({std::ssize(row)}, DataType::Float32);
@@ -45,7 +45,7 @@ TEST(Bfloat16, TiesGoToEvenOnTheHostAndAwayFromZeroInThePacker) {
 
 TEST(Bfloat16, ThePackerFlushesDenormals) {
   EXPECT_THAT(rounded({0x1p-130F, INFINITY, NAN}, DataType::BFloat16, Rounding::Packer),
-              ElementsAre(0, INFINITY, testing::IsNan()));
+              ElementsAre(0, INFINITY, ::testing::IsNan()));
 }
 
 TEST(BlockFloat, SharesTheLargestExponentOfSixteenValues) {

@@ -20,7 +20,7 @@ using analysis::ErrorSums;
 using analysis::RowStatus;
 
 // Rows that are shown as one line.
-struct Group {
+struct RowGroup {
   const ComparedRow* first = nullptr;
   int64_t rows = 0;
   double measured_ns = 0;
@@ -31,14 +31,14 @@ struct Group {
 
 // The rows that `selected` accepts, grouped by `key_of`, the most measured time first.
 template <typename Selected, typename KeyOf>
-std::vector<Group> group_rows(const Comparison& comparison, Selected selected, KeyOf key_of) {
+std::vector<RowGroup> group_rows(const Comparison& comparison, Selected selected, KeyOf key_of) {
   std::map<std::string, size_t> indices;
-  std::vector<Group> groups;
+  std::vector<RowGroup> groups;
   for (const ComparedRow& row : comparison.rows) {
     if (!std::invoke(selected, row)) continue;
     const auto [index, is_new] = indices.try_emplace(key_of(row), groups.size());
     if (is_new) groups.push_back({&row});
-    Group& group = groups[index->second];
+    RowGroup& group = groups[index->second];
     ++group.rows;
     const double ns = row.measured.kernel_ns.value_or(0);
     group.measured_ns += ns;
@@ -46,14 +46,14 @@ std::vector<Group> group_rows(const Comparison& comparison, Selected selected, K
     group.longest_ns = std::max(group.longest_ns, ns);
     if (row.scored()) group.sums.add(row);
   }
-  std::ranges::sort(groups, {}, [](const Group& group) { return std::pair(-group.measured_ns, group.first); });
+  std::ranges::sort(groups, {}, [](const RowGroup& group) { return std::pair(-group.measured_ns, group.first); });
   return groups;
 }
 
 std::string measured_text(double ns) { return ns == 0 ? "-" : duration_text(ns); }
 
 // Rows that look identical and measure far apart differ in something that the file does not show.
-std::string mean_or_range(const Group& group) {
+std::string mean_or_range(const RowGroup& group) {
   constexpr double kUsualSpread = 1.1;
   if (group.longest_ns <= group.shortest_ns * kUsualSpread)
     return duration_text(group.measured_ns / static_cast<double>(group.rows));
@@ -97,13 +97,13 @@ std::string by_kind(const analysis::Accuracy& accuracy, size_t width) {
 }
 
 std::string worst_rows(const Comparison& comparison, size_t top, size_t width) {
-  std::vector<Group> groups = group_rows(comparison, &ComparedRow::scored, [](const ComparedRow& row) {
+  std::vector<RowGroup> groups = group_rows(comparison, &ComparedRow::scored, [](const ComparedRow& row) {
     return fmt::format("{} {} {} {}", row.name, row.detail, row.tensors, *row.simulated_ns);
   });
-  std::ranges::sort(groups, {}, [](const Group& group) { return std::pair(-group.sums.absolute_ns, group.first); });
+  std::ranges::sort(groups, {}, [](const RowGroup& group) { return std::pair(-group.sums.absolute_ns, group.first); });
   groups.resize(std::min(groups.size(), top));
   Table table({{"Line"}, {"Op", Content::Text}, {"Rows"}, {"Measured"}, {"Simulated"}, {"Error"}, {"In all"}});
-  for (const Group& group : groups) {
+  for (const RowGroup& group : groups) {
     const ComparedRow& row = *group.first;
     table.add({std::to_string(row.line), row.detail.empty() ? row.name : row.name + ", " + row.detail,
                count_text(group.rows), mean_or_range(group), duration_text(*row.simulated_ns),
@@ -118,14 +118,14 @@ template <typename Selected>
 std::string set_aside(const Comparison& comparison, std::string_view title, Selected selected, size_t most,
                       size_t width) {
   constexpr size_t kLongestRemark = 400;
-  const std::vector<Group> groups = group_rows(comparison, selected, [](const ComparedRow& row) {
+  const std::vector<RowGroup> groups = group_rows(comparison, selected, [](const ComparedRow& row) {
     // Rows with stale shapes look alike, and are not.
     return row.status == RowStatus::StaleShapes ? std::to_string(row.row) : row.name + row.remark;
   });
   if (groups.empty()) return "";
   std::string text = fmt::format("\n{}\n", title);
   for (size_t index = 0; index < std::min(groups.size(), most); ++index) {
-    const Group& group = groups[index];
+    const RowGroup& group = groups[index];
     const ComparedRow& row = *group.first;
     std::string line = fmt::format("  {:.60}, line {}", row.name, row.line);
     if (group.rows > 1) line += fmt::format(" and {} more", count_text(group.rows - 1));

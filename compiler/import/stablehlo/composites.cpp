@@ -70,7 +70,7 @@ Value distributed_norm(Lowering& op) {
 }
 
 // Its results are the values, the indices or both. They are in order, whether or not `sorted` asks for that.
-Values top_k(Lowering& op, bool gives_values, bool gives_indices) {
+Values composite_top_k(Lowering& op, bool gives_values, bool gives_indices) {
   expect_operands(op, 1, 1, gives_values && gives_indices ? 2 : 1);
   const Settings settings(op.op, {"k", "dim", "largest", "sorted"});
   const Type values = gives_values ? op.result() : op.result().clone(element_of(op.in[0]));
@@ -89,13 +89,13 @@ Value argmax(Lowering& op) {
                                          settings.flag("keepdim", false)));
 }
 
-Value gather(Lowering& op) {
+Value composite_gather(Lowering& op) {
   expect_operands(op, 2, 2);
   const int64_t dim = Settings(op.op, {"dim", "sparse_grad"}).integer("dim").value_or(0);
   return checked(op.make<ttir::GatherDimOp>(op.result(), op.in[0], op.in[1], dim));
 }
 
-Value attention(Lowering& op) {
+Value composite_attention(Lowering& op) {
   expect_operands(op, 3, 4);
   const Settings settings(op.op, {"is_causal", "scale", "enable_gqa", "dropout_p"});
   if (settings.real("dropout_p").value_or(0) != 0) throw Refusal("dropout is not modelled");
@@ -145,17 +145,17 @@ void add_composites(RuleTable& rules) {
   rules.add("batch_norm_training", batch_statistics);
   rules.add("tenstorrent.argmax", argmax);
   rules.add("tenstorrent.distributed_rms_norm", distributed_norm);
-  rules.add("tenstorrent.gather", gather);
-  rules.add("tenstorrent.gather_dim", gather);
+  rules.add("tenstorrent.gather", composite_gather);
+  rules.add("tenstorrent.gather_dim", composite_gather);
   rules.add("tenstorrent.gelu", [](Lowering& op) { return gelu(op, false); });
   rules.add("tenstorrent.gelu_tanh", [](Lowering& op) { return gelu(op, true); });
   rules.add("tenstorrent.group_norm", group_norm);
   rules.add("tenstorrent.layer_norm", norm<ttir::LayerNormOp>);
   rules.add("tenstorrent.rms_norm", norm<ttir::RmsNormOp>);
-  rules.add("tenstorrent.scaled_dot_product_attention", attention);
-  rules.add("tenstorrent.topk", [](Lowering& op) { return top_k(op, true, true); });
-  rules.add("tenstorrent.topk_indices", [](Lowering& op) { return top_k(op, false, true); });
-  rules.add("tenstorrent.topk_values", [](Lowering& op) { return top_k(op, true, false); });
+  rules.add("tenstorrent.scaled_dot_product_attention", composite_attention);
+  rules.add("tenstorrent.topk", [](Lowering& op) { return composite_top_k(op, true, true); });
+  rules.add("tenstorrent.topk_indices", [](Lowering& op) { return composite_top_k(op, false, true); });
+  rules.add("tenstorrent.topk_values", [](Lowering& op) { return composite_top_k(op, true, false); });
 }
 
 }  // namespace tensim::compiler::stablehlo
