@@ -38,6 +38,8 @@ bool may_read_rows(Operation* op) {
   if (!isa<plan::Conv2dOp, plan::MaxPool2dOp, plan::AvgPool2dOp>(op) || cast<DeviceCall>(op).takes_rows(0))
     return false;
   if (auto conv = dyn_cast<plan::Conv2dOp>(op); conv && window_of(conv).is_pointwise()) return false;
+  // Rows of less than a tile have no padding.
+  if (shape_of(op->getOperand(0)).back() < kernels::kTileSide) return true;
   Operation* source = op->getOperand(0).getDefiningOp();
   while (source != nullptr && !gives_rows(source) && only_moves_elements(source))
     source = source->getOperand(0).getDefiningOp();

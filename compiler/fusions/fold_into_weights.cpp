@@ -117,8 +117,6 @@ Value as_product(plan::Conv2dOp op, Fusion& fusion) {
       shape_of(op.getInput()).back() != shape_of(op.getWeight())[2]) {
     return nullptr;
   }
-  if (fusion.target().options.ttnn_fidelity)
-    return fusion.refuse("TTNN's default fidelity is lower for a matmul than for a convolution");
   if (!fusion.allowed()) return nullptr;
   if (!op.getBias()) return fusion.make<ttir::MatmulOp>(op.getType(), op.getInput(), op.getWeight());
   return fusion.make<ttir::LinearOp>(op.getType(), op.getInput(), op.getWeight(), op.getBias());

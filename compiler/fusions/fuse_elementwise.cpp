@@ -186,8 +186,10 @@ bool fuse_round(FuncOp function, std::optional<Candidate> (*find)(DeviceCall), c
     if (changed.contains(candidate.unary) || changed.contains(candidate.host)) continue;
     const double loss = is_timed ? pricer.loss(candidate) : 0;
     if (is_timed && !(loss < 0)) {
-      fusion_of(candidate).refuse(fmt::format("with {} inside, it would be {:.1f} us slower",
-                                              candidate.unary->getName().stripDialect().str(), loss / 1000));
+      constexpr double kLeastShownNs = 50;
+      fusion_of(candidate).refuse(
+          fmt::format("with {} inside, it would be {}", candidate.unary->getName().stripDialect().str(),
+                      loss < kLeastShownNs ? "no faster" : fmt::format("{:.1f} us slower", loss / 1000)));
       continue;
     }
     fusion_of(candidate).record_made();

@@ -70,6 +70,42 @@ Value pool_flat_images(Op op, Fusion& fusion) {
   return fusion.reshape(pooled, shape_of(op));
 }
 
+// ttnn.batch_norm takes only planes. With the channels last, decompose-norms makes it a multiply and an add.
+Value normalize_pixels(plan::BatchNormOp op, Fusion& fusion) {
+  int budget = kLongestSearch;
+  if (!comes_from_window(op.getInput(), 1, budget) || !fusion.allowed()) return nullptr;
+  const Value image = fusion.permute(op.getInput(), {0, 2, 3, 1});
+  const auto row = [&](Value each) { return fusion.reshape(each, shape_of(op)[1]); };
+  const Value normed = fusion.make<ttir::BatchNormOp>(image.getType(), image, row(op.getWeight()), row(op.getBias()),
+                                                      row(op.getMean()), row(op.getVariance()), op.getEpsilon(), 3);
+  return fusion.permute(normed, {0, 3, 1, 2});
+}
+
+// Squeeze-and-excitation scales each image's channels. As [N, 1, H * W, C], only an image's last tiles are padded, and
+// not those of each of its lines.
+template <typename Op>
+Value scale_flat_images(Op op, Fusion& fusion) {
+  if (rank_of(op) != 4) return nullptr;
+  for (const Dims& order : {Dims{0, 2, 3, 1}, Dims{0, 1, 2, 3}}) {
+    const Dims shape = pick(shape_of(op), order);
+    const Dims each = {shape[0], 1, 1, shape[3]};
+    const Dims flat = {shape[0], 1, shape[1] * shape[2], shape[3]};
+    if (shape[0] == 1 || shape[1] == 1 || shape[3] == 1 || shape[2] % kernels::kTileSide == 0) continue;
+    for (const auto& [image, scale] : either_way<Op>(op)) {
+      int budget = kLongestSearch;
+      if (rank_of(scale) != 4 || pick(shape_of(scale), order) != each || shape_of(image) != shape_of(op) ||
+          !comes_from_window(image, order.back(), budget)) {
+        continue;
+      }
+      if (!fusion.allowed()) return nullptr;
+      const Value scaled = fusion.make<Op>(op.getType().clone(flat), fusion.reshape(fusion.permute(image, order), flat),
+                                           fusion.reshape(fusion.permute(scale, order), each));
+      return fusion.permute(fusion.reshape(scaled, shape), inverse(order));
+    }
+  }
+  return nullptr;
+}
+
 // Dimensions that stay side by side are permuted as one, if that turns a reshape before or after into a view.
 Value merge_neighbours(ttir::PermuteOp op, Fusion& fusion) {
   const DimsRef order = op.getPermutation();
@@ -101,6 +137,14 @@ Value merge_neighbours(ttir::PermuteOp op, Fusion& fusion) {
 }
 
 }  // namespace
+
+LogicalResult keep_channels_last(FuncOp function, const Target& target) {
+  return Fuser(function, target)
+      .add("channels-last", normalize_pixels)
+      .add("channels-last", scale_flat_images<ttir::MultiplyOp>)
+      .add("channels-last", scale_flat_images<ttir::AddOp>)
+      .apply();
+}
 
 LogicalResult fuse_global_pools(FuncOp function, const Target& target) {
   return Fuser(function, target)

@@ -67,6 +67,7 @@ LogicalResult convert_weights(FuncOp function, const Target& target);
 LogicalResult const_eval(FuncOp function, const Target& target);
 LogicalResult convert_activations(FuncOp function, const Target& target);
 LogicalResult set_compute_configs(FuncOp function, const Target& target);
+LogicalResult delay_growth(FuncOp function, const Target& target);
 LogicalResult choose_matmul_configs(FuncOp function, const Target& target);
 
 // What those passes do for one op. The result's users follow its format, or get it cast back.

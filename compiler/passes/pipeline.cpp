@@ -70,6 +70,8 @@ constexpr std::array kLower = {
     PassRow{"fuse-rotary", fuse_rotary, "Find rotary embedding", 1},
     PassRow{"fuse-caches", fuse_caches, "Update KV caches in place", 1},
     PassRow{"fuse-pool-padding", fuse_pool_padding, "Let a max pool do its own padding", 1},
+    PassRow{"fuse-conv-padding", fuse_conv_padding, "Let a convolution do its own padding", 1},
+    PassRow{"keep-channels-last", keep_channels_last, "Normalize and scale a convolution's result as it lies", 1},
     kDecomposeNorms,
     PassRow{"fuse-upsample", fuse_upsample, "Find nearest upsampling", 1},
     PassRow{"fuse-global-pools", fuse_global_pools, "Reduce an image's pixels with its channels last", 1},
@@ -87,6 +89,7 @@ constexpr std::array kLower = {
     PassRow{"commute-rearrangements", commute_rearrangements, "Move permutes and reshapes to where they cancel"},
     kFoldIntoWeights,
     PassRow{"merge-dimensions", merge_dimensions, "Permute and pool without splitting flat dimensions", 1},
+    PassRow{"merge-moves", merge_moves, "Make one permute of the ops that together only reorder a tensor", 1},
     PassRow{"remove-padding", remove_padding, "Give rows the shape that wastes fewest tiles", 1},
     PassRow{"fuse-decode-heads", fuse_decode_heads, "Split and join the heads of decode with TTNN's own ops", 1},
     PassRow{"gather-rows", gather_rows, "Reorder rows in one lookup", 1},
@@ -107,6 +110,7 @@ constexpr std::array kLower = {
     PassRow{"convert-activations", convert_activations, "Keep activations in the block format asked for"},
     // TTNN's own fidelities follow the formats.
     kSetComputeConfigs,
+    PassRow{"delay-growth", delay_growth, "Run an op that enlarges its operands just before its reader", 1},
     PassRow{"choose-matmul-configs", choose_matmul_configs, "Record TTNN's default program configs"},
 };
 

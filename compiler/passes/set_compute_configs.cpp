@@ -1,6 +1,7 @@
 // Gives its arithmetic to every op that takes a compute kernel config.
 #include "compiler/dialects/calls.h"
 #include "compiler/passes/passes.h"
+#include "kernels/conv/conv2d/op.h"
 #include "kernels/core/ops.h"
 
 namespace tensim::compiler {
@@ -13,6 +14,16 @@ bool skips_keys(Operation* op) {
          attention.getSlidingWindowSize().value_or(INT64_MAX) < shape_of(attention.getKey())[2];
 }
 
+// A product that a fusion made of a convolution keeps the convolution's fidelity. Its weights show where it came from.
+bool was_convolution(Operation* op) {
+  if (!isa<plan::MatmulOp, plan::LinearOp>(op)) return false;
+  Operation* source = op->getOperand(1).getDefiningOp();
+  while (source != nullptr && source->getNumOperands() > 0 && !isa<plan::PrepareConvWeightsOp>(source) &&
+         !traits_of(source).is_product)
+    source = source->getOperand(0).getDefiningOp();
+  return llvm::isa_and_present<plan::PrepareConvWeightsOp>(source);
+}
+
 }  // namespace
 
 LogicalResult set_compute_configs(FuncOp function, const Target& target) {
@@ -23,7 +34,10 @@ LogicalResult set_compute_configs(FuncOp function, const Target& target) {
     if (!llvm::is_contained(op.getName().getAttributeNames(), name)) continue;
     const kernels::Traits& traits = traits_of(&op);
     // That of a matmul without a program config: placement chooses those, and must not change the arithmetic.
-    const auto usual = [&] { return usual_fidelity(traits, cast<DeviceCall>(op).call().inputs, true, target.board); };
+    const auto usual = [&] {
+      return usual_fidelity(was_convolution(&op) ? kernels::Conv2d::kTraits : traits,
+                            cast<DeviceCall>(op).call().inputs, true, target.board);
+    };
     const kernels::ComputeConfig config{
         .fidelity = options.fidelity.value_or(options.ttnn_fidelity ? usual() : highest),
         .fp32_dest_acc = options.fp32_dest_acc && !skips_keys(&op),

@@ -240,6 +240,7 @@ class Placer {
         clash.victim ? planner.keep_in_dram(*placed.planned_tensor(*clash.victim)) : planner.forbid_choice(step);
       }
       if (!allocation.clashes.empty()) continue;
+      undo_needless_spills(planner, launch_ns, spills, placed, allocation);
       Tuner tuner(*base_, space, planner, costs_);
       if (tuner.run(rooms_of(placed, allocation))) take_tuned(planner, placed, allocation);
       Executable& executable = *placed.executable();
@@ -250,6 +251,45 @@ class Placer {
       return placed;
     }
     return std::nullopt;
+  }
+
+  // A tensor was spilled for the sake of a plan that has changed since. The largest are tried in L1 again, each with
+  // its likes from other layers.
+  void undo_needless_spills(Planner& planner, double launch_ns, std::map<TensorId, size_t>& spills, Placed& placed,
+                            Allocation& allocation) {
+    constexpr size_t kMostTries = 6;
+    std::vector<std::vector<TensorId>> groups;
+    for (const auto& [id, step] : spills) {
+      const auto alike = llvm::find_if(groups, [&](const std::vector<TensorId>& group) {
+        return base_->tensors[group[0]].spec == base_->tensors[id].spec &&
+               base_->steps[spills.at(group[0])].call == base_->steps[step].call;
+      });
+      (alike == groups.end() ? groups.emplace_back() : *alike).push_back(id);
+    }
+    std::ranges::sort(groups, std::greater(), [&](const std::vector<TensorId>& group) {
+      return std::pair(base_->tensors[group[0]].spec.size() * std::ssize(group), group[0]);
+    });
+    for (const std::vector<TensorId>& group : groups | std::views::take(kMostTries)) {
+      const double best_ns = planner.total_ns();
+      const std::vector<size_t> best = planner.picks();
+      for (const TensorId id : group) planner.let_leave_dram(id);
+      if (planner.solve(launch_ns) && planner.total_ns() < best_ns && take_if_it_fits(planner, placed, allocation)) {
+        for (const TensorId id : group) spills.erase(id);
+      } else {
+        for (const TensorId id : group) planner.keep_in_dram(id);
+        planner.go_back_to(best, best_ns);
+      }
+    }
+  }
+
+  bool take_if_it_fits(const Planner& planner, Placed& placed, Allocation& allocation) {
+    Placed trial(function_, *base_, trace_.steps, planner, costs_);
+    if (!trial.executable()) return false;
+    Allocation again = allocate(trial);
+    if (!again.clashes.empty()) return false;
+    placed = std::move(trial);
+    allocation = std::move(again);
+    return true;
   }
 
   // Smaller buffers cost a part of the op's time, and a spill the victim's way to DRAM and back.

@@ -24,6 +24,10 @@ class Planner {
   [[nodiscard]] const std::vector<size_t>& picks() const { return picks_; }
 
   [[nodiscard]] double total_ns() const { return total_ns_; }
+  // To what an earlier solve gave.
+  void go_back_to(const std::vector<size_t>& picks, double total_ns) {
+    std::tie(picks_, total_ns_) = std::tie(picks, total_ns);
+  }
 
   [[nodiscard]] const kernels::Call& call(size_t step) const;
   [[nodiscard]] const kernels::MemoryConfig& memory(TensorId tensor) const;
@@ -31,6 +35,9 @@ class Planner {
   // For the next solve.
   void forbid_choice(size_t step) { forbidden_[step][picks_[step]] = true; }
   void keep_in_dram(TensorId tensor);
+  void let_leave_dram(TensorId tensor) {
+    forbidden_[node_of_[tensor]].assign(memories_[node_of_[tensor]].size(), false);
+  }
 
   // Of any call in a step's place, with the copies that it would need in the best plan.
   struct Estimate {

@@ -94,6 +94,12 @@ Bytes halo_need(const DeviceOp& halo) {
   return shard_size(image) + shard_size(halo.outputs[0]) + pixel * (image.tiled() ? 2 + 4 * kTileSide : 2);
 }
 
+std::optional<WindowCores> producers_cores(const TensorSpec& image, const WindowCores& usual, GridSize grid) {
+  if (usual.layout != MemoryLayout::HeightSharded || !image.tiled() || image.dim(-1) < kTileSide) return std::nullopt;
+  const WindowCores cores = WindowCores::of(spread_over(image, usual.layout, grid));
+  return cores.count() > usual.count() ? std::optional(cores) : std::nullopt;
+}
+
 void add_placements(std::vector<Call>& choices, Call call, const MemoryConfig& image, const MemoryConfig& output) {
   call.outputs[0].memory = output;
   call.inputs[0].memory = kInDram;
@@ -101,7 +107,7 @@ void add_placements(std::vector<Call>& choices, Call call, const MemoryConfig& i
   call.inputs[0].memory = image;
   const int64_t channels = call.inputs[0].dim(-1);
   const bool has_aligned_rows = channels % kChannelAlignment == 0 && image.layout == MemoryLayout::HeightSharded;
-  if (call.inputs[0].tiled() ? channels >= kTileSide : has_aligned_rows) choices.push_back(call);
+  if (call.inputs[0].tiled() ? 2 * channels >= kTileSide : has_aligned_rows) choices.push_back(call);
 }
 
 }  // namespace tensim::kernels

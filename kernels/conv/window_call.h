@@ -44,6 +44,10 @@ Bytes shard_size(const TensorSpec& tensor);
 // What a halo needs of L1 for both its tensors, and for untilizing.
 Bytes halo_need(const DeviceOp& halo);
 
+// The cores on which a matmul would have left the image in height shards, if they are not `usual`. A strided window's
+// halo can read it there, which spares a copy of the whole image.
+std::optional<WindowCores> producers_cores(const TensorSpec& image, const WindowCores& usual, GridSize grid);
+
 // The call with its output in these shards, and its image in DRAM or in those shards.
 void add_placements(std::vector<Call>& choices, Call call, const MemoryConfig& image, const MemoryConfig& output);
 

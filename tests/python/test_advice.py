@@ -97,7 +97,7 @@ def test_no_batch_saves_more_than_its_bound(result, layers):
 )
 def test_a_report_says_what_to_try(command, layers, element, options, hint):
     lines = [line for line in command("run", layers(32, 32, element=element), *options).splitlines() if "try" in line]
-    assert lines == ([f"For speed, try {hint}. `tensim explain` times each."] if hint else [])
+    assert lines == ([f"For speed, try {hint}. `tensim explain` times such changes."] if hint else [])
 
 
 @pytest.mark.parametrize("name", ["decode_mlp", "small_cnn", "transformer_block"])

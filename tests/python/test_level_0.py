@@ -148,7 +148,8 @@ def test_ttnn_default_gives_each_op_its_own_fidelity(device, highest, level):
     options = {"device": device, "optimization_level": level, "math_fidelity": "ttnn_default"}
     ops = tensim.profile(Layers().bfloat16(), (x,), **options).ops
     assert {(op.ttnn_op.rpartition(".")[2], op.fidelity) for op in ops if op.fidelity} == {
-        *[("conv2d", "HiFi4"), ("linear", "HiFi2"), ("layer_norm", "HiFi4"), ("softmax", highest)],
+        ("linear" if level else "conv2d", "HiFi4"),  # A 1x1 convolution keeps its fidelity as a matmul.
+        *[("linear", "HiFi2"), ("layer_norm", "HiFi4"), ("softmax", highest)],
         *[("scaled_dot_product_attention", "HiFi2"), ("sum", highest)],
     }
 

@@ -200,8 +200,9 @@ std::string what_to_try(const Profile& profile) {
   });
   const bool may_narrow = multiplies_float32 && !profile.options.dtype;
   if (profile.options.level > 0 && profile.traced && !may_narrow) return "";
-  return fmt::format("For speed, try{}{}{}. `tensim explain` times each.\n", profile.options.level < 2 ? " -O2" : "",
-                     profile.traced ? "" : " --trace", may_narrow ? " --dtype bf16" : "");
+  return fmt::format("For speed, try{}{}{}. `tensim explain` times such changes.\n",
+                     profile.options.level < 2 ? " -O2" : "", profile.traced ? "" : " --trace",
+                     may_narrow ? " --dtype bf16" : "");
 }
 
 }  // namespace

@@ -68,8 +68,16 @@ std::vector<Call> choices(const Conv2d& params, const Call& call, const sim::Boa
     std::vector<ConvTuning> tunings = {{largest_divisor(rows, kTallBlock), 2}, {largest_divisor(rows, kShortBlock), 1}};
     if (layout == BlockSharded && !params.is_transposed() && window.height.kernel > 1)
       tunings.push_back({largest_divisor(rows, kShortBlock), 2, 1});
-    for (const ConvTuning& tuning : tunings)
+    const std::optional<WindowCores> own = producers_cores(call.inputs[0], cores, context.grid);
+    for (const ConvTuning& tuning : tunings) {
       add_placements(all, with_tuning(call, tuning), sharding.input_shards(window, cores).memory, output.memory);
+      if (!own) continue;
+      Call& in_place = all.emplace_back(with_tuning(call, tuning));
+      in_place.inputs[0].memory = sharding.input_shards(window, *own).memory;
+      in_place.outputs[0].memory = sharding.output_shards(window, *own).memory;
+      in_place.as<Conv2d>()->tuning->act_block_h =
+          largest_divisor(in_place.outputs[0].memory.shard->height / kTileSide, tuning.act_block_h);
+    }
   }
   return all;
 }

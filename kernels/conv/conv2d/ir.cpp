@@ -17,6 +17,13 @@ kernels::ConvTuning tuning_of(plan::ConvTuningAttr config) {
   return tuning;
 }
 
+// A pointwise convolution is a matmul. For the others, untilizing half of each tile takes longer than convolving its
+// padding.
+bool prefers_tiles(plan::Conv2dOp op) {
+  return window_of(op).is_pointwise() ||
+         (op.getGroups() == 1 && 2 * shape_of(op.getInput()).back() >= kernels::kTileSide);
+}
+
 template <typename Op>
 kernels::Call conv_call(Op op, const kernels::Shape& spacing) {
   kernels::Conv2d params{.window = window_of(op), .groups = op.getGroups(), .spacing = spacing};

@@ -17,8 +17,7 @@ class PlanConvOp<string mnemonic, dag attributes = (ins)>
 
 let kind = "Conv2d", shape = "kernels::flat_window_shape(window_of(op), shape_of(getInput()), shape_of(getWeight()))",
     configure = "set_conv_tuning(op, call)" in {
-  // A pointwise convolution is a matmul, which takes tiles.
-  let call = "conv_call(op, {1, 1})", takes_rows = "is_narrow_image(op, place) && !window_of(op).is_pointwise()" in
+  let call = "conv_call(op, {1, 1})", takes_rows = "is_narrow_image(op, place) && !prefers_tiles(op)" in
   def Plan_Conv2dOp : PlanConvOp<"conv2d">;
 
   let call = "conv_call(op, getStride().vec())", takes_rows = "is_narrow_image(op, place)" in

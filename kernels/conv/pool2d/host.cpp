@@ -191,8 +191,12 @@ class PoolHost {
 std::pair<TensorSpec, TensorSpec> pool_shards(const Call& call, MemoryLayout layout, GridSize grid,
                                               const sim::Board& board) {
   const PoolSharding sharding{call, board, grid};
+  return pool_shards(call, sharding.cores(sharding.params.window, layout, true), board);
+}
+
+std::pair<TensorSpec, TensorSpec> pool_shards(const Call& call, const WindowCores& cores, const sim::Board& board) {
+  const PoolSharding sharding{call, board};
   const Window& window = sharding.params.window;
-  const WindowCores cores = sharding.cores(window, layout, true);
   return {sharding.input_shards(window, cores, sharding.image.layout), sharding.output_shards(window, cores)};
 }
 

@@ -10,6 +10,9 @@ namespace tensim::kernels {
 std::pair<TensorSpec, TensorSpec> pool_shards(const Call& call, MemoryLayout layout, GridSize grid,
                                               const sim::Board& board);
 
+// The same on these cores.
+std::pair<TensorSpec, TensorSpec> pool_shards(const Call& call, const WindowCores& cores, const sim::Board& board);
+
 // Gives the result where TTNN leaves it when it has no memory config. After slices it is [N, H, W, C].
 TensorSpec launch_pool(Expansion& expansion);
 

@@ -20,7 +20,14 @@ std::vector<Call> choices(const Pool2d& /*params*/, const Call& call, const sim:
   for (const MemoryLayout layout : {MemoryLayout::HeightSharded, MemoryLayout::BlockSharded}) {
     const auto [image, output] = pool_shards(call, layout, context.grid, board);
     if (layout == MemoryLayout::BlockSharded && WindowCores::of(output.memory).across() == 1) continue;
-    if (context.thorough || may_fit_l1(output, board)) add_placements(all, call, image.memory, output.memory);
+    if (!context.thorough && !may_fit_l1(output, board)) continue;
+    add_placements(all, call, image.memory, output.memory);
+    if (const std::optional<WindowCores> own = producers_cores(image, WindowCores::of(image.memory), context.grid)) {
+      Call& in_place = all.emplace_back(call);
+      const auto [own_image, own_output] = pool_shards(call, *own, board);
+      in_place.inputs[0].memory = own_image.memory;
+      in_place.outputs[0].memory = own_output.memory;
+    }
   }
   return all;
 }
