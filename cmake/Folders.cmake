@@ -1,7 +1,8 @@
 # tensim_join(<target>): compiles the target's files of one folder as one. Sources are small and their headers are not, so
 # this builds and lints several times faster. Names in an unnamed namespace must therefore differ within a folder.
 function(tensim_join target)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP
+                        UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
   get_target_property(sources ${target} SOURCES)
   list(FILTER sources INCLUDE REGEX "\\.cpp$")
   # These hold TableGen's op classes, and are the largest files already.
@@ -9,6 +10,9 @@ function(tensim_join target)
   foreach(source IN LISTS sources)
     cmake_path(ABSOLUTE_PATH source OUTPUT_VARIABLE path)
     cmake_path(GET path PARENT_PATH folder)
+    if(folder STREQUAL CMAKE_CURRENT_BINARY_DIR)
+      continue() # Embedded data, which is not linted.
+    endif()
     cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
     string(MAKE_C_IDENTIFIER ${folder} group)
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})

@@ -10,7 +10,8 @@ namespace {
 template <typename Op>
 Value take_in_padding(Op op, Fusion& fusion) {
   constexpr bool kPools = std::is_same_v<Op, plan::MaxPool2dOp>;
-  ttir::ReshapeOp flat = op.getInput().template getDefiningOp<ttir::ReshapeOp>();
+  const Value input = op.getInput();
+  auto flat = input.getDefiningOp<ttir::ReshapeOp>();
   if (!flat || rank_of(flat.getInput()) != 4) return nullptr;
   auto permute = flat.getInput().getDefiningOp<ttir::PermuteOp>();
   auto pad = (permute ? permute.getInput() : flat.getInput()).getDefiningOp<ttir::PadOp>();
