@@ -193,3 +193,9 @@ def test_tensim_run_refuses_what_does_not_apply(options, message, tmp_path, monk
     np.savez("in.npz", input=np.zeros((3, 1, 28, 28), np.float32))
     with pytest.raises(tensim.Error, match=message):
         convert.import_model(Request("zoo:mnist", **options))
+
+
+def test_level_2_brings_resnet_50_to_the_throughput_in_the_docs():
+    options = "--batch 16 -O2 --trace --weight-dtype bfp8 --math-fidelity LoFi --fp32-dest-acc off --json -"
+    done = subprocess.run([PROGRAM, "run", "zoo:resnet-50", *options.split()], capture_output=True, check=True)
+    assert 16e9 / json.loads(done.stdout)["total_ns"] > 4000
