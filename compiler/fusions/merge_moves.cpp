@@ -39,13 +39,14 @@ Value build(const Reordering& reordering, Value replaced, GraphBuilder& graph) {
 
 // Back through reshapes to an earlier permute.
 Value merge_permutes(ttir::PermuteOp op, Fusion& fusion) {
+  constexpr size_t kLongestChain = 10;
   SmallVector<Operation*> chain = {op};
   int64_t shortest_row = shape_of(op).back();
   std::optional<Reordering> longest;
   for (Operation* earlier = op.getInput().getDefiningOp();
        llvm::isa_and_present<ttir::ReshapeOp, ttir::PermuteOp>(earlier) && earlier->hasOneUse();
        earlier = earlier->getOperand(0).getDefiningOp()) {
-    if (rank_of(earlier->getResult(0)) == 0) break;
+    if (rank_of(earlier->getResult(0)) == 0 || chain.size() == kLongestChain) break;
     chain.push_back(earlier);
     shortest_row = std::min(shortest_row, shape_of(earlier->getResult(0)).back());
     if (!isa<ttir::PermuteOp>(earlier)) continue;

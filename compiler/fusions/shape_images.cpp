@@ -70,7 +70,7 @@ Value pool_flat_images(Op op, Fusion& fusion) {
   return fusion.reshape(pooled, shape_of(op));
 }
 
-// ttnn.batch_norm takes only planes. With the channels last, decompose-norms makes it a multiply and an add.
+// ttnn.batch_norm takes only planes. With the channels last, decompose-norms makes it elementwise ops.
 Value normalize_pixels(plan::BatchNormOp op, Fusion& fusion) {
   int budget = kLongestSearch;
   if (!comes_from_window(op.getInput(), 1, budget) || !fusion.allowed()) return nullptr;

@@ -16,12 +16,14 @@ bool skips_keys(Operation* op) {
 
 // A product that a fusion made of a convolution keeps the convolution's fidelity. Its weights show where it came from.
 bool was_convolution(Operation* op) {
+  constexpr int kFurthest = 16;
   if (!isa<plan::MatmulOp, plan::LinearOp>(op)) return false;
   Operation* source = op->getOperand(1).getDefiningOp();
-  while (source != nullptr && source->getNumOperands() > 0 && !isa<plan::PrepareConvWeightsOp>(source) &&
-         !traits_of(source).is_product)
+  for (int step = 0; step < kFurthest && source != nullptr && source->getNumOperands() > 0; ++step) {
+    if (isa<plan::PrepareConvWeightsOp>(source)) return true;
     source = source->getOperand(0).getDefiningOp();
-  return llvm::isa_and_present<plan::PrepareConvWeightsOp>(source);
+  }
+  return false;
 }
 
 }  // namespace

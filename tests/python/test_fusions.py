@@ -101,3 +101,15 @@ def test_the_fx_option_switches_norms_and_activations():
 
     assert ops() == ["ttnn.rms_norm", "ttnn.silu"]
     assert not {"ttnn.rms_norm", "ttnn.silu"} & set(ops(tt_enable_torch_fx_fusion_pass=False))
+
+
+@pytest.mark.parametrize("level", [0, 1])
+@pytest.mark.parametrize("between", [torch.nn.Identity, torch.nn.ReLU])
+def test_a_batch_norm_of_a_large_mean_keeps_its_precision(between, level):
+    norm = torch.nn.BatchNorm2d(32)
+    torch.manual_seed(0)
+    norm.running_mean.fill_(50)
+    norm.running_var.uniform_(0.5, 2)
+    model = torch.nn.Sequential(torch.nn.MaxPool2d(2), between(), norm, torch.nn.MaxPool2d(2, 1)).eval().bfloat16()
+    image = (torch.randn(2, 32, 14, 14) + 50).bfloat16()
+    assert tensim.check(model, (image,), optimization_level=level).pcc > 0.9999

@@ -1,4 +1,4 @@
-// Batch norm in the IR: TTNN's call, or a multiply and an add.
+// Batch norm in the IR: TTNN's call, or elementwise ops.
 
 #include "compiler/dialects/op_support.h"
 #include "kernels/normalization/batch_norm/op.h"
@@ -6,8 +6,15 @@
 namespace tensim::compiler {
 namespace {
 
+bool follows_product(Value input) {
+  Operation* source = input.getDefiningOp();
+  while (llvm::isa_and_present<ttir::PermuteOp, ttir::ReshapeOp>(source))
+    source = source->getOperand(0).getDefiningOp();
+  return llvm::isa_and_present<plan::Conv2dOp, plan::ConvTranspose2dOp, ttir::MatmulOp, ttir::LinearOp>(source);
+}
+
 // ttnn.batch_norm takes only NCHW. For an image that is or was just channels-last, that would cost two permutes, so it
-// gets a multiply and an add, whose operands const-eval works out once.
+// gets elementwise ops, whose operands const-eval works out once.
 Value lower_batch_norm(ttir::BatchNormOp op, GraphBuilder& graph) {
   const int64_t channel_dim = axis(op.getDimension(), rank_of(op));
   const int64_t channels = shape_of(op)[channel_dim];
@@ -28,6 +35,12 @@ Value lower_batch_norm(ttir::BatchNormOp op, GraphBuilder& graph) {
   variance = graph.binary<ttir::AddOp>(variance, graph.scalar(variance, op.getEpsilon()));
   const Value deviations = graph.make<ttir::RsqrtOp>(variance.getType(), variance);
   const Value scale = graph.binary<ttir::MultiplyOp>(precise(op.getWeight()), deviations);
+  // In bf16, a large mean would cancel two rounded terms. After a product, level 1 folds both into its weights.
+  if (element_of(op.getInput()).isBF16() && !follows_product(op.getInput())) {
+    const Value centred = graph.binary<ttir::SubtractOp>(op.getInput(), spread(op.getMean()));
+    return graph.make<ttir::AddOp>(op.getType(), graph.binary<ttir::MultiplyOp>(centred, spread(scale)),
+                                   spread(op.getBias()));
+  }
   const Value scaled_mean = graph.binary<ttir::MultiplyOp>(precise(op.getMean()), scale);
   const Value shift = spread(graph.binary<ttir::SubtractOp>(precise(op.getBias()), scaled_mean));
   const Value scaled = graph.binary<ttir::MultiplyOp>(op.getInput(), spread(scale));

@@ -34,7 +34,8 @@ func.func @batch_norm_nchw(
 
 // CHECK-LABEL: @batch_norm_nhwc
 // CHECK: "ttir.rsqrt"
-// CHECK: %[[SCALED:.*]] = "ttir.multiply"(%arg0, {{.*}} tensor<1x1x1x32xbf16>)
+// CHECK: %[[CENTRED:.*]] = "ttir.subtract"(%arg0, {{.*}} tensor<1x1x1x32xbf16>)
+// CHECK: %[[SCALED:.*]] = "ttir.multiply"(%[[CENTRED]], {{.*}} tensor<1x1x1x32xbf16>)
 // CHECK: "ttir.add"(%[[SCALED]],
 func.func @batch_norm_nhwc(%x: tensor<2x8x8x32xbf16>, %each: tensor<32xbf16>) -> tensor<2x8x8x32xbf16> {
   %y = "ttir.batch_norm_inference"(%x, %each, %each, %each, %each) <{dimension = 3 : i32, epsilon = 1.0e-5 : f32}>
