@@ -39,7 +39,6 @@ Value build(const Reordering& reordering, Value replaced, GraphBuilder& graph) {
 
 // Back through reshapes to an earlier permute.
 Value merge_permutes(ttir::PermuteOp op, Fusion& fusion) {
-  constexpr size_t kLongestChain = 10;
   SmallVector<Operation*> chain = {op};
   int64_t shortest_row = shape_of(op).back();
   std::optional<Reordering> longest;

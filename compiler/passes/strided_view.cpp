@@ -55,7 +55,6 @@ std::optional<StridedView> view_through(ArrayRef<Operation*> chain) {
 }
 
 SmallVector<StridedView> views_of(Value value) {
-  constexpr size_t kLongestChain = 10;
   SmallVector<StridedView> views;
   SmallVector<Operation*> chain;
   for (Operation* op = value.getDefiningOp(); is_strided_read(op) && chain.size() < kLongestChain;

@@ -28,6 +28,9 @@ inline bool is_strided_read(Operation* op) {
   return llvm::isa_and_present<ttir::ReshapeOp, ttir::PermuteOp, ttir::SliceOp>(op);
 }
 
+// How far back a search for views goes, in ops.
+inline constexpr size_t kLongestChain = 10;
+
 // For a chain of such ops, given from last to first. Unset if its result is no list of runs.
 std::optional<StridedView> view_through(ArrayRef<Operation*> chain);
 // One for each tensor along the chain that makes `value`, the nearest first.

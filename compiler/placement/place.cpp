@@ -282,10 +282,14 @@ class Placer {
     }
   }
 
-  bool take_if_it_fits(const Planner& planner, Placed& placed, Allocation& allocation) {
+  // Replaces `placed` and `allocation` by those of the planner's present plan, unless some of its steps clash.
+  bool take_if_it_fits(
+      const Planner& planner, Placed& placed, Allocation& allocation,
+      llvm::function_ref<void(size_t step)> on_clash = [](size_t) {}) {
     Placed trial(function_, *base_, trace_.steps, planner, costs_);
     if (!trial.executable()) return false;
     Allocation again = allocate(trial);
+    for (const Clash& clash : again.clashes) on_clash(trial.planned_step(clash.step));
     if (!again.clashes.empty()) return false;
     placed = std::move(trial);
     allocation = std::move(again);
@@ -331,17 +335,8 @@ class Placer {
 
   // Other copies move the tensors' addresses. A call that then clashes is taken back, and all are if another step does.
   void take_tuned(Planner& planner, Placed& placed, Allocation& allocation) {
-    for (bool restored = true; restored;) {
-      Placed tuned(function_, *base_, trace_.steps, planner, costs_);
-      if (!tuned.executable()) break;
-      Allocation again = allocate(tuned);
-      if (again.clashes.empty()) {
-        placed = std::move(tuned);
-        allocation = std::move(again);
-        return;
-      }
-      restored = false;
-      for (const Clash& clash : again.clashes) restored |= planner.restore(tuned.planned_step(clash.step));
+    for (bool restored = true; std::exchange(restored, false);) {
+      if (take_if_it_fits(planner, placed, allocation, [&](size_t step) { restored |= planner.restore(step); })) return;
     }
     planner.restore_all();
   }

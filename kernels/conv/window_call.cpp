@@ -107,7 +107,7 @@ void add_placements(std::vector<Call>& choices, Call call, const MemoryConfig& i
   call.inputs[0].memory = image;
   const int64_t channels = call.inputs[0].dim(-1);
   const bool has_aligned_rows = channels % kChannelAlignment == 0 && image.layout == MemoryLayout::HeightSharded;
-  if (call.inputs[0].tiled() ? 2 * channels >= kTileSide : has_aligned_rows) choices.push_back(call);
+  if (call.inputs[0].tiled() ? channels >= kFewestTiledChannels : has_aligned_rows) choices.push_back(call);
 }
 
 }  // namespace tensim::kernels

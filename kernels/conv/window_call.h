@@ -7,6 +7,9 @@
 
 namespace tensim::kernels {
 
+// With this many, untilizing an image takes longer than convolving the padding of its tiles.
+inline constexpr int64_t kFewestTiledChannels = kTileSide / 2;
+
 // Of a flattened image. `channels_from` is the prepared weights, or for a pool the image again.
 Shape flat_window_shape(const Window& window, ShapeRef image, ShapeRef channels_from);
 

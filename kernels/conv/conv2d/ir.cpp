@@ -17,11 +17,10 @@ kernels::ConvTuning tuning_of(plan::ConvTuningAttr config) {
   return tuning;
 }
 
-// A pointwise convolution is a matmul. For the others, untilizing half of each tile takes longer than convolving its
-// padding.
+// A pointwise convolution is a matmul, which takes tiles.
 bool prefers_tiles(plan::Conv2dOp op) {
   return window_of(op).is_pointwise() ||
-         (op.getGroups() == 1 && 2 * shape_of(op.getInput()).back() >= kernels::kTileSide);
+         (op.getGroups() == 1 && shape_of(op.getInput()).back() >= kernels::kFewestTiledChannels);
 }
 
 template <typename Op>
