@@ -94,6 +94,12 @@ struct Executable {
   int64_t ops_evaluated_once = 0;  // What depends only on parameters and constants.
   int64_t batch = 0;               // Samples in an iteration, or 0 where the inputs do not say.
   Bytes dram_peak;                 // Resident tensors and the most intermediates alive at once.
+  Bytes dram_weights;              // The parameters and constants within that peak.
+  Bytes dram_state;                // The caches within it. The rest is activations.
+  int64_t chunks = 1;              // How many times a prefill runs the steps, each time on the next part of its prompt.
+  // Of the first new token in its cache, from 0. It decides how much attention reads, and may change after compiling.
+  std::optional<int64_t> position;
+  std::vector<std::string> notes;  // What was assumed of the model as a whole, in sentences for the report.
   Decisions decisions;
   std::optional<GraphText> graph;  // Without its large constants. Unset if it is still too large to keep.
   std::vector<StageText> stages;   // Empty unless it is for export.

@@ -43,6 +43,8 @@ struct CompileOptions {
   std::optional<MeshShape> mesh;    // For a graph without its own: rows split the batch, and columns the weights.
   bool rings = true;                // Collectives go both ways round where an axis of the mesh closes.
   bool ttnn_fidelity = false;       // Each op has the fidelity that TTNN gives it when asked for none.
+  std::optional<kernels::DataType> kv_dtype;  // Of the caches that attention keeps. Unset: as the graph says.
+  double expert_skew = 1;  // How many times its even share of the tokens the most popular expert gets.
 
   [[nodiscard]] std::optional<kernels::DataType> block_format() const {
     return dtype == kernels::DataType::BFloat16 ? std::nullopt : dtype;

@@ -101,6 +101,8 @@ void add_compile_options(CLI::App& command, Arguments& arguments) {
   add_choice(command, "--weight-dtype", options.weight_dtype, formats, "The weights' format (default: the graph's)");
   formats.emplace(formats.begin() + 1, "bf16", DataType::BFloat16);
   add_choice(command, "--dtype", options.dtype, formats, "The format of weights and activations alike");
+  formats.erase(formats.begin());
+  add_choice(command, "--kv-dtype", options.kv_dtype, formats, "The KV cache's format (default: the graph's)");
   const auto set_fidelity = [&](const std::string& word) { compiler::set_fidelity(options, word); };
   const std::vector<std::string> fidelities = compiler::fidelity_choices();
   command
@@ -222,8 +224,9 @@ void add_model_options(CLI::App& command, Arguments& arguments) {
 
 void add_sweep_options(CLI::App& command, Arguments& arguments) {
   add_model(command, arguments);
-  for (const std::string name : {"device", "mesh", "topology", "grid", "set", "level", "weight-dtype", "dtype",
-                                 "math-fidelity", "fp32-dest-acc", "no-fusion", "overrides", "batch", "seq", "dim"}) {
+  for (const std::string name :
+       {"device", "mesh", "topology", "grid", "set", "level", "weight-dtype", "dtype", "kv-dtype", "math-fidelity",
+        "fp32-dest-acc", "no-fusion", "overrides", "batch", "seq", "dim"}) {
     const auto add = [&arguments, name](const std::string& text) { add_axis(arguments, name, text); };
     command
         .add_option_function<std::string>(name == "level" ? "-O" : "--" + name, add,

@@ -33,6 +33,7 @@ class Options:
     export_tensors: bool = False
     target: str = "simulator"
     dtype: str | None = None
+    kv_dtype: str | None = None
     disabled_fusions: tuple[str, ...] = ()
     overrides: tuple[str, str] = ('{"ops": []}', "")
     """Their text, and the absolute path of their file, if they have one."""
@@ -170,11 +171,13 @@ def _changes(value: object) -> tuple[tuple[str, float], ...]:
 _flag = _one_of({"true": True, "false": False, "1": True, "0": False, "on": True, "off": False})
 _UNSET: dict[str, object] = {"None": None, "": None}
 _BLOCK_FORMATS = {"bfp8": "Bfp8", "bfp4": "Bfp4", "bfp_bf8": "Bfp8", "bfp_bf4": "Bfp4", **_UNSET}
+_format = _one_of({"bf16": "BFloat16", "bfloat16": "BFloat16", **_BLOCK_FORMATS})
 _READERS: dict[str, Callable[[object], object]] = {
     "device": _path,
     "optimization_level": _one_of({str(level): level for level in range(3)}),
     "experimental_weight_dtype": _one_of(_BLOCK_FORMATS),
-    "dtype": _one_of({"bf16": "BFloat16", "bfloat16": "BFloat16", **_BLOCK_FORMATS}),
+    "dtype": _format,
+    "kv_dtype": _format,
     "disabled_fusions": _fusions,
     "overrides": _overrides,
     "board_changes": _changes,

@@ -84,6 +84,8 @@ struct Profile {
   int64_t batch = 0;  // 0 where the graph does not say.
   int64_t ops_evaluated_once = 0;
   Bytes dram_peak;
+  Bytes dram_weights;  // As in compiler::Executable.
+  Bytes dram_state;
   Bytes planned_l1_peak;                          // With the tensors that wait in L1. 0 unless ops were placed.
   std::optional<double> pcc;                      // Of the worst output, if values were checked.
   std::optional<FirstIteration> first_iteration;  // Unset if it was not simulated.
@@ -93,6 +95,7 @@ struct Profile {
   std::vector<compiler::HostOp> host_ops;
   std::vector<HeldTensor> l1_tensors;
   std::optional<compiler::GraphText> graph;  // To compile it again. Unset for a model of several graphs.
+  std::vector<std::string> notes;            // As in compiler::Executable.
 
   [[nodiscard]] Bytes l1_peak() const;  // On the fullest core.
   // The kernels that only move data between chips, or sum it.

@@ -36,7 +36,10 @@ void for_each_at(json& value, std::span<const char* const> path, const std::func
 
 void upgrade_version_2(json& document) {
   for_each_at(document, std::array{"ops"}, [](json& op) { op["approximation"] = nullptr; });
-  for_each_at(document, std::array{"options"}, [](json& options) { options["ttnn_fidelity"] = false; });
+  for_each_at(document, std::array{"options"}, [](json& options) {
+    options.update({{"ttnn_fidelity", false}, {"kv_dtype", nullptr}, {"expert_skew", 1}});
+  });
+  document.update({{"dram_weights", 0}, {"dram_state", 0}, {"notes", json::array()}});
   for_each_at(document, std::array{"simulations", "stats"}, [](json& stats) { stats["idle_cores"] = 0; });
   for_each_at(document, std::array{"simulations", "spec"}, upgrade_op_of_version_2);
   for_each_at(document, std::array{"options", "overrides", "kernel"}, upgrade_op_of_version_2);

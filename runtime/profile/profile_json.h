@@ -14,7 +14,7 @@ BOOST_DESCRIBE_STRUCT(Override, (),
                        kernel_file, kernel))
 BOOST_DESCRIBE_STRUCT(CompileOptions, (),
                       (const_eval, weight_dtype, fidelity, fp32_dest_acc, level, dtype, disabled_fusions, overrides,
-                       mesh, rings, ttnn_fidelity))
+                       mesh, rings, ttnn_fidelity, kv_dtype, expert_skew))
 }  // namespace tensim::compiler
 
 namespace tensim::runtime {
@@ -29,5 +29,5 @@ BOOST_DESCRIBE_STRUCT(FirstIteration, (), (upload, const_eval_ns, device_ops, ho
 BOOST_DESCRIBE_STRUCT(Profile, (),
                       (model, author, board, mesh, options, traced, total_ns, kernel_ns, inputs, outputs, batch,
                        ops_evaluated_once, dram_peak, planned_l1_peak, pcc, first_iteration, simulations, ops, host_ops,
-                       l1_tensors, graph))
+                       l1_tensors, graph, dram_weights, dram_state, notes))
 }  // namespace tensim::runtime

@@ -163,9 +163,12 @@ Profile run(const compiler::Executable& executable, Simulations& simulations, co
                   .batch = executable.batch,
                   .ops_evaluated_once = executable.ops_evaluated_once,
                   .dram_peak = executable.dram_peak,
+                  .dram_weights = executable.dram_weights,
+                  .dram_state = executable.dram_state,
                   .planned_l1_peak = executable.decisions.l1.peak,
                   .host_ops = executable.host_ops,
-                  .graph = executable.graph};
+                  .graph = executable.graph,
+                  .notes = executable.notes};
   OpBatch batch;
   add_launches(executable, batch, profile);
 

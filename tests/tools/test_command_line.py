@@ -125,7 +125,10 @@ class Run(CommandTest):
         saved = json.loads((self.folder / "saved.json").read_text())
         expected = {"const_eval": False, "weight_dtype": "Bfp8", "fidelity": "LoFi", "fp32_dest_acc": False}
         expected |= {"level": 0, "dtype": None, "disabled_fusions": [], "overrides": [], "mesh": None, "rings": True}
-        self.assertEqual((saved["version"], saved["options"]), (3, expected | {"ttnn_fidelity": False}))
+        self.assertEqual(
+            (saved["version"], saved["options"]),
+            (3, expected | {"ttnn_fidelity": False, "kv_dtype": None, "expert_skew": 1}),
+        )
 
     def test_the_example_gives_one_answer_on_any_number_of_jobs(self):
         example = ROOT / "models/transformer_block.mlir"
