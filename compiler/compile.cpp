@@ -9,6 +9,7 @@
 #include "compiler/locations.h"
 #include "compiler/optimize.h"
 #include "compiler/placement/stand_ins.h"
+#include "compiler/spmd/caches.h"
 
 namespace tensim::compiler {
 namespace {
@@ -30,14 +31,37 @@ std::vector<Declared> declared(mlir::TypeRange types) {
   return all;
 }
 
+// What the graph of a language model's step says of itself.
+LogicalResult read_step(FuncOp function, Executable& executable) {
+  std::optional<int64_t> chunks;
+  for (const auto& [name, least, most, number] :
+       {std::tuple("ttir.position", 0, 1 << 30, &executable.position),
+        std::tuple("ttir.max_positions", 1, INT_MAX, &executable.max_positions),
+        std::tuple("ttir.chunks", 1, 4096, &chunks)}) {
+    if (!function->hasAttr(name)) continue;
+    const auto given = function->getAttrOfType<mlir::IntegerAttr>(name);
+    *number = given ? given.getValue().trySExtValue() : std::nullopt;
+    if (*number < least || *number > most)
+      return mlir::emitError(function.getLoc()) << name << " must be a number from " << least << " to " << most;
+  }
+  executable.chunks = chunks.value_or(1);
+  const auto notes = function->getAttrOfType<mlir::ArrayAttr>("ttir.notes");
+  for (const Attribute note : notes ? notes.getValue() : ArrayRef<Attribute>()) {
+    if (const auto text = dyn_cast<mlir::StringAttr>(note)) executable.notes.push_back(printable(text.strref(), 400));
+  }
+  return success();
+}
+
 FailureOr<Executable> lower_model(mlir::OwningOpRef<ModuleOp> module, const Target& target) {
   if (!module) return failure();
   FuncOp function = *module->getOps<FuncOp>().begin();
+  if (function->hasAttr("ttir.owns_caches") && target.options.mesh)
+    spmd::repeat_kv_heads(function, target.options.mesh->columns);
   // The passes narrow and reshape these types.
   const mlir::FunctionType type = function.getFunctionType();
   const bool wide = has_wide_integers(function);
   FailureOr<Executable> executable = lower(function, target);
-  if (failed(executable)) return failure();
+  if (failed(executable) || failed(read_step(function, *executable))) return failure();
   stand_in(*executable, target.options.overrides, *target.costs);
   executable->declared_arguments = declared(type.getInputs());
   executable->declared_results = declared(type.getResults());

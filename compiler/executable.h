@@ -99,7 +99,8 @@ struct Executable {
   int64_t chunks = 1;              // How many times a prefill runs the steps, each time on the next part of its prompt.
   // Of the first new token in its cache, from 0. It decides how much attention reads, and may change after compiling.
   std::optional<int64_t> position;
-  std::vector<std::string> notes;  // What was assumed of the model as a whole, in sentences for the report.
+  std::optional<int64_t> max_positions;  // The longest context that the model takes.
+  std::vector<std::string> notes;        // What was assumed of the model as a whole, in sentences for the report.
   Decisions decisions;
   std::optional<GraphText> graph;  // Without its large constants. Unset if it is still too large to keep.
   std::vector<StageText> stages;   // Empty unless it is for export.

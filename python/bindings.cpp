@@ -105,6 +105,13 @@ class CompiledGraph {
     return to_numpy(arrays);
   }
 
+  [[nodiscard]] std::vector<std::vector<int64_t>> argument_shapes() const {
+    std::vector<std::vector<int64_t>> shapes;
+    for (const compiler::Declared& each : executable_.declared_arguments)
+      shapes.emplace_back(each.shape.begin(), each.shape.end());
+    return shapes;
+  }
+
   void export_once(const std::vector<Given>& arguments, size_t place) {
     runner_.export_once(borrowed(arguments), place);
   }
@@ -218,6 +225,7 @@ void define(nb::module_& module) {
   nb::class_<CompiledGraph>(module, "CompiledGraph")
       .def(nb::init<const std::string&, const std::string&, nb::handle>())
       .def("run", &CompiledGraph::run)
+      .def("argument_shapes", &CompiledGraph::argument_shapes)
       .def("export_once", &CompiledGraph::export_once)
       .def("check", &CompiledGraph::check);
   module.def("simulate", &CompiledGraph::simulate, "name"_a, "programs"_a, "host_ops"_a, "pcc"_a.none(),

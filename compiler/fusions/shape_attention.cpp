@@ -49,9 +49,10 @@ Value decode(ttir::SdpaOp op, Fusion& fusion) {
   }
   const Value rows = fusion.reshape(op.getQuery(), {1, query[0], query[1], query[3]});
   const Type result = op.getType().clone({1, query[0], query[1], shape_of(op)[3]});
-  return fusion.reshape(fusion.make<ttir::SdpaDecodeOp>(result, rows, op.getKey(), op.getValue(), mask, nullptr,
-                                                        nullptr, nullptr, false, op.getScaleAttr(), nullptr),
-                        shape_of(op));
+  return fusion.reshape(
+      fusion.make<ttir::SdpaDecodeOp>(result, rows, op.getKey(), op.getValue(), mask, nullptr, nullptr, nullptr, false,
+                                      op.getScaleAttr(), nullptr, false, nullptr),
+      shape_of(op));
 }
 
 }  // namespace

@@ -79,6 +79,12 @@ void set_weight_format(Operation* op, DataType dtype) {
 }
 
 LogicalResult convert_weights(FuncOp function, const Target& target) {
+  // A format that only follows from a config's quantization gives way to a smaller one that the user asks for.
+  if (function->hasAttr("ttir.quantized") &&
+      (target.options.weight_dtype == DataType::Bfp4 || target.options.dtype == DataType::Bfp4)) {
+    for (unsigned index = 0; index < function.getNumArguments(); ++index)
+      function.removeArgAttr(index, "ttcore.weight_dtype");
+  }
   const llvm::DenseSet<Value> weights = constant_values(function);
   const auto requested = requested_formats(function, weights);
   if (failed(requested)) return failure();

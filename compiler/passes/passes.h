@@ -63,6 +63,7 @@ LogicalResult convert_to_plan(FuncOp function, const Target& target);
 LogicalResult use_scalar_operands(FuncOp function, const Target& target);
 LogicalResult check_integers(FuncOp function, const Target& target);
 LogicalResult assign_layouts(FuncOp function, const Target& target);
+LogicalResult convert_caches(FuncOp function, const Target& target);
 LogicalResult convert_weights(FuncOp function, const Target& target);
 LogicalResult const_eval(FuncOp function, const Target& target);
 LogicalResult convert_activations(FuncOp function, const Target& target);

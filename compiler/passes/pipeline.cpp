@@ -103,6 +103,7 @@ constexpr std::array kLower = {
     PassRow{"choose-layouts", choose_layouts, "Choose the ops around images that run on row-major tensors", 1},
     PassRow{"assign-layouts", assign_layouts, "Tile every tensor that can be, interleaved in DRAM"},
     PassRow{"convert-weights", convert_weights, "Store matmul weights in the block format asked for"},
+    PassRow{"convert-caches", convert_caches, "Store KV caches in the format asked for"},
     kRemoveRedundantOps,
     PassRow{"const-eval", const_eval, "Mark what depends only on parameters and constants"},
     kSetComputeConfigs,

@@ -12,7 +12,8 @@ inline constexpr int64_t kWhole = -1;
 struct Factors {
   SmallVector<Dims> operands;
   SmallVector<Dims> results;
-  int64_t ring = kWhole;  // Attention's sequence, which only ring attention can split.
+  int64_t ring = kWhole;   // Attention's sequence, which only ring attention can split.
+  int64_t heads = kWhole;  // Attention's, which the chips share whenever they share the weights.
 
   [[nodiscard]] bool is_summed(int64_t factor) const { return !llvm::is_contained(results[0], factor); }
 };

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "compiler/passes/constants.h"
 #include "compiler/passes/passes.h"
+#include "compiler/spmd/caches.h"
 #include "compiler/spmd/rewrite.h"
 #include "sim/board/mesh.h"
 
@@ -89,7 +90,9 @@ LogicalResult partition(FuncOp function, const Target& target) {
            << "the " << mesh.columns << " columns of the mesh share the weights of matmuls, "
            << "and the model has none that divide. A mesh of " << mesh.chips() << "x1 would share the batch instead";
   }
+  const SmallVector<spmd::PagedOp> paged = spmd::paged_ops(function);
   spmd::rewrite(function, std::move(splits));
+  spmd::renumber_pages(paged);
   return mlir::verify(function);
 }
 

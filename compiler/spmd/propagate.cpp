@@ -31,7 +31,7 @@ class Propagation {
     for (const BlockArgument argument : function_.getArguments())
       splits_.values[argument] = given(argument).value_or(kReplicated);
     for (Operation& op : function_.front().without_terminator()) {
-      if (!take_stated(&op)) follow_operands(&op, splits_weights && applies_weights(&op));
+      if (!take_stated(&op)) follow_operands(&op, splits_weights);
     }
     auto& returned = splits_.ops[&function_.front().back()].operands;
     for (unsigned index = 0; index < function_.getNumResults(); ++index)
@@ -121,7 +121,8 @@ class Propagation {
         }
       }
     }
-    for (const int64_t factor : splits_weights ? plan.factors.operands[1] : Dims()) {
+    if (splits_weights) try_split(op, plan, 1, plan.factors.heads);
+    for (const int64_t factor : splits_weights&& applies_weights(op) ? plan.factors.operands[1] : Dims()) {
       if (!llvm::is_contained(plan.factors.operands[0], factor))
         splits_.weights_split += try_split(op, plan, 1, factor);
     }

@@ -40,10 +40,10 @@ Shape attention_shape(const std::vector<ShapeRef>& operands, AttentionForm form,
   return {query[0], query[1], query[2], value[3]};
 }
 
-Shape with_latent_width(Shape result, const Given& width) {
-  if (width.positive() > result.back() || width.positive() % kTileSide != 0)
+Shape with_latent_width(Shape result, int64_t width) {
+  if (width < 1 || width > result.back() || width % kTileSide != 0)
     throw Error("head_dim_v must be a multiple of 32, and at most {}", result.back());
-  result.back() = width.positive();
+  result.back() = width;
   return result;
 }
 

@@ -13,7 +13,7 @@ enum class AttentionForm : uint8_t { Prefill, PagedPrefill, Decode, PagedDecode 
 Shape attention_shape(const std::vector<ShapeRef>& operands, AttentionForm form, std::optional<ShapeRef> mask);
 
 // In latent attention the values are the first `width` columns of the keys, unless they are given.
-Shape with_latent_width(Shape result, const Given& width);
+Shape with_latent_width(Shape result, int64_t width);
 // The tensor with no more than `width` columns.
 TensorSpec first_columns(TensorSpec tensor, int64_t width);
 

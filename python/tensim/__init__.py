@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from importlib.metadata import version
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tensim.accuracy import Accuracy, OpAccuracy, pcc
 from tensim.errors import Error, UnsupportedError
@@ -11,6 +11,9 @@ from tensim.options import current_options, set_compile_options
 from tensim.profiles import FirstIteration, HostOp, Op, Profile
 from tensim.records import Record, calling, last_profile, record
 from tensim.sweeps import Sweep, SweepRow, sweep
+
+if TYPE_CHECKING:
+    from tensim.serving.server import Server
 
 __version__ = version("tensim")
 __all__ = [
@@ -33,6 +36,7 @@ __all__ = [
     "pcc",
     "profile",
     "record",
+    "serve",
     "set_compile_options",
     "sweep",
     "tensor_parallel",
@@ -67,3 +71,10 @@ def check(
 
     with calling("tensim.check"):
         return calls.check(model, args, kwargs, current_options({**(options or {}), **more_options}))
+
+
+def serve(model: Any, context: int, *, longest_chunk: int | None = None, **options: object) -> "Server":
+    """A transformers language model as `tensim run hf:` compiles it, with values, and caches of `context` positions."""
+    from tensim.serving import server, steps
+
+    return server.Server(model, context, current_options(options), longest_chunk or steps.LONGEST_CHUNK)

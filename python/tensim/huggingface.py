@@ -18,9 +18,14 @@ from transformers.integrations import moe
 from transformers.models.auto import modeling_auto
 
 from tensim.errors import Error
-from tensim.huggingface_inputs import example_inputs
+from tensim.graph.core import Graph, RefusalError
+from tensim.huggingface_inputs import example_inputs, max_positions, token_count
 from tensim.pytorch.calls import capture
+from tensim.pytorch.tracer import UntraceableError
 from tensim.request import Imported, Request
+from tensim.serving.caches import StepShape
+from tensim.serving.quantization import mark_quantized
+from tensim.serving.steps import chunk_length, is_generator, trace_step
 
 _LOCAL_ADVICE = "or put its config.json in a folder and pass hf:FOLDER"
 
@@ -148,6 +153,46 @@ class Predicting(torch.nn.Module):
         return [each for name, each in named if isinstance(each, torch.Tensor) and not name.startswith("encoder_")]
 
 
+def _served_step(name: str, model: Any, request: Request) -> Graph:
+    length = token_count(model, request.seq)
+    if request.decode:
+        shape = StepShape(request.batch or 1, 1, length, decode=True)
+        facts = {"position": length - 1}
+    else:
+        chunk = chunk_length(model.config, length, length)
+        chunks = (length + chunk - 1) // chunk
+        shape = StepShape(request.batch or 1, chunk, chunk * chunks, decode=False, resumes=chunks > 1)
+        facts = {"position": 0, "chunks": chunks}
+    graph = trace_step(name, model, shape, gives_logits=False)
+    graph.facts |= facts
+    return graph
+
+
+def _graph_of(name: str, model: Any, request: Request) -> Graph:
+    graph, notes = None, []
+    if is_generator(model) and not request.dims:
+        try:
+            graph = _served_step(name, model, request)
+        except Error:
+            raise
+        except Exception as error:
+            if os.environ.get("DEBUG_SERVE"):
+                raise SystemExit(__import__("traceback").format_exc())
+            reason = error if isinstance(error, UntraceableError | RefusalError) else _summary(error)
+            notes.append(
+                f"This is the model as transformers runs it, since {reason}. So prefill writes no cache, decode reads "
+                "all of a static one, and no token is chosen."
+            )
+    if graph is None:
+        inputs = example_inputs(model, request.batch, request.seq, decode=request.decode, dims=request.dims)
+        graph = capture(name, Predicting(model), (), inputs, values=False).graph
+        mark_quantized(graph, model)
+    graph.notes += notes
+    if (limit := max_positions(model)) is not None:
+        graph.facts["max_positions"] = min(limit, 2**31 - 1)
+    return graph
+
+
 def import_model(request: Request) -> Imported:
     name = request.model.removeprefix("hf:")
     if request.values or request.inputs:
@@ -160,15 +205,10 @@ def import_model(request: Request) -> Imported:
     built = architecture_of(config).__name__
     if built not in (config.architectures or ()):
         print(f"tensim: the config names no architecture that transformers has, so this is {built}", file=sys.stderr)
-    if getattr(config, "quantization_config", None):
-        print(
-            "tensim: the config's quantization is left out, and weights are bf16. See --weight-dtype", file=sys.stderr
-        )
     try:
         with torch.device("meta"):
             model = build(config, torch.bfloat16)
-        inputs = example_inputs(model, request.batch, request.seq, decode=request.decode, dims=request.dims)
-        return capture(name, Predicting(model), (), inputs, values=False)
+        return Imported(_graph_of(name, model, request))
     except Error:
         raise
     except ImportError as error:

@@ -27,7 +27,7 @@ def _setting(config: Any, *names: str) -> Any:
     return next((found for part in parts if part is not None and (found := _setting(part, *names)) is not None), None)
 
 
-def _positions(model: Any) -> int | None:
+def max_positions(model: Any) -> int | None:
     """How many tokens it takes. None if it has no limit, as with relative positions or a recurrent state."""
     text = model.config.get_text_config(decoder=True)
     names = ("max_target_positions", "max_position_embeddings", "max_seq_len")
@@ -37,6 +37,14 @@ def _positions(model: Any) -> int | None:
         if name.endswith("embeddings.position_embeddings") and getattr(module, "padding_idx", None) is not None:
             return int(module.num_embeddings - module.padding_idx - 1)
     return limit if limit > 0 else None
+
+
+def token_count(model: Any, asked: int | None) -> int:
+    limit = max_positions(model)
+    count = min(_DEFAULT_TOKENS, limit or _DEFAULT_TOKENS) if asked is None else asked
+    if limit is not None and count > limit:
+        raise Error(f"--seq {count} is beyond the {limit} positions of {type(model).__name__}")
+    return count
 
 
 @dataclass
@@ -63,10 +71,7 @@ class _Inputs:
         return torch.randn(self.batch, *shape, generator=self._random, dtype=torch.float32).to(self.model.dtype)
 
     def tokens(self) -> torch.Tensor:
-        limit = _positions(self.model)
-        count = self._size("seq", min(_DEFAULT_TOKENS, limit or _DEFAULT_TOKENS))
-        if limit is not None and count > limit:
-            raise Error(f"--seq {count} is beyond the {limit} positions of {type(self.model).__name__}")
+        count = token_count(self.model, self.unused.pop("seq", self.asked.get("seq")))
         if self.model.device.type == "meta":
             return torch.empty(self.batch, count, dtype=torch.int64, device="meta")
         words = _setting(self.config.get_text_config(decoder=True), "vocab_size") or 256

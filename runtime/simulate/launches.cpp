@@ -64,6 +64,9 @@ void add_graph(Executable& all, const Executable& graph) {
   append(all.decisions.placements, graph.decisions.placements);
   append(all.setup_host_ops, graph.setup_host_ops);
   append(all.host_ops, graph.host_ops);
+  for (const std::string& note : graph.notes) {
+    if (std::ranges::count(all.notes, note) == 0) all.notes.push_back(note);
+  }
   all.ops_evaluated_once += graph.ops_evaluated_once;
   all.dram_peak += graph.dram_peak;
   if (graph.mesh.chips() > all.mesh.chips()) all.mesh = graph.mesh;
@@ -121,7 +124,11 @@ Executable in_sequence(const std::vector<const Executable*>& graphs) {
     if (is_new) add_graph(all, *graph);
     add_run(all, *graph, entry->second);
   }
-  if (graphs.size() == 1) all.graph = graphs[0]->graph;
+  if (graphs.size() == 1) {
+    all.graph = graphs[0]->graph;
+    all.position = graphs[0]->position;
+    all.chunks = graphs[0]->chunks;
+  }
   return all;
 }
 

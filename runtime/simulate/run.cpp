@@ -6,6 +6,7 @@
 #include "kernels/core/ops.h"
 #include "runtime/profile/op_text.h"
 #include "runtime/simulate/launches.h"
+#include "runtime/simulate/positions.h"
 #include "sim/board/dispatch.h"
 #include "sim/systemc/platform.h"
 
@@ -154,6 +155,7 @@ Profile run(const compiler::Executable& executable, const sim::Board& board, con
 
 Profile run(const compiler::Executable& executable, Simulations& simulations, const RunOptions& options) {
   const sim::Board& board = simulations.board();
+  if (executable.position) return run(positioned(executable, board), simulations, options);
   Profile profile{.model = executable.name,
                   .author = executable.author,
                   .board = summarize(board),

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from conftest import HERE, ROOT
 from test_aten_ops import CASES, export_case
+from test_serving import KINDS, small_model
 
 GRAPHS = ROOT.parent / "shared/data/ttir"
 MODELS = ["zoo:mnist", "zoo:resnet-50", "zoo:bert-base", "zoo:mobilenet-v2"]
@@ -77,3 +78,21 @@ def test_every_op_runs(judge, tmp_path):
     for name in CASES:
         export_case(name, tmp_path / name)
     judge("n150", sorted(tmp_path.iterdir()))
+
+
+@pytest.mark.parametrize("board", ["n150", "p150", "t3000"])
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_served_model_runs(kind, board, judge, tmp_path):
+    small_model(kind).config.save_pretrained(tmp_path / "model")
+    steps = {
+        "decode": ["--decode", "--batch", "32", "--seq", "600", "--trace"],
+        "crowd": ["--decode", "--batch", "140", "--seq", "64"],
+        "prompt": ["--batch", "2", "--seq", "75"],
+        "chunk": ["--batch", "2", "--seq", "4200"],
+    }
+    mesh = ["--mesh", "2x4", "--grid", "8x7"] * (board == "t3000")
+    options = ["--device", board, *mesh, "-O0" if board == "p150" else "-O2", "--kv-dtype", "bfp8"]
+    for name, words in steps.items():
+        command = [ROOT / "build/bin/tensim", "codegen", "hf:model", *words, *options, "--export-path", name]
+        subprocess.run(command, check=True, cwd=tmp_path)
+    judge(board, [tmp_path / name for name in steps])

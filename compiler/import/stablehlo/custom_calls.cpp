@@ -9,7 +9,7 @@ struct Attended {
   Value mask, positions, page_table, sink;
 };
 
-template <typename Op>
+template <typename Op, typename... Unset>
 Value attend(Lowering& op, const Settings& settings, Attended given) {
   const bool is_causal = settings.flag("is_causal", !given.mask);
   const std::optional<double> scale = settings.real("scale");
@@ -19,7 +19,7 @@ Value attend(Lowering& op, const Settings& settings, Attended given) {
   return checked(op.make<Op>(op.result(), op.in[0], op.in[1], op.in[2], given.mask, given.positions, given.page_table,
                              given.sink, builder.getBoolAttr(is_causal),
                              scale ? builder.getF64FloatAttr(*scale) : nullptr,
-                             window ? builder.getI64IntegerAttr(*window) : nullptr));
+                             window ? builder.getI64IntegerAttr(*window) : nullptr, Unset()...));
 }
 
 // From the fifth operand on, one for each of these flags that is set.
@@ -46,7 +46,8 @@ Value decode_attention(Lowering& op) {
   const Settings settings(op.op,
                           {"is_causal", "scale", "sliding_window_size", "has_attention_mask", "has_attention_sink"});
   const Values given = flagged_operands(op, settings, {"has_attention_mask", "has_attention_sink"});
-  return attend<ttir::SdpaDecodeOp>(op, settings, {.mask = given[0], .positions = op.in[3], .sink = given[1]});
+  return attend<ttir::SdpaDecodeOp, mlir::BoolAttr, mlir::IntegerAttr>(
+      op, settings, {.mask = given[0], .positions = op.in[3], .sink = given[1]});
 }
 
 Value paged_attention(Lowering& op) {
@@ -55,7 +56,8 @@ Value paged_attention(Lowering& op) {
                                   "has_cur_pos_tensor", "has_attention_sink"});
   const Values given =
       flagged_operands(op, settings, {"has_attention_mask", "has_cur_pos_tensor", "has_attention_sink"});
-  return attend<ttir::PagedSdpaDecodeOp>(op, settings, {given[0], given[1], op.in[3], given[2]});
+  return attend<ttir::PagedSdpaDecodeOp, mlir::BoolAttr, mlir::IntegerAttr>(op, settings,
+                                                                            {given[0], given[1], op.in[3], given[2]});
 }
 
 // TTNN overwrites the cache, so it is given a copy if the program goes on to read the old contents.

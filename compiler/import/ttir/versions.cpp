@@ -118,7 +118,7 @@ LogicalResult place_norm_operands(RawOp& raw) {
 // The order of attention's optional operands has changed more than once, but their types tell them apart.
 LogicalResult place_attention_operands(RawOp& raw) {
   enum Slot : uint8_t { Mask = 3, Positions, PageTable, Sink, Count };
-  const bool paged = StringRef(raw.name).starts_with("paged_");
+  const bool paged = StringRef(raw.name).starts_with("paged_") || StringRef(raw.name).starts_with("chunked_");
   if (raw.operands.size() < 3) return raw.fault() << "needs a query, a key and a value";
   SmallVector<Value> slots(ArrayRef(raw.operands).take_front(3));
   slots.resize(Count);
@@ -330,7 +330,8 @@ LogicalResult respell(RawOp& raw) {
   if (raw.is({"scatter", "scatter_slices"})) return respell_scatter(raw);
   if (raw.is({"layer_norm", "rms_norm", "group_norm", "distributed_rms_norm"})) return place_norm_operands(raw);
   if (raw.is({"scaled_dot_product_attention", "scaled_dot_product_attention_decode",
-              "paged_scaled_dot_product_attention_decode"})) {
+              "paged_scaled_dot_product_attention_decode", "paged_flash_multi_latent_attention_decode",
+              "chunked_scaled_dot_product_attention", "chunked_flash_mla_prefill"})) {
     return place_attention_operands(raw);
   }
   return respell_collective(raw);

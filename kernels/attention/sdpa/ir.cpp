@@ -17,10 +17,20 @@ kernels::Shape prefill_shape(Op op) {
   return attention_shape(operand_shapes(op), kernels::AttentionForm::Prefill, mask);
 }
 
+template <typename Op>
+kernels::Shape chunk_shape(Op op) {
+  if (!op.getPageTable() || !op.getPositions() || op.getMask())
+    throw Error("needs a page table and the first query's position, and takes no mask");
+  return attention_shape(operand_shapes(op), kernels::AttentionForm::PagedPrefill, std::nullopt);
+}
+
 // A mask takes the place of the causal one.
-kernels::Call sdpa_call(plan::SdpaOp op) {
-  kernels::Sdpa params{
-      .causal = op.getIsCausal() && !op.getMask(), .scale = op.getScale(), .sliding_window = op.getSlidingWindowSize()};
+template <typename Op>
+kernels::Call sdpa_call(Op op, bool latent = false) {
+  kernels::Sdpa params{.causal = op.getIsCausal() && !op.getMask(),
+                       .scale = op.getScale(),
+                       .sliding_window = op.getSlidingWindowSize(),
+                       .latent = latent};
   if (const plan::SdpaConfigAttr config = op.getProgramConfigAttr()) {
     params.q_chunk = config.getQChunkSize();
     params.k_chunk = config.getKChunkSize();
@@ -31,25 +41,32 @@ kernels::Call sdpa_call(plan::SdpaOp op) {
       {op.getQuery(), op.getKey(), op.getValue(), op.getMask(), op.getPositions(), op.getPageTable(), op.getSink()});
 }
 
-void set_chunks(plan::SdpaOp op, const kernels::Call& call) {
+template <typename Op>
+void set_chunks(Op op, const kernels::Call& call) {
   const kernels::Sdpa& params = *call.as<kernels::Sdpa>();
   const GridSize grid = params.grid.value_or(GridSize{0, 0});
   op.setProgramConfigAttr(plan::SdpaConfigAttr::get(op.getContext(), params.q_chunk, params.k_chunk, grid.x, grid.y));
 }
 
-void split_attention(ttir::SdpaOp op, spmd::Rule& rule) {
-  if (op.getSink() || op.getPositions() || op.getPageTable()) return;
+template <typename Op>
+void split_attention(Op op, spmd::Rule& rule) {
   const DimsRef query = shape_of(op.getQuery());
   const DimsRef key = shape_of(op.getKey());
-  const bool has_ring = !op.getMask() && query[2] == key[2] && query[3] == shape_of(op)[3] && query[3] % kTileSide == 0;
-  const bool rows_apart = op.getMask() || !op.getIsCausal();
-  const int64_t dims = !op.getSlidingWindowSize() && (has_ring || rows_apart) ? 3 : 2;
-  for (int64_t dim = 0; dim < dims; ++dim) {
+  const bool is_plain = !op.getSink() && !op.getPositions() && !op.getPageTable() && !op.getSlidingWindowSize();
+  const bool has_ring =
+      is_plain && !op.getMask() && query[2] == key[2] && query[3] == shape_of(op)[3] && query[3] % kTileSide == 0;
+  const bool rows_apart = is_plain && (op.getMask() || !op.getIsCausal());
+  for (int64_t dim = 0; dim < (has_ring || rows_apart ? 3 : 2); ++dim) {
     rule.by_batch(dim, dim);
     if (op.getMask()) rule.follow(3, rule.from_end(3, dim), dim);
-    // Groups of query heads share a key head.
+    // Groups of query heads share a key head, and the blocks of a paged cache are shared out as the users are.
     if (key[dim] > 1 && (dim < 2 || has_ring)) rule.factors.operands[1][dim] = rule.factors.operands[2][dim] = dim;
   }
+  for (auto [place, operand] : llvm::drop_begin(llvm::enumerate(op->getOperands()), 3)) {
+    if (operand == op.getPageTable()) rule.follow(place, 0, 0);
+    if (operand == op.getSink()) rule.follow(place, rank_of(operand) == 4 ? 1 : 0, 1);
+  }
+  rule.factors.heads = 1;
   if (has_ring) rule.factors.ring = 2;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "kernels/attention/attention.h"
 #include "kernels/attention/sdpa/chunks.h"
@@ -82,6 +83,8 @@ void expand(const Sdpa& params, Expansion& expansion) {
 std::vector<Call> choices(const Sdpa& /*params*/, const Call& call, const sim::Board& board,
                           const ChoiceContext& context) {
   const auto equal_chunk = [&](Sdpa::OperandName name, int64_t longest) {
+    // A part of a prompt starts at a multiple of both chunks.
+    if (call.has(Sdpa::PageTable)) return std::gcd(call.input(Sdpa::Query).padded_height(), longest);
     const int64_t rows = call.input(name).padded_height();
     return round_up(ceil_div(rows, ceil_div(rows, longest)), kTileSide);
   };

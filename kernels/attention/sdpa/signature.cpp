@@ -44,7 +44,7 @@ Argument bind_attention(const Arguments& given, Script& script) {
   require(!params.causal || !mask, "causal attention takes no mask");
   Shape shape = attention_shape(shapes_of(operands), table ? AttentionForm::PagedPrefill : AttentionForm::Prefill,
                                 mask ? std::optional<ShapeRef>(mask->spec.shape) : std::nullopt);
-  if (!given.operand(Sdpa::Value) && !width.is_tensor()) shape = with_latent_width(shape, width);
+  if (!given.operand(Sdpa::Value) && !width.is_tensor()) shape = with_latent_width(shape, width.positive());
   return script.run(params, operands,
                     like(given.input(), {.shape = shape, .memory = given.memory().value_or(MemoryConfig())}),
                     compute_for(Sdpa::kTraits, given, script));
@@ -72,7 +72,7 @@ Signature attention_form(const std::string& name, std::vector<Parameter> paramet
                     {positional("input_tensor_q").of(Sdpa::Query), positional("input_tensor_k").of(Sdpa::Key)});
   parameters.insert(parameters.end(),
                     {keyword("scale", None()), memory_config(), keyword("program_config", None()), compute_config()});
-  return {"transformer." + name, "", parameters, bind_attention};
+  return {"transformer." + name, "transformer/sdpa/sdpa.hpp", parameters, bind_attention};
 }
 
 }  // namespace
@@ -113,10 +113,15 @@ Invocation invocation(const Sdpa& params, const Site& site) {
                        {"k_chunk_size", params.k_chunk},
                        {"exp_approx_mode", params.approximate_exp}},
                       "SDPA"};
-  return site.with({{"is_causal", params.causal},
-                    {"scale", params.scale},
-                    {"sliding_window_size", params.sliding_window},
-                    {"program_config", config}});
+  std::vector<NamedArgument> arguments = {{"scale", params.scale}, {"program_config", config}};
+  if (!site.call.has(Sdpa::PageTable)) arguments.push_back({"is_causal", params.causal});
+  if (params.latent) {
+    arguments.insert(arguments.end(), {{"head_dim_v", site.output().dim(-1)},
+                                       {"chunk_start_idx", first_position_in(site.operand(Sdpa::Positions))}});
+  } else {
+    arguments.push_back({"sliding_window_size", params.sliding_window});
+  }
+  return site.with(arguments);
 }
 
 }  // namespace tensim::kernels

@@ -5,6 +5,9 @@
 
 namespace tensim::kernels {
 
+// The default of a program config's max_cores_per_head_batch.
+inline constexpr int64_t kCoresPerHeadOfAConfig = 16;
+
 // The query is [1, B, H, D], and the key and value [B, KV heads, S, D].
 // If paged, those are [blocks, KV heads, block size, D]. Without a page table the B users share the blocks evenly.
 struct SdpaDecode {

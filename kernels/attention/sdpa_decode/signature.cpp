@@ -59,7 +59,7 @@ Argument bind_decode(bool paged, bool latent, const Arguments& given, Script& sc
   require(!params.causal || !given.operand(SdpaDecode::Mask), "causal attention takes no mask");
   Shape shape =
       attention_shape(shapes_of(operands), paged ? AttentionForm::PagedDecode : AttentionForm::Decode, std::nullopt);
-  if (latent) shape = with_latent_width(shape, given["head_dim_v"]);
+  if (latent) shape = with_latent_width(shape, given["head_dim_v"].positive());
   const TensorSpec output = like(given.input(), {.shape = shape, .memory = given.memory().value_or(MemoryConfig())});
   expect_cores_and_chunks(params, call_on(params, operands, {output}), script.board());
   return script.run(params, operands, output, compute_for(SdpaDecode::kTraits, given, script));
@@ -100,10 +100,13 @@ Invocation invocation(const SdpaDecode& params, const Site& site) {
                        {"q_chunk_size", kTileSide},
                        {"k_chunk_size", chosen.k_chunk}},
                       "SDPA"};
-  return site.with({{"is_causal", params.causal},
-                    {"scale", params.scale},
-                    {"sliding_window_size", params.sliding_window},
-                    {"program_config", only_if(chosen.grid.has_value(), config)}});
+  std::vector<NamedArgument> arguments = {{"is_causal", params.causal},
+                                          {"scale", params.scale},
+                                          {"sliding_window_size", params.sliding_window},
+                                          {"program_config", only_if(chosen.grid.has_value(), config)}};
+  if (params.latent)
+    arguments.insert(arguments.end(), {{"input_tensor_v", None()}, {"head_dim_v", site.output().dim(-1)}});
+  return site.with(arguments);
 }
 
 }  // namespace tensim::kernels

@@ -103,13 +103,13 @@ SdpaDecode with_default_config(SdpaDecode params) {
 
 SdpaDecode with_config_that_runs(SdpaDecode params, const OpTensors& op, const sim::Board& board) {
   if (params.grid) return params;
+  const bool has_config = params.max_cores_per_head > 0;
   params = with_default_config(params);
   const auto runs = [&] {
     return DecodeSplit(params, op, board).cores_per_head <= kMostCoresPerHead &&
            l1_buffers({op, params}, board) <= board.l1_free();
   };
-  if (runs()) return params;
-  constexpr int64_t kCoresPerHeadOfAConfig = 16;
+  if (!has_config && runs()) return params;
   params.grid = board.grid;
   params.max_cores_per_head = kCoresPerHeadOfAConfig;
   for (int64_t rows = DecodeSplit(params, op, board).most_k_rows / 2; rows > 0 && !runs(); rows /= 2)

@@ -27,6 +27,14 @@ Value fill_one_user_at_a_time(ttir::FillCacheOp op, GraphBuilder& graph) {
   return cache;
 }
 
+// Without a list of users, TTNN fills the table's first row.
+Value fill_pages_by_user(ttir::PagedFillCacheOp op, GraphBuilder& graph) {
+  const int64_t users = shape_of(op.getInput())[0];
+  if (users == 1 || op.getUsers()) return nullptr;
+  return graph.make<ttir::PagedFillCacheOp>(op.getType(), op.getCache(), op.getInput(), op.getPageTable(),
+                                            graph.arange({0, users}, graph.builder().getI32Type()));
+}
+
 }  // namespace
 
 }  // namespace tensim::compiler

@@ -11,7 +11,8 @@ let kind = "FillCache" in {
 
   let check = "verify_cache_write(op)",
       call = "call_of(op, kernels::FillCache{}, {getCache(), getInput(), Value(), getPageTable(), getUsers()})",
-      takes_rows = "holds_indices(op, place)" in
+      takes_rows = "holds_indices(op, place)", split = "if (!getUsers()) split_paged_write(op, rule, 0, 1)",
+      decomposed_in = "Attention", decompose = "fill_pages_by_user(op, graph)" in
   defm PagedFillCache : OpPair<"paged_fill_cache", "experimental.paged_fill_cache",
                                (ins Tensor:$cache, Tensor:$input, Tensor:$page_table, Optional<Tensor>:$users), (ins),
                                InPlace>;

@@ -33,6 +33,18 @@ Value update_by_tensor(ttir::UpdateCacheOp op, GraphBuilder& graph, const sim::B
                                               positions, nullptr);
 }
 
+Value update_in_groups(ttir::PagedUpdateCacheOp op, GraphBuilder& graph, const sim::Board& board) {
+  const int64_t users = shape_of(op.getInput())[1];
+  if (users <= board.grid.cores() || shape_of(op.getPositions()) != DimsRef(users)) return nullptr;
+  Value cache = op.getCache();
+  for (const Range group : user_groups(users, board)) {
+    cache = graph.make<ttir::PagedUpdateCacheOp>(op.getType(), cache, graph.slice(op.getInput(), 1, group),
+                                                 graph.slice(op.getPositions(), 0, group),
+                                                 pages_of(group, op.getPageTable(), graph));
+  }
+  return cache;
+}
+
 }  // namespace
 
 }  // namespace tensim::compiler

@@ -8,7 +8,8 @@ let kind = "UpdateCache" in {
                             (ins Tensor:$cache, Tensor:$input, Tensor:$positions, IntOr<0>:$batch_offset), (ins), InPlace>;
 
   let check = "verify_cache_write(op)", call = "call_of(op, kernels::UpdateCache{.paged = true})",
-      takes_rows = "holds_indices(op, place)" in
+      takes_rows = "holds_indices(op, place)", split = "split_paged_write(op, rule, 1, 2)",
+      legalize = "update_in_groups(op, graph, board)" in
   defm PagedUpdateCache : OpPair<"paged_update_cache", "experimental.paged_update_cache",
                                  (ins Tensor:$cache, Tensor:$input, Tensor:$positions, Optional<Tensor>:$page_table),
                                  (ins), InPlace>;

@@ -6,12 +6,14 @@ import math
 import struct
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import numpy.typing as npt
 
 from tensim.errors import Error, UnsupportedError
+from tensim.graph.sizes import Size, whole
 
 Array: TypeAlias = npt.NDArray[Any]
 Shape: TypeAlias = tuple[int, ...]
@@ -72,7 +74,7 @@ class Value:
     def rank(self) -> int:
         return len(self.shape)
 
-    @property
+    @cached_property
     def size(self) -> int:
         return math.prod(self.shape)
 
@@ -80,7 +82,7 @@ class Value:
     def is_float(self) -> bool:
         return "f" in self.dtype
 
-    @property
+    @cached_property
     def type(self) -> str:
         return f"tensor<{''.join(f'{size}x' for size in self.shape)}{self.dtype}>"
 
@@ -104,6 +106,7 @@ class Argument:
     load: Callable[[], Array] | None  # Unset for what the caller passes in each run.
 
 
+@lru_cache(maxsize=4096)
 def _quoted(text: str) -> str:
     plain = range(ord(" "), ord("~") + 1)
     data = text.encode(errors="replace")
@@ -117,7 +120,7 @@ def _attribute(value: Attribute) -> str:
         return f"0x{struct.pack('>d', value).hex().upper()} : f64"
     if isinstance(value, str):
         return _quoted(value)
-    return f"[{', '.join(str(int(item)) for item in value)}]" if isinstance(value, Sequence) else str(value)
+    return f"[{', '.join(str(whole(item)) for item in value)}]" if isinstance(value, Sequence) else str(value)
 
 
 def _array(numbers: Sequence[int]) -> str:
@@ -140,6 +143,9 @@ class Graph:
         self.reads_overwritten = False  # Something needs a cache as it was before a write in place.
         self.overwritten: set[str] = set()
         self.shardings: dict[str, Sequence[int]] = {}  # Of arguments.
+        self.weight_formats: dict[str, str] = {}  # Of arguments too.
+        self.facts: dict[str, int | bool] = {}  # The function's `ttir.` attributes.
+        self.notes: list[str] = []  # Sentences for the report.
         self._mesh: Sequence[int] | None = None
         self._lines: list[str] = []
         self._refusals: dict[str, list[Source]] = {}
@@ -170,7 +176,7 @@ class Graph:
         if dtype == "i1":
             fill = bool(fill)
         value = self.op("full", [], shape, dtype, fill_value=float(fill))
-        if value.is_float or not math.isfinite(fill):
+        if value.is_float or not math.isfinite(fill) or any(isinstance(size, Size) for size in value.shape):
             return value
         return Value(self, value.name, value.shape, dtype, np.broadcast_to(np.array(int(fill)), value.shape))
 
@@ -189,7 +195,7 @@ class Graph:
     ) -> list[Value]:
         stem = f"%v{len(self._lines)}"
         results = [
-            Value(self, f"{stem}_{place}", tuple(int(size) for size in shape), dtype)
+            Value(self, f"{stem}_{place}", tuple(map(whole, shape)), dtype)
             for place, (shape, dtype) in enumerate(types)
         ]
         if any(size < 0 for size in results[0].shape):
@@ -243,11 +249,16 @@ class Graph:
             marks = "ttcore.kv_cache" if value.role == "state" else role
             if value.name in self.shardings:
                 marks += f", ttir.sharding = {_array(self.shardings[value.name])}"
+            if value.name in self.weight_formats:
+                marks += f", ttcore.weight_dtype = {_quoted(self.weight_formats[value.name])}"
             if value.size:
                 arguments.append(f"\n    {value.name}: {value.type} {{{marks}, ttir.name = {_quoted(argument.name)}}}")
         results = [result for result in self.results if result.size]
         types = ", ".join(result.type for result in results)
         returned = f" {', '.join(result.name for result in results)} : {types}" if results else ""
-        mesh = f" attributes {{ttir.mesh = {_array(self._mesh)}}}" if self._mesh else ""
-        head = f"func.func @main({','.join(arguments)}) -> ({types}){mesh} {{"
+        facts = [f"ttir.{name} = {_attribute(fact)}" for name, fact in self.facts.items()]
+        facts += [f"ttir.mesh = {_array(self._mesh)}"] if self._mesh else []
+        facts += [f"ttir.notes = [{', '.join(map(_quoted, self.notes))}]"] if self.notes else []
+        attributes = f" attributes {{{', '.join(facts)}}}" if facts else ""
+        head = f"func.func @main({','.join(arguments)}) -> ({types}){attributes} {{"
         return "\n".join([head, *self._lines, f"  return{returned}", f"}} loc({_quoted(self.name)}:0:0)", ""])

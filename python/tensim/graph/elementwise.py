@@ -1,5 +1,6 @@
 """Ops that work on each element alone. Operands broadcast, and a number takes the type of the tensor beside it."""
 
+import itertools
 import math
 from collections.abc import Sequence
 from typing import TypeAlias
@@ -7,6 +8,7 @@ from typing import TypeAlias
 import numpy as np
 
 from tensim.graph.core import Attribute, Number, RefusalError, Shape, Value
+from tensim.graph.sizes import match
 
 Operand: TypeAlias = Value | Number
 
@@ -27,10 +29,13 @@ _GIVE_TRUTH = {
 
 
 def broadcast_shape(shapes: Sequence[Shape]) -> Shape:
-    try:
-        return np.broadcast_shapes(*shapes)
-    except ValueError:
-        raise RefusalError(f"the shapes {' and '.join(str(list(shape)) for shape in shapes)} do not match") from None
+    result = []
+    for sizes in itertools.zip_longest(*map(reversed, shapes), fillvalue=1):
+        first, *others = [size for size in sizes if size != 1] or [1]
+        if not all(match(first, other) for other in others):
+            raise RefusalError(f"the shapes {' and '.join(str(list(shape)) for shape in shapes)} do not match")
+        result.append(first)
+    return tuple(reversed(result))
 
 
 def cast(x: Value, dtype: str) -> Value:

@@ -5,13 +5,17 @@ from collections.abc import Sequence
 
 from tensim.graph.core import Graph, Number, RefusalError, Value
 from tensim.graph.elementwise import broadcast_shape, cast
+from tensim.graph.sizes import match
+
+# PyTorch writes the largest integer for a slice without an end.
+_NO_END = 2**62
 
 
 def reshape(x: Value, shape: Sequence[int]) -> Value:
     """One size may be -1."""
     rest = math.prod(size for size in shape if size != -1)
-    sizes = tuple(x.size // max(rest, 1) if size == -1 else size for size in shape)
-    if math.prod(sizes) != x.size:
+    sizes = tuple(x.size // (rest or 1) if size == -1 else size for size in shape)
+    if not match(math.prod(sizes), x.size):
         raise RefusalError(f"{list(x.shape)} cannot be reshaped to {list(shape)}")
     return x if sizes == x.shape else x.graph.op("reshape", [x], sizes, x.dtype)
 
@@ -62,9 +66,9 @@ def repeat(x: Value, times: Sequence[int]) -> Value:
     return x if shape == x.shape else x.graph.op("repeat", [x], shape, x.dtype)
 
 
-def slice_box(x: Value, ranges: Sequence[range]) -> Value:
-    """One range for each dimension, within its size and with a positive step."""
-    shape = tuple(len(taken) for taken in ranges)
+def _slice(x: Value, boxes: Sequence[tuple[int, int, int]]) -> Value:
+    """For each dimension, the first element, how many, and the step."""
+    shape = tuple(count for _, count, _ in boxes)
     if shape == x.shape:
         return x
     return x.graph.op(
@@ -72,24 +76,37 @@ def slice_box(x: Value, ranges: Sequence[range]) -> Value:
         [x],
         shape,
         x.dtype,
-        begins=[taken.start for taken in ranges],
-        ends=[taken[-1] + 1 if taken else 0 for taken in ranges],
-        step=[taken.step if len(taken) > 1 else 1 for taken in ranges],
+        begins=[first for first, _, _ in boxes],
+        ends=[0 if count == 0 else first + (count - 1) * step + 1 for first, count, step in boxes],
+        step=[1 if count in (0, 1) else step for _, count, step in boxes],
     )
+
+
+def slice_box(x: Value, ranges: Sequence[range]) -> Value:
+    """One range for each dimension, within its size and with a positive step."""
+    return _slice(x, [(taken.start, len(taken), taken.step) for taken in ranges])
 
 
 def slice_along(x: Value, dim: int, start: int | None, stop: int | None, step: int = 1) -> Value:
     """As Python slices, with a positive step."""
-    ranges = [range(size) for size in x.shape]
-    ranges[x.axis(dim)] = ranges[x.axis(dim)][start:stop:step]
-    return slice_box(x, ranges)
+    size = x.shape[x.axis(dim)]
+
+    def within(bound: int) -> int:
+        bound = bound + size if bound < 0 else bound
+        return 0 if bound < 0 else bound if bound <= size else size
+
+    first, end = within(start or 0), size if stop is None or stop >= _NO_END else within(stop)
+    boxes = [(0, length, 1) for length in x.shape]
+    boxes[x.axis(dim)] = (first, (end - first + step - 1) // step if end > first else 0, step)
+    return _slice(x, boxes)
 
 
 def select(x: Value, dim: int, index: int) -> Value:
     size = x.shape[x.axis(dim)]
     if not -size <= index < size:
         raise RefusalError(f"the index {index} is outside a dimension of {size}")
-    return reshape(slice_along(x, dim, index % size, index % size + 1), x.resized(dim))
+    index = index + size if index < 0 else index
+    return reshape(slice_along(x, dim, index, index + 1), x.resized(dim))
 
 
 def split(x: Value, sizes: Sequence[int], dim: int) -> list[Value]:
@@ -110,8 +127,8 @@ def concat(parts: Sequence[Value], dim: int) -> Value:
 def pad(x: Value, sides: Sequence[tuple[int, int]], fill: Number = 0) -> Value:
     """Before and after each dimension. Negative padding cuts."""
     shape = tuple(size + sum(pair) for size, pair in zip(x.shape, sides, strict=True))
-    kept = [range(max(-low, 0), size - max(-high, 0)) for size, (low, high) in zip(x.shape, sides, strict=True)]
-    x = slice_box(x, kept)
+    cuts = [(max(-low, 0), max(-high, 0)) for low, high in sides]
+    x = _slice(x, [(cut[0], max(size - sum(cut), 0), 1) for size, cut in zip(x.shape, cuts, strict=True)])
     added = [(max(low, 0), max(high, 0)) for low, high in sides]
     if shape == x.shape:
         return x
@@ -121,10 +138,15 @@ def pad(x: Value, sides: Sequence[tuple[int, int]], fill: Number = 0) -> Value:
 
 
 def arange(graph: Graph, values: range, dtype: str = "i32") -> Value:
-    return graph.op("arange", [], [len(values)], dtype, start=values.start, end=values.stop, step=values.step)
+    return count_from(graph, values.start, len(values), values.step, dtype)
+
+
+def count_from(graph: Graph, start: int, count: int, step: int = 1, dtype: str = "i32") -> Value:
+    """As `arange`, but the sizes may be open."""
+    return graph.op("arange", [], [count], dtype, start=start, end=start + count * step, step=step)
 
 
 def iota(graph: Graph, shape: Sequence[int], dim: int) -> Value:
     """Counts along `dim`, and broadcasts to `shape`."""
     dim %= len(shape)
-    return reshape(arange(graph, range(shape[dim])), [-1 if axis == dim else 1 for axis in range(len(shape))])
+    return reshape(count_from(graph, 0, shape[dim]), [-1 if axis == dim else 1 for axis in range(len(shape))])

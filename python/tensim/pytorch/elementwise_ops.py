@@ -9,6 +9,7 @@ import torch
 from tensim.graph import elementwise, shapes
 from tensim.graph.core import Value
 from tensim.graph.elementwise import add, binary, divide, scale, subtract, unary, where
+from tensim.graph.sizes import is_integer
 from tensim.pytorch.dtypes import TORCH_TYPES, name_of
 from tensim.pytorch.registry import LOWERINGS, Op, lowers
 
@@ -107,10 +108,14 @@ def _bound(op: Op, name: str) -> Any:
 @lowers("arange", "prims.iota")
 def _arange(op: Op) -> Value:
     start, step = op.get("start", 0), op.get("step", 1)
-    count = op.get("length", math.ceil((op.get("end", 0) - start) / step))
-    if isinstance(start, int) and isinstance(step, int):
-        return shapes.arange(op.graph, range(start, start + count * step, step), op.dtype)
-    return add(scale(shapes.arange(op.graph, range(count), "f32"), step), start)
+    span = op.get("end", 0) - start
+    count = op.get(
+        "length",
+        (span if step == 1 else -(-span // step)) if is_integer(span) and is_integer(step) else math.ceil(span / step),
+    )
+    if is_integer(start) and is_integer(step):
+        return shapes.count_from(op.graph, start, max(count, 0), step, op.dtype)
+    return add(scale(shapes.count_from(op.graph, 0, max(count, 0), dtype="f32"), step), start)
 
 
 def _fill(value: int | None, op: Op) -> Value:

@@ -11,6 +11,7 @@ from torch.utils import _pytree as pytree
 
 from tensim.graph import elementwise, shapes
 from tensim.graph.core import Graph, Mark, RefusalError, Role, Value
+from tensim.graph.sizes import example_of
 from tensim.pytorch import elementwise_ops, image_ops, index_ops, reduction_ops, shape_ops  # noqa: F401 (they register)
 from tensim.pytorch.decompositions import decompose, decomposition_of, on_meta
 from tensim.pytorch.dtypes import name_of, to_numpy
@@ -48,13 +49,13 @@ class Traced:
     """The placeholders that its further results overwrite."""
 
 
-def _is_check(target: torch._ops.OpOverload) -> bool:
+def is_check(target: torch._ops.OpOverload) -> bool:
     """Assertions and the like return nothing, and change nothing."""
     return not target._schema.returns and not target._schema.is_mutable
 
 
 def _may_be_supported(target: torch._ops.OpOverload) -> bool:
-    is_built_in = target in _OF_SHAPE or target is aten.copy_.default or _is_check(target)
+    is_built_in = target in _OF_SHAPE or target is aten.copy_.default or is_check(target)
     return is_built_in or lowering_of(target) is not None or decomposition_of(target) is not None
 
 
@@ -120,7 +121,7 @@ class _Importer:
             # Arithmetic on sizes, or taking one of several results.
             assert callable(target)
             return target(*args, **kwargs)
-        if _is_check(target):
+        if is_check(target):
             return None
         if target in _OF_SHAPE:
             return _OF_SHAPE[target](*args)
@@ -131,15 +132,17 @@ class _Importer:
                 raise RefusalError("it writes to an operand")
             self.updates[node.args[0]] = shapes.broadcast(elementwise.like(args[1], args[0]), args[0].shape)
             return self.updates[node.args[0]]
-        return self._with_declared_types(self._lower(node, target, args, kwargs), node.meta.get("val"))
+        return with_declared_types(self._lower(node, target, args, kwargs), node.meta.get("val"))
 
     def _lower(self, node: fx.Node, target: torch._ops.OpOverload, args: Any, kwargs: Any) -> Any:
         lowering = lowering_of(target)
         if lowering and (self._composites or target.overloadpacket.__name__ not in COMPOSITES):
-            result = lowering(Op(self.graph, node, args, kwargs, self._in_place and not self._depth))
+            result = lowering(
+                Op(self.graph, target, args, kwargs, node.meta.get("val"), node, self._in_place and not self._depth)
+            )
             if result is not None:
                 return result
-        if decomposition_of(target) is None or self._depth == _DEEPEST_DECOMPOSITION or _is_random(target):
+        if decomposition_of(target) is None or self._depth == _DEEPEST_DECOMPOSITION or is_random(target):
             raise RefusalError(f"it needs {target}, and {_reason(target)}" if self._depth else _reason(target))
         self._depth += 1
         try:
@@ -147,25 +150,26 @@ class _Importer:
         finally:
             self._depth -= 1
 
-    def _with_declared_types(self, result: Any, declared: Any) -> Any:
-        if isinstance(result, list | tuple) and isinstance(declared, list | tuple):
-            return [self._with_declared_types(*pair) for pair in zip(result, declared, strict=True)]
-        if not isinstance(result, Value) or not isinstance(declared, torch.Tensor):
-            return result
-        sizes = zip(result.shape, declared.shape, strict=False)
-        if result.rank != declared.ndim or any(isinstance(wanted, int) and size != wanted for size, wanted in sizes):
-            raise RefusalError(f"this use is not modelled: it gave {list(result.shape)} for {list(declared.shape)}")
-        return elementwise.cast(result, name_of(declared.dtype))
+
+def with_declared_types(result: Any, declared: Any) -> Any:
+    if isinstance(result, list | tuple) and isinstance(declared, list | tuple):
+        return [with_declared_types(*pair) for pair in zip(result, declared, strict=True)]
+    if not isinstance(result, Value) or not isinstance(declared, torch.Tensor):
+        return result
+    sizes = zip(map(example_of, result.shape), declared.shape, strict=False)
+    if result.rank != declared.ndim or any(isinstance(wanted, int) and size != wanted for size, wanted in sizes):
+        raise RefusalError(f"this use is not modelled: it gave {list(result.shape)} for {list(declared.shape)}")
+    return elementwise.cast(result, name_of(declared.dtype))
 
 
-def _is_random(target: torch._ops.OpOverload) -> bool:
+def is_random(target: torch._ops.OpOverload) -> bool:
     # Attention and recurrent layers are tagged too, for their dropout.
     has_dropout = any("dropout" in formal.name or "train" in formal.name for formal in target._schema.arguments)
     return torch.Tag.nondeterministic_seeded in target.tags and not has_dropout
 
 
 def _reason(target: torch._ops.OpOverload) -> str:
-    if _is_random(target):
+    if is_random(target):
         return "random numbers are not modelled. Make them outside, and pass them in"
     if {torch.Tag.dynamic_output_shape, torch.Tag.data_dependent_output} & set(target.tags):
         return "the device needs every size and number of a graph before it runs"

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any, TypeAlias
 
 import torch
@@ -12,20 +13,33 @@ from tensim.graph.core import Graph, Value
 from tensim.pytorch.dtypes import name_of
 
 
+@cache
+def _formals_of(target: torch._ops.OpOverload) -> list[tuple[str, Any]]:
+    return [(formal.name, formal.default_value) for formal in target._schema.arguments]
+
+
 class Op:
     """One call of an ATen op. Its arguments go by their places in the schema, or by their names, with defaults."""
 
     def __init__(
-        self, graph: Graph, node: fx.Node, args: Sequence[Any], kwargs: dict[str, Any], in_place: bool
+        self,
+        graph: Graph,
+        target: torch._ops.OpOverload,
+        args: Sequence[Any],
+        kwargs: dict[str, Any],
+        declared: Any,
+        node: fx.Node | None = None,
+        in_place: bool = False,
     ) -> None:
-        assert isinstance(node.target, torch._ops.OpOverload)
+        """`declared` has tensors of the results' types. Without a node, the op's users are not known yet."""
         self.graph = graph
+        self.target = target
         self.node = node
-        self.target = node.target
         self.may_overwrite = in_place
+        self._declared = declared
         self.arguments: dict[str, Any] = {
-            formal.name: args[place] if place < len(args) else kwargs.get(formal.name, formal.default_value)
-            for place, formal in enumerate(self.target._schema.arguments)
+            name: args[place] if place < len(args) else kwargs.get(name, default)
+            for place, (name, default) in enumerate(_formals_of(target))
         }
 
     def __getitem__(self, key: int | str) -> Any:
@@ -44,7 +58,7 @@ class Op:
     @property
     def dtype(self) -> str:
         """That of the first result."""
-        result = self.node.meta["val"]
+        result = self._declared
         return name_of((result if isinstance(result, torch.Tensor) else result[0]).dtype)
 
     def operand(self, key: int | str) -> Value:
@@ -55,7 +69,7 @@ class Op:
         )
 
     def uses_only_first_result(self) -> bool:
-        users = [user for user in self.node.users if user.users]
+        users = [user for user in self.node.users if user.users] if self.node else []
         return all(user.target is operator.getitem and user.args[1] == 0 for user in users)
 
 

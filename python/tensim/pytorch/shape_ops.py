@@ -115,8 +115,9 @@ def _diagonal_scatter(op: Op) -> Value:
 
 @lowers("as_strided", "as_strided_copy", "prims.as_strided")
 def _as_strided(op: Op) -> Value:
-    source = op.node.args[0]
-    assert isinstance(source, fx.Node)
+    source = op.node and op.node.args[0]
+    if not isinstance(source, fx.Node):
+        raise RefusalError("it reads memory whose layout is not known")
     example = source.meta["val"]
     if not all(isinstance(size, int) for size in example.stride()) or example.storage_offset() != 0:
         raise RefusalError("it reads memory whose layout is not known")

@@ -9,7 +9,7 @@ from torch import fx
 from tensim.graph.core import Source
 
 _FRAME = re.compile(r'^\s*File "(.+)", line (\d+), in ', re.MULTILINE)
-_LIBRARIES = (f"{Path(torch.__file__).parent}/", f"{Path(__file__).parent}/")
+_LIBRARIES = (f"{Path(torch.__file__).parent}/", f"{Path(__file__).parent.parent}/")
 # \w alone would break a word at an accent or a vowel sign.
 _WORD = re.compile(r"(?:\w|[^\x00-\x7f])+")
 _KEY = "tensim_source"
