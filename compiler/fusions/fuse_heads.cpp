@@ -135,7 +135,7 @@ LogicalResult fuse_decode_heads(FuncOp function, const Target& target) {
   // These ops take no block formats.
   if (target.options.block_format() || llvm::none_of(function.front(), decodes)) return success();
   for (const Value joined : sliced_floats(function)) split_users(joined, target);
-  return Fuser(function, target).add("decode-heads", concatenate_users).with_canonicalization().apply();
+  return Fuser(function, target).add("heads", concatenate_users).with_canonicalization().apply();
 }
 
 }  // namespace tensim::compiler

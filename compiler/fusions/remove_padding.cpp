@@ -102,6 +102,17 @@ double reshape_cost(DimsRef from, DimsRef to) {
   return is_view(from, to) ? 0 : static_cast<double>(kLaunch + 3 * (tiled_volume(from) + tiled_volume(to)));
 }
 
+// Decode's ops keep a user's heads in the rows of a tile, and a core works on each user. Packing those rows saves
+// nothing.
+bool goes_to_decode(Value heads) {
+  return llvm::any_of(heads.getUsers(), [&](Operation* user) {
+    if (isa<ttir::ReshapeOp>(user))
+      return is_view(shape_of(heads), shape_of(user->getResult(0))) && goes_to_decode(user->getResult(0));
+    if (isa<ttir::RotaryEmbeddingOp>(user)) return heads == user->getOperand(0) && goes_to_decode(user->getResult(0));
+    return isa<ttir::SdpaDecodeOp, ttir::PagedSdpaDecodeOp, ttir::PagedUpdateCacheOp>(user);
+  });
+}
+
 double saving(const Region& region, const Frame& frame, const ValueSet& constants) {
   double saved = 0;
   ValueSet inputs;
@@ -111,6 +122,7 @@ double saving(const Region& region, const Frame& frame, const ValueSet& constant
       if (!region.contains(value.getDefiningOp()) && !constants.contains(value)) inputs.insert(value);
     }
     const Value result = op->getResult(0);
+    if (isa<ttir::RmsNormOp, ttir::LayerNormOp>(op) && goes_to_decode(result)) return 0;
     const Dims shape = *frame.shape_for(result);
     bool needed_as_it_is = false;
     for (Operation* user : result.getUsers()) {

@@ -23,6 +23,18 @@ bool applies_weights(Operation* op) {
   return source && (role_of(source) == TensorRole::Parameter || (!is_annotated(source) && rank_of(source) == 2));
 }
 
+// As the latent of latent attention. Its norm needs it whole, and gathering it takes longer than reading all the
+// weight.
+bool is_small_and_only_sliced(Operation* op) {
+  constexpr int64_t kSmallWeight = int64_t{1} << 22;
+  const auto cuts_columns = [](Operation* user) {
+    return isa<ttir::SliceOp>(user) && shape_of(user->getOperand(0)).back() != shape_of(user->getResult(0)).back();
+  };
+  const auto is_norm = llvm::IsaPred<ttir::RmsNormOp, ttir::TypecastOp>;
+  return volume(shape_of(op->getOperand(1))) <= kSmallWeight && llvm::all_of(op->getUsers(), cuts_columns) &&
+         llvm::any_of(op->getUsers(), [&](Operation* slice) { return llvm::any_of(slice->getUsers(), is_norm); });
+}
+
 class Propagation {
  public:
   explicit Propagation(FuncOp function) : function_(function), mesh_(mesh_of(function)) {}
@@ -79,6 +91,7 @@ class Propagation {
                                              llvm::concat<const Dims>(factors.operands, factors.results))) {
       if (split_fault(shape_of(value), mesh_, sharding_by(own, assignment))) return false;
     }
+    if (isa<ttir::ArgMaxOp>(op) && assignment[0] == assignment[1] && factors.is_summed(assignment[0])) return false;
     for (const int axis : {0, 1}) {
       if (factors.ring == kWhole || assignment.at(axis) != factors.ring) continue;
       if (assignment[0] == assignment[1] ||
@@ -122,7 +135,8 @@ class Propagation {
       }
     }
     if (splits_weights) try_split(op, plan, 1, plan.factors.heads);
-    for (const int64_t factor : splits_weights&& applies_weights(op) ? plan.factors.operands[1] : Dims()) {
+    const bool splits_own = splits_weights && applies_weights(op) && !is_small_and_only_sliced(op);
+    for (const int64_t factor : splits_own ? plan.factors.operands[1] : Dims()) {
       if (!llvm::is_contained(plan.factors.operands[0], factor))
         splits_.weights_split += try_split(op, plan, 1, factor);
     }

@@ -1,5 +1,7 @@
 #include "compiler/spmd/rewrite.h"
 
+#include <bit>
+
 #include "compiler/passes/rewriting.h"
 
 namespace tensim::compiler::spmd {
@@ -97,6 +99,30 @@ class Rewriter {
     return reshard(graph, sum, now, wanted);
   }
 
+  // Each chip finds the largest of its own columns, and only those are gathered. Of equals, the first chip's wins.
+  Value largest_of_chips(GraphBuilder& graph, ttir::ArgMaxOp op, int axis) const {
+    const Value own = op.getInput();
+    const int64_t last = rank_of(own) - 1;
+    const Dims one = join({shape_of(own).drop_back(), 1});
+    const auto dims = graph.builder().getDenseI64ArrayAttr(last);
+    const Type i32 = graph.builder().getI32Type();
+    const auto index_in = [&](Value values) -> Value {
+      return graph.make<ttir::ArgMaxOp>(RankedTensorType::get(one, i32), values, dims, true);
+    };
+    // A tile of each chip's, since narrower parts take a longer way.
+    const auto gathered = [&](Value column) -> Value {
+      const Value tile = graph.broadcast(column, join({shape_of(own).drop_back(), kernels::kTileSide}));
+      return graph.make<ttir::AllGatherOp>(exchanged(tile, axis, -1, static_cast<int>(last)), tile, last, axis);
+    };
+    const Value winner = index_in(gathered(graph.make<ttir::MaxOp>(type_of(own).clone(one), own, dims, true)));
+    const Value within = graph.make<ttir::GatherDimOp>(winner.getType(), gathered(index_in(own)), winner, last);
+    const Value chip =
+        graph.binary<ttir::ShiftRightOp>(winner, graph.scalar(winner, std::countr_zero(uint64_t{kernels::kTileSide})));
+    const Value before =
+        graph.binary<ttir::MultiplyOp>(chip, graph.scalar(chip, static_cast<double>(shape_of(own).back())));
+    return graph.reshape(graph.typecast(graph.binary<ttir::AddOp>(before, within), element_of(op)), shape_of(op));
+  }
+
   void localize(GraphBuilder& graph, Operation* op, const OpSplit& split) {
     for (auto [result, sharding] : llvm::zip_equal(op->getResults(), split.results))
       result.setType(local_type(result, sharding));
@@ -113,6 +139,9 @@ class Rewriter {
       made = graph.make<ttir::RingAttentionOp>(result.getType(), attention.getQuery(), attention.getKey(),
                                                attention.getValue(), builder_.getI64IntegerAttr(*split.ring_axis),
                                                builder_.getBoolAttr(attention.getIsCausal()), attention.getScaleAttr());
+      replaced_.push_back(op);
+    } else if (auto largest = dyn_cast<ttir::ArgMaxOp>(op); largest && (split.partial[0] || split.partial[1])) {
+      made = reshard(graph, largest_of_chips(graph, largest, split.partial[1] ? 1 : 0), split.results[0], wanted);
       replaced_.push_back(op);
     } else if (split.partial[0] || split.partial[1]) {
       made = summed(graph, op, split, wanted);

@@ -10,7 +10,12 @@ from tensim import huggingface
 from tensim.request import Request
 
 SMALL = {"hidden_size": 64, "intermediate_size": 96, "num_hidden_layers": 2, "vocab_size": 256, "pad_token_id": 0}
-SMALL |= {"num_attention_heads": 4, "num_key_value_heads": 2, "initializer_range": 0.08}
+SMALL |= {
+    "num_attention_heads": 4,
+    "num_key_value_heads": 2,
+    "initializer_range": 0.08,
+    "max_position_embeddings": 16384,
+}
 HEADS = SMALL | {"head_dim": 64}
 ALTERNATING = {"layer_types": ["sliding_attention", "full_attention"]}
 LATENT = SMALL | {"num_key_value_heads": 4, "kv_lora_rank": 64, "q_lora_rank": 32, "qk_nope_head_dim": 32}
@@ -143,3 +148,13 @@ def test_a_configs_quantization_is_the_nearest_block_format(step):
 
     assert formats() == {"mlp": {"bfp8"}, "attn": {"bf16"}, "lm_head": {"bf16"}}
     assert formats(experimental_weight_dtype="bfp4") == {part: {"bfp4"} for part in ("mlp", "attn", "lm_head")}
+
+
+def test_the_chips_choose_the_next_token_from_their_own_logits():
+    model = small_model("grouped")
+    model.resize_token_embeddings(8192 + 64, mean_resizing=False)
+    server = tensim.serve(model, 8, device="t3000", mesh="2x4")
+    logits = server.prefill(torch.arange(32).view(8, 4))
+    assert torch.equal(server.next_tokens, logits.argmax(1, keepdim=True))
+    assert len(set((server.next_tokens // 2064).flatten().tolist())) > 1
+    assert max(op["inputs"][0]["shape"][-1] for op in ops_of(tensim.last_profile().to_dict(), "ArgMax")) == 2064

@@ -7,6 +7,8 @@ import sys
 import numpy as np
 import pytest
 from conftest import HERE, ROOT
+from tensim import huggingface
+from tensim.request import Request
 from test_aten_ops import CASES, export_case
 from test_serving import KINDS, small_model
 
@@ -84,15 +86,12 @@ def test_every_op_runs(judge, tmp_path):
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_served_model_runs(kind, board, judge, tmp_path):
     small_model(kind).config.save_pretrained(tmp_path / "model")
-    steps = {
-        "decode": ["--decode", "--batch", "32", "--seq", "600", "--trace"],
-        "crowd": ["--decode", "--batch", "140", "--seq", "64"],
-        "prompt": ["--batch", "2", "--seq", "75"],
-        "chunk": ["--batch", "2", "--seq", "4200"],
-    }
+    steps = {"decode": (32, 600, True), "crowd": (140, 64, True), "prompt": (2, 75, False), "chunk": (2, 4200, False)}
     mesh = ["--mesh", "2x4", "--grid", "8x7"] * (board == "t3000")
     options = ["--device", board, *mesh, "-O0" if board == "p150" else "-O2", "--kv-dtype", "bfp8"]
-    for name, words in steps.items():
-        command = [ROOT / "build/bin/tensim", "codegen", "hf:model", *words, *options, "--export-path", name]
-        subprocess.run(command, check=True, cwd=tmp_path)
+    for name, (batch, seq, decode) in steps.items():
+        request = Request(f"hf:{tmp_path}/model", batch=batch, seq=seq, decode=decode)
+        (tmp_path / "step.mlir").write_text(huggingface.import_model(request).graph.text())
+        command = [ROOT / "build/bin/tensim", "codegen", "step.mlir", *options, *["--trace"] * decode]
+        subprocess.run([*command, "--export-path", name], check=True, cwd=tmp_path)
     judge(board, [tmp_path / name for name in steps])

@@ -112,6 +112,9 @@ SdpaDecode with_config_that_runs(SdpaDecode params, const OpTensors& op, const s
   if (!has_config && runs()) return params;
   params.grid = board.grid;
   params.max_cores_per_head = kCoresPerHeadOfAConfig;
+  // Only causal attention may leave a paged cache's chunks to the kernels.
+  if (params.paged && !params.causal && params.k_chunk == 0)
+    params.k_chunk = std::gcd(capacity_of(params, op), DecodeSplit(params, op, board).most_k_rows) * kTileSide;
   for (int64_t rows = DecodeSplit(params, op, board).most_k_rows / 2; rows > 0 && !runs(); rows /= 2)
     params.k_chunk = rows * kTileSide;
   return params;
