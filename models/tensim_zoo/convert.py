@@ -69,6 +69,7 @@ def import_model(request: Request) -> Imported | ImportedText:
 
         return jax_stages.import_model(loader, request)
     from tensim.huggingface import quieten
+    from tensim.huggingface_graphs import Predicting, call_graph
     from tensim.pytorch.calls import capture
 
     from tensim_zoo.weights import narrow_model, narrowed_inputs
@@ -78,8 +79,11 @@ def import_model(request: Request) -> Imported | ImportedText:
     batch = len(next(iter(given.values()))) if given else request.batch
     model = _with_weights(loader) if request.values else loader.load_model("meta")
     inputs: dict[str, Any] = narrowed_inputs(loader.load_inputs(model, batch, request.seq) | given)
-    return capture(loader.name, narrow_model(model), (), inputs, request.values)
+    if request.values:
+        return capture(loader.name, narrow_model(model), (), inputs, values=True)
+    inner = model.model if isinstance(model, Predicting) else None
+    return Imported(call_graph(loader.name, narrow_model(model), inputs, request, inner))
 
 
 if __name__ == "__main__":
-    sys.exit(convert.main(import_model))
+    convert.run(import_model)

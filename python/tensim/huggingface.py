@@ -2,8 +2,6 @@
 
 import logging
 import os
-import sys
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -18,15 +16,13 @@ from transformers.integrations import moe
 from transformers.models.auto import modeling_auto
 
 from tensim.errors import Error
-from tensim.graph.core import Graph, RefusalError
-from tensim.huggingface_inputs import example_inputs, max_positions, token_count
-from tensim.pytorch.calls import capture
-from tensim.pytorch.tracer import UntraceableError
+from tensim.huggingface_graphs import Predicting as Predicting
+from tensim.huggingface_graphs import graphs_of
+from tensim.pytorch.calls import summary
 from tensim.request import Imported, Request
-from tensim.serving.caches import StepShape
-from tensim.serving.quantization import mark_quantized
-from tensim.serving.steps import chunk_length, is_generator, trace_step
 
+# A repository's config may change on the hub, which only Python asks.
+_SECONDS_FOR_HUB = 24 * 60 * 60
 _LOCAL_ADVICE = "or put its config.json in a folder and pass hf:FOLDER"
 
 
@@ -34,14 +30,6 @@ def quieten() -> None:
     """transformers would put its progress bars and advice among the results."""
     transformers.logging.set_verbosity(logging.ERROR)
     transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-
-
-def _summary(error: BaseException) -> str:
-    """The gist of a framework's exception, whose text may run to pages."""
-    lines = str(error).strip().splitlines()
-    # Dynamo puts the cause at the end of its second line.
-    causes = [line.rpartition("): got ")[2] for line in lines if "): got " in line]
-    return causes[0][:300] if causes else f"{type(error).__name__}: {lines[0][:300] if lines else 'no reason given'}"
 
 
 def _config_file(name: str) -> Path:
@@ -62,21 +50,21 @@ def _config_file(name: str) -> Path:
         raise Error(f"{name} has no config.json, so it is not a model of transformers") from None
     except Exception as error:
         raise Error(
-            f"cannot fetch the config of {name} from the Hugging Face hub ({_summary(error.__cause__ or error)}). "
+            f"cannot fetch the config of {name} from the Hugging Face hub ({summary(error.__cause__ or error)}). "
             f"Check the name and the connection, {_LOCAL_ADVICE}"
         ) from None
 
 
-def read_config(name: str) -> Any:
+def read_config(name: str, path: Path | None = None) -> Any:
     """From a folder, a JSON file or a repository on the hub."""
-    path = _config_file(name)
+    path = path or _config_file(name)
     try:
         fields, _ = transformers.PreTrainedConfig.get_config_dict(str(path))
         kind = fields.get("model_type")
         if isinstance(kind, str) and kind in transformers.CONFIG_MAPPING:
             return transformers.CONFIG_MAPPING[kind].from_dict(fields)
     except Exception as error:
-        raise Error(f"transformers cannot read the config of {name} ({_summary(error)})") from None
+        raise Error(f"transformers cannot read the config of {name} ({summary(error)})") from None
     if "auto_map" in fields:
         raise Error(f"{name} needs code of its own, which tensim never runs. Build it yourself for tensim.profile")
     if kind is None:
@@ -138,61 +126,6 @@ def build(config: Any, dtype: torch.dtype) -> Any:
     return model.to(torch.get_default_device()).eval()
 
 
-class Predicting(torch.nn.Module):
-    """Returns only what a model predicts, so that its caches and hidden states are not among the graph's results."""
-
-    def __init__(self, model: torch.nn.Module) -> None:
-        super().__init__()
-        self.model = model
-
-    def forward(self, **inputs: Any) -> list[torch.Tensor]:
-        outputs = self.model(**inputs)
-        if isinstance(outputs, torch.Tensor):
-            return [outputs]
-        named = outputs.items() if isinstance(outputs, Mapping) else (("", each) for each in outputs)
-        return [each for name, each in named if isinstance(each, torch.Tensor) and not name.startswith("encoder_")]
-
-
-def _served_step(name: str, model: Any, request: Request) -> Graph:
-    length = token_count(model, request.seq)
-    if request.decode:
-        shape = StepShape(request.batch or 1, 1, length, decode=True)
-        facts = {"position": length - 1}
-    else:
-        chunk = chunk_length(model.config, length, length)
-        chunks = (length + chunk - 1) // chunk
-        shape = StepShape(request.batch or 1, chunk, chunk * chunks, decode=False, resumes=chunks > 1)
-        facts = {"position": 0, "chunks": chunks}
-    graph = trace_step(name, model, shape, gives_logits=False)
-    graph.facts |= facts
-    return graph
-
-
-def _graph_of(name: str, model: Any, request: Request) -> Graph:
-    graph, notes = None, []
-    if is_generator(model) and not request.dims:
-        try:
-            graph = _served_step(name, model, request)
-        except Error:
-            raise
-        except Exception as error:
-            if os.environ.get("DEBUG_SERVE"):
-                raise SystemExit(__import__("traceback").format_exc())
-            reason = error if isinstance(error, UntraceableError | RefusalError) else _summary(error)
-            notes.append(
-                f"This is the model as transformers runs it, since {reason}. So prefill writes no cache, decode reads "
-                "all of a static one, and no token is chosen."
-            )
-    if graph is None:
-        inputs = example_inputs(model, request.batch, request.seq, decode=request.decode, dims=request.dims)
-        graph = capture(name, Predicting(model), (), inputs, values=False).graph
-        mark_quantized(graph, model)
-    graph.notes += notes
-    if (limit := max_positions(model)) is not None:
-        graph.facts["max_positions"] = min(limit, 2**31 - 1)
-    return graph
-
-
 def import_model(request: Request) -> Imported:
     name = request.model.removeprefix("hf:")
     if request.values or request.inputs:
@@ -201,14 +134,17 @@ def import_model(request: Request) -> Imported:
             '--inputs, --save-outputs and --pcc, or load the model in Python for torch.compile(model, backend="tt")'
         )
     quieten()
-    config = read_config(name)
+    path = _config_file(name)
+    config = read_config(name, path)
     built = architecture_of(config).__name__
-    if built not in (config.architectures or ()):
-        print(f"tensim: the config names no architecture that transformers has, so this is {built}", file=sys.stderr)
     try:
         with torch.device("meta"):
             model = build(config, torch.bfloat16)
-        return Imported(_graph_of(name, model, request))
+        graphs = graphs_of(name, model, request)
+        for graph in graphs if built not in (config.architectures or ()) else ():
+            graph.notes.append(f"The config names no architecture that transformers has, so this is {built}.")
+        is_local = os.path.exists(Path(name).expanduser())  # noqa: PTH110 (as above)
+        return Imported(graphs[0], files=[path], seconds=None if is_local else _SECONDS_FOR_HUB, others=graphs[1:])
     except Error:
         raise
     except ImportError as error:
@@ -219,4 +155,4 @@ def import_model(request: Request) -> Imported:
                 f"{built} decides what to run from its tensors' values, which a config does not give. "
                 "Build it with weights in Python, for tensim.profile"
             ) from error
-        raise Error(f"transformers cannot build or call {name} with these sizes ({_summary(error)})") from error
+        raise Error(f"transformers cannot build or call {name} with these sizes ({summary(error)})") from error

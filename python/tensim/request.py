@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from tensim import _native
@@ -18,6 +19,8 @@ class Request:
     batch: int | None = None
     seq: int | None = None
     decode: bool = False
+    may_stay_open: bool = False
+    """Whether the graph may leave its batch and length open, for the program to fill in."""
 
     def read_inputs(self, names: Sequence[str]) -> list[Array] | None:
         return None if self.inputs is None else list(self.inputs_by_name(names, set()).values())
@@ -35,6 +38,12 @@ class Imported:
     graph: Graph
     inputs: Sequence[Any] = ()
     """With values: one array for each argument that the graph has no data for."""
+    files: Sequence[Path] = ()
+    """Those that decided the graph, beside the model's own file and Python's modules."""
+    seconds: int | None = None
+    """How long the graph may be kept, if something other than a file decided it."""
+    others: Sequence[Graph] = ()
+    """Open graphs of the same model, for other sizes or for its other step."""
 
 
 @dataclass(frozen=True)

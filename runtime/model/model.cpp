@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/python.h"
+#include "runtime/model/graph_cache.h"
 #include "runtime/plan/replay.h"
 #include "runtime/profile/profile_json.h"
 #include "runtime/values/tensor_files.h"
@@ -49,10 +50,18 @@ Model::Model(ModelRequest request) : request_(std::move(request)) {
 // tensim/convert.py is the other side of this.
 std::string Model::convert(const std::string& module) {
   constexpr Bytes kLargestText(int64_t{1} << 30);
+  const GraphCache cache(request_);
+  // A pipe holds something else each time.
+  std::error_code absent;
+  const bool is_kept =
+      !request_.values && (is_from_catalogue(request_.name) || std::filesystem::is_regular_file(request_.name, absent));
+  if (std::optional<std::string> kept = is_kept ? cache.find() : std::nullopt) return std::move(*kept);
   const MemoryFile text;
+  const MemoryFile answer;
   const MemoryFile tensors;
   std::vector<std::string> words = {"--model=" + request_.name, "--text=" + text.path()};
   if (request_.values) words.push_back("--tensors=" + tensors.path());
+  if (is_kept) words.push_back("--kept=" + answer.path());
   if (request_.inputs) words.push_back("--inputs=" + *request_.inputs);
   for (const std::string& dim : request_.dims) words.push_back("--dim=" + dim);
   if (request_.batch) words.push_back(fmt::format("--batch={}", *request_.batch));
@@ -70,7 +79,11 @@ std::string Model::convert(const std::string& module) {
     converted_arguments_.emplace();
     for (NamedArray& tensor : read_tensors(tensors.path())) converted_arguments_->push_back(std::move(tensor.array));
   }
-  return read_file(text.path(), kLargestText);
+  std::string graph = read_file(text.path(), kLargestText);
+  if (!is_kept) return graph;
+  std::optional<std::string> sized = cache.keep(read_file(answer.path(), kLargestText), std::move(graph));
+  if (!sized) throw Error("at this batch and length, a tensor of {} has too many elements to count", request_.name);
+  return std::move(*sized);
 }
 
 bool Model::takes_batch() const { return request_.batch || is_from_catalogue(request_.name); }

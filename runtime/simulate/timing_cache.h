@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "kernels/core/op.h"
+#include "runtime/simulate/cache_folder.h"
 #include "sim/board/board.h"
 #include "sim/statistics/run_stats.h"
 
@@ -19,7 +20,6 @@ class TimingCache {
   TimingCache() = default;
   // The board's `config` and `grid` must describe it. Past `limit`, the oldest entries go.
   TimingCache(const std::filesystem::path& folder, const sim::Board& board, Bytes limit = Bytes(int64_t{1} << 29));
-  // In $TENSIM_CACHE, unless that is "off". By default, tensim in the user's cache folder.
   static TimingCache of_user(const sim::Board& board);
 
   [[nodiscard]] std::optional<sim::RunStats> find(const kernels::DeviceOp& op) const;
@@ -27,11 +27,9 @@ class TimingCache {
 
  private:
   [[nodiscard]] std::string key_of(const kernels::DeviceOp& op) const;
-  void trim() const;
 
-  std::filesystem::path folder_;
+  CacheFolder folder_;
   std::string board_;  // A hash.
-  Bytes limit_;
 };
 
 // As they lie in memory, which only the same simulator can read.

@@ -146,6 +146,7 @@ class Graph:
         self.weight_formats: dict[str, str] = {}  # Of arguments too.
         self.facts: dict[str, int | bool] = {}  # The function's `ttir.` attributes.
         self.notes: list[str] = []  # Sentences for the report.
+        self.openness: dict[str, Any] | None = None  # If it has open sizes, what the program needs to fill them in.
         self._mesh: Sequence[int] | None = None
         self._lines: list[str] = []
         self._refusals: dict[str, list[Source]] = {}

@@ -25,7 +25,7 @@ class OpenSizes:
         if not node.is_int():
             return bool(symbolic) if node.is_bool() else float(symbolic)
         expression = node.expr
-        if expression.is_number:
+        if expression.is_Integer:
             return int(expression)
         if expression not in self._by_expression:
             self.all.append(Size(self, symbolic, len(self.all)))

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import onnx
 from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
+from onnx import external_data_helper
 
 from tensim.errors import Error
 from tensim.graph.core import Graph
@@ -48,4 +49,5 @@ def import_model(request: Request) -> Imported:
         graph.finish(Walker(graph, model, path).run(inputs))
     except MALFORMED as error:
         raise Error(f"{path} is not a valid model: {error}") from error
-    return Imported(graph, arrays)
+    entries = [entry for tensor in external_data_helper._get_all_tensors(model) for entry in tensor.external_data]
+    return Imported(graph, arrays, [path.parent / entry.value for entry in entries if entry.key == "location"])

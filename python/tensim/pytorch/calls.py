@@ -124,3 +124,11 @@ def capture(name: str, model: Model, args: Any, kwargs: Keywords, values: bool) 
         raise Error(f"{name} does not trace as one graph. Time it from Python, with tensim.profile{places}")
     traced, tensors = job.captured[0]
     return Imported(traced.graph, [to_numpy(tensor) for tensor in tensors] if values else ())
+
+
+def summary(error: BaseException) -> str:
+    """The gist of a framework's exception, whose text may run to pages."""
+    lines = str(error).strip().splitlines()
+    # Dynamo puts the cause at the end of its second line.
+    causes = [line.rpartition("): got ")[2] for line in lines if "): got " in line]
+    return causes[0][:300] if causes else f"{type(error).__name__}: {lines[0][:300] if lines else 'no reason given'}"

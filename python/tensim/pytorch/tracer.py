@@ -5,6 +5,7 @@ argument, so a caller goes to Dynamo after an UntraceableError.
 """
 
 import itertools
+import operator
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -155,6 +156,7 @@ class Tracer(TorchDispatchMode):
         self._met: dict[int, tuple[torch.Tensor, TracedTensor]] = {}
         self._modules = [""]
         self._declared: dict[object, Any] = {}
+        self._layouts: dict[str, tuple[list[Any], list[Any]]] = {}
         self._is_decomposing = False
 
     @contextmanager
@@ -185,14 +187,12 @@ class Tracer(TorchDispatchMode):
         self.graph.source = Source(name, self._modules[-1], frame.f_code.co_filename, frame.f_lineno)
 
     def tensor_of(self, value: Value, memory: _Memory | None = None, part: _Part | None = None) -> TracedTensor:
-        shape = [symbolic_of(size) for size in value.shape]
-        strides = list(itertools.accumulate(reversed(value.shape[1:]), lambda a, b: a * b, initial=1))[::-1]
+        if value.type not in self._layouts:
+            strides = list(itertools.accumulate(reversed(value.shape), operator.mul, initial=1))[-2::-1]
+            self._layouts[value.type] = list(map(symbolic_of, value.shape)), list(map(symbolic_of, strides))
+        # Working out a storage's size from symbolic ones would take most of a trace's time.
         tensor: TracedTensor = torch.Tensor._make_wrapper_subclass(
-            TracedTensor,
-            shape,
-            list(map(symbolic_of, strides))[: value.rank],
-            dtype=TORCH_TYPES[value.dtype],
-            device="cpu",
+            TracedTensor, *self._layouts[value.type], dtype=TORCH_TYPES[value.dtype], device="cpu", storage_size=0
         )
         tensor.value, tensor.part = value, part
         tensor.memory = memory or _Memory(is_fixed=value.role not in (None, "state") and value.known is None)
