@@ -38,19 +38,24 @@ def device_ops(graph):
     return [op.ttnn_op for op in Call("model", [CompiledGraph(graph, Options())]).profile().ops]
 
 
-def test_prefill_keeps_the_last_positions_logits_in_bf16(imported):
+def test_prefill_fills_the_cache_and_gives_each_users_next_token(imported):
     graph = imported(LLAMA, batch=3, seq=40)
-    assert shapes(graph, "input") == [(3, 40)]
-    assert [(result.shape, result.dtype) for result in graph.results] == [((3, 1, 96), "bf16")]
+    assert shapes(graph, "input") == [(3, 40), (3, 2)]
+    assert [(result.shape, result.dtype) for result in graph.results] == [
+        ((3, 1), "i64"),
+        *[((6, 2, 32, 32), "bf16")] * 2,
+    ]
 
 
 @pytest.mark.parametrize(
-    ("config", "head"), [(LLAMA, 32), (OPT, 32), (T5, 64), (BART, 16)], ids=["llama", "opt", "t5", "bart"]
+    ("config", "cache"),
+    [(LLAMA, (4, 2, 32, 32)), (OPT, (4, 2, 32, 32)), (T5, (2, 2, 64, 64)), (BART, (2, 2, 64, 16))],
+    ids=["llama", "opt", "t5", "bart"],
 )
-def test_decode_updates_a_static_cache_in_place(imported, config, head):
+def test_decode_updates_its_cache_in_place(imported, config, cache):
     graph = imported(config, batch=2, seq=64, decode=True)
     assert (2, 1) in shapes(graph, "input")
-    assert shapes(graph, "state").count((2, 2, 64, head)) == 2
+    assert shapes(graph, "state").count(cache) == 2
     assert any("update_cache" in op for op in device_ops(graph))
 
 
@@ -94,7 +99,7 @@ def test_an_attention_kernel_on_the_hub_is_not_fetched(imported):
         (LLAMA, {"values": True}, "times but no values"),
         (LLAMA, {"dims": {"height": 8}}, "--dim height does not apply"),
         (LLAMA, {"dims": {"depth": 8}}, "should be height, width or audio"),
-        (LLAMA, {"decode": True, "seq": 1}, "--seq 2 or more"),
+        (T5, {"decode": True, "seq": 1}, "--seq 2 or more"),
         (ROBERTA, {"decode": True}, "--decode does not apply"),
         (VIT, {"seq": 8}, "--seq does not apply"),
         (VIT, {"dims": {"height": 64}}, "cannot build or call"),

@@ -38,7 +38,7 @@ def assert_kept_as_traced(run, folder, batch, seq, decode=False):
     assert not started
     graph = huggingface.import_model(Request(f"hf:{folder}/model", batch=batch, seq=seq, decode=decode)).graph
     (folder / "traced.mlir").write_text(graph.text())
-    assert kept["total_ns"] == run("traced.mlir")[0]["total_ns"]
+    assert kept["kernel_ns"] == run("traced.mlir")[0]["kernel_ns"]
 
 
 def test_one_import_serves_each_step_and_size_until_the_config_changes(run, tmp_path):
@@ -54,7 +54,7 @@ def test_one_import_serves_each_step_and_size_until_the_config_changes(run, tmp_
     config.save_pretrained(tmp_path / "model")
     wider, started = run("hf:model")
     assert started
-    assert wider["total_ns"] > first["total_ns"]
+    assert wider["kernel_ns"] > first["kernel_ns"]
 
     for entry in (tmp_path / "cache/graphs").iterdir():
         entry.write_bytes(entry.read_bytes()[:-9])
