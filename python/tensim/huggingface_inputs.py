@@ -15,7 +15,7 @@ _DEFAULT_SAMPLES = 16000
 _DEFAULT_FRAMES = 500
 _DEFAULT_IMAGE_SIDE = 224
 # Without a mask, these make one whose size is the value of a tensor in the cache.
-_DECODE_WITH_MASK = {"opt", "biogpt"}
+DECODE_WITH_MASK = {"opt", "biogpt"}
 
 
 def _setting(config: Any, *names: str) -> Any:
@@ -159,7 +159,7 @@ def _decode_step(model: Any, prefill: dict[str, Any], accepted: Mapping[str, obj
     with torch.no_grad(), _WithoutShortcuts():
         filled = model(**prefill | shared | {name: tokens[:, :-1]})
     step = {name: tokens[:, -1:].clone(), **shared}
-    if model.config.model_type in _DECODE_WITH_MASK:
+    if model.config.model_type in DECODE_WITH_MASK:
         step["attention_mask"] = torch.ones_like(tokens)
         step["position_ids"] = torch.full_like(step[name], tokens.shape[1] - 1)
     if model.config.is_encoder_decoder:

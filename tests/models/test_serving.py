@@ -26,13 +26,23 @@ KINDS = {
     "odd window": ("Mistral", SMALL | {"sliding_window": 20}),
     "sinks": ("GptOss", HEADS | ALTERNATING | {"sliding_window": 32, "num_local_experts": 4, "num_experts_per_tok": 4}),
     "latent": ("DeepseekV3", LATENT),
+    "complex rotary": ("DeepseekV2", LATENT),
     "joined projections": ("Phi3", SMALL),
     "recurrent": ("Lfm2", SMALL | {"layer_types": ["conv", "full_attention"]}),
+}
+DELTA = {"linear_key_head_dim": 32, "linear_value_head_dim": 32, "linear_num_key_heads": 2, "linear_num_value_heads": 2}
+OTHERS = {
+    "delta rule": (
+        "Qwen3Next",
+        HEADS | DELTA | {"layer_types": ["linear_attention", "full_attention"], "mlp_only_layers": [0, 1]},
+    ),
+    "learned positions": ("OPT", SMALL | {"ffn_dim": 96, "word_embed_proj_dim": 64, "init_std": 0.08}),
+    "one kv head": ("Falcon", SMALL),
 }
 
 
 def small_model(kind):
-    family, fields = KINDS[kind]
+    family, fields = (KINDS | OTHERS)[kind]
     architecture = getattr(transformers, f"{family}ForCausalLM")
     torch.manual_seed(0)
     model = architecture(architecture.config_class(architectures=[architecture.__name__], **fields)).eval()
@@ -75,6 +85,11 @@ def test_a_prompt_in_chunks(kind, prompt):
 @pytest.mark.parametrize("kind", KINDS)
 def test_on_more_chips_than_kv_heads(kind):
     assert_follows_pytorch(kind, 2, 40, 2, device="t3000", mesh="2x4", optimization_level=1)
+
+
+@pytest.mark.parametrize("kind", OTHERS)
+def test_other_families(kind):
+    assert_follows_pytorch(kind, 2, 70, 3)
 
 
 def test_more_users_than_cores():

@@ -79,6 +79,14 @@ CASES = {
         INTS,
     ),
     "writes": (overwrite, X, Y),
+    "triangular systems": (
+        lambda a, b: [
+            torch.linalg.solve_triangular(a, b, upper=False, unitriangular=True),
+            torch.linalg.solve_triangular(a, b.mT, upper=True, left=False),
+        ],
+        torch.linspace(-0.5, 0.5, 200).sin().view(2, 10, 10) + 2 * torch.eye(10),
+        torch.linspace(-3, 30, 60).cos().view(2, 10, 3),
+    ),
     "products": (lambda x, y: [x @ y.mT, x @ y[0, 0], torch.einsum("abcd,bed->eac", x, y), torch.cdist(x, y)], X, Y),
     "attention": (lambda q, k: f.scaled_dot_product_attention(q, k, k, is_causal=True, enable_gqa=True), QUERY, KEY),
     "masked attention": (

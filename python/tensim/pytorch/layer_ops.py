@@ -52,6 +52,24 @@ def _grouped_product(op: Op) -> Value:
     return result
 
 
+@lowers("linalg_solve_triangular")
+def _solve_triangular(op: Op) -> Value:
+    """Each round inverts blocks on the diagonal that are twice as large, so it takes two products for each doubling."""
+    matrix = op.operand(0)
+    rows, columns = (shapes.iota(op.graph, matrix.shape[-2:], dim) for dim in (0, 1))
+    on_diagonal = elementwise.binary("eq", rows, columns)
+    one = op.graph.full((), 1, matrix.dtype)
+    inverse = elementwise.where(on_diagonal, one if op["unitriangular"] else elementwise.divide(one, matrix), 0)
+    is_inside = elementwise.binary("lt" if op["upper"] else "gt", rows, columns)
+    for level in range((matrix.shape[-1] - 1).bit_length()):
+        joins = elementwise.binary("right_shift", elementwise.binary("bitwise_xor", rows, columns), level)
+        between = elementwise.where(
+            elementwise.binary("logical_and", elementwise.binary("eq", joins, 1), is_inside), matrix, 0
+        )
+        inverse = elementwise.subtract(inverse, layers.matmul(layers.matmul(inverse, between), inverse))
+    return layers.matmul(inverse, op.operand(1)) if op["left"] else layers.matmul(op.operand(1), inverse)
+
+
 def _layer_norm(op: Op) -> Value:
     return layers.layer_norm(op.x, op["normalized_shape"], op["weight"], op["bias"], op["eps"])
 

@@ -21,6 +21,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from tensim.graph import elementwise, indexing, shapes
 from tensim.graph.core import Graph, Role, Source, Value
 from tensim.graph.sizes import OpenSizes, example_of, symbolic_of
+from tensim.pytorch.complex_tensors import call_complex, is_complex_op
 from tensim.pytorch.decompositions import decomposition_of
 from tensim.pytorch.dtypes import TORCH_TYPES, name_of, to_numpy
 from tensim.pytorch.importer import is_check, is_random, with_declared_types
@@ -227,6 +228,10 @@ class Tracer(TorchDispatchMode):
             return None
         if not self._is_decomposing:
             self.locate(kind.name)
+        if is_complex_op(func, args):
+            if (made := self._decomposed(call_complex, func, args, kwargs)) is None:
+                raise UntraceableError(f"the device has no {func} of complex numbers")
+            return made
         if kind.functional:
             written = self._traced(args[0])
             result = self._call(kind.functional, args, kwargs).read()
@@ -248,6 +253,9 @@ class Tracer(TorchDispatchMode):
                 return self._results(with_declared_types(result, declared), op, args)
         if (decomposition := decomposition_of(func)) is None:
             raise UntraceableError(f"the device has no {func}")
+        return self._decomposed(decomposition, *args, **kwargs)
+
+    def _decomposed(self, decomposition: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
         was_decomposing, self._is_decomposing = self._is_decomposing, True
         try:
             with self:

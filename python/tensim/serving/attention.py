@@ -53,6 +53,9 @@ class _Announcing(cache_utils.StaticLayer):
         _current.get().announce(self)
         return key_states, value_states
 
+    def get_seq_length(self) -> Any:
+        return _current.get().tokens_so_far()
+
 
 class ServedLayers:
     """The caches of one step."""
@@ -89,6 +92,12 @@ class ServedLayers:
                 patches.enter_context(mock.patch.object(module, "expand_kv", lambda *halves: halves))
             yield
         self.announce(None)
+
+    def tokens_so_far(self) -> Any:
+        step = self._step
+        return (
+            self._tracer.tensor_of(shapes.reshape(step.position, ())) if step.shape.decode or step.shape.resumes else 0
+        )
 
     def announce(self, layer: _Announcing | None) -> None:
         if self._announced is not None:

@@ -11,6 +11,7 @@ from transformers import cache_utils
 from tensim.graph import reductions
 from tensim.graph.core import Graph, Value
 from tensim.graph.sizes import OpenSizes, round_up
+from tensim.huggingface_inputs import DECODE_WITH_MASK
 from tensim.pytorch.tracer import TracedTensor, Tracer, UntraceableError
 from tensim.serving.attention import ServedLayers, windows_of
 from tensim.serving.caches import LONGEST_KEY_CHUNK, TILE, Step, StepShape
@@ -83,6 +84,8 @@ class _StepTrace:
                 given["position_ids"] = self.tracer.tensor_of(self._step.position_ids())
             elif len(self.recurrent) < len(self.layers.cache.layers):
                 raise UntraceableError("it takes no positions")
+            if self._model.config.model_type in DECODE_WITH_MASK:
+                given["attention_mask"] = torch.ones_like(self._tokens)
             if "logits_to_keep" in accepted:
                 given["logits_to_keep"] = 1
             logits: Value = self.tracer.value_of(self._model(**given).logits[:, -1])
