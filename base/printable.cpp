@@ -14,6 +14,7 @@ bool is_control(char32_t character) {
 }  // namespace
 
 std::string printable(std::string_view text, bool keep_newlines) {
+  if (std::ranges::all_of(text, [](char byte) { return byte >= ' ' && byte <= '~'; })) return std::string(text);
   using boost::locale::conv::utf_to_utf;
   std::u32string characters = utf_to_utf<char32_t>(text.data(), text.data() + text.size());
   std::ranges::replace_if(

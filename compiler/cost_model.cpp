@@ -83,14 +83,19 @@ bool CostModel::simulate() {
   return !ops.empty();
 }
 
-double CostModel::total_ns(const Executable& executable) {
+double CostModel::total_ns(const Executable& executable, const RepeatedSteps& repeated) {
   std::vector<sim::QueuedOp> queue;
-  for (const Step& step : executable.steps) {
-    for (const DeviceOp& op : step.device_ops) {
+  std::vector<sim::QueuedOp> once;
+  for (size_t index = 0; index < executable.steps.size(); ++index) {
+    const bool is_repeated = std::ranges::binary_search(repeated.steps, index);
+    for (const DeviceOp& op : executable.steps[index].device_ops) {
       const Entry& found = entry(op);
       if (std::isinf(found.cost.ns)) return INFINITY;
       queue.push_back({found.cost.ns, found.cores});
+      if (is_repeated) once.push_back(queue.back());
     }
+    for (int64_t time = 0; is_repeated && index == repeated.steps.back() && time < repeated.more_times; ++time)
+      queue.insert(queue.end(), once.begin(), once.end());
   }
   return queue.empty() ? 0 : sim::dispatch(board_, queue, timing_.traced).back().start_ns + queue.back().kernel_ns;
 }

@@ -28,6 +28,12 @@ struct Timing {
   [[nodiscard]] kernels::Queue queue() const { return traced ? kernels::Queue::Full : kernels::Queue::Empty; }
 };
 
+// Some steps that run again, as a block, after the last of them.
+struct RepeatedSteps {
+  std::vector<size_t> steps;  // In order.
+  int64_t more_times = 0;
+};
+
 class CostModel {
  public:
   CostModel(sim::Board board, Timing timing);
@@ -55,7 +61,7 @@ class CostModel {
   bool simulate();
 
   // One iteration with its dispatch. It is a bound, unless every op has been simulated.
-  double total_ns(const Executable& executable);
+  double total_ns(const Executable& executable, const RepeatedSteps& repeated = {});
 
  private:
   template <typename Value>

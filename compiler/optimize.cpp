@@ -13,6 +13,7 @@
 #include "compiler/placement/place.h"
 #include "compiler/placement/search_space.h"
 #include "compiler/placement/stand_ins.h"
+#include "compiler/repeats.h"
 
 namespace tensim::compiler {
 namespace {
@@ -24,6 +25,7 @@ struct Variant {
   mlir::OwningOpRef<FuncOp> function;
   std::vector<FusionDecision> fusions;
   std::optional<Executable> executable;  // Unset if it does not compile.
+  RepeatedSteps repeated;                // In a shortened model, those that stand for the layers that were cut.
   bool may_win = true;  // Otherwise it is timed only to be explained, which must not change the outcome.
   std::string lacks;    // The one kind by which it differs from the variant that it competes with, if it is so.
   std::optional<Executable> placed;  // If it was, to see that it meets the overrides.
@@ -92,13 +94,18 @@ std::set<std::string> places_of_lost_ops(const Executable& apart, const Executab
 
 class FusionSearch {
  public:
-  FusionSearch(FuncOp function, const Target& target)
-      : function_(function), target_(target), costs_(*target.costs), off_(target.options.disabled_fusions) {}
+  FusionSearch(FuncOp function, const Target& target, int64_t cut_layers = 0)
+      : function_(function),
+        target_(target),
+        costs_(*target.costs),
+        off_(target.options.disabled_fusions),
+        cut_layers_(cut_layers) {}
 
   // Overrides that suit the fused graph change no fusion. Otherwise the fusions that are in their way are held back.
   Variant chosen(std::vector<FusionSaving>& savings) {
     const auto search = [&] { return target_.options.level > 0 ? best(savings) : at_level_0(); };
-    Variant free = search();
+    std::optional<Variant> quickly = best_of_few_layers(savings);
+    Variant free = quickly ? std::move(*quickly) : search();
     const size_t faults = target_.options.overrides.empty() || !free.executable ? 0 : override_faults(free);
     if (faults == 0) return free;
     auto [held, fewest] = around_overrides();
@@ -138,7 +145,7 @@ class FusionSearch {
   // Starts with every fusion, and drops the kind that hurts most until none does. Level 0 competes, as does no fusion.
   Variant best(std::vector<FusionSaving>& savings) {
     Variant best = lowered(off_, 1);
-    std::vector<FusionDecision> dropped;
+    dropped_.clear();
     for (;;) {
       const double time = time_of(best, INFINITY);
       std::vector<Variant> rivals = rivals_of(best);
@@ -158,14 +165,36 @@ class FusionSearch {
       const std::string reason = std::isfinite(time)
                                      ? fmt::format("the model is {:.1f} us faster without it", (time - fastest) / 1000)
                                      : kDoesNotRun;
-      llvm::append_range(dropped, records_of_dropped(best, *winner, reason));
+      llvm::append_range(dropped_, records_of_dropped(best, *winner, reason));
       best = std::move(*winner);
     }
-    replace_records(best, dropped);
+    replace_records(best, dropped_);
     return best;
   }
 
  private:
+  // Chooses the kinds of fusion on a shortened model, and lowers the whole one just once.
+  std::optional<Variant> best_of_few_layers(std::vector<FusionSaving>& savings) {
+    const std::optional<ShortenedModel> model = target_.options.level > 0 ? shortened(function_) : std::nullopt;
+    if (!model) return std::nullopt;
+    Target plain = target_;
+    plain.options.overrides.clear();
+    FusionSearch few(model->function.get(), plain, model->left_out);
+    const Variant choice = few.best(savings);
+    Variant whole = lowered(choice.off, choice.level);
+    if (!std::isfinite(time_of(whole, INFINITY))) return std::nullopt;
+    // The whole model's records say where a kind would have applied, unless its level has no such kind.
+    for (const std::string& name : fusion_names()) {
+      const auto is_of_kind = [&](const FusionDecision& each) { return each.fusion == name; };
+      const auto reason = llvm::find_if(few.dropped_, is_of_kind);
+      if (reason == few.dropped_.end()) continue;
+      if (llvm::none_of(whole.fusions, is_of_kind)) whole.fusions.push_back(*reason);
+      for (FusionDecision& decision : llvm::make_filter_range(whole.fusions, is_of_kind))
+        decision.refusal = reason->refusal;
+    }
+    return whole;
+  }
+
   Variant lowered(std::vector<std::string> off, int level) {
     Target target = target_;
     target.options.disabled_fusions = off;
@@ -176,8 +205,15 @@ class FusionSearch {
     FusionLog log;
     target.log = &log;
     const mlir::ScopedDiagnosticHandler silence(function_.getContext(), [](mlir::Diagnostic&) {});
+    EmitTrace trace;
+    // Overrides find their steps by name.
+    const auto emit = target.options.overrides.empty() ? emit_steps : emit_executable;
     if (succeeded(run_passes(Stage::Lower, *variant.function, target)))
-      variant.executable = emit_executable(*variant.function, costs_);
+      variant.executable = emit(*variant.function, costs_, &trace);
+    variant.repeated.more_times = cut_layers_;
+    for (auto [index, op] : llvm::enumerate(trace.steps)) {
+      if (cut_layers_ > 0 && stands_for_cut_layers(op)) variant.repeated.steps.push_back(index);
+    }
     variant.fusions = std::move(log.decisions);
     return variant;
   }
@@ -284,20 +320,23 @@ class FusionSearch {
 
   // What is sure to be no faster than `to_beat` is not simulated.
   void request(const Variant& variant, double to_beat) {
-    if (variant.executable && (costs_.timing().explaining || costs_.total_ns(*variant.executable) < to_beat))
+    if (variant.executable &&
+        (costs_.timing().explaining || costs_.total_ns(*variant.executable, variant.repeated) < to_beat))
       costs_.request(*variant.executable);
   }
 
   double time_of(const Variant& variant, double to_beat) {
     request(variant, to_beat);
     costs_.simulate();
-    return variant.executable ? costs_.total_ns(*variant.executable) : INFINITY;
+    return variant.executable ? costs_.total_ns(*variant.executable, variant.repeated) : INFINITY;
   }
 
   FuncOp function_;
   const Target& target_;
   CostModel& costs_;
   std::vector<std::string> off_;  // In every variant.
+  int64_t cut_layers_;
+  std::vector<FusionDecision> dropped_;  // By `best`, each with the reason.
   bool has_tried_level_0_ = false;
 };
 

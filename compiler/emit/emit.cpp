@@ -28,10 +28,10 @@ BlockArgument weight_of(Operation* op) {
 
 class Emitter {
  public:
-  explicit Emitter(CostModel& costs) : costs_(&costs) {}
+  Emitter(CostModel& costs, bool only_steps) : costs_(&costs), only_steps_(only_steps) {}
 
   void add_argument(BlockArgument argument) {
-    std::string name = name_of(argument);
+    std::string name = only_steps_ ? "" : name_of(argument);
     if (name.empty()) name = "arg" + std::to_string(argument.getArgNumber());
     executable_.arguments.push_back(add_tensor(argument, role_of(argument), name));
   }
@@ -41,7 +41,7 @@ class Emitter {
       executable_.results = ids_of(op->getOperands());
       return success();
     }
-    const Source source = source_of(op);
+    const Source source = only_steps_ ? Source() : source_of(op);
     const bool once = op->hasAttr(kEvaluatedOnce);
     for (const Value result : op->getResults()) {
       const TensorId id = isa<InPlaceOp>(op)
@@ -49,9 +49,12 @@ class Emitter {
                               : add_tensor(result, once ? TensorRole::Constant : TensorRole::Intermediate, source.name);
       ids_[result] = id;
     }
-    const std::string name = ttnn_name(op);
-    executable_.instructions.push_back(
-        {name, source, computation_of(op), ids_of(op->getOperands()), ids_of(op->getResults()), once});
+    if (only_steps_ && once) return success();
+    const std::string name = only_steps_ ? "" : ttnn_name(op);
+    if (!only_steps_) {
+      executable_.instructions.push_back(
+          {name, source, computation_of(op), ids_of(op->getOperands()), ids_of(op->getResults()), once});
+    }
     executable_.ops_evaluated_once += once;
     auto call = dyn_cast<DeviceCall>(op);
     if (!call) {
@@ -66,7 +69,7 @@ class Emitter {
       add_setup_step(std::move(step));
       return success();
     }
-    step.approximation = noted_approximations(op->getLoc());
+    if (!only_steps_) step.approximation = noted_approximations(op->getLoc());
     // Planning an op takes time that grows with its size. For one that cannot fit, fit_in_dram says so.
     if (fits(step.call)) {
       const kernels::Launches* launched = costs_->try_launches(step.call);
@@ -116,10 +119,20 @@ class Emitter {
   }
 
   CostModel* costs_;
+  bool only_steps_;
   EmitTrace trace_;
   Executable executable_;
   llvm::DenseMap<Value, TensorId> ids_;
 };
+
+std::optional<Executable> emit_with(Emitter emitter, FuncOp function, EmitTrace* trace) {
+  const auto ops = schedule(function);
+  if (failed(ops)) return std::nullopt;
+  for (const BlockArgument argument : function.getArguments()) emitter.add_argument(argument);
+  bool valid = true;
+  for (Operation* op : *ops) valid &= succeeded(emitter.add_op(op));
+  return valid ? std::optional(emitter.finish(trace)) : std::nullopt;
+}
 
 }  // namespace
 
@@ -132,13 +145,11 @@ Source source_of(Operation* op) {
 }
 
 std::optional<Executable> emit_executable(FuncOp function, CostModel& costs, EmitTrace* trace) {
-  const auto ops = schedule(function);
-  if (failed(ops)) return std::nullopt;
-  Emitter emitter(costs);
-  for (const BlockArgument argument : function.getArguments()) emitter.add_argument(argument);
-  bool valid = true;
-  for (Operation* op : *ops) valid &= succeeded(emitter.add_op(op));
-  return valid ? std::optional(emitter.finish(trace)) : std::nullopt;
+  return emit_with({costs, false}, function, trace);
+}
+
+std::optional<Executable> emit_steps(FuncOp function, CostModel& costs, EmitTrace* trace) {
+  return emit_with({costs, true}, function, trace);
 }
 
 }  // namespace tensim::compiler

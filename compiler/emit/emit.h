@@ -24,6 +24,8 @@ struct EmitTrace {
 
 // All but what `compile` adds. Unset after reporting each call that TTNN would refuse.
 std::optional<Executable> emit_executable(FuncOp function, CostModel& costs, EmitTrace* trace = nullptr);
+// The same for a plan that is only timed: without names, sources, instructions or what is evaluated once.
+std::optional<Executable> emit_steps(FuncOp function, CostModel& costs, EmitTrace* trace = nullptr);
 
 // The most DRAM in use at once. Throws an Error that names the largest tensors, if the board has less.
 Bytes fit_in_dram(const Executable& executable, const sim::Board& board);

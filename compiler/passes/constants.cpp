@@ -24,10 +24,26 @@ bool is_overwritten(Value value, bool through_reshapes = true) {
   });
 }
 
+// An unrolled loop may use one weight many thousands of times, and each of those ops asks for its role.
+constexpr llvm::StringLiteral kOnlyRead = "plan.only_read";
+constexpr unsigned kManyUses = 32;
+
 }  // namespace
 
+void mark_much_read_arguments(FuncOp function) {
+  for (const BlockArgument argument : function.getArguments()) {
+    const unsigned place = argument.getArgNumber();
+    function.removeArgAttr(place, kOnlyRead);
+    if (argument.hasNUsesOrMore(kManyUses) && !is_overwritten(argument))
+      function.setArgAttr(place, kOnlyRead, mlir::UnitAttr::get(function.getContext()));
+  }
+}
+
 TensorRole role_of(BlockArgument argument) {
-  if (is_overwritten(argument) || attribute_of(argument, "ttcore.kv_cache")) return TensorRole::State;
+  // A fusion writes in place only to what has no other use.
+  const bool is_only_read = argument.hasNUsesOrMore(kManyUses) && attribute_of(argument, kOnlyRead);
+  if ((!is_only_read && is_overwritten(argument)) || attribute_of(argument, "ttcore.kv_cache"))
+    return TensorRole::State;
   const ttcore::ArgumentTypeAttr type = annotation(argument);
   if (!type || type.getValue() == ttcore::ArgumentType::input) return TensorRole::Input;
   return type.getValue() == ttcore::ArgumentType::parameter ? TensorRole::Parameter : TensorRole::Constant;

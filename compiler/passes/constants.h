@@ -11,6 +11,8 @@ inline constexpr llvm::StringLiteral kEvaluatedOnce = "plan.evaluated_once";
 
 // An argument that is updated in place is State, whatever its annotation. One without an annotation is an Input.
 TensorRole role_of(BlockArgument argument);
+// Lets role_of answer at once for the arguments that have many uses.
+void mark_much_read_arguments(FuncOp function);
 bool is_annotated(BlockArgument argument);
 // Empty if the graph gives none.
 std::string name_of(BlockArgument argument);

@@ -1,6 +1,7 @@
 // A cache is written in place, so what names it after an update sees the new contents. Making those ops use the
 // update's result keeps them apart from earlier readers in every later pass.
 #include "compiler/dialects/dialects.h"
+#include "compiler/passes/constants.h"
 #include "compiler/passes/passes.h"
 
 namespace tensim::compiler {
@@ -17,6 +18,7 @@ LogicalResult thread_cache_updates(FuncOp function, const Target& /*target*/) {
     first_name[op.getResult(0)] = cache;
     latest[cache] = op.getResult(0);
   }
+  mark_much_read_arguments(function);
   return success();
 }
 

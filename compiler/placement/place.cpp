@@ -65,10 +65,10 @@ class Placed {
       }
     }
     update_signature(*function_);
-    emit(base, costs);
+    emit(costs);
   }
 
-  void add_moves(const std::set<TensorId>& tensors, const Executable& base, CostModel& costs) {
+  void add_moves(const std::set<TensorId>& tensors, CostModel& costs) {
     for (const TensorId id : tensors) {
       Value value = trace_.tensors[id];
       mlir::OpBuilder builder(value.getContext());
@@ -78,7 +78,15 @@ class Placed {
       steps_[made] = steps_.lookup(value.getDefiningOp());
       tensors_[made] = tensors_.lookup(value);
     }
-    emit(base, costs);
+    emit(costs);
+  }
+
+  // Only the plan that is taken needs its names and its instructions.
+  Executable whole(const Executable& base, CostModel& costs) {
+    Executable all = emit_executable(*function_, costs, &trace_).value();
+    for (auto [index, step] : llvm::enumerate(all.steps)) step.id = base.steps[planned_step(index)].id;
+    all.decisions = std::move(executable_->decisions);
+    return all;
   }
 
   [[nodiscard]] FuncOp function() { return *function_; }
@@ -93,11 +101,7 @@ class Placed {
   }
 
  private:
-  void emit(const Executable& base, CostModel& costs) {
-    executable_ = emit_executable(*function_, costs, &trace_);
-    if (!executable_) return;
-    for (auto [index, step] : llvm::enumerate(executable_->steps)) step.id = base.steps[planned_step(index)].id;
-  }
+  void emit(CostModel& costs) { executable_ = emit_steps(*function_, costs, &trace_); }
 
   void write(Operation* op, size_t index, const Step& step, const Planner& planner) {
     const Call& call = planner.call(index);
@@ -165,9 +169,10 @@ class Placer {
     // An op that cannot run is reported when the model is simulated.
     if (!best) return std::move(*base_);
     if (costs_.timing().explaining) settle_offers(*base_, costs_, best->executable()->decisions.placements);
+    Executable executable = best->whole(*base_, costs_);
     function_.getBody().takeBody(best->function().getBody());
     update_signature(function_);
-    return std::move(*best->executable());
+    return executable;
   }
 
  private:
@@ -321,7 +326,7 @@ class Placer {
           *placed.executable(), costs_, [&](TensorId id) { return placed.planned_tensor(id).has_value(); },
           /*may_move=*/true);
       if (allocation.moves.empty() || !allocation.clashes.empty()) return allocation;
-      placed.add_moves(allocation.moves, *base_, costs_);
+      placed.add_moves(allocation.moves, costs_);
     }
   }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <boost/graph/adjacency_list.hpp>
+#include <boost/range/iterator_range.hpp>
 #include <cmath>
 #include <set>
 
@@ -68,7 +69,11 @@ class Eliminator {
 
   [[nodiscard]] double work_for(size_t node) const {
     auto work = static_cast<double>(options_[node]);
-    for (const size_t other : neighbours(node)) work *= static_cast<double>(options_[other]);
+    // Each neighbour at least doubles it. A weight that thousands of ops share is asked again as each of them goes.
+    constexpr size_t kCountless = 1024;
+    if (boost::degree(node, graph_) > kCountless) return INFINITY;
+    for (const size_t other : boost::make_iterator_range(boost::adjacent_vertices(node, graph_)))
+      work *= static_cast<double>(options_[other]);
     return work;
   }
 
