@@ -4,6 +4,7 @@
 #include "compiler/diagnostics.h"
 #include "compiler/dialects/mesh.h"
 #include "compiler/emit/emit.h"
+#include "compiler/experts/ops.h"
 #include "compiler/fusions/fusions.h"
 #include "compiler/import/ttir/import.h"
 #include "compiler/locations.h"
@@ -70,6 +71,8 @@ FailureOr<Executable> lower_model(mlir::OwningOpRef<ModuleOp> module, const Targ
     argument.sharding = sharding_in(function.getArgAttr(index, kSharding)).value_or(kReplicated);
   for (auto [index, result] : llvm::enumerate(executable->declared_results))
     result.sharding = sharding_in(function.getResultAttr(index, kSharding)).value_or(kReplicated);
+  if (const auto note = function->getAttrOfType<mlir::StringAttr>(experts::kRoutingNote))
+    executable->notes.push_back(note.str());
   executable->had_wide_integers = wide;
   executable->batch = batch_of(*executable);
   return executable;

@@ -103,6 +103,16 @@ void add_compile_options(CLI::App& command, Arguments& arguments) {
   add_choice(command, "--dtype", options.dtype, formats, "The format of weights and activations alike");
   formats.erase(formats.begin());
   add_choice(command, "--kv-dtype", options.kv_dtype, formats, "The KV cache's format (default: the graph's)");
+  const auto is_skew = [](const std::string& text) {
+    double skew = 0;
+    return CLI::detail::lexical_cast(text, skew) && skew >= 1 && std::isfinite(skew)
+               ? ""
+               : text + " should be a number of at least 1";
+  };
+  command
+      .add_option("--expert-skew", options.expert_skew, "The busiest expert's tokens over its even share (default: 1)")
+      ->check(is_skew)
+      ->option_text("X");
   const auto set_fidelity = [&](const std::string& word) { compiler::set_fidelity(options, word); };
   const std::vector<std::string> fidelities = compiler::fidelity_choices();
   command
@@ -226,7 +236,7 @@ void add_sweep_options(CLI::App& command, Arguments& arguments) {
   add_model(command, arguments);
   for (const std::string name :
        {"device", "mesh", "topology", "grid", "set", "level", "weight-dtype", "dtype", "kv-dtype", "math-fidelity",
-        "fp32-dest-acc", "no-fusion", "overrides", "batch", "seq", "dim"}) {
+        "fp32-dest-acc", "expert-skew", "no-fusion", "overrides", "batch", "seq", "dim"}) {
     const auto add = [&arguments, name](const std::string& text) { add_axis(arguments, name, text); };
     command
         .add_option_function<std::string>(name == "level" ? "-O" : "--" + name, add,

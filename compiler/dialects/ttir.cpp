@@ -1,4 +1,5 @@
 #include "compiler/dialects/op_support.h"
+#include "compiler/experts/ops.h"
 #include "compiler/spmd/ttir_rules.h"
 
 #include "generated/ttir_dialect.cpp.inc"

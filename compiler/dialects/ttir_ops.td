@@ -28,6 +28,21 @@ let check = "verify_reduction(op, getDimArg(), getKeepDim())", split = "rule.red
   def TTIR_ReduceOrOp : TTIROp<"reduce_or", Reduced>;
 }
 
+// A mixture of experts, which lower-experts rewrites. `chosen` is [tokens, k], and `weights` [experts, K, N]. `ids` is
+// [experts, 1, 1] and counts up from 0, so on a mesh it tells each chip which experts it has.
+
+// [tokens, K] to [experts, tokens, N], plus the expert's row of `bias`. Only the rows that were chosen are defined.
+let check = "experts::verify(op)", split = "experts::split(op, rule)" in {
+  def TTIR_ExpertMatmulOp : TTIROp<"expert_matmul",
+      (ins Tensor:$input, Tensor:$weights, Tensor:$chosen, Tensor:$ids, Optional<Tensor>:$bias)>;
+
+  // [experts, tokens, K] or [tokens, K] to [tokens, N]: the sum of each token's products, by its `scores` [tokens, k].
+  // `experts` and `depth` are the weights' first two sizes on all chips together.
+  def TTIR_ExpertSumOp : TTIROp<"expert_sum",
+      (ins Tensor:$input, Tensor:$weights, Tensor:$chosen, Tensor:$ids, Tensor:$scores, Optional<Tensor>:$bias,
+           Int:$experts, Int:$depth)>;
+}
+
 // Shapes.
 
 // Between any types of one width, with the bits kept. The importer writes it in terms of ttir.bitcast.

@@ -35,6 +35,8 @@ void register_passes(const Target& target);
 // On TTIR.
 LogicalResult convert_to_bfloat16(FuncOp function, const Target& target);
 LogicalResult thread_cache_updates(FuncOp function, const Target& target);
+LogicalResult part_expert_weights(FuncOp function, const Target& target);
+LogicalResult lower_experts(FuncOp function, const Target& target);
 LogicalResult partition(FuncOp function, const Target& target);
 LogicalResult decompose_collectives(FuncOp function, const Target& target);
 LogicalResult decompose_reductions(FuncOp function, const Target& target);

@@ -1,5 +1,7 @@
 #include "compiler/spmd/propagate.h"
 
+#include "compiler/experts/ops.h"
+#include "compiler/experts/routers.h"
 #include "compiler/passes/constants.h"
 
 namespace tensim::compiler::spmd {
@@ -42,8 +44,15 @@ class Propagation {
   Splits run(bool splits_weights) {
     for (const BlockArgument argument : function_.getArguments())
       splits_.values[argument] = given(argument).value_or(kReplicated);
+    const llvm::DenseSet<Operation*> routers = experts::routers_of(function_);
     for (Operation& op : function_.front().without_terminator()) {
-      if (!take_stated(&op)) follow_operands(&op, splits_weights);
+      if (take_stated(&op)) continue;
+      Plan& plan = plans_[&op] = {factors_of(&op)};
+      for (const int axis : {0, 1}) {
+        if (splits_weights)
+          splits_.weights_split += try_split(&op, plan, axis, experts::shared_factors(&op, mesh_).at(axis));
+      }
+      follow_operands(&op, splits_weights && !routers.contains(&op));
     }
     auto& returned = splits_.ops[&function_.front().back()].operands;
     for (unsigned index = 0; index < function_.getNumResults(); ++index)
@@ -125,7 +134,7 @@ class Propagation {
 
   // Where operands disagree, a split that needs no sum wins, and then the earlier operand's.
   void follow_operands(Operation* op, bool splits_weights) {
-    Plan& plan = plans_[op] = {factors_of(op)};
+    Plan& plan = plans_[op];
     for (const int axis : {0, 1}) {
       for (const bool summed : {false, true}) {
         for (auto [operand, factors] : llvm::zip_equal(op->getOperands(), plan.factors.operands)) {

@@ -12,7 +12,6 @@ import torch
 import transformers
 from huggingface_hub import errors as hub_errors
 from huggingface_hub import hf_hub_download
-from transformers.integrations import moe
 from transformers.models.auto import modeling_auto
 
 from tensim.errors import Error
@@ -20,6 +19,7 @@ from tensim.huggingface_graphs import Predicting as Predicting
 from tensim.huggingface_graphs import graphs_of
 from tensim.pytorch.calls import summary
 from tensim.request import Imported, Request
+from tensim.serving import experts
 
 # A repository's config may change on the hub, which only Python asks.
 _SECONDS_FOR_HUB = 24 * 60 * 60
@@ -90,37 +90,11 @@ def architecture_of(config: Any) -> Any:
     raise Error(f"transformers has no model for a config of the type {config.model_type!r}")
 
 
-def _dense_experts(experts: Any, hidden: torch.Tensor, chosen: torch.Tensor, weights: torch.Tensor) -> torch.Tensor:
-    """Every token through every expert, since the device's shapes cannot follow the router's choice.
-
-    transformers' own form has a row for each of a token's choices, and each of those would go through every expert.
-    """
-    count = experts.num_experts
-    if 3 * chosen.numel() < count or experts.has_post_expert_norm:
-        # The importer fetches only the chosen experts for so few rows.
-        return moe.grouped_mm_experts_forward(experts, hidden, chosen, weights)
-
-    def project(x: torch.Tensor, name: str) -> torch.Tensor:
-        matrices = getattr(experts, name)
-        x = x @ (matrices if experts.is_transposed else matrices.mT)
-        return x + getattr(experts, f"{name}_bias")[:, None] if experts.has_bias else x
-
-    if experts.has_gate:
-        inner = experts._apply_gate(project(hidden, "gate_up_proj"))
-    else:
-        inner = experts.act_fn(project(hidden, "up_proj"))
-    shares = ((chosen == torch.arange(count, device=chosen.device)[:, None, None]) * weights).sum(-1, keepdim=True)
-    return (project(inner, "down_proj") * shares.to(hidden.dtype)).sum(0)
-
-
-moe.ExpertsInterface.register("tensim_dense", _dense_experts)
-
-
 def build(config: Any, dtype: torch.dtype) -> Any:
     """With fresh weights, on the default device."""
     # Whichever attention the config asks for may be a kernel on the hub. None leaves the choice to the architecture.
     model = architecture_of(config)._from_config(
-        config, dtype=dtype, attn_implementation=None, experts_implementation="tensim_dense"
+        config, dtype=dtype, attn_implementation=None, experts_implementation=experts.IMPLEMENTATION
     )
     # A few architectures make a parameter on the CPU, whatever the default.
     return model.to(torch.get_default_device()).eval()

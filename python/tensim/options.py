@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import math
 import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, fields, replace
@@ -34,6 +35,7 @@ class Options:
     target: str = "simulator"
     dtype: str | None = None
     kv_dtype: str | None = None
+    expert_skew: float = 1.0
     disabled_fusions: tuple[str, ...] = ()
     overrides: tuple[str, str] = ('{"ops": []}', "")
     """Their text, and the absolute path of their file, if they have one."""
@@ -162,6 +164,12 @@ def _mesh(value: object) -> str:
     return text
 
 
+def _skew(value: object) -> float:
+    if not isinstance(value, int | float) or not 1 <= value < math.inf:
+        raise ValueError("a number of at least 1")
+    return float(value)
+
+
 def _changes(value: object) -> tuple[tuple[str, float], ...]:
     if not isinstance(value, Mapping) or not all(isinstance(number, int | float) for number in value.values()):
         raise ValueError('numbers by their keys, such as {"clock_mhz": 1200}')
@@ -178,6 +186,7 @@ _READERS: dict[str, Callable[[object], object]] = {
     "experimental_weight_dtype": _one_of(_BLOCK_FORMATS),
     "dtype": _format,
     "kv_dtype": _format,
+    "expert_skew": _skew,
     "disabled_fusions": _fusions,
     "overrides": _overrides,
     "board_changes": _changes,

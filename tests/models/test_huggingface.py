@@ -67,15 +67,15 @@ def test_a_decode_step_gives_the_logits_of_the_whole_sequence():
 
 
 @pytest.mark.parametrize("kind", ["mixtral", "gpt_oss"])
-def test_dense_experts_compute_what_the_routed_ones_do(kind):
+def test_our_experts_compute_what_the_eager_ones_do(kind):
     model = huggingface.build(transformers.AutoConfig.for_model(**MIXTRAL | {"model_type": kind}), torch.float32)
     inputs = example_inputs(model, 2, 9)
     with torch.no_grad():
         for parameter in model.parameters():
             parameter.normal_(0, 0.2)
-        dense = model(**inputs).logits
+        ours = model(**inputs).logits
         model.set_experts_implementation("eager")
-        torch.testing.assert_close(dense, model(**inputs).logits)
+        torch.testing.assert_close(ours, model(**inputs).logits)
 
 
 def test_seq_counts_the_samples_of_a_waveform(imported):

@@ -20,6 +20,8 @@ HEADS = SMALL | {"head_dim": 64}
 ALTERNATING = {"layer_types": ["sliding_attention", "full_attention"]}
 LATENT = SMALL | {"num_key_value_heads": 4, "kv_lora_rank": 64, "q_lora_rank": 32, "qk_nope_head_dim": 32}
 LATENT |= {"qk_rope_head_dim": 64, "v_head_dim": 32, "first_k_dense_replace": 2}
+ROUTED = {"num_experts_per_tok": 2, "moe_intermediate_size": 64}
+GROUPS = {"n_routed_experts": 16, "n_group": 4, "topk_group": 2, "first_k_dense_replace": 1}
 KINDS = {
     "grouped": ("Qwen3", HEADS),
     "window": ("Gemma3", HEADS | ALTERNATING | {"sliding_window": 32, "query_pre_attn_scalar": 64}),
@@ -27,6 +29,9 @@ KINDS = {
     "sinks": ("GptOss", HEADS | ALTERNATING | {"sliding_window": 32, "num_local_experts": 4, "num_experts_per_tok": 4}),
     "latent": ("DeepseekV3", LATENT),
     "complex rotary": ("DeepseekV2", LATENT),
+    "experts": ("Qwen3Moe", HEADS | ROUTED | {"num_experts": 16, "norm_topk_prob": True}),
+    "few experts": ("Mixtral", SMALL | {"num_local_experts": 4, "num_experts_per_tok": 2}),
+    "shared experts": ("DeepseekV3", LATENT | ROUTED | GROUPS),
     "joined projections": ("Phi3", SMALL),
     "recurrent": ("Lfm2", SMALL | {"layer_types": ["conv", "full_attention"]}),
 }

@@ -10,13 +10,13 @@ template <typename Op>
 kernels::SparseMatmul sparse_matmul_params(Op op) {
   return {.a_is_sparse = op.getIsInputASparse(),
           .b_is_sparse = op.getIsInputBSparse(),
-          .nnz = op.getNnz() == 0 ? std::nullopt : op.getNnz()};
+          .nnz = op.getNnz() == 0 ? std::nullopt : op.getNnz(),
+          .assumed_nnz = op.getAssumedNnz()};
 }
 
 template <typename Op>
 kernels::Shape sparse_matmul_shape(Op op) {
-  return kernels::sparse_product_shape(sparse_matmul_params(op), shape_of(op.getA()), shape_of(op.getB()),
-                                       shape_of(op.getSparsity()));
+  return kernels::sparse_product_shape(sparse_matmul_params(op), operand_shapes(op));
 }
 
 kernels::Call sparse_matmul_call(plan::SparseMatmulOp op) {
@@ -41,16 +41,18 @@ void split_sparse_matmul(ttir::SparseMatmulOp op, spmd::Rule& rule) {
   const int64_t groups = shape_of(op.getSparsity()).back();
   const auto has_groups = [&](Value tensor) { return rank_of(tensor) > 2 && shape_of(tensor).end()[-3] == groups; };
   const bool a_is_sparse = op.getIsInputASparse();
-  if (sparse_matmul_params(op).nnz || !has_groups(op.getB()) || (a_is_sparse && !has_groups(op.getA()))) return;
+  if (op.getIndices() || sparse_matmul_params(op).nnz || !has_groups(op.getB()) ||
+      (a_is_sparse && !has_groups(op.getA())))
+    return;
   split(rank - 3, {1});
   if (a_is_sparse) split(rank - 3, {0});
   rule.factors.operands[2].back() = rank - 3;
 }
 
-Value with_bfloat16_mask(ttir::SparseMatmulOp op, GraphBuilder& graph) {
-  if (element_of(op.getSparsity()).isBF16()) return nullptr;
-  const Value mask = graph.typecast(op.getSparsity(), graph.builder().getBF16Type());
-  return graph.remake(op, {op.getA(), op.getB(), mask}, shape_of(op.getResult()));
+Value with_16_bit_choices(ttir::SparseMatmulOp op, GraphBuilder& graph) {
+  SmallVector<Value> operands = {op.getA(), op.getB(), graph.typecast(op.getSparsity(), graph.builder().getBF16Type())};
+  if (op.getIndices()) operands.push_back(graph.typecast(op.getIndices(), graph.unsigned_type(16)));
+  return llvm::equal(operands, op->getOperands()) ? nullptr : graph.remake(op, operands, shape_of(op.getResult()));
 }
 
 }  // namespace

@@ -17,8 +17,9 @@ class SparseProducts {
         params_(params),
         config_(config),
         problem_(problem),
-        groups_(sparsity().spec().dim(-1)),
-        entries_(sparsity().spec().volume()),
+        is_listed_(program.op().has(SparseMatmul::Indices)),
+        groups_(choices().spec().dim(-1)),
+        entries_(sparse_entries(program.op())),
         products_(timed_products(params, program.op())),
         blocks_across_(config.per_core_n / config.out_block_w),
         blocks_each_(config.per_core_m / config.out_block_h * blocks_across_),
@@ -49,7 +50,10 @@ class SparseProducts {
  private:
   [[nodiscard]] TensorPages& a() const { return program_.input(SparseMatmul::A); }
   [[nodiscard]] TensorPages& b() const { return program_.input(SparseMatmul::B); }
-  [[nodiscard]] TensorPages& sparsity() const { return program_.input(SparseMatmul::Sparsity); }
+  // The mask, or the indices that take its place.
+  [[nodiscard]] TensorPages& choices() const {
+    return program_.input(is_listed_ ? SparseMatmul::Indices : SparseMatmul::Sparsity);
+  }
   [[nodiscard]] int64_t blocks() const { return products_ * blocks_each_; }
 
   [[nodiscard]] std::vector<LogicalCore> working_cores() const {
@@ -88,12 +92,12 @@ class SparseProducts {
     compute.out = &program_.buffer(core, "out", compute.height * compute.width, program_.output().spec().dtype);
     add_partials(compute, program_, core);
     // A row for each RISC that reads the mask.
-    program_.buffer(core, "sparsity", core == group_.members().front() ? 2 : 1, sparsity().page_size());
+    program_.buffer(core, "sparsity", core == group_.members().front() ? 2 : 1, choices().page_size());
   }
 
   Kernel look_at(DataMover& core, int64_t entry) const {
     if (entry % groups_ == 0) {
-      sparsity().read(core, entry / groups_);
+      choices().read(core, is_listed_ ? 0 : entry / groups_);
       co_await core.noc_async_read_barrier();
     }
     core.spend(look_);
@@ -114,7 +118,7 @@ class SparseProducts {
     const int64_t tiles = compute.height * compute.depth;
     for (const int64_t index : turns(core, compute.over_blocks, {0, blocks()})) {
       const Block block = block_at(index);
-      for (int64_t entry = block.scanned.first; entry < block.scanned.end(); ++entry) {
+      for (int64_t entry = block.scanned.first; !is_listed_ && entry < block.scanned.end(); ++entry) {
         if (sends) {
           co_await look_at(core, entry);
           if (!params_.nnz) co_await announce_entry(core);
@@ -160,6 +164,7 @@ class SparseProducts {
   SparseMatmul params_;
   MatmulConfig config_;
   MatmulProblem problem_;
+  bool is_listed_;
   int64_t groups_;
   int64_t entries_;
   int64_t products_;
@@ -187,7 +192,7 @@ void build(const SparseMatmul& params, Program& program) {
   const DeviceOp& op = program.op();
   const TensorSpec& a = op.input(SparseMatmul::A);
   const TensorSpec& b = op.input(SparseMatmul::B);
-  const Shape shape = sparse_product_shape(params, a.shape, b.shape, op.input(SparseMatmul::Sparsity).shape);
+  const Shape shape = sparse_product_shape(params, op.inputs);
   if (program.output().spec().volume() != volume(shape)) expect_shape("the result", op.outputs[0].shape, shape);
   const MatmulProblem problem = one_product(a, b);
   const MatmulConfig config = params.config ? *params.config : sparse_matmul_config(params, op, program.board());

@@ -15,8 +15,11 @@ namespace tensim::kernels {
 //   B        [..., M, K]    [A's batches, B's batches, M, N]: each matrix of A meets every group
 //   A        [..., E, M, K] [A's batches, M, N]: each meets its own group
 //   both     [1, E, M, K]   [B's batches, M, N]: the same, with one row of the mask
+//
+// Indices list the groups to take, in any order and perhaps twice. B then counts as having only those, and the mask is
+// not read.
 struct SparseMatmul {
-  TENSIM_OP_WITH_OPERANDS(A, B, Sparsity);
+  TENSIM_OP_WITH_OPERANDS(A, B, Sparsity, Indices);
   static constexpr Traits kTraits{.role = Role::Both,
                                   .integers = Integers::Some,
                                   .placement = Placement::Interleaved,
@@ -37,10 +40,14 @@ struct SparseMatmul {
 };
 BOOST_DESCRIBE_STRUCT(SparseMatmul, (), (config, a_is_sparse, b_is_sparse, nnz, assumed_nnz, activation))
 
-// It also checks the mask's shape, and `nnz`.
-Shape sparse_product_shape(const SparseMatmul& params, ShapeRef a, ShapeRef b, ShapeRef sparsity);
+// It also checks the shapes of the mask and the indices, and `nnz`.
+Shape sparse_product_shape(const SparseMatmul& params, const std::vector<ShapeRef>& operands);
+Shape sparse_product_shape(const SparseMatmul& params, const std::vector<TensorSpec>& operands);
 
-// How many products are timed, of those that the mask has an entry for.
+// How many matrices the result has.
+int64_t sparse_entries(const OpTensors& op);
+
+// How many products are timed, of those.
 int64_t timed_products(const SparseMatmul& params, const OpTensors& op);
 
 // The op's own config, or else the one that tensim gives it. Throws an Error if the cores cannot be laid out so.

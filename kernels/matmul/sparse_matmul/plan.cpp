@@ -11,11 +11,20 @@
 namespace tensim::kernels {
 namespace {
 
-// In tiles. Blocks of this size fit L1 in every format, and subblocks fit Dst in every mode.
-constexpr int64_t kTallestBlock = 4;
+// In tiles. Blocks of this size fit L1 if they are half as tall and deep in float32, and subblocks fit Dst in every
+// mode.
+constexpr int64_t kTallestBlock = 8;
 constexpr int64_t kWidestBlock = 8;
-constexpr int64_t kDeepestBlock = 8;
+constexpr int64_t kDeepestBlock = 12;
 constexpr int64_t kLargestSubblock = 4;
+// So many cores can keep DRAM busy. More of them, with one column each, only slow the multicast.
+constexpr int64_t kEnoughCores = 24;
+
+int64_t block_side(int64_t tiles, int64_t most, const OpTensors& op) {
+  const bool is_wide =
+      op.input(SparseMatmul::A).dtype == DataType::Float32 || op.input(SparseMatmul::B).dtype == DataType::Float32;
+  return largest_divisor(tiles, is_wide ? most / 2 : most);
+}
 
 ShapeRef batch_dims(ShapeRef shape) { return shape.first(shape.size() - 2); }
 
@@ -27,10 +36,9 @@ std::optional<GridSize> rectangle_of(int64_t cores, GridSize within) {
 }
 
 // As many cores as share the columns and fill a rectangle.
-MatmulConfig spread_config(int64_t m, int64_t depth, int64_t n, GridSize grid) {
-  int64_t per_core_n = ceil_div(n, int64_t{grid.cores()});
+MatmulConfig spread_config(int64_t m, int64_t height, int64_t depth, int64_t n, GridSize grid) {
+  int64_t per_core_n = std::max<int64_t>(ceil_div(n, int64_t{grid.cores()}), n >= 2 * kEnoughCores ? 2 : 1);
   while (!rectangle_of(ceil_div(n, per_core_n), grid)) ++per_core_n;
-  const int64_t height = largest_divisor(m, kTallestBlock);
   const int64_t width = largest_divisor(per_core_n, kWidestBlock);
   const Subblock subblock = choose_subblock(height, width, kLargestSubblock);
   return {.variant = MatmulVariant::MulticastIn0,
@@ -63,19 +71,34 @@ void check_cores(const MatmulConfig& config, int64_t m, int64_t n, const sim::Bo
   }
 }
 
+int64_t listed_groups(const SparseMatmul& params, ShapeRef b, ShapeRef indices) {
+  if (!params.b_is_sparse || params.nnz) throw Error("indices need is_input_b_sparse, and no nnz");
+  const int64_t groups = volume(batch_dims(b));
+  if (b.size() < 3 || b[b.size() - 3] != groups)
+    throw Error("with indices, the groups must be the only batch of the weights, which are {}", to_string(b));
+  if (indices.empty() || indices.back() != volume(indices) || indices.back() < 1 || indices.back() > groups)
+    throw Error("the indices must be one row of at most {}, and are {}", groups, to_string(indices));
+  return indices.back();
+}
+
 }  // namespace
 
 // TTNN checks only the mask's volume and the padded K. With the other mismatches, its kernels read the wrong pages.
-Shape sparse_product_shape(const SparseMatmul& params, ShapeRef a, ShapeRef b, ShapeRef sparsity) {
+Shape sparse_product_shape(const SparseMatmul& params, const std::vector<ShapeRef>& operands) {
+  const ShapeRef a = operands[0];
+  const ShapeRef sparsity = operands[2];
+  Shape b = copy_of(operands[1]);
   if (!params.a_is_sparse && !params.b_is_sparse) throw Error("at least one of the two inputs must be sparse");
   if (a.size() < 2 || b.size() < 2 || volume(a) < 1 || volume(b) < 1 || a.back() != b[b.size() - 2])
     throw Error("cannot multiply {} by {}", to_string(a), to_string(b));
   const int64_t matrices = volume(batch_dims(a));
   const int64_t groups = volume(batch_dims(b));
-  if (params.a_is_sparse && (params.b_is_sparse ? matrices != groups : matrices % groups != 0))
-    throw Error("the sparse input {} must have a matrix for each of {} groups", to_string(a), groups);
+  const int64_t taken = operands.size() > 3 ? listed_groups(params, b, operands[3]) : groups;
+  if (taken != groups) b.end()[-3] = taken;
+  if (params.a_is_sparse && (params.b_is_sparse ? matrices != taken : matrices % taken != 0))
+    throw Error("the sparse input {} must have a matrix for each of {} groups", to_string(a), taken);
 
-  const int64_t rows = params.a_is_sparse ? matrices / groups : matrices;
+  const int64_t rows = params.a_is_sparse ? matrices / taken : matrices;
   if (sparsity.empty() || sparsity.back() != groups || volume(sparsity) / groups != rows) {
     throw Error("the sparsity tensor must have {} row{} of {}, and is {}", rows, rows == 1 ? "" : "s", groups,
                 to_string(sparsity));
@@ -91,20 +114,35 @@ Shape sparse_product_shape(const SparseMatmul& params, ShapeRef a, ShapeRef b, S
   return shape;
 }
 
+Shape sparse_product_shape(const SparseMatmul& params, const std::vector<TensorSpec>& operands) {
+  std::vector<ShapeRef> shapes;
+  shapes.reserve(operands.size());
+  for (const TensorSpec& operand : operands) shapes.emplace_back(operand.shape);
+  return sparse_product_shape(params, shapes);
+}
+
+int64_t sparse_entries(const OpTensors& op) {
+  const TensorSpec& mask = op.input(SparseMatmul::Sparsity);
+  if (!op.has(SparseMatmul::Indices)) return mask.volume();
+  return mask.volume() / mask.dim(-1) * op.input(SparseMatmul::Indices).volume();
+}
+
 int64_t timed_products(const SparseMatmul& params, const OpTensors& op) {
-  const int64_t entries = op.input(SparseMatmul::Sparsity).volume();
+  const int64_t entries = sparse_entries(op);
+  if (op.has(SparseMatmul::Indices)) return entries;
   return std::max<int64_t>(std::min(params.nnz.value_or(params.assumed_nnz.value_or(entries)), entries), 1);
 }
 
 int64_t sparse_block_depth(const SparseMatmul& params, const OpTensors& op) {
   return params.config ? params.config->in0_block_w
-                       : largest_divisor(op.input(SparseMatmul::A).width_tiles(), kDeepestBlock);
+                       : block_side(op.input(SparseMatmul::A).width_tiles(), kDeepestBlock, op);
 }
 
 MatmulConfig sparse_matmul_config(const SparseMatmul& params, const OpTensors& op, const sim::Board& board) {
   const int64_t m = op.input(SparseMatmul::A).height_tiles();
   const int64_t n = op.input(SparseMatmul::B).width_tiles();
-  if (!params.config) return spread_config(m, sparse_block_depth(params, op), n, board.grid);
+  if (!params.config)
+    return spread_config(m, block_side(m, kTallestBlock, op), sparse_block_depth(params, op), n, board.grid);
   check_cores(*params.config, m, n, board);
   return *params.config;
 }
@@ -114,6 +152,10 @@ Refusal refusal(const SparseMatmul& params, const Call& call) {
     return "a sparse matmul's inputs must be tilized";
   const TensorSpec& sparsity = call.input(SparseMatmul::Sparsity);
   if (sparsity.tiled()) return "the sparsity tensor must be row-major";
+  if (call.has(SparseMatmul::Indices)) {
+    const TensorSpec& indices = call.input(SparseMatmul::Indices);
+    if (indices.tiled() || indices.dtype != DataType::UInt16) return "the indices must be row-major uint16";
+  }
   if (is_integer(call.outputs[0].dtype)) return "a sparse matmul gives no integers";
   return params.activation ? "a sparse matmul fuses no activation" : nullptr;
 }
@@ -149,7 +191,7 @@ Description describe(const SparseMatmul& params, const DeviceOp& op) {
 }
 
 std::string approximation(const SparseMatmul& params, const DeviceOp& op, const sim::Board& /*board*/) {
-  if (params.nnz) return {};
+  if (params.nnz || op.has(SparseMatmul::Indices)) return {};
   return fmt::format("without nnz, {} of the {} products are taken to run", timed_products(params, op),
                      op.input(SparseMatmul::Sparsity).volume());
 }

@@ -105,9 +105,7 @@ void read_sparse_matmul(Row& row) {
   }
 
   // A row shows four of the result's dimensions, and a preallocated result may leave out the zeros.
-  const Shape shape =
-      sparse_product_shape(matmul, row.op.input(SparseMatmul::A).shape, row.op.input(SparseMatmul::B).shape,
-                           row.op.input(SparseMatmul::Sparsity).shape);
+  const Shape shape = sparse_product_shape(matmul, row.op.inputs);
   if (row.output().volume() != volume(shape)) {
     row.output().shape = shape;
     row.output().padded_to.clear();

@@ -32,14 +32,17 @@ Argument bind_sparse_matmul(const Arguments& given, Script& script) {
 
   const TensorSpec& a = given.operand(SparseMatmul::A)->spec;
   const TensorSpec& b = given.operand(SparseMatmul::B)->spec;
-  const TensorSpec output{
-      sparse_product_shape(params, a.shape, b.shape, given.operand(SparseMatmul::Sparsity)->spec.shape),
-      given["dtype"].dtype().value_or(a.dtype), Layout::Tile, given.memory().value_or(MemoryConfig())};
+  std::vector<TensorSpec> specs = {a, b, given.operand(SparseMatmul::Sparsity)->spec};
+  const TensorRef indices = given.operand(SparseMatmul::Indices);
+  if (indices) specs.push_back(indices->spec);
+  const TensorSpec output{sparse_product_shape(params, specs), given["dtype"].dtype().value_or(a.dtype), Layout::Tile,
+                          given.memory().value_or(MemoryConfig())};
   require(!output.sharded(), "only an interleaved output is modelled");
   const ComputeConfig compute =
       given.compute().value_or(usual_matmul_compute(a, b, output.dtype, /*is_tuned=*/true, script.board()));
   const Call without_values = call_on(params, given.operands(), {output}, compute);
-  if (!params.nnz) params.assumed_nnz = entries_picked(script.known_values(given.operand(SparseMatmul::Sparsity)));
+  if (!params.nnz && !indices)
+    params.assumed_nnz = entries_picked(script.known_values(given.operand(SparseMatmul::Sparsity)));
   if (params.assumed_nnz) script.load_kernels(without_values);
   return script.run(params, given.operands(), output, compute);
 }
@@ -53,7 +56,8 @@ std::vector<Signature> signatures(const SparseMatmul& /*op*/) {
             keyword("sparsity").of(SparseMatmul::Sparsity), keyword("program_config"), keyword("nnz", None()),
             keyword("is_input_a_sparse", false), keyword("is_input_b_sparse", true), memory_config(),
             keyword("dtype", None()), compute_config(), keyword("core_grid", None()),
-            keyword("sub_device_id", None()).in_python()},
+            keyword("sub_device_id", None()).in_python(), cpp_filler(), cpp_filler(), cpp_filler(), cpp_filler(),
+            keyword("indices", None()).of(SparseMatmul::Indices)},
            bind_sparse_matmul,
            {"ttnn.sparse_matmul", "ttnn::operations::matmul::sparse_matmul"}}};
 }

@@ -5,6 +5,12 @@
 
 namespace tensim::kernels::testing {
 
+const PartialTraffic kSparseMatmulTraffic(SparseMatmul::device_op_type(),
+                                          [](const DeviceOp& op, size_t index) -> std::optional<double> {
+                                            if (index == 2 && op.has(SparseMatmul::Indices)) return 0;
+                                            return std::nullopt;
+                                          });
+
 Examples examples(const SparseMatmul& /*op*/) {
   const TensorSpec weights = tiles({1, 4, 96, 320}, DataType::Bfp8);
   const MatmulConfig ragged{.variant = MatmulVariant::MulticastIn0, .grid = {2, 2}, .per_core_m = 2, .per_core_n = 3};
@@ -17,6 +23,11 @@ Examples examples(const SparseMatmul& /*op*/) {
         {tiles({2, 4, 50, 96}), weights, rows({1, 1, 2, 4})},
         {tiles({2, 4, 50, 320})}},
        {.matmul = 8 * 2 * 3 * 10}},
+      {"SparseMatmulListed",
+       {SparseMatmul{.a_is_sparse = true},
+        {tiles({1, 4, 32, 96}), weights, rows({1, 1, 1, 4}), rows({1, 4}, DataType::UInt16)},
+        {tiles({1, 4, 32, 320})}},
+       {.matmul = 4 * 3 * 10}},
       {"SparseMatmulBothOnOneCore",
        {SparseMatmul{.a_is_sparse = true},
         {tiles({1, 4, 1, 300}), tiles({1, 4, 300, 32}), rows({1, 1, 1, 4})},

@@ -49,6 +49,8 @@ def cumprod(x: Value, dim: int) -> Value:
 def top_k(x: Value, k: int, dim: int, largest: bool) -> list[Value]:
     """Values and indices, in order. Equal values keep theirs."""
     shape = x.resized(dim, k)
+    if x.shape[dim] == k == 1:
+        return [x, x.graph.full(shape, 0, "i64")]
     return x.graph.op_with_results("topk", [x], [(shape, x.dtype), (shape, "i64")], k=k, dim=dim, largest=largest)
 
 

@@ -12,7 +12,14 @@ from torch.utils import _pytree as pytree
 from tensim.graph import elementwise, shapes
 from tensim.graph.core import Graph, Mark, RefusalError, Role, Value
 from tensim.graph.sizes import example_of
-from tensim.pytorch import elementwise_ops, image_ops, index_ops, reduction_ops, shape_ops  # noqa: F401 (they register)
+from tensim.pytorch import (  # noqa: F401 (they register)
+    elementwise_ops,
+    expert_ops,
+    image_ops,
+    index_ops,
+    reduction_ops,
+    shape_ops,
+)
 from tensim.pytorch.decompositions import decompose, decomposition_of, on_meta
 from tensim.pytorch.dtypes import name_of, to_numpy
 from tensim.pytorch.layer_ops import COMPOSITES

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 import torch
 
-from tensim.graph import elementwise, indexing, layers, reductions, shapes
+from tensim.graph import elementwise, layers, shapes
 from tensim.graph.core import RefusalError, Value
 from tensim.pytorch.registry import LOWERINGS, Lowering, Op, lowers
 
@@ -28,28 +28,6 @@ def _add_product(op: Op) -> Value:
         return layers.matmul(op[1], op[2], added)
     product = elementwise.scale(layers.matmul(op[1], op[2]), op["alpha"])
     return product if added is None else elementwise.add(product, added)
-
-
-@lowers("_grouped_mm")
-def _grouped_product(op: Op) -> Value:
-    """A mixture of experts. Values decide the size of each group of rows, and the device's shapes are fixed."""
-    x, weights, ends = op.x, op[1], op["offs"]
-    if (x.rank, weights.rank) != (2, 3) or ends is None or op["bias"] is not None:
-        raise RefusalError("it is modelled for groups of rows with a matrix each, and no bias")
-    (rows, depth), count = x.shape, weights.shape[0]
-    passed = elementwise.binary("ge", shapes.reshape(shapes.arange(op.graph, range(rows)), (rows, 1)), ends)
-    groups = reductions.reduce("sum", elementwise.cast(passed, "i32"), [1], keep=True)
-    # Fetching a row's own matrix moves it three times, so that pays only for a few rows.
-    if 3 * rows < count:
-        first = elementwise.multiply(elementwise.binary("minimum", groups, count - 1), depth)
-        places = elementwise.add(first, shapes.arange(op.graph, range(depth)))
-        own = indexing.embedding(shapes.reshape(weights, (count * depth, -1)), places)
-        return shapes.reshape(layers.matmul(shapes.unsqueeze(x, 1), own), (rows, -1))
-    result = layers.matmul(x, shapes.select(weights, 0, 0))
-    for group in range(1, count):
-        product = layers.matmul(x, shapes.select(weights, 0, group))
-        result = elementwise.where(elementwise.binary("eq", groups, group), product, result)
-    return result
 
 
 @lowers("linalg_solve_triangular")

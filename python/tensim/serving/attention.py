@@ -15,6 +15,7 @@ from tensim.graph.core import Value
 from tensim.graph.sizes import round_up
 from tensim.pytorch.scope import holding
 from tensim.pytorch.tracer import Tracer, UntraceableError
+from tensim.serving import experts
 from tensim.serving.caches import TILE, PagedCache, Scores, Step, WindowCache, fresh_attention
 
 _ATTENDING = ("full_attention", "sliding_attention", "chunked_attention")
@@ -87,7 +88,10 @@ class ServedLayers:
         with ExitStack() as patches, holding(_current, self):
             configs = {id(each.config): each.config for each in model.modules() if hasattr(each, "config")}
             for config in configs.values():
-                patches.enter_context(mock.patch.object(config, "_attn_implementation_internal", "tensim", create=True))
+                for part, name in (("attn", "tensim"), ("experts", experts.IMPLEMENTATION)):
+                    patches.enter_context(
+                        mock.patch.object(config, f"_{part}_implementation_internal", name, create=True)
+                    )
             for module in filter(_is_latent, model.modules()):
                 patches.enter_context(mock.patch.object(module, "expand_kv", lambda *halves: halves))
             yield
