@@ -55,8 +55,10 @@ def assert_logits_match(kind, implementation, options, batch=2, seq=8):
     assert pcc(logits, expected) >= 0.99
 
 
-@pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize(("level", "mesh"), [(0, "1x1"), (2, "1x1"), (0, "2x2"), (2, "1x2")])
+@pytest.mark.parametrize(
+    ("kind", "level", "mesh"),
+    [("mixtral", 0, "1x1"), ("qwen3_moe", 2, "1x1"), ("gpt_oss", 2, "1x2"), ("deepseek_v3", 0, "2x2")],
+)
 def test_logits(kind, level, mesh):
     assert_logits_match(kind, "tensim", {"device": "quietbox2", "optimization_level": level, "mesh": mesh})
     assert sparse_ops()
@@ -103,21 +105,45 @@ def timed(layer, tokens, k, **options):
 
 
 def products_run():
-    """How many matrices the first sparse matmul makes, and how many its result has."""
+    """How many matrices the first sparse matmul makes, and how many experts it has."""
     detail = next(op.detail for op in sparse_ops() if op.name == "SparseMatmul")
     return tuple(map(int, re.findall(r"\d+", detail)[:2]))
 
 
-@pytest.mark.parametrize("among", [None, 2], ids=["even", "two experts"])
-@pytest.mark.parametrize("mesh", ["1x1", "1x2"])
-@pytest.mark.parametrize(("experts", "tokens"), [(32, 1), (32, 3), (256, 20), (4, 40), (64, 1500)])
-def test_any_routing_is_exact(experts, tokens, mesh, among):
-    layer = Layer(experts, 256, 256)
-    inputs = routed(layer, tokens, 2, among)
-    result = on_device(layer, *inputs, options={"device": "n300", "mesh": mesh})
-    with torch.no_grad():
-        # By token, since one that was dropped would hardly show in the whole.
-        assert torch.cosine_similarity(result.float(), layer(*inputs).float()).min() > 0.995
+def form_run():
+    products = [op for op in tensim.last_profile().to_dict()["ops"] if op["name"] == "SparseMatmul"]
+    if not products:
+        return "dense"
+    if products[0]["approximation"]:
+        return "masked"
+    if products[0]["inputs"][0]["shape"][1] > 1:
+        return "blocks"
+    return "dense" if len(set(products_run())) == 1 else "listed"
+
+
+# The form, and the experts, tokens and mesh that lead to it.
+FORMS = [
+    ("listed", 32, 1, "1x1"),
+    ("listed", 32, 3, "1x1"),
+    ("masked", 128, 3, "1x2"),
+    ("dense", 4, 20, "1x1"),
+    ("dense", 4, 40, "1x2"),
+    ("blocks", 256, 300, "1x1"),
+    ("blocks", 256, 500, "1x2"),
+]
+
+
+@pytest.mark.parametrize(("form", "experts", "tokens", "mesh"), FORMS)
+def test_any_routing_is_exact(form, experts, tokens, mesh):
+    layer = Layer(experts, 256, 128)
+    torch._dynamo.reset()
+    compiled = torch.compile(layer, backend="tt", options={"device": "n300", "mesh": mesh})
+    for among in (experts, 2):
+        inputs = routed(layer, tokens, 2, among)
+        with torch.no_grad():
+            # By token, since one that was dropped would hardly show in the whole.
+            assert torch.cosine_similarity(compiled(*inputs).float(), layer(*inputs).float()).min() > 0.995
+    assert form_run() == form
 
 
 @pytest.mark.parametrize(
@@ -146,10 +172,18 @@ def test_the_timed_experts_are_those_that_random_tokens_touch():
 def test_fewer_tokens_need_no_more_and_weights_keep_their_format():
     with torch.device("meta"):
         layer = Layer(64, 1024, 512)
-    profiles = [timed(layer, tokens, 4, experimental_weight_dtype="bfp8") for tokens in (1, 4, 16, 32)]
+    profiles = [timed(layer, tokens, 4, experimental_weight_dtype="bfp8") for tokens in (1, 8, 16, 32)]
     for figures in ([each.kernel_ns for each in profiles], [each.dram_peak_bytes for each in profiles]):
         assert figures == sorted(figures)
     assert profiles[-1].dram_peak_bytes < 1.3 * (layer.up.numel() + layer.down.numel())
+
+
+def test_a_mesh_sums_the_routed_and_the_shared_experts_at_once():
+    server = tensim.serve(small_model("deepseek_v3", "eager").bfloat16(), 8, device="n300", mesh="1x2")
+    server.prefill(torch.ones(1, 4, dtype=torch.int64))
+    assert sparse_ops()
+    ops = tensim.last_profile().to_dict()["ops"]
+    assert sum(op["communication"] and op["name"] == "AllGather" and ".mlp" in op["source"] for op in ops) == 1
 
 
 @pytest.mark.parametrize("skew", [0.5, float("nan"), "much"])

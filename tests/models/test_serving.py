@@ -20,17 +20,23 @@ HEADS = SMALL | {"head_dim": 64}
 ALTERNATING = {"layer_types": ["sliding_attention", "full_attention"]}
 LATENT = SMALL | {"num_key_value_heads": 4, "kv_lora_rank": 64, "q_lora_rank": 32, "qk_nope_head_dim": 32}
 LATENT |= {"qk_rope_head_dim": 64, "v_head_dim": 32, "first_k_dense_replace": 2}
-ROUTED = {"num_experts_per_tok": 2, "moe_intermediate_size": 64}
-GROUPS = {"n_routed_experts": 16, "n_group": 4, "topk_group": 2, "first_k_dense_replace": 1}
+ROUTED = {"num_experts_per_tok": 4, "moe_intermediate_size": 64}
+GROUPS = {
+    "n_routed_experts": 16,
+    "n_group": 4,
+    "topk_group": 2,
+    "first_k_dense_replace": 1,
+    "routed_scaling_factor": 1.0,
+}
 KINDS = {
     "grouped": ("Qwen3", HEADS),
     "window": ("Gemma3", HEADS | ALTERNATING | {"sliding_window": 32, "query_pre_attn_scalar": 64}),
     "odd window": ("Mistral", SMALL | {"sliding_window": 20}),
-    "sinks": ("GptOss", HEADS | ALTERNATING | {"sliding_window": 32, "num_local_experts": 4, "num_experts_per_tok": 4}),
+    "sinks": ("GptOss", HEADS | ALTERNATING | {"sliding_window": 32, "num_local_experts": 8, "num_experts_per_tok": 4}),
     "latent": ("DeepseekV3", LATENT),
     "complex rotary": ("DeepseekV2", LATENT),
     "experts": ("Qwen3Moe", HEADS | ROUTED | {"num_experts": 16, "norm_topk_prob": True}),
-    "few experts": ("Mixtral", SMALL | {"num_local_experts": 4, "num_experts_per_tok": 2}),
+    "few experts": ("Mixtral", SMALL | {"num_local_experts": 6, "num_experts_per_tok": 4}),
     "shared experts": ("DeepseekV3", LATENT | ROUTED | GROUPS),
     "joined projections": ("Phi3", SMALL),
     "recurrent": ("Lfm2", SMALL | {"layer_types": ["conv", "full_attention"]}),
@@ -55,6 +61,9 @@ def small_model(kind):
         for name, weight in model.named_parameters():
             if name.endswith("sinks"):
                 weight.copy_(torch.linspace(1, 4, len(weight)))
+            # A near tie for a token's last expert goes either way in bf16. A decisive router gives that one little say.
+            if name.endswith(("mlp.gate.weight", "router.weight")):
+                weight *= 4
     return model.to(torch.bfloat16)
 
 
@@ -95,6 +104,12 @@ def test_on_more_chips_than_kv_heads(kind):
 @pytest.mark.parametrize("kind", OTHERS)
 def test_other_families(kind):
     assert_follows_pytorch(kind, 2, 70, 3)
+
+
+@pytest.mark.parametrize("level", [0, 2])
+@pytest.mark.parametrize("kind", ["sinks", "experts", "few experts", "shared experts"])
+def test_experts_on_a_mesh(kind, level):
+    assert_follows_pytorch(kind, 2, 9, 2, device="n300", mesh="1x2", optimization_level=level)
 
 
 def test_more_users_than_cores():

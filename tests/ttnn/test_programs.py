@@ -8,8 +8,10 @@ import numpy as np
 import pytest
 from conftest import HERE, ROOT
 from tensim import huggingface
+from tensim.pytorch.calls import capture
 from tensim.request import Request
 from test_aten_ops import CASES, export_case
+from test_mixtures import FORMS, Layer, routed
 from test_serving import KINDS, small_model
 
 GRAPHS = ROOT.parent / "shared/data/ttir"
@@ -95,3 +97,14 @@ def test_a_served_model_runs(kind, board, judge, tmp_path):
         command = [ROOT / "build/bin/tensim", "codegen", "step.mlir", *options, *["--trace"] * decode]
         subprocess.run([*command, "--export-path", name], check=True, cwd=tmp_path)
     judge(board, [tmp_path / name for name in steps])
+
+
+@pytest.mark.parametrize(("form", "experts", "tokens", "mesh"), FORMS)
+def test_each_form_of_experts_runs(form, experts, tokens, mesh, judge, tmp_path):
+    layer = Layer(experts, 256, 128)
+    graph = capture(form, layer, routed(layer, tokens, 2), None, values=False).graph
+    (tmp_path / "layer.mlir").write_text(graph.text())
+    board = ["p150"] if mesh == "1x1" else ["t3000", "--mesh", mesh, "--grid", "8x7"]
+    command = [ROOT / "build/bin/tensim", "codegen", "layer.mlir", "-O2", "--weight-dtype", "bfp8", "--device", *board]
+    subprocess.run([*command, "--export-path", form], check=True, cwd=tmp_path)
+    judge(board[0], [tmp_path / form])
