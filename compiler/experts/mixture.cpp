@@ -100,7 +100,9 @@ Value Mixture::inner(GraphBuilder& graph, const Stack& stack) {
   return made.lookup(sum.getInput());
 }
 
+// TTNN shares one matrix of rows among a batch of weights only with a core for each tile of rows, so they are repeated.
 Value dense_product(GraphBuilder& graph, Value rows, Value weights) {
+  rows = graph.broadcast(rows, join({shape_of(weights).drop_back(2), shape_of(rows).take_back(2)}));
   const Dims shape = join({shape_of(weights).drop_back(2), shape_of(rows).end()[-2], shape_of(weights).back()});
   return graph.make<ttir::MatmulOp>(type_of(rows).clone(shape), rows, weights);
 }
