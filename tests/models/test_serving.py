@@ -26,7 +26,7 @@ GROUPS = {
     "n_group": 4,
     "topk_group": 2,
     "first_k_dense_replace": 1,
-    "routed_scaling_factor": 1.0,
+    "routed_scaling_factor": 0.5,
 }
 KINDS = {
     "grouped": ("Qwen3", HEADS),
