@@ -113,6 +113,7 @@ benchmark: python
 	$(BUILD)/bin/tensim-benchmark $(MODELS)
 	$(VENV)/bin/python benchmarks/edit_loop.py
 	$(VENV)/bin/python benchmarks/meshes.py
+	$(VENV)/bin/python benchmarks/capacity.py
 	$(foreach plan,$(wildcard $(FALCON_PLAN)),$(VENV)/bin/python benchmarks/vendor_plan.py $(plan))
 	$(VENV)/bin/python benchmarks/values.py zoo:llama-3.1-8b-prefill zoo:llama-3.1-8b-decode
 	$(VENV)/bin/python benchmarks/levels.py -- zoo:resnet-50 zoo:llama-3.2-1b-prefill zoo:llama-3.2-1b-decode

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "kernels/matmul/matmul/op.h"
+#include "runtime/model/fastest_mesh.h"
 #include "runtime/model/overrides_file.h"
 #include "runtime/profile/error_range.h"
 #include "runtime/profile/op_text.h"
@@ -231,7 +232,8 @@ Explanation explain(const runtime::Model& model, runtime::Simulations& simulatio
     arguments = model.arguments(executable);
     explanation.profile.pcc = worst_pcc(executable, arguments);
   }
-  try_options(model, simulations, options, arguments, explanation);
+  try_options(model, simulations, options.auto_mesh ? on_mesh(options, executable.mesh) : options, arguments,
+              explanation);
   bound_padding(simulations.board(), bound_batch(model, simulations.board(), explanation), explanation);
   rank_advice(explanation.advice, explanation.profile.total_ns);
   rank_advice(explanation.model_changes, explanation.profile.total_ns);

@@ -27,7 +27,13 @@ SweepResult sweep_result(const std::function<runtime::Profile()>& time) {
   try {
     const runtime::Profile profile = time();
     if (profile.ops.empty()) throw Error("no op runs on the device");
-    return {"", total_estimate(profile), profile.kernel_ns, profile.batch, profile.dram_peak, profile.approximate_ns()};
+    return {"",
+            total_estimate(profile),
+            profile.kernel_ns,
+            profile.batch,
+            profile.dram_peak,
+            profile.approximate_ns(),
+            profile.mesh};
   } catch (const Error& error) {
     return {error.what()};
   }

@@ -25,6 +25,7 @@ struct SweepResult {
   int64_t batch = 0;
   Bytes dram_peak;
   double approximate_ns = 0;
+  MeshShape mesh;
 
   [[nodiscard]] double samples() const { return static_cast<double>(std::max<int64_t>(batch, 1)); }
   [[nodiscard]] double samples_per_s() const { return 1e9 * samples() / total.ns; }

@@ -1,4 +1,4 @@
-"""Runs the `tensim run` command, and measures what it cost the host."""
+"""Runs a `tensim` command, and measures what it cost the host."""
 
 import os
 import subprocess
@@ -15,12 +15,16 @@ class Cost(NamedTuple):
     """The peak of its largest process."""
 
 
-def timed_run(*words: str | Path, cache: str = "off") -> Cost:
+def timed_command(*words: str | Path, cache: str = "off") -> Cost:
     with tempfile.NamedTemporaryFile() as memory:
         # A process's peak memory starts at its parent's size, so a small one is put between.
-        command = ["/usr/bin/time", "-f%M", f"-o{memory.name}", str(Path(sys.executable).with_name("tensim")), "run"]
+        command = ["/usr/bin/time", "-f%M", f"-o{memory.name}", str(Path(sys.executable).with_name("tensim"))]
         start = time.perf_counter()
         subprocess.run(
             [*command, *words], env=os.environ | {"TENSIM_CACHE": cache}, stdout=subprocess.DEVNULL, check=True
         )
         return Cost(time.perf_counter() - start, int(memory.read()) / 1000)
+
+
+def timed_run(*words: str | Path, cache: str = "off") -> Cost:
+    return timed_command("run", *words, cache=cache)

@@ -9,6 +9,7 @@
 #include "compiler/import/ttir/import.h"
 #include "compiler/locations.h"
 #include "compiler/optimize.h"
+#include "compiler/outline.h"
 #include "compiler/placement/stand_ins.h"
 #include "compiler/spmd/caches.h"
 
@@ -53,7 +54,7 @@ LogicalResult read_step(FuncOp function, Executable& executable) {
   return success();
 }
 
-FailureOr<Executable> lower_model(mlir::OwningOpRef<ModuleOp> module, const Target& target) {
+FailureOr<Executable> lower_model(mlir::OwningOpRef<ModuleOp> module, const Target& target, bool places) {
   if (!module) return failure();
   FuncOp function = *module->getOps<FuncOp>().begin();
   if (function->hasAttr("ttir.owns_caches") && target.options.mesh)
@@ -61,9 +62,9 @@ FailureOr<Executable> lower_model(mlir::OwningOpRef<ModuleOp> module, const Targ
   // The passes narrow and reshape these types.
   const mlir::FunctionType type = function.getFunctionType();
   const bool wide = has_wide_integers(function);
-  FailureOr<Executable> executable = lower(function, target);
+  FailureOr<Executable> executable = places ? lower(function, target) : lower_unplaced(function, target);
   if (failed(executable) || failed(read_step(function, *executable))) return failure();
-  stand_in(*executable, target.options.overrides, *target.costs);
+  if (places) stand_in(*executable, target.options.overrides, *target.costs);
   executable->declared_arguments = declared(type.getInputs());
   executable->declared_results = declared(type.getResults());
   executable->mesh = mesh_of(function);
@@ -86,6 +87,21 @@ void check_names(const CompileOptions& options) {
   }
 }
 
+Executable plan_of(const GraphText& graph, const sim::Board& board, const CompileOptions& options, const Timing& timing,
+                   bool places) {
+  const std::string name = graph.generated ? graph.name : std::filesystem::path(graph.name).stem().string();
+  check_names(options);
+  MLIRContext context(MLIRContext::Threading::DISABLED);
+  const Diagnostics diagnostics(context);
+  FailureOr<Executable> executable = lower_model(import_graph(graph, context, ImportMode::Model),
+                                                 {board, options, std::make_shared<CostModel>(board, timing)}, places);
+  diagnostics.throw_if_any();
+  if (failed(executable)) throw Error("{} could not be compiled; tensim-opt --level-0 shows which pass fails", name);
+  executable->name = printable(name);
+  measure_dram(*executable);
+  return std::move(*executable);
+}
+
 }  // namespace
 
 int64_t batch_of(const Executable& executable) {
@@ -98,21 +114,19 @@ int64_t batch_of(const Executable& executable) {
   return 0;
 }
 
+GraphText graph_in(const std::filesystem::path& model) { return read_graph(model); }
+
+Executable outline(const GraphText& graph, const sim::Board& board, const CompileOptions& options) {
+  return plan_of(graph, board, options, {}, false);
+}
+
 Executable compile(const GraphText& graph, const sim::Board& board, const CompileOptions& options,
                    const Timing& timing) {
-  const std::string name = graph.generated ? graph.name : std::filesystem::path(graph.name).stem().string();
-  check_names(options);
-  MLIRContext context(MLIRContext::Threading::DISABLED);
-  const Diagnostics diagnostics(context);
-  FailureOr<Executable> executable = lower_model(import_graph(graph, context, ImportMode::Model),
-                                                 {board, options, std::make_shared<CostModel>(board, timing)});
-  diagnostics.throw_if_any();
-  if (failed(executable)) throw Error("{} could not be compiled; tensim-opt --level-0 shows which pass fails", name);
-  executable->name = printable(name);
-  executable->dram_peak = fit_in_dram(*executable, board);
+  Executable executable = plan_of(graph, board, options, timing, true);
+  check_dram(executable, board, options);
   if (std::string text = without_large_constants(graph.text); text.size() <= kLargestKeptGraph)
-    executable->graph = {graph.name, std::move(text), graph.generated};
-  return std::move(*executable);
+    executable.graph = {graph.name, std::move(text), graph.generated};
+  return executable;
 }
 
 Executable compile(const std::filesystem::path& model, const sim::Board& board, const CompileOptions& options,

@@ -133,6 +133,12 @@ class FusionSearch {
     return whole;
   }
 
+  Variant untimed() {
+    if (target_.options.level == 0) return at_level_0();
+    Variant whole = lowered(off_, 1);
+    return whole.executable ? std::move(whole) : at_level_0();
+  }
+
   std::vector<FusionSaving> savings_of(const Variant& variant) {
     std::vector<FusionSaving> savings;
     for (const std::string& name : made_in(variant)) {
@@ -340,7 +346,23 @@ class FusionSearch {
   bool has_tried_level_0_ = false;
 };
 
+// This also gives the faults of a model that no fusion can save.
+LogicalResult lower_without_fusions(FuncOp function, Target target) {
+  target.options.level = 0;
+  target.options.disabled_fusions = {kAllFusions};
+  return run_passes(Stage::Lower, function, target);
+}
+
 }  // namespace
+
+FailureOr<Executable> lower_unplaced(FuncOp function, const Target& target) {
+  if (failed(run_passes(Stage::Prepare, function, target))) return failure();
+  std::optional<Executable> executable = FusionSearch(function, target).untimed().executable;
+  if (!executable && succeeded(lower_without_fusions(function, target)))
+    executable = emit_executable(function, *target.costs);
+  if (!executable) return failure();
+  return std::move(*executable);
+}
 
 FailureOr<Executable> lower(FuncOp function, const Target& target) {
   std::vector<StageText> stages;
@@ -360,12 +382,8 @@ FailureOr<Executable> lower(FuncOp function, const Target& target) {
   if (target.options.level == 0 && target.costs->timing().explaining) savings = search.savings_of(chosen);
   if (chosen.executable) {
     function = *chosen.function;
-  } else {
-    // This also gives the faults of a model that no fusion can save.
-    Target plain = target;
-    plain.options.level = 0;
-    plain.options.disabled_fusions = {kAllFusions};
-    if (failed(run_passes(Stage::Lower, function, plain))) return failure();
+  } else if (failed(lower_without_fusions(function, target))) {
+    return failure();
   }
   keep("ttnn_unplaced");
   // An export shows the function as placed.

@@ -7,5 +7,7 @@ namespace tensim::compiler {
 
 // All but the name, the declared types and dram_peak. Fails after reporting why.
 FailureOr<Executable> lower(FuncOp function, const Target& target);
+// The same without simulating: every fusion of the level stays, and no op is placed.
+FailureOr<Executable> lower_unplaced(FuncOp function, const Target& target);
 
 }  // namespace tensim::compiler

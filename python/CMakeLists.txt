@@ -2,8 +2,8 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARI
                 OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(_native NB_SUPPRESS_WARNINGS arrays.cpp bindings.cpp script_arguments.cpp script_bindings.cpp
-                    settings.cpp sweep_bindings.cpp window_bindings.cpp)
+nanobind_add_module(_native NB_SUPPRESS_WARNINGS arrays.cpp bindings.cpp capacity_bindings.cpp script_arguments.cpp
+                    script_bindings.cpp settings.cpp sweep_bindings.cpp window_bindings.cpp)
 target_link_libraries(_native PRIVATE tensim_viz)
 if(TARGET tensim_pjrt)
   target_sources(_native PRIVATE plugin_bindings.cpp)

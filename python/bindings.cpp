@@ -18,6 +18,7 @@
 #include "base/interrupts.h"
 #include "bindings.h"
 #include "compiler/import/stablehlo/host_program.h"
+#include "runtime/model/fastest_mesh.h"
 #include "runtime/model/graph_runner.h"
 #include "runtime/model/overrides_file.h"
 #include "runtime/profile/profile_file.h"
@@ -74,7 +75,8 @@ runtime::RunOptions options_of(nb::handle options) {
           nb::cast<bool>(options.attr("enable_trace")),
           {},
           true,
-          target};
+          target,
+          nb::cast<std::string>(options.attr("mesh")) == "auto"};
 }
 
 namespace {
@@ -86,8 +88,7 @@ class CompiledGraph {
         simulations_(board_of(options), options_.parallelism),
         runner_(executable_, simulations_.board(), options_) {
     const nb::gil_scoped_release others_run;
-    executable_ = compiler::compile(compiler::GraphText{name, text, true}, simulations_.board(), options_.compile,
-                                    timing_of(simulations_, options_));
+    executable_ = compile_graph({name, text, true}, simulations_, options_);
   }
 
   CompiledGraph(compiler::Executable executable, const sim::Board& board, runtime::RunOptions options)
@@ -246,6 +247,7 @@ void define(nb::module_& module) {
   });
   define_script_device(module);
   define_sweep(module);
+  define_capacity(module);
   define_windows(module);
 #ifdef TENSIM_HAS_PJRT
   define_plugin(module);

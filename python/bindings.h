@@ -44,6 +44,7 @@ nanobind::object program_of(compiler::Executable executable, const sim::Board& b
 
 void define_script_device(nanobind::module_& module);
 void define_sweep(nanobind::module_& module);
+void define_capacity(nanobind::module_& module);
 void define_windows(nanobind::module_& module);
 void define_plugin(nanobind::module_& module);
 

@@ -21,20 +21,21 @@ namespace tensim {
 namespace {
 
 using Texts = std::vector<std::string>;
-// The error, total_ns, kernel_ns, the batch, the DRAM peak, approximate_ns and the total's errors.
-using Fields =
-    std::tuple<std::optional<std::string>, double, double, int64_t, int64_t, double, std::map<std::string, double>>;
+// The error, total_ns, kernel_ns, the batch, the DRAM peak, approximate_ns, the mesh and the total's errors.
+using Fields = std::tuple<std::optional<std::string>, double, double, int64_t, int64_t, double, std::pair<int, int>,
+                          std::map<std::string, double>>;
 
 analysis::SweepResult result_of(const Fields& fields) {
-  const auto& [error, total_ns, kernel_ns, batch, dram_peak, approximate_ns, errors] = fields;
-  return {error.value_or(""), {total_ns, errors}, kernel_ns, batch, Bytes(dram_peak), approximate_ns};
+  const auto& [error, total_ns, kernel_ns, batch, dram_peak, approximate_ns, mesh, errors] = fields;
+  return {error.value_or(""), {total_ns, errors},       kernel_ns, batch, Bytes(dram_peak),
+          approximate_ns,     {mesh.first, mesh.second}};
 }
 
 // Of a point that fails, only the error.
 nb::tuple fields_of(const analysis::SweepResult& result) {
   if (!result.error.empty()) return nb::make_tuple(viz::printable(result.error, true));
   return nb::make_tuple(nb::none(), result.total.ns, result.kernel_ns, result.batch, result.dram_peak.count,
-                        result.approximate_ns, result.total.errors);
+                        result.approximate_ns, std::pair(result.mesh.rows, result.mesh.columns), result.total.errors);
 }
 
 nb::tuple time_point(const std::string& name, const Texts& graphs, nb::handle options) {

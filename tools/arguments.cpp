@@ -36,8 +36,7 @@ sim::BoardChange parse_change(const std::string& text) {
   return change;
 }
 
-void add_point_options(CLI::App& command, Arguments& arguments) {
-  command.add_option("--device", arguments.device, "A board's name or JSON file (default: n150)")->option_text("BOARD");
+void add_board_changes(CLI::App& command, Arguments& arguments) {
   add_grid_option(command, arguments);
   const auto change = [&](const std::vector<std::string>& texts) {
     for (const std::string& text : texts) arguments.board_changes.push_back(parse_change(text));
@@ -46,6 +45,11 @@ void add_point_options(CLI::App& command, Arguments& arguments) {
       .add_option_function<std::vector<std::string>>("--set", change, "Change a number of the board; may be repeated")
       ->allow_extra_args(false)
       ->option_text("KEY=N");
+}
+
+void add_point_options(CLI::App& command, Arguments& arguments) {
+  command.add_option("--device", arguments.device, "A board's name or JSON file (default: n150)")->option_text("BOARD");
+  add_board_changes(command, arguments);
   command.add_flag("--trace", arguments.trace, "Replay the ops from a trace, without the host");
   add_compile_options(command, arguments);
   add_shape_options(command, arguments.model);
@@ -87,12 +91,16 @@ void add_compile_options(CLI::App& command, Arguments& arguments) {
       ->option_text("LEVEL");
   const auto set_mesh = [&](const std::string& text) {
     options.mesh = sim::parse_mesh(text);
-    if (!options.mesh)
-      throw CLI::ValidationError("--mesh", fmt::format("{} should be rows x columns, such as 1x8, of at most {} chips",
-                                                       text, sim::kMostChips));
+    arguments.auto_mesh = text == "auto";
+    if (!options.mesh && !arguments.auto_mesh)
+      throw CLI::ValidationError(
+          "--mesh",
+          fmt::format("{} should be auto, or rows x columns, such as 1x8, of at most {} chips", text, sim::kMostChips));
   };
-  command.add_option_function<std::string>("--mesh", set_mesh, "Chips: rows split the batch, and columns the weights")
-      ->option_text("RxC");
+  command
+      .add_option_function<std::string>("--mesh", set_mesh,
+                                        "Rows split the batch, columns the weights; auto is the fastest")
+      ->option_text("RxC|auto");
   add_choice(command, "--topology", options.rings,
              std::vector<std::pair<std::string, bool>>{{"ring", true}, {"line", false}},
              "Default: ring, where the mesh closes one");
@@ -230,6 +238,37 @@ void add_window_options(CLI::App& command, viz::ViewOptions& options) {
 void add_model_options(CLI::App& command, Arguments& arguments) {
   add_model(command, arguments);
   add_point_options(command, arguments);
+}
+
+void add_capacity_options(CLI::App& command, Arguments& arguments) {
+  analysis::CapacityRequest& serving = arguments.serving;
+  arguments.compile = serving.options.compile;
+  arguments.trace = serving.options.traced;
+  arguments.auto_mesh = serving.options.auto_mesh;
+  command.add_option("MODEL", arguments.model.name, "hf:ORG/NAME, or hf:FOLDER with its config.json")
+      ->required()
+      ->type_name("");
+  const auto add_count = [&](const char* name, int64_t& count, int64_t most, const char* help) {
+    command.add_option(name, count, fmt::format("{} (default: {})", help, count))
+        ->check(CLI::Range(int64_t{1}, most))
+        ->option_text("N");
+  };
+  add_count("--users", serving.users, analysis::kMostUsers, "How many are served at once");
+  add_count("--prompt", serving.prompt, analysis::kMostContext, "Tokens in each user's prompt");
+  add_count("--output", serving.output, analysis::kMostContext, "Tokens in each answer");
+  command.add_option("--device", arguments.boards, "Boards' names or JSON files (default: all)")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->option_text("BOARD,...");
+  add_board_changes(command, arguments);
+  command.add_flag("--trace,!--no-trace", arguments.trace, "Replay the ops from a trace (default: on)");
+  add_compile_options(command, arguments);
+  for (const auto& [name, help] :
+       {std::pair("-O", "As for run (default: 2)"), std::pair("--mesh", "As for run (default: auto)"),
+        std::pair("--weight-dtype", "The weights' format (default: bfp8)"),
+        std::pair("--kv-dtype", "The KV cache's format (default: bfp8)"),
+        std::pair("--math-fidelity", "Default: HiFi2")})
+    command.get_option(name)->description(help);
 }
 
 void add_sweep_options(CLI::App& command, Arguments& arguments) {

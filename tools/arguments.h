@@ -1,6 +1,7 @@
 // What the tensim program's command line can say, and the options that several commands share.
 #pragma once
 
+#include "analysis/capacity/capacity.h"
 #include "analysis/compare/compare.h"
 #include "analysis/sweep.h"
 #include "sim/board/board_changes.h"
@@ -20,6 +21,9 @@ struct Arguments {
   std::vector<sim::BoardChange> board_changes;
   bool trace = false;
   compiler::CompileOptions compile;
+  bool auto_mesh = false;
+  analysis::CapacityRequest serving;  // Its users and tokens.
+  std::vector<std::string> boards = {"all"};
   analysis::CompareOptions compare;
   int jobs = 0;
   int top = 10;
@@ -58,6 +62,9 @@ void add_report_options(CLI::App& command, Arguments& arguments);
 void add_window_options(CLI::App& command, viz::ViewOptions& options);
 // The model, its board and all of the above but the report's.
 void add_model_options(CLI::App& command, Arguments& arguments);
+
+// The same for a model that is served, and with other defaults, which it sets in `arguments`.
+void add_capacity_options(CLI::App& command, Arguments& arguments);
 
 // The same, but that most take a list. Each list is an axis.
 void add_sweep_options(CLI::App& command, Arguments& arguments);

@@ -15,6 +15,7 @@
 #include "viz/op_words.h"
 #include "viz/progress_line.h"
 #include "viz/reports/board_report.h"
+#include "viz/reports/capacity_report.h"
 #include "viz/reports/diff_report.h"
 #include "viz/reports/explain_report.h"
 #include "viz/reports/json_report.h"
@@ -232,6 +233,29 @@ void sweep(const Arguments& arguments) {
   if (files[1]) files[1]->write(viz::sweep_json(result));
   if (files[2]) files[2]->write(viz::sweep_svg(result));
   print(viz::sweep_report(result, viz::terminal_width()));
+}
+
+void capacity(const Arguments& arguments) {
+  if (arguments.plot) viz::check_plot_name(*arguments.plot);
+  std::array<std::optional<OutputFile>, 3> files;
+  std::vector<sim::Board> boards;
+  Arguments one = arguments;
+  for (const std::string& name : analysis::expand_boards(arguments.boards)) {
+    one.device = name;
+    boards.push_back(load_board(one));
+    files = {open_output(one.csv, {one.overrides, one.device, one.json, one.plot}),
+             open_output(one.json, {one.overrides, one.device, one.plot}),
+             open_output(one.plot, {one.overrides, one.device})};
+  }
+  analysis::CapacityRequest request = arguments.serving;
+  request.model = arguments.model.name;
+  request.options = run_options(arguments);
+  request.with_curves = arguments.plot.has_value();
+  const analysis::Capacity result = analysis::capacity(request, boards, viz::ProgressLine("Timed", "boards"));
+  if (files[0]) files[0]->write(viz::capacity_csv(result));
+  if (files[1]) files[1]->write(viz::capacity_json(result));
+  if (files[2]) files[2]->write(viz::capacity_svg(result));
+  print(viz::capacity_report(result, viz::terminal_width()));
 }
 
 }  // namespace tensim

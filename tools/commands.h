@@ -13,6 +13,7 @@ void diff(const Arguments& arguments);
 void view(const Arguments& arguments);
 void export_profile(const Arguments& arguments);
 void sweep(const Arguments& arguments);
+void capacity(const Arguments& arguments);
 void kernel(const Arguments& arguments);
 void codegen(const Arguments& arguments);
 void run_on_silicon(const Arguments& arguments);

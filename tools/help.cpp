@@ -12,7 +12,9 @@ namespace {
 // The words that may follow an option, if they can be listed.
 std::string values_of(const CLI::Option& option) {
   std::string text = option.get_option_text();
-  if (option.check_lname("device")) return fmt::format("{}", fmt::join(sim::board_names(), " "));
+  if (option.check_lname("device"))
+    return fmt::format("{}{}", text == "BOARD,..." ? "all " : "", fmt::join(sim::board_names(), " "));
+  if (option.check_lname("mesh")) return "auto";
   if (option.check_sname("O")) return "0 1 2";
   if (text.find('|') == std::string::npos) return "";
   std::ranges::replace(text, '|', ' ');
@@ -77,6 +79,9 @@ void add_examples(CLI::App& app) {
       {"explain", {"explain model.mlir -O2 --trace"}},
       {"diff", {"diff before.json after.json"}},
       {"sweep", {"sweep zoo:bert-base --batch 1,8,32 -O1,2 --trace --csv bert.csv"}},
+      {"capacity",
+       {"capacity hf:Qwen/Qwen3-8B --users 32 --prompt 2048 --output 256",
+        "capacity hf:Qwen/Qwen3-8B --device p150,quietbox2 --kv-dtype bfp4 --plot qwen.svg"}},
       {"view", {"view profile.json", "view before.json after.json --panel compare"}},
       {"export", {"export profile.json --perfetto trace.pftrace --ops-csv ops.csv"}},
       {"codegen", {"codegen model.pt2 -O2 --export-path out --export-tensors"}},

@@ -103,6 +103,18 @@ void add_sweep(CLI::App& app, Arguments& arguments) {
   command.callback([&] { sweep(arguments); });
 }
 
+// Its defaults are not the other commands', so it has arguments of its own.
+void add_capacity(CLI::App& app, Arguments& arguments) {
+  CLI::App& command = *app.add_subcommand("capacity", "Show which boards serve a language model, and how fast");
+  add_capacity_options(command, arguments);
+  command.add_option("--csv", arguments.csv, "Write the table for a spreadsheet")->option_text("FILE");
+  command.add_option("--plot", arguments.plot, "Draw throughput against latency, over the number of users")
+      ->option_text("FILE.svg");
+  add_report_options(command, arguments);
+  command.remove_option(command.get_option("--top"));
+  command.callback([&] { capacity(arguments); });
+}
+
 void add_view(CLI::App& app, Arguments& arguments) {
   CLI::App& command = *app.add_subcommand("view", "Watch a saved profile run on the core grid");
   command.add_option("PROFILE", arguments.profiles[0], "From tensim run --profile")->required()->type_name("");
@@ -185,6 +197,7 @@ int obey(CLI::App& app, int argc, char** argv) {
 int main(int argc, char** argv) {
   tensim::hold_closed_streams();
   tensim::Arguments arguments{.command_line = argv};
+  tensim::Arguments for_capacity = arguments;
   CLI::App app("Predicts how long a model takes on a Tenstorrent chip, and shows why.", "tensim");
   app.set_version_flag("--version",
                        fmt::format("tensim {}, which models ttnn {}", TENSIM_VERSION, tensim::kernels::kModelledTtnn));
@@ -195,6 +208,7 @@ int main(int argc, char** argv) {
   tensim::add_explain(app, arguments);
   tensim::add_diff(app, arguments);
   tensim::add_sweep(app, arguments);
+  tensim::add_capacity(app, for_capacity);
   tensim::add_view(app, arguments);
   tensim::add_export(app, arguments);
   tensim::add_codegen(app, arguments);

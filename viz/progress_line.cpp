@@ -18,7 +18,7 @@ void ProgressLine::operator()(size_t done, size_t total) {
   if (now - last_shown_ < (on_terminal ? 250ms : 10s)) return;
   last_shown_ = now;
   // fmt::print would throw if standard error were full, and end a run that is going well.
-  std::fputs(fmt::format("{}Simulated {} of {} distinct ops in {} s{}", on_terminal ? kEraseLine : "", done, total,
+  std::fputs(fmt::format("{}{} {} of {} {} in {} s{}", on_terminal ? kEraseLine : "", verb_, done, total, things_,
                          (now - start_) / 1s, on_terminal ? "" : "\n")
                  .c_str(),
              stderr);

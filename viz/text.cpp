@@ -5,10 +5,10 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/locale/encoding_utf.hpp>
 #include <clocale>
+#include <cmath>
 #include <cstdlib>
 #include <cwchar>
 
@@ -42,14 +42,6 @@ size_t fitting(const auto& characters, size_t width) {
   return count;
 }
 
-// Three significant digits, in the largest unit that leaves one before the point.
-std::string scaled(double value, const std::array<const char*, 4>& units) {
-  size_t unit = 0;
-  for (; unit + 1 < units.size() && std::abs(value) >= 999.5; ++unit) value /= 1000;
-  const int decimals = unit == 0 || std::abs(value) >= 99.95 ? 0 : std::abs(value) >= 9.995 ? 1 : 2;
-  return fmt::format("{:.{}f} {}", value, decimals, units.at(unit));
-}
-
 }  // namespace
 
 std::string csv_cell(std::string_view given) {
@@ -67,6 +59,21 @@ std::string xml_text(std::string_view given) {
        {std::pair("&", "&amp;"), std::pair("<", "&lt;"), std::pair(">", "&gt;"), std::pair("\"", "&quot;")})
     boost::replace_all(text, from, to);
   return text;
+}
+
+std::string one_line(std::string text) {
+  std::ranges::replace(text, '\n', ' ');
+  text.erase(std::ranges::unique(text, [](char a, char b) { return a == ' ' && b == ' '; }).begin(), text.end());
+  return text;
+}
+
+std::string svg_page(size_t width, size_t height, const std::string& body) {
+  return fmt::format(
+      R"(<svg xmlns="http://www.w3.org/2000/svg" width="{}" height="{}" font-family="sans-serif" font-size="13">)"
+      "\n"
+      R"(<rect width="100%" height="100%" fill="white"/>)"
+      "\n{}</svg>\n",
+      width, height, body);
 }
 
 size_t text_width(std::string_view text) { return columns_of(decode(text)); }
@@ -94,8 +101,6 @@ std::string paragraph(std::string_view text, size_t width, size_t indent) {
   return encode(lines.append(rest)) + '\n';
 }
 
-std::string duration_text(double ns) { return scaled(ns, {"ns", "us", "ms", "s"}); }
-std::string size_text(Bytes size) { return scaled(static_cast<double>(size.count), {"B", "kB", "MB", "GB"}); }
 std::string count_text(int64_t count) { return fmt::format("{}", fmt::group_digits(count)); }
 std::string count_text(int64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count_text(count), noun, count == 1 ? "" : "s");

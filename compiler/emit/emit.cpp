@@ -70,7 +70,7 @@ class Emitter {
       return success();
     }
     if (!only_steps_) step.approximation = noted_approximations(op->getLoc());
-    // Planning an op takes time that grows with its size. For one that cannot fit, fit_in_dram says so.
+    // Planning an op takes time that grows with its size. For one that cannot fit, check_dram says so.
     if (fits(step.call)) {
       const kernels::Launches* launched = costs_->try_launches(step.call);
       // Asking again reports the reason.

@@ -27,7 +27,7 @@ std::optional<Executable> emit_executable(FuncOp function, CostModel& costs, Emi
 // The same for a plan that is only timed: without names, sources, instructions or what is evaluated once.
 std::optional<Executable> emit_steps(FuncOp function, CostModel& costs, EmitTrace* trace = nullptr);
 
-// The most DRAM in use at once. Throws an Error that names the largest tensors, if the board has less.
-Bytes fit_in_dram(const Executable& executable, const sim::Board& board);
+// Sets `dram_peak`, the most DRAM in use at once, and its parts.
+void measure_dram(Executable& executable);
 
 }  // namespace tensim::compiler

@@ -5,6 +5,7 @@ from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
 from tensim.accuracy import Accuracy, OpAccuracy, pcc
+from tensim.capacities import Capacity, CapacityRow, capacity
 from tensim.errors import Error, UnsupportedError
 from tensim.mesh import Mesh, data_parallel, mark_sharding, tensor_parallel
 from tensim.options import current_options, set_compile_options
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
 __version__ = version("tensim")
 __all__ = [
     "Accuracy",
+    "Capacity",
+    "CapacityRow",
     "Error",
     "FirstIteration",
     "HostOp",
@@ -29,6 +32,7 @@ __all__ = [
     "Sweep",
     "SweepRow",
     "UnsupportedError",
+    "capacity",
     "check",
     "data_parallel",
     "last_profile",

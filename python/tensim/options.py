@@ -159,8 +159,8 @@ def _overrides(value: object) -> tuple[str, str]:
 
 def _mesh(value: object) -> str:
     text = "x".join(map(str, value)) if isinstance(value, tuple | list) else str(value or "")
-    if text and not _native.is_mesh(text):
-        raise ValueError('rows and columns of chips, such as "1x8"')
+    if text not in ("", "auto") and not _native.is_mesh(text):
+        raise ValueError('"auto", or rows and columns of chips, such as "1x8"')
     return text
 
 

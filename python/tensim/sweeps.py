@@ -29,6 +29,7 @@ class SweepRow:
     dram_peak_bytes: int = 0
     approximate_ns: float = 0
     """The kernels that are timed as something else."""
+    mesh: tuple[int, int] = (1, 1)
     _errors: dict[str, float] = field(default_factory=dict, repr=False)
 
     @property
@@ -41,9 +42,9 @@ class SweepRow:
         return _native.samples_per_s(self._result)
 
     @property
-    def _result(self) -> tuple[str | None, float, float, int, int, float, dict[str, float]]:
+    def _result(self) -> tuple[str | None, float, float, int, int, float, tuple[int, int], dict[str, float]]:
         figures = self.total_ns, self.kernel_ns, self.batch, self.dram_peak_bytes, self.approximate_ns
-        return self.error, *figures, self._errors
+        return self.error, *figures, self.mesh, self._errors
 
 
 class Sweep:

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "kernels/core/ops.h"
+#include "runtime/model/fastest_mesh.h"
 #include "runtime/simulate/launches.h"
 
 namespace tensim::runtime {
@@ -137,9 +138,7 @@ CompiledProgram::CompiledProgram(compiler::HostProgram program, Simulations& sim
     : program_(std::move(program)), graphs_(program_.graphs.size()) {
   for (size_t index = 0; index < graphs_.size(); ++index) {
     compiler::HostGraph& graph = program_.graphs[index];
-    if (!graph.outputs.empty())
-      graphs_[index] = compiler::compile(graph.text, simulations.board(), options.compile,
-                                         timing_of(simulations, options, explaining));
+    if (!graph.outputs.empty()) graphs_[index] = compile_graph(graph.text, simulations, options, explaining);
     graph.text = {};
     runners_.emplace_back(graphs_[index], simulations.board(), options);
   }
@@ -203,11 +202,12 @@ compiler::Executable CompiledProgram::along(const ControlPath* path) const {
   const ControlPath& taken = path != nullptr ? *path : assumed;
   std::vector<const compiler::Executable*> graphs;
   size_t steps = 0;
-  Bytes dram_peak;
+  const compiler::Executable none;
+  const compiler::Executable* fullest = &none;
   for (const uint32_t graph : taken.graphs) {
     graphs.push_back(approximated.contains(graph) ? &approximated[graph] : &graphs_[graph]);
     steps += std::max<size_t>(graphs_[graph].steps.size(), 1);
-    dram_peak = std::max(dram_peak, graphs_[graph].dram_peak);
+    if (graphs_[graph].dram_peak > fullest->dram_peak) fullest = &graphs_[graph];
   }
   if (steps > kMostSteps)
     throw Error("the loops of {} make more than {} calls, which is too many for a profile. Time fewer trips",
@@ -215,7 +215,9 @@ compiler::Executable CompiledProgram::along(const ControlPath* path) const {
   compiler::Executable all = graphs.empty() ? compiler::Executable() : in_sequence(graphs);
   all.name = program_.name;
   all.batch = 0;
-  all.dram_peak = dram_peak;
+  all.dram_peak = fullest->dram_peak;
+  all.dram_weights = fullest->dram_weights;
+  all.dram_state = fullest->dram_state;
   all.graph.reset();
   declare(program_.arguments, all, all.arguments, all.declared_arguments);
   declare(program_.results, all, all.results, all.declared_results);

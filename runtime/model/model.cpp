@@ -5,6 +5,8 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/python.h"
+#include "compiler/outline.h"
+#include "runtime/model/fastest_mesh.h"
 #include "runtime/model/graph_cache.h"
 #include "runtime/plan/replay.h"
 #include "runtime/profile/profile_json.h"
@@ -98,7 +100,7 @@ const std::string& Model::imported_text() const {
 compiler::Executable Model::compile(Simulations& simulations, const RunOptions& options, bool explaining) const {
   if (plan_ && options.target.exported)
     throw Error("{} is a compiled plan already. Give its TTIR to get tensim's plan as code", request_.name);
-  if (plan_ && encode(options.compile) != encode(compiler::CompileOptions())) {
+  if (plan_ && (options.auto_mesh || encode(options.compile) != encode(compiler::CompileOptions()))) {
     throw Error(
         "{} is a compiled plan, which is timed as it stands. Leave out -O and the other compile options, or give its "
         "TTIR",
@@ -106,9 +108,13 @@ compiler::Executable Model::compile(Simulations& simulations, const RunOptions& 
   }
   if (plan_) return replay(*plan_, simulations.board(), {options.traced, request_.decode_position});
   if (flow_) return CompiledProgram(*flow_, simulations, options, explaining).along(nullptr);
-  const compiler::Timing timing = timing_of(simulations, options, explaining);
-  if (generated_) return compiler::compile(*generated_, simulations.board(), options.compile, timing);
-  return compiler::compile(request_.name, simulations.board(), options.compile, timing);
+  if (generated_) return compile_graph(*generated_, simulations, options, explaining);
+  return compile_graph(compiler::graph_in(request_.name), simulations, options, explaining);
+}
+
+compiler::Executable Model::outline(const sim::Board& board, const compiler::CompileOptions& options) const {
+  if (plan_ || flow_) throw Error("{} is not one graph that tensim compiles", request_.name);
+  return compiler::outline(generated_ ? *generated_ : compiler::graph_in(request_.name), board, options);
 }
 
 std::vector<kernels::HostArray> Model::follow(std::span<const kernels::HostArray> arguments, Simulations& simulations,

@@ -31,6 +31,8 @@ class Model {
 
   [[nodiscard]] compiler::Executable compile(Simulations& simulations, const RunOptions& options,
                                              bool explaining = false) const;
+  // As compiler::outline, for a model of one graph.
+  [[nodiscard]] compiler::Executable outline(const sim::Board& board, const compiler::CompileOptions& options) const;
   [[nodiscard]] bool has_values() const { return request_.values; }
   // The inputs, and the weights that the model holds.
   [[nodiscard]] std::vector<kernels::HostArray> arguments(const compiler::Executable& executable) const;

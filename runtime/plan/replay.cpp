@@ -1,5 +1,6 @@
 #include "runtime/plan/replay.h"
 
+#include "compiler/outline.h"
 #include "kernels/attention/sdpa_decode/op.h"
 #include "runtime/plan/plan_call.h"
 #include "runtime/script/tensor_rules.h"
@@ -237,6 +238,7 @@ class Replay {
     // On a mesh, the types do not say how the batch is split.
     if (executable_.mesh.chips() == 1) executable_.batch = batch_of(executable_);
     executable_.dram_peak = device_->memory().dram_peak();
+    split_dram_peak(executable_);
     return std::move(executable_);
   }
 

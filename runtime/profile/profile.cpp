@@ -17,6 +17,11 @@ Bytes Profile::l1_peak() const {
   return peak;
 }
 
+std::optional<Bytes> Profile::dram_activations() const {
+  if (dram_weights == Bytes() && dram_state == Bytes()) return std::nullopt;
+  return dram_peak - dram_weights - dram_state;
+}
+
 double Profile::communication_ns() const {
   double total = 0;
   for (const ProfiledOp& op : ops) total += is_communication(simulation_of(op).spec) ? simulation_of(op).kernel_ns : 0;

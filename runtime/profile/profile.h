@@ -98,6 +98,8 @@ struct Profile {
   std::vector<std::string> notes;            // As in compiler::Executable.
 
   [[nodiscard]] Bytes l1_peak() const;  // On the fullest core.
+  // Unset if the plan does not tell weights and state from the rest, as a script's does not.
+  [[nodiscard]] std::optional<Bytes> dram_activations() const;
   // The kernels that only move data between chips, or sum it.
   [[nodiscard]] double communication_ns() const;
   // The kernels that are timed as something else.

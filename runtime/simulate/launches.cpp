@@ -69,6 +69,11 @@ void add_graph(Executable& all, const Executable& graph) {
   }
   all.ops_evaluated_once += graph.ops_evaluated_once;
   all.dram_peak += graph.dram_peak;
+  all.dram_weights += graph.dram_weights;
+  all.dram_state += graph.dram_state;
+  for (const std::string& note : graph.notes) {
+    if (std::ranges::count(all.notes, note) == 0) all.notes.push_back(note);
+  }
   if (graph.mesh.chips() > all.mesh.chips()) all.mesh = graph.mesh;
 }
 

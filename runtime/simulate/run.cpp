@@ -171,6 +171,7 @@ Profile run(const compiler::Executable& executable, Simulations& simulations, co
                   .host_ops = executable.host_ops,
                   .graph = executable.graph,
                   .notes = executable.notes};
+  if (options.auto_mesh && executable.mesh.chips() > 1) profile.options.mesh = executable.mesh;
   OpBatch batch;
   add_launches(executable, batch, profile);
 

@@ -13,6 +13,7 @@ struct RunOptions {
   Parallelism parallelism;
   bool first_iteration = true;  // Also simulate what is evaluated once.
   Target target;
+  bool auto_mesh = false;  // The fastest mesh of all the board's chips, in place of `compile.mesh`.
 };
 
 // For compiling with these options. The simulations must outlive it.

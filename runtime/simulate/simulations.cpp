@@ -1,8 +1,22 @@
 #include "runtime/simulate/simulations.h"
 
 #include <cmath>
+#include <nlohmann/json.hpp>
 
 namespace tensim::runtime {
+
+std::string chip_key(const sim::Board& board) {
+  nlohmann::json config = nlohmann::json::parse(board.config);
+  for (const char* key : {"name", "description", "mesh", "pcie"}) config.erase(key);
+  return nlohmann::json{config, board.grid.x, board.grid.y}.dump();
+}
+
+void Simulations::take_from(const Simulations& other) {
+  if (chip_key(board_) != chip_key(other.board_)) return;
+  for (const auto& [op, outcome] : other.outcomes_) {
+    if (outcome.stats && !op.traits().collective) outcomes_.try_emplace(op, outcome);
+  }
+}
 
 std::vector<const Outcome*> Simulations::simulate(const std::vector<kernels::DeviceOp>& ops) {
   OpBatch batch;

@@ -6,6 +6,9 @@
 
 namespace tensim::runtime {
 
+// Equal for boards on whose chips an op takes the same time, unless it crosses to another chip.
+std::string chip_key(const sim::Board& board);
+
 class Simulations {
  public:
   Simulations(const sim::Board& board, Parallelism parallelism)
@@ -17,6 +20,9 @@ class Simulations {
 
   // One outcome for each op. Only the new ones are simulated.
   std::vector<const Outcome*> simulate(const std::vector<kernels::DeviceOp>& ops);
+
+  // Takes what a board of like chips has simulated on one chip.
+  void take_from(const Simulations& other);
 
   // For the compiler. This object must outlive it.
   compiler::Timing timing(bool traced, bool explaining = false);

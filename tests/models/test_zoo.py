@@ -106,7 +106,7 @@ def test_two_loaders_cannot_share_a_name(tmp_path, monkeypatch):
 def test_a_model_beyond_the_boards_dram_is_too_large():
     found = findings(resized("llama-3.1-8b-prefill", num_hidden_layers=1, vocab_size=1_000_000))
     assert found["status"] == "too_large"
-    assert "n150 has 12.00 GiB" in found["error"]
+    assert "n150 has 12.9 GB" in found["error"]
 
 
 def test_decode_values_are_checked_at_the_depth_that_fits():

@@ -13,6 +13,8 @@ import torch
         ("run m.mlir --device p15", ["p150", "p150_130", "p150x4", "p150x8"]),
         ("run m.mlir --math-fidelity Hi", ["HiFi2", "HiFi3", "HiFi4"]),
         ("run --trace --weight", ["--weight-dtype"]),
+        ("capacity hf:m --device a", ["all"]),
+        ("run m.mlir --mesh a", ["auto"]),
         ("devices gal", ["galaxy"]),
         ("run --json rep", []),
     ],

@@ -57,9 +57,6 @@ std::string mesh_plan(const sim::Board& board) {
 }
 
 std::string grid_text(GridSize grid) { return fmt::format("{}x{}", grid.x, grid.y); }
-std::string dram_text(const sim::Board& board) {
-  return fmt::format("{:.3g} GiB", static_cast<double>(board.dram_size().count) / (1 << 30));
-}
 
 }  // namespace
 
@@ -75,7 +72,7 @@ std::string board_list(std::span<const sim::Board> boards, size_t width) {
                {"GB/s"}});
   for (const sim::Board& board : boards) {
     table.add({board.name, board.architecture, to_string(board.mesh.shape), grid_text(board.grid),
-               count_text(board.grid.cores()), fmt::format("{:.0f}", board.clock_mhz), dram_text(board),
+               count_text(board.grid.cores()), fmt::format("{:.0f}", board.clock_mhz), size_text(board.dram_size()),
                count_text(std::ssize(board.dram.banks)), fmt::format("{:.0f}", board.dram_gb_per_s())});
   }
   return table.render(width) +
@@ -90,7 +87,7 @@ std::string board_report(const sim::Board& board, size_t width) {
   if (board.largest_grid != board.grid) text += fmt::format("; --grid takes up to {}", grid_text(board.largest_grid));
   text += fmt::format("\n  L1       {} on each core, of which {} are free\n", to_string(board.l1_size),
                       to_string(board.l1_free()));
-  text += fmt::format("  DRAM     {} in {}, {:.0f} GB/s at peak\n", dram_text(board),
+  text += fmt::format("  DRAM     {} in {}, {:.0f} GB/s at peak\n", size_text(board.dram_size()),
                       count_text(std::ssize(board.dram.banks), "bank"), board.dram_gb_per_s());
   text += fmt::format("  PCIe     {:.1f} GB/s to the device, {:.1f} GB/s from it\n\n", board.pcie.to_device_gb_per_s,
                       board.pcie.from_device_gb_per_s);

@@ -4,6 +4,7 @@
 
 #include "kernels/core/description.h"
 #include "runtime/profile/op_text.h"
+#include "runtime/profile/rates.h"
 #include "viz/mesh_load.h"
 #include "viz/op_words.h"
 #include "viz/reports/json_text.h"
@@ -164,6 +165,9 @@ std::string json_report(const runtime::Profile& profile, const std::optional<run
                  {"simulation", op.simulation}});
   }
 
+  const runtime::Rates rates = rates_of(profile);
+  const std::optional<Bytes> activations = profile.dram_activations();
+  const auto part = [&](Bytes size) { return activations ? Json(size.count) : Json(); };
   return dump({{"model", profile.model},
                {"board", board_json(profile.board)},
                {"modelled_ttnn", kernels::kModelledTtnn},
@@ -185,6 +189,14 @@ std::string json_report(const runtime::Profile& profile, const std::optional<run
                  {"output_bytes", profile.outputs.size.count},
                  {"output_ns", profile.outputs.ns}}},
                {"dram_peak_bytes", profile.dram_peak.count},
+               {"dram_weight_bytes", part(profile.dram_weights)},
+               {"dram_state_bytes", part(profile.dram_state)},
+               {"dram_activation_bytes", part(activations.value_or(Bytes()))},
+               {"dram_bytes_per_s", rates.dram_bytes_per_s},
+               {"dram_share", rates.dram_share},
+               {"flops_per_s", rates.flops_per_s},
+               {"flops_share", rates.flops_share},
+               {"notes", profile.notes},
                {"l1_peak_bytes", profile.l1_peak().count},
                {"ops_evaluated_once", profile.ops_evaluated_once},
                {"first_iteration", profile.first_iteration ? first_iteration_json(profile) : Json()},

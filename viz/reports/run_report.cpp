@@ -9,6 +9,7 @@
 
 #include "kernels/core/description.h"
 #include "runtime/profile/op_text.h"
+#include "runtime/profile/rates.h"
 #include "viz/op_words.h"
 #include "viz/reports/table.h"
 
@@ -93,11 +94,22 @@ std::string totals(const Profile& profile, size_t width) {
                  fmt::format("adds {} to upload {}, and {} to evaluate constants", duration_text(first->upload.ns),
                              size_text(first->upload.size), duration_text(first->const_eval_ns)));
   }
+  const char* const where = is_spread ? " on each chip" : "";
+  const runtime::Rates rates = rates_of(profile);
+  text += line("Products", fmt::format("{:.3g}", rates.flops_per_s / 1e12),
+               fmt::format("TFLOP/s{}, {} of the peak at their fidelity", where, share_text(rates.flops_share)));
+  text += line("Bandwidth", rate_text(rates.dram_bytes_per_s / 1e9),
+               fmt::format("GB/s of DRAM{}, {} of the peak", where, share_text(rates.dram_share)));
+  std::string parts;
+  if (const std::optional<Bytes> activations = profile.dram_activations()) {
+    parts = fmt::format(": weights {}, state {}, activations {}", size_text(profile.dram_weights),
+                        size_text(profile.dram_state), size_text(*activations));
+  }
   return text + line("DRAM", size_text(profile.dram_peak),
-                     fmt::format("at the peak{}, {} of {}", is_spread ? " on each chip" : "",
+                     fmt::format("at the peak{}, {} of {}{}", where,
                                  share_text(static_cast<double>(profile.dram_peak.count) /
                                             static_cast<double>(profile.board.dram_size.count)),
-                                 profile.board.chips > 1 ? "a chip's" : "the board's"));
+                                 size_text(profile.board.dram_size), parts));
 }
 
 std::string marked(const std::string& name, const Group& group) {
@@ -220,6 +232,7 @@ std::string run_title(const Profile& profile) {
   if (profile.traced) text += ", traced";
   if (options.dtype) text += ", " + to_string(*options.dtype);
   if (options.weight_dtype) text += ", " + to_string(*options.weight_dtype) + " weights";
+  if (options.kv_dtype) text += ", " + to_string(*options.kv_dtype) + " cache";
   if (options.fidelity) text += fmt::format(", {}", boost::describe::enum_to_string(*options.fidelity, ""));
   if (options.ttnn_fidelity) text += ", TTNN's fidelities";
   if (!options.fp32_dest_acc) text += ", 16-bit sums";
@@ -247,12 +260,14 @@ std::string run_report(const Profile& profile, size_t top, size_t width) {
   if (!profile.host_ops.empty()) text += '\n' + host_ops(profile, width);
 
   std::string notes;
+  for (const std::string& note : profile.notes) notes += paragraph(note, width);
   if (!std::ranges::all_of(profile.simulations, &Simulation::checked_against_silicon))
     notes += paragraph("* Has kernels that were never checked against a measurement on this chip.", width);
   if (profile.mesh.chips() == 1 && profile.board.chips > 1)
-    notes +=
-        fmt::format("It uses one of the board's {0} chips. --mesh 1x{0} splits its weights, and {0}x1 its batch.\n",
-                    profile.board.chips);
+    notes += paragraph(fmt::format("It uses one of the board's {0} chips. --mesh 1x{0} splits its weights, {0}x1 its "
+                                   "batch, and auto picks the fastest.",
+                                   profile.board.chips),
+                       width);
   if (profile.ops_evaluated_once > 0)
     notes += fmt::format("Evaluated once beforehand: {} on parameters and constants.\n",
                          count_text(profile.ops_evaluated_once, "op"));

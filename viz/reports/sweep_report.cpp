@@ -20,7 +20,14 @@ bool ties_with(const SweepRow& row, const SweepRow& best) {
   return too_close(row.total.scaled(1 / row.samples()), best.total.scaled(1 / best.samples()));
 }
 
-std::string first_line(const std::string& text) { return text.substr(0, text.find('\n')); }
+std::string sweep_note(const SweepRow& row) {
+  if (!row.error.empty()) return row.error;
+  std::vector<std::string> parts;
+  if (row.mesh.chips() > 1 && std::ranges::count(row.values, "auto") > 0) parts.push_back("on " + to_string(row.mesh));
+  if (row.approximate_ns > 0)
+    parts.push_back(share_text(row.approximate_ns / row.kernel_ns) + " of the kernel time is timed approximately");
+  return fmt::format("{}", fmt::join(parts, "; "));
+}
 
 }  // namespace
 
@@ -43,9 +50,7 @@ std::string sweep_report(const Sweep& sweep, size_t width) {
     } else {
       cells.insert(cells.end(), {"-", "-", "-", "failed"});
     }
-    table.add(cells, row.approximate_ns > 0
-                         ? share_text(row.approximate_ns / row.kernel_ns) + " of the kernel time is timed approximately"
-                         : first_line(row.error));
+    table.add(cells, sweep_note(row), Note::Whole);
   }
   return paragraph(fmt::format("{}: {}", sweep.model, count_text(std::ssize(sweep.rows), "point")), width) +
          table.render(width);
@@ -62,7 +67,7 @@ std::string sweep_csv(const Sweep& sweep) {
     text +=
         cells(row.values) + (row.error.empty() ? fmt::format("{:.1f},{:.1f},{:.6g},{},\n", row.total.ns, row.kernel_ns,
                                                              row.samples_per_s(), row.dram_peak.count)
-                                               : ",,,," + csv_cell(first_line(row.error)) + '\n');
+                                               : ",,,," + csv_cell(one_line(row.error)) + '\n');
   }
   return text;
 }
@@ -74,6 +79,7 @@ std::string sweep_json(const Sweep& sweep) {
     for (size_t axis = 0; axis < sweep.axes.size(); ++axis) point[sweep.axes[axis]] = row.values[axis];
     const auto figure = [&](const auto& value) { return row.error.empty() ? Json(value) : Json(); };
     rows.push_back({{"point", std::move(point)},
+                    {"mesh", figure(Json{row.mesh.rows, row.mesh.columns})},
                     {"total_ns", figure(row.total.ns)},
                     {"total_range_ns", figure(range_json(row.total))},
                     {"kernel_ns", figure(row.kernel_ns)},
@@ -119,7 +125,9 @@ std::string sweep_svg(const Sweep& sweep) {
   for (size_t index = 0; index < sweep.rows.size(); ++index) {
     const SweepRow& row = sweep.rows[index];
     if (!row.error.empty()) {
-      write(x, index + 3, shorten(printable(first_line(row.error)), 64));
+      body += fmt::format("<g><title>{}</title>\n", xml_text(one_line(row.error)));
+      write(x, index + 3, shorten(printable(one_line(row.error)), 64));
+      body += "</g>\n";
       continue;
     }
     const auto length = static_cast<int>(std::lround(kLongestBar * row.samples_per_s() / best));
@@ -129,12 +137,7 @@ std::string sweep_svg(const Sweep& sweep) {
     write(x + length + kLetter, index + 3,
           fmt::format("{}, {}", rate_text(row.samples_per_s()), duration_text(row.total.ns)));
   }
-  return fmt::format(
-      R"(<svg xmlns="http://www.w3.org/2000/svg" width="{}" height="{}" font-family="sans-serif" font-size="13">)"
-      "\n"
-      R"(<rect width="100%" height="100%" fill="white"/>)"
-      "\n{}</svg>\n",
-      x + kLongestBar + 22 * kLetter, kLine * (sweep.rows.size() + 4), body);
+  return svg_page(x + kLongestBar + 22 * kLetter, kLine * (sweep.rows.size() + 4), body);
 }
 
 }  // namespace tensim::viz

@@ -10,13 +10,13 @@ namespace {
 constexpr size_t kGap = 2;  // Before each column.
 constexpr size_t kNarrowestText = 8;
 
-std::vector<std::string> note_lines(const std::string& note, size_t width) {
-  constexpr size_t kMostLines = 4;
+std::vector<std::string> note_lines(const std::string& note, Note length, size_t width) {
+  const size_t most_lines = length == Note::Brief ? 4 : SIZE_MAX;
   std::vector<std::string> lines;
   std::istringstream given(note);
   for (std::string part; std::getline(given, part);) {
     std::istringstream wrapped(paragraph(part, width, kGap));
-    for (std::string line; std::getline(wrapped, line) && lines.size() < kMostLines;) lines.push_back(line);
+    for (std::string line; std::getline(wrapped, line) && lines.size() < most_lines;) lines.push_back(line);
   }
   return lines;
 }
@@ -27,10 +27,10 @@ Table::Table(std::vector<Column> columns) : columns_(std::move(columns)), rows_(
   for (const Column& column : columns_) rows_.front().cells.push_back(column.heading);
 }
 
-void Table::add(std::vector<std::string> cells, std::string_view note) {
+void Table::add(std::vector<std::string> cells, std::string_view note, Note length) {
   cells.resize(columns_.size());
   for (std::string& cell : cells) cell = printable(cell);
-  rows_.push_back({std::move(cells), printable(note, /*keep_newlines=*/true)});
+  rows_.push_back({std::move(cells), printable(note, /*keep_newlines=*/true), length});
 }
 
 std::vector<size_t> Table::fit_columns(size_t width) const {
@@ -59,7 +59,8 @@ std::string Table::render(size_t width) const {
   note_indent += kGap;
   size_t longest_note = 0;
   for (const Row& row : rows_) {
-    for (const std::string& line : note_lines(row.note, width)) longest_note = std::max(longest_note, text_width(line));
+    for (const std::string& line : note_lines(row.note, row.length, width))
+      longest_note = std::max(longest_note, text_width(line));
   }
   if (note_indent + longest_note > width) note_indent = std::min(note_indent, 2 * kGap + widths.front());
 
@@ -75,7 +76,7 @@ std::string Table::render(size_t width) const {
           .append(content == Content::Number ? 0 : padding, ' ');
     }
     text.erase(text.find_last_not_of(' ') + 1).push_back('\n');
-    for (const std::string& line : note_lines(row.note, width - note_indent))
+    for (const std::string& line : note_lines(row.note, row.length, width - note_indent))
       text.append(note_indent, ' ').append(line).push_back('\n');
   }
   return text;
