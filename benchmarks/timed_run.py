@@ -15,14 +15,13 @@ class Cost(NamedTuple):
     """The peak of its largest process."""
 
 
-def timed_command(*words: str | Path, cache: str = "off") -> Cost:
+def timed_command(*words: str | Path, cache: str = "off", shows: bool = False) -> Cost:
     with tempfile.NamedTemporaryFile() as memory:
         # A process's peak memory starts at its parent's size, so a small one is put between.
         command = ["/usr/bin/time", "-f%M", f"-o{memory.name}", str(Path(sys.executable).with_name("tensim"))]
         start = time.perf_counter()
-        subprocess.run(
-            [*command, *words], env=os.environ | {"TENSIM_CACHE": cache}, stdout=subprocess.DEVNULL, check=True
-        )
+        report = None if shows else subprocess.DEVNULL
+        subprocess.run([*command, *words], env=os.environ | {"TENSIM_CACHE": cache}, stdout=report, check=True)
         return Cost(time.perf_counter() - start, int(memory.read()) / 1000)
 
 

@@ -26,13 +26,13 @@ class BoardServer {
 
   CapacityRow row() {
     const std::vector<runtime::MeshCandidate> candidates = candidate_meshes();
-    if (meshes_.empty() || needs_.of(meshes_[0]).memory.total() <= board_.dram_size()) {
+    if (meshes_.empty() || std::ranges::any_of(meshes_, [&](MeshShape mesh) { return holds(mesh); })) {
       time_on_fastest(candidates);
     } else {
-      row_.mesh = meshes_[0];
+      row_.mesh = std::ranges::min(meshes_, {}, [&](MeshShape mesh) { return needs_.of(mesh).total(); });
       row_.fits_with = narrower_formats();
     }
-    row_.memory = needs_.of(row_.mesh).memory;
+    row_.memory = needs_.of(row_.mesh);
     row_.max_context = needs_.longest_context(meshes_);
     row_.max_users = needs_.most_users(meshes_);
     if (request_.with_curves) add_curve();
@@ -46,17 +46,17 @@ class BoardServer {
     for (const MeshShape mesh :
          options.auto_mesh ? runtime::whole_meshes(board_) : std::vector{options.compile.mesh.value_or(MeshShape())}) {
       try {
-        const auto [memory, least_ns] = needs_.of(mesh);
+        candidates.push_back({mesh, needs_.of_decode(mesh).least_ns});
         meshes_.push_back(mesh);
-        candidates.push_back({mesh, least_ns});
-        if (memory.total() > board_.dram_size())
-          candidates.back().refusal = fmt::format("it needs {} of DRAM on each chip", size_text(memory.total()));
       } catch (const Error& error) {
         candidates.push_back({mesh, 0, error.what()});
       }
     }
-    std::ranges::stable_sort(meshes_, {}, [&](MeshShape mesh) { return needs_.of(mesh).memory.total(); });
     return candidates;
+  }
+
+  bool holds(MeshShape mesh) {
+    return needs_.of_decode(mesh).memory.total() <= board_.dram_size() && needs_.of(mesh).total() <= board_.dram_size();
   }
 
   [[nodiscard]] runtime::RunOptions options_on(MeshShape mesh) const {
@@ -70,8 +70,13 @@ class BoardServer {
   }
 
   void time_on_fastest(const std::vector<runtime::MeshCandidate>& candidates) {
-    auto [decode, note] = fastest_mesh(
-        candidates, [&](MeshShape mesh) { return decode_step(mesh, request_.users); }, simulations_, request_.options);
+    const auto compile = [&](MeshShape mesh) {
+      if (!holds(mesh)) throw Error("it needs {} of DRAM on each chip", size_text(needs_.of(mesh).total()));
+      compiler::Executable step = decode_step(mesh, request_.users);
+      step.position = request_.middle_position();
+      return step;
+    };
+    auto [decode, note] = fastest_mesh(candidates, compile, simulations_, request_.options);
     row_.mesh = decode.mesh;
     row_.mesh_note = std::move(note);
     row_.token = mean_token(decode);
@@ -140,7 +145,7 @@ class BoardServer {
       options.compile.weight_dtype = weights[weight];
       options.compile.kv_dtype = caches[cache];
       try {
-        if (MemoryNeeds(model_, board_, options).of(row_.mesh).memory.total() > board_.dram_size()) continue;
+        if (MemoryNeeds(model_, board_, options).of(row_.mesh).total() > board_.dram_size()) continue;
       } catch (const Error&) {
         continue;  // What does not compile is no advice.
       }
@@ -181,7 +186,7 @@ class BoardServer {
   runtime::Simulations& simulations_;
   const sim::Board& board_;
   MemoryNeeds needs_;
-  std::vector<MeshShape> meshes_;  // Those for which both steps compile, from the one that needs least memory.
+  std::vector<MeshShape> meshes_;  // Those for which the decode step compiles.
   CapacityRow row_;
 };
 

@@ -75,7 +75,7 @@ std::vector<std::string> expand_boards(const std::vector<std::string>& names) {
     const sim::Board board = sim::load_board(name);
     sizes[name] = {board.mesh.shape.chips(), board.dram_size()};
   }
-  std::ranges::stable_sort(all, {}, [&](const std::string& name) { return sizes.at(name); });
+  std::ranges::sort(all, {}, [&](const std::string& name) { return std::pair(sizes.at(name), name); });
   std::vector<std::string> expanded;
   for (const std::string& name : names) {
     for (const std::string& each : name == "all" ? all : std::vector{name}) {

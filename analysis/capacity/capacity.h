@@ -20,6 +20,8 @@ struct CapacityRequest {
   int64_t output = 128;
   runtime::RunOptions options = serving_options();
   bool with_curves = false;
+
+  [[nodiscard]] int64_t middle_position() const { return prompt + output / 2; }
 };
 
 // Of each chip.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "base/error.h"
@@ -107,54 +108,93 @@ const runtime::Model& ServedModel::decode(MeshShape mesh, int64_t users, int64_t
 
 const runtime::Model& ServedModel::prefill(int64_t prompt) { return at(1, prompt, false); }
 
-MemoryNeeds::Need MemoryNeeds::outlined(const runtime::Model& step, MeshShape mesh) {
+MemoryNeeds::Need MemoryNeeds::outlined(const runtime::Model& step, MeshShape mesh, std::optional<int64_t> position) {
   if (const auto known = outlines_.find({&step, mesh}); known != outlines_.end()) return known->second;
-  const compiler::Executable plan = step.outline(*board_, on_mesh(options_, mesh).compile);
-  return outlines_[{&step, mesh}] = {
-             {plan.dram_weights, plan.dram_state, plan.dram_peak - plan.dram_weights - plan.dram_state},
-             least_ns(plan, *board_)};
+  compiler::Executable plan = step.outline(*board_, on_mesh(options_, mesh).compile);
+  Need need{{plan.dram_weights, plan.dram_state, plan.dram_peak - plan.dram_weights - plan.dram_state}};
+  if (position) {
+    if (plan.position) plan.position = position;
+    need.least_ns = runtime::least_step_ns(plan, *board_);
+  }
+  return outlines_[{&step, mesh}] = need;
 }
 
-MemoryNeeds::Need MemoryNeeds::at(MeshShape mesh, int64_t users, int64_t context, int64_t prompt) {
-  Need need = outlined(model_->decode(mesh, users, context), mesh);
-  const Bytes of_prefill = outlined(model_->prefill(prompt), prefill_mesh(mesh)).memory.activations;
-  need.memory.activations = std::max(need.memory.activations, of_prefill);
-  return need;
+MemoryNeeds::Need MemoryNeeds::of_decode(MeshShape mesh) {
+  const CapacityRequest& request = model_->request();
+  return outlined(model_->decode(mesh, request.users, model_->context()), mesh, request.middle_position());
 }
 
-MemoryNeeds::Need MemoryNeeds::of(MeshShape mesh) {
+// A long prompt goes in equal chunks, so one more token can shorten them all, and a server must have room for shorter
+// prompts too. A power of two has the longest chunks.
+Bytes MemoryNeeds::prefill_activations(MeshShape mesh, int64_t prompt) {
+  const auto of_prompt = [&](int64_t tokens) {
+    return outlined(model_->prefill(tokens), prefill_mesh(mesh)).memory.activations;
+  };
+  const auto power = static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(std::max(prompt, kCacheBlock))));
+  const int64_t limit = model_->max_positions().value_or(power);
+  return power <= limit ? of_prompt(power) : std::max(of_prompt(limit), of_prompt(std::min(power / 2, limit)));
+}
+
+ServedMemory MemoryNeeds::at(MeshShape mesh, int64_t users, int64_t context, int64_t prompt) {
+  ServedMemory memory = outlined(model_->decode(mesh, users, context), mesh).memory;
+  Bytes of_prefill = prefill_activations(mesh, prompt);
+  // The padding of the last chunk fills pages too, which a row with one user does not have to spare.
+  if (users <= mesh.rows)
+    of_prefill += std::max(outlined(model_->prefill(prompt), prefill_mesh(mesh)).memory.cache - memory.cache, Bytes());
+  memory.activations = std::max(memory.activations, of_prefill);
+  return memory;
+}
+
+ServedMemory MemoryNeeds::of(MeshShape mesh) {
   return at(mesh, model_->request().users, model_->context(), model_->request().prompt);
 }
 
+// How many times the request's cache would fit beside the weights.
+double MemoryNeeds::room_for_caches(MeshShape mesh) {
+  const ServedMemory memory = of_decode(mesh).memory;
+  return static_cast<double>((board_->dram_size() - memory.weights).count) /
+         static_cast<double>(std::max<int64_t>(memory.cache.count, 1));
+}
+
 // The output keeps its length, and the prompt takes the rest.
-Limit MemoryNeeds::longest_context(const std::vector<MeshShape>& meshes) {
+Limit MemoryNeeds::longest_context(std::vector<MeshShape> meshes) {
   const CapacityRequest& request = model_->request();
   const int64_t limit = std::min(model_->max_positions().value_or(kMostContext), kMostContext);
+  const int64_t most_blocks = ceil_div(limit, kCacheBlock);
   const auto positions = [&](int64_t blocks) { return std::min(blocks * kCacheBlock, limit); };
   const int64_t start = ceil_div(model_->context(), kCacheBlock);
+  std::ranges::sort(meshes, {}, [&](MeshShape mesh) { return std::pair(-room_for_caches(mesh), mesh); });
   Limit blocks{0, meshes.at(0)};
+  double growth = 0;  // Of the cache, from the request's to the longest so far. It is the same on every mesh.
   for (const MeshShape mesh : meshes) {
-    if (of(mesh).memory.weights > board_->dram_size()) continue;
+    if (blocks.most == most_blocks || room_for_caches(mesh) <= growth) break;
     const auto need = [&](int64_t count) {
       const int64_t prompt = std::max<int64_t>(positions(count) - request.output, 1);
-      return (count == start ? of(mesh) : at(mesh, request.users, positions(count), prompt)).memory;
+      return count == start ? of(mesh) : at(mesh, request.users, positions(count), prompt);
     };
-    const int64_t most = largest_that_fits(need, board_->dram_size(), start, blocks.most, ceil_div(limit, kCacheBlock));
-    if (most > blocks.most) blocks = {most, mesh};
+    const int64_t most = largest_that_fits(need, board_->dram_size(), start, blocks.most, most_blocks);
+    if (most == blocks.most) continue;
+    blocks = {most, mesh};
+    growth = static_cast<double>(need(most).cache.count) /
+             static_cast<double>(std::max<int64_t>(of(mesh).cache.count, 1));
   }
   return {positions(blocks.most), blocks.mesh};
 }
 
-Limit MemoryNeeds::most_users(const std::vector<MeshShape>& meshes) {
+Limit MemoryNeeds::most_users(std::vector<MeshShape> meshes) {
   const CapacityRequest& request = model_->request();
+  // Each user has an equal part of the cache, so no more than these fit.
+  const auto bound = [&](MeshShape mesh) {
+    const double of_row = room_for_caches(mesh) * static_cast<double>(ceil_div(request.users, mesh.rows));
+    return std::min<double>(std::floor(of_row) * mesh.rows, kMostUsers);
+  };
+  std::ranges::sort(meshes, {}, [&](MeshShape mesh) { return std::pair(-bound(mesh), mesh); });
   Limit users{0, meshes.at(0)};
   for (const MeshShape mesh : meshes) {
-    if (of(mesh).memory.weights > board_->dram_size()) continue;
-    const auto need = [&](int64_t of_row) {
-      return at(mesh, of_row * mesh.rows, model_->context(), request.prompt).memory;
-    };
+    if (bound(mesh) <= static_cast<double>(users.most)) break;
+    const auto need = [&](int64_t of_row) { return at(mesh, of_row * mesh.rows, model_->context(), request.prompt); };
     const int64_t of_row = largest_that_fits(need, board_->dram_size(), ceil_div(request.users, mesh.rows),
-                                             users.most / mesh.rows, ceil_div(kMostUsers, mesh.rows));
+                                             users.most / mesh.rows, ceil_div(static_cast<int64_t>(bound(mesh)), mesh.rows));
     if (const int64_t most = std::min(of_row * mesh.rows, kMostUsers); most > users.most) users = {most, mesh};
   }
   return users;

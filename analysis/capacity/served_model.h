@@ -39,22 +39,25 @@ class MemoryNeeds {
  public:
   struct Need {
     ServedMemory memory;
-    double least_ns = 0;  // Of the decode step.
+    double least_ns = 0;  // Of the decode step, in the middle of the output.
   };
 
   // The model and the board must outlive this.
   MemoryNeeds(ServedModel& model, const sim::Board& board, runtime::RunOptions options)
       : model_(&model), board_(&board), options_(std::move(options)) {}
 
-  // For the request. Throws an Error if a step does not compile.
-  Need of(MeshShape mesh);
-  // Each of the meshes must have a Need.
-  Limit longest_context(const std::vector<MeshShape>& meshes);
-  Limit most_users(const std::vector<MeshShape>& meshes);
+  // For the request. Each throws an Error if a step does not compile.
+  Need of_decode(MeshShape mesh);
+  ServedMemory of(MeshShape mesh);
+  // The best over the meshes, for each of which the decode step must compile.
+  Limit longest_context(std::vector<MeshShape> meshes);
+  Limit most_users(std::vector<MeshShape> meshes);
 
  private:
-  Need outlined(const runtime::Model& step, MeshShape mesh);
-  Need at(MeshShape mesh, int64_t users, int64_t context, int64_t prompt);
+  Need outlined(const runtime::Model& step, MeshShape mesh, std::optional<int64_t> position = {});
+  Bytes prefill_activations(MeshShape mesh, int64_t prompt);
+  ServedMemory at(MeshShape mesh, int64_t users, int64_t context, int64_t prompt);
+  double room_for_caches(MeshShape mesh);
 
   ServedModel* model_;
   const sim::Board* board_;

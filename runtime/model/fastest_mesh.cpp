@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/unit_text.h"
 #include "compiler/outline.h"
+#include "runtime/simulate/positions.h"
 #include "sim/board/mesh.h"
 
 namespace tensim::runtime {
@@ -31,7 +32,7 @@ std::vector<MeshCandidate> outlined_meshes(const compiler::GraphText& graph, con
       const compiler::CompileOptions own = on_mesh(options, mesh).compile;
       const compiler::Executable outline = compiler::outline(graph, board, own);
       if (outline.dram_peak <= board.dram_size()) {
-        candidate.least_ns = least_ns(outline, board);
+        candidate.least_ns = least_step_ns(outline, board);
       } else if (std::exchange(has_advised, true)) {
         candidate.refusal = fmt::format("it needs {} of DRAM on each chip", size_text(outline.dram_peak));
       } else {
@@ -62,6 +63,10 @@ std::vector<MeshShape> whole_meshes(const sim::Board& board) {
   return meshes;
 }
 
+double least_step_ns(const compiler::Executable& outline, const sim::Board& board) {
+  return outline.position ? least_ns(positioned(outline, board), board) : least_ns(outline, board);
+}
+
 RunOptions on_mesh(RunOptions options, MeshShape mesh) {
   options.auto_mesh = false;
   options.compile.mesh = mesh;
@@ -71,7 +76,7 @@ RunOptions on_mesh(RunOptions options, MeshShape mesh) {
 FastestMesh fastest_mesh(std::vector<MeshCandidate> candidates,
                          const std::function<compiler::Executable(MeshShape)>& compile, Simulations& simulations,
                          const RunOptions& options) {
-  std::ranges::stable_sort(candidates, {}, &MeshCandidate::least_ns);
+  std::ranges::sort(candidates, {}, [](const MeshCandidate& each) { return std::pair(each.least_ns, each.mesh); });
   std::optional<compiler::Executable> fastest;
   double fastest_ns = INFINITY;
   std::map<MeshShape, std::string> outcomes;
