@@ -108,20 +108,21 @@ const runtime::Model& ServedModel::decode(MeshShape mesh, int64_t users, int64_t
 
 const runtime::Model& ServedModel::prefill(int64_t prompt) { return at(1, prompt, false); }
 
-MemoryNeeds::Need MemoryNeeds::outlined(const runtime::Model& step, MeshShape mesh, std::optional<int64_t> position) {
+MemoryNeeds::Need MemoryNeeds::outlined(const runtime::Model& step, MeshShape mesh) {
   if (const auto known = outlines_.find({&step, mesh}); known != outlines_.end()) return known->second;
-  compiler::Executable plan = step.outline(*board_, on_mesh(options_, mesh).compile);
-  Need need{{plan.dram_weights, plan.dram_state, plan.dram_peak - plan.dram_weights - plan.dram_state}};
-  if (position) {
-    if (plan.position) plan.position = position;
-    need.least_ns = runtime::least_step_ns(plan, *board_);
-  }
-  return outlines_[{&step, mesh}] = need;
+  const compiler::Executable plan = step.outline(*board_, on_mesh(options_, mesh).compile);
+  return outlines_[{&step, mesh}] = {
+             {plan.dram_weights, plan.dram_state, plan.dram_peak - plan.dram_weights - plan.dram_state},
+             least_ns(plan, *board_)};
 }
 
+// Besides the products' weights, it reads each cache up to its position.
 MemoryNeeds::Need MemoryNeeds::of_decode(MeshShape mesh) {
   const CapacityRequest& request = model_->request();
-  return outlined(model_->decode(mesh, request.users, model_->context()), mesh, request.middle_position());
+  Need need = outlined(model_->decode(mesh, request.users, model_->context()), mesh);
+  const double filled = static_cast<double>(request.middle_position()) / static_cast<double>(model_->context());
+  need.least_ns += filled * static_cast<double>(need.memory.cache.count) / board_->dram_gb_per_s();
+  return need;
 }
 
 // A long prompt goes in equal chunks, so one more token can shorten them all, and a server must have room for shorter

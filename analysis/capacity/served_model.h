@@ -54,7 +54,7 @@ class MemoryNeeds {
   Limit most_users(std::vector<MeshShape> meshes);
 
  private:
-  Need outlined(const runtime::Model& step, MeshShape mesh, std::optional<int64_t> position = {});
+  Need outlined(const runtime::Model& step, MeshShape mesh);
   Bytes prefill_activations(MeshShape mesh, int64_t prompt);
   ServedMemory at(MeshShape mesh, int64_t users, int64_t context, int64_t prompt);
   double room_for_caches(MeshShape mesh);

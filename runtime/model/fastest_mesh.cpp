@@ -7,7 +7,6 @@
 #include "base/error.h"
 #include "base/unit_text.h"
 #include "compiler/outline.h"
-#include "runtime/simulate/positions.h"
 #include "sim/board/mesh.h"
 
 namespace tensim::runtime {
@@ -32,7 +31,7 @@ std::vector<MeshCandidate> outlined_meshes(const compiler::GraphText& graph, con
       const compiler::CompileOptions own = on_mesh(options, mesh).compile;
       const compiler::Executable outline = compiler::outline(graph, board, own);
       if (outline.dram_peak <= board.dram_size()) {
-        candidate.least_ns = least_step_ns(outline, board);
+        candidate.least_ns = least_ns(outline, board) * static_cast<double>(outline.chunks);
       } else if (std::exchange(has_advised, true)) {
         candidate.refusal = fmt::format("it needs {} of DRAM on each chip", size_text(outline.dram_peak));
       } else {
@@ -61,10 +60,6 @@ std::vector<MeshShape> whole_meshes(const sim::Board& board) {
   std::ranges::sort(meshes);
   meshes.erase(std::ranges::unique(meshes).begin(), meshes.end());
   return meshes;
-}
-
-double least_step_ns(const compiler::Executable& outline, const sim::Board& board) {
-  return outline.position ? least_ns(positioned(outline, board), board) : least_ns(outline, board);
 }
 
 RunOptions on_mesh(RunOptions options, MeshShape mesh) {

@@ -8,9 +8,6 @@ namespace tensim::runtime {
 // The meshes that use every chip, those with the most columns first.
 std::vector<MeshShape> whole_meshes(const sim::Board& board);
 
-// As compiler::least_ns, with attention reading its caches only up to the step's position.
-double least_step_ns(const compiler::Executable& outline, const sim::Board& board);
-
 // The options, with this mesh in place of their own or of `auto`.
 RunOptions on_mesh(RunOptions options, MeshShape mesh);
 

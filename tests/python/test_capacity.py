@@ -68,6 +68,19 @@ def test_fewer_users_or_a_shorter_context_never_need_more(model):
         assert less.max_users >= more.max_users
 
 
+def test_one_token_more_needs_no_less_memory_though_it_shortens_the_chunks(tmp_path_factory):
+    model = folder_of(tmp_path_factory, CONFIG | {"max_position_embeddings": 16384})
+    whole, chunked = (row_of(model, 1, prompt) for prompt in (4096, 4097))
+    assert memory_of(whole) <= memory_of(chunked)
+
+
+def test_a_window_bounds_the_cache_and_so_not_the_context(tmp_path_factory):
+    window = {"model_type": "mistral", "architectures": ["MistralForCausalLM"], "sliding_window": 64}
+    row = row_of(folder_of(tmp_path_factory, CONFIG | window), 64, 200, board_changes={"dram.bank_bytes": 2_500_000})
+    assert row.cache_bytes == 64 * 64 * 2 * (2 * 64) * BFP8
+    assert row.max_context == 4096
+
+
 @pytest.mark.parametrize("device", ["n150", "n300"])
 def test_the_limits_fit_and_the_next_step_up_does_not(model, device):
     row = row_of(model, 16, 224, device=device)
