@@ -176,8 +176,8 @@ Limit MemoryNeeds::longest_context(std::vector<MeshShape> meshes) {
     const int64_t most = largest_that_fits(need, board_->dram_size(), start, blocks.most, most_blocks);
     if (most == blocks.most) continue;
     blocks = {most, mesh};
-    growth = static_cast<double>(need(most).cache.count) /
-             static_cast<double>(std::max<int64_t>(of(mesh).cache.count, 1));
+    growth =
+        static_cast<double>(need(most).cache.count) / static_cast<double>(std::max<int64_t>(of(mesh).cache.count, 1));
   }
   return {positions(blocks.most), blocks.mesh};
 }
@@ -194,8 +194,9 @@ Limit MemoryNeeds::most_users(std::vector<MeshShape> meshes) {
   for (const MeshShape mesh : meshes) {
     if (bound(mesh) <= static_cast<double>(users.most)) break;
     const auto need = [&](int64_t of_row) { return at(mesh, of_row * mesh.rows, model_->context(), request.prompt); };
-    const int64_t of_row = largest_that_fits(need, board_->dram_size(), ceil_div(request.users, mesh.rows),
-                                             users.most / mesh.rows, ceil_div(static_cast<int64_t>(bound(mesh)), mesh.rows));
+    const int64_t of_row =
+        largest_that_fits(need, board_->dram_size(), ceil_div(request.users, mesh.rows), users.most / mesh.rows,
+                          ceil_div(static_cast<int64_t>(bound(mesh)), mesh.rows));
     if (const int64_t most = std::min(of_row * mesh.rows, kMostUsers); most > users.most) users = {most, mesh};
   }
   return users;

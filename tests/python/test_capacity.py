@@ -20,7 +20,7 @@ CONFIG = {
     "vocab_size": 512,
     "max_position_embeddings": 4096,
 }
-BANK = 300_000
+BANK = 600_000
 SMALL = {"board_changes": {"dram.bank_bytes": BANK}, "optimization_level": 1}
 BFP8 = 1088 / 1024
 
