@@ -72,10 +72,6 @@ ServedModel::ServedModel(const CapacityRequest& request) : request_(request) {
   try {
     read_limit(decode({}, request.users, context_));
   } catch (const Error& error) {
-    if (std::string_view(error.what()).starts_with("--decode")) {
-      throw Error("{} is not a model that generates tokens on a cache, so it has no capacity. `tensim run` times it",
-                  request.model);
-    }
     if (std::string_view(error.what()).find("--seq") == std::string_view::npos) throw;
     read_limit(decode({}, 1, kCacheBlock));
     if (context_ <= max_positions_.value_or(context_)) throw;
@@ -99,7 +95,13 @@ void ServedModel::read_limit(const runtime::Model& step) {
 
 const runtime::Model& ServedModel::at(int64_t batch, int64_t sequence, bool decode) {
   const runtime::ModelRequest request{.name = request_.model, .batch = batch, .sequence = sequence, .decode = decode};
-  return models_.try_emplace({batch, sequence, decode}, request).first->second;
+  try {
+    return models_.try_emplace({batch, sequence, decode}, request).first->second;
+  } catch (const Error& error) {
+    if (!std::string_view(error.what()).starts_with("--decode does not apply")) throw;
+    throw Error("{} is not a model that generates tokens on a cache, so it has no capacity. `tensim run` times it",
+                request_.model);
+  }
 }
 
 const runtime::Model& ServedModel::decode(MeshShape mesh, int64_t users, int64_t context) {
