@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <numeric>
 
 #include "base/error.h"
 #include "compiler/outline.h"
@@ -108,7 +109,11 @@ const runtime::Model& ServedModel::decode(MeshShape mesh, int64_t users, int64_t
   return at(round_up(users, mesh.rows), context, true);
 }
 
-const runtime::Model& ServedModel::prefill(int64_t prompt) { return at(1, prompt, false); }
+// A prompt that ends within a tile would take longer than one that fills it.
+const runtime::Model& ServedModel::prefill(int64_t prompt) {
+  const int64_t padded = round_up(prompt, kCacheBlock);
+  return at(1, std::min(padded, max_positions_.value_or(padded)), false);
+}
 
 MemoryNeeds::Need MemoryNeeds::outlined(const runtime::Model& step, MeshShape mesh) {
   if (const auto known = outlines_.find({&step, mesh}); known != outlines_.end()) return known->second;

@@ -68,6 +68,10 @@ def test_fewer_users_or_a_shorter_context_never_need_more(model):
         assert less.max_users >= more.max_users
 
 
+def test_a_prompt_that_ends_within_a_tile_takes_no_longer_than_one_that_fills_it(model):
+    assert row_of(model, 8, 100).first_token_ns <= row_of(model, 8, 128).first_token_ns
+
+
 def test_one_token_more_needs_no_less_memory_though_it_shortens_the_chunks(tmp_path_factory):
     model = folder_of(tmp_path_factory, CONFIG | {"max_position_embeddings": 16384})
     whole, chunked = (row_of(model, 1, prompt) for prompt in (4096, 4097))
