@@ -8,6 +8,8 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
+PROGRAM = Path(sys.executable).with_name("tensim")
+
 
 class Cost(NamedTuple):
     seconds: float
@@ -18,7 +20,7 @@ class Cost(NamedTuple):
 def timed_command(*words: str | Path, cache: str = "off", shows: bool = False) -> Cost:
     with tempfile.NamedTemporaryFile() as memory:
         # A process's peak memory starts at its parent's size, so a small one is put between.
-        command = ["/usr/bin/time", "-f%M", f"-o{memory.name}", str(Path(sys.executable).with_name("tensim"))]
+        command = ["/usr/bin/time", "-f%M", f"-o{memory.name}", str(PROGRAM)]
         start = time.perf_counter()
         report = None if shows else subprocess.DEVNULL
         subprocess.run([*command, *words], env=os.environ | {"TENSIM_CACHE": cache}, stdout=report, check=True)

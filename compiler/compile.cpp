@@ -11,6 +11,7 @@
 #include "compiler/optimize.h"
 #include "compiler/outline.h"
 #include "compiler/placement/stand_ins.h"
+#include "compiler/repeats.h"
 #include "compiler/spmd/caches.h"
 
 namespace tensim::compiler {
@@ -54,9 +55,7 @@ LogicalResult read_step(FuncOp function, Executable& executable) {
   return success();
 }
 
-FailureOr<Executable> lower_model(mlir::OwningOpRef<ModuleOp> module, const Target& target, bool places) {
-  if (!module) return failure();
-  FuncOp function = *module->getOps<FuncOp>().begin();
+FailureOr<Executable> lower_model(FuncOp function, const Target& target, bool places) {
   if (function->hasAttr("ttir.owns_caches") && target.options.mesh)
     spmd::repeat_kv_heads(function, target.options.mesh->columns);
   // The passes narrow and reshape these types.
@@ -87,20 +86,39 @@ void check_names(const CompileOptions& options) {
   }
 }
 
-Executable plan_of(const GraphText& graph, const sim::Board& board, const CompileOptions& options, const Timing& timing,
-                   bool places) {
-  const std::string name = graph.generated ? graph.name : std::filesystem::path(graph.name).stem().string();
-  check_names(options);
-  MLIRContext context(MLIRContext::Threading::DISABLED);
-  const Diagnostics diagnostics(context);
-  FailureOr<Executable> executable = lower_model(import_graph(graph, context, ImportMode::Model),
-                                                 {board, options, std::make_shared<CostModel>(board, timing)}, places);
-  diagnostics.throw_if_any();
-  if (failed(executable)) throw Error("{} could not be compiled; tensim-opt --level-0 shows which pass fails", name);
-  executable->name = printable(name);
-  measure_dram(*executable);
-  return std::move(*executable);
-}
+// A graph that has been read. Each of these throws an Error.
+class Compilation {
+ public:
+  Compilation(const GraphText& graph, const sim::Board& board, const CompileOptions& options, const Timing& timing = {})
+      : name_(graph.generated ? graph.name : std::filesystem::path(graph.name).stem().string()),
+        target_{board, options, std::make_shared<CostModel>(board, timing)} {
+    check_names(options);
+    module_ = import_graph(graph, context_, ImportMode::Model);
+    check(static_cast<bool>(module_));
+  }
+
+  FuncOp model() { return *module_->getOps<FuncOp>().begin(); }
+
+  Executable plan_of(FuncOp function, bool places) {
+    FailureOr<Executable> executable = lower_model(function, target_, places);
+    check(succeeded(executable));
+    executable->name = printable(name_);
+    measure_dram(*executable);
+    return std::move(*executable);
+  }
+
+ private:
+  void check(bool has_succeeded) const {
+    diagnostics_.throw_if_any();
+    if (!has_succeeded) throw Error("{} could not be compiled; tensim-opt --level-0 shows which pass fails", name_);
+  }
+
+  std::string name_;
+  Target target_;
+  MLIRContext context_{MLIRContext::Threading::DISABLED};
+  Diagnostics diagnostics_{context_};
+  mlir::OwningOpRef<ModuleOp> module_;
+};
 
 }  // namespace
 
@@ -117,12 +135,33 @@ int64_t batch_of(const Executable& executable) {
 GraphText graph_in(const std::filesystem::path& model) { return read_graph(model); }
 
 Executable outline(const GraphText& graph, const sim::Board& board, const CompileOptions& options) {
-  return plan_of(graph, board, options, {}, false);
+  Compilation compilation(graph, board, options);
+  return compilation.plan_of(compilation.model(), false);
+}
+
+Footprint footprint(const GraphText& graph, const sim::Board& board, const CompileOptions& options) {
+  Compilation compilation(graph, board, options);
+  const auto footprint_of = [&](FuncOp function) -> Footprint {
+    const Executable plan = compilation.plan_of(function, false);
+    return {plan.dram_weights, plan.dram_state, plan.dram_peak - plan.dram_weights - plan.dram_state,
+            least_ns(plan, board), plan.max_positions};
+  };
+  // An override may name any one layer.
+  const std::optional<ShortenedModel> two =
+      options.overrides.empty() ? shortened(compilation.model(), 2) : std::nullopt;
+  if (!two) return footprint_of(compilation.model());
+  const Footprint fewer = footprint_of(shortened(compilation.model(), 1)->function.get());
+  Footprint whole = footprint_of(two->function.get());
+  whole.weights += (whole.weights - fewer.weights) * two->left_out;
+  whole.state += (whole.state - fewer.state) * two->left_out;
+  whole.least_ns += (whole.least_ns - fewer.least_ns) * static_cast<double>(two->left_out);
+  return whole;
 }
 
 Executable compile(const GraphText& graph, const sim::Board& board, const CompileOptions& options,
                    const Timing& timing) {
-  Executable executable = plan_of(graph, board, options, timing, true);
+  Compilation compilation(graph, board, options, timing);
+  Executable executable = compilation.plan_of(compilation.model(), true);
   check_dram(executable, board, options);
   if (std::string text = without_large_constants(graph.text); text.size() <= kLargestKeptGraph)
     executable.graph = {graph.name, std::move(text), graph.generated};

@@ -357,9 +357,9 @@ LogicalResult lower_without_fusions(FuncOp function, Target target) {
 
 FailureOr<Executable> lower_unplaced(FuncOp function, const Target& target) {
   if (failed(run_passes(Stage::Prepare, function, target))) return failure();
-  std::optional<Executable> executable = FusionSearch(function, target).untimed().executable;
-  if (!executable && succeeded(lower_without_fusions(function, target)))
-    executable = emit_executable(function, *target.costs);
+  const Variant fused = FusionSearch(function, target).untimed();
+  if (!fused.executable && failed(lower_without_fusions(function, target))) return failure();
+  std::optional<Executable> executable = emit_executable(fused.executable ? *fused.function : function, *target.costs);
   if (!executable) return failure();
   return std::move(*executable);
 }

@@ -81,19 +81,19 @@ bool stands_for_cut_layers(Operation* op) {
   return name && name.getName() == kMiddleLayer;
 }
 
-std::optional<ShortenedModel> shortened(FuncOp function) {
+std::optional<ShortenedModel> shortened(FuncOp function, int64_t kept) {
   const auto ops_of = [](FuncOp whole) { return llvm::to_vector(llvm::make_pointer_range(whole.front())); };
   const SmallVector<Operation*> all = ops_of(function);
   const RunOfLayers run = RepeatFinder(all).longest();
-  if (2 * run.ops_saved() < std::ssize(all)) return std::nullopt;
-  ShortenedModel model{function.clone(), run.count - kKeptLayers};
+  if (3 * run.ops_saved() < std::ssize(all)) return std::nullopt;
+  ShortenedModel model{function.clone(), run.count - kept};
   const SmallVector<Operation*> ops = ops_of(*model.function);
-  const int64_t last_kept = run.first + (kKeptLayers - 1) * run.length;
+  const int64_t last_kept = run.first + (kept - 1) * run.length;
   for (int64_t place = run.first + run.count * run.length; place-- > last_kept + run.length;) {
     ops[place]->replaceAllUsesWith(ops[last_kept + (place - run.first) % run.length]);
     ops[place]->erase();
   }
-  for (Operation* op : ArrayRef(ops).slice(last_kept - run.length, run.length))
+  for (Operation* op : ArrayRef(ops).slice(run.first + kept / 2 * run.length, run.length))
     op->setLoc(mlir::NameLoc::get(mlir::StringAttr::get(function.getContext(), kMiddleLayer), op->getLoc()));
   return model;
 }

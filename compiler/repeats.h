@@ -14,7 +14,7 @@ struct ShortenedModel {
 // fusion has made counts with the one that it is named for.
 bool stands_for_cut_layers(Operation* op);
 
-// Unset unless most of the function's ops can go.
-std::optional<ShortenedModel> shortened(FuncOp function);
+// With `kept` of its layers, from 1 to 3. Unset unless it has many more.
+std::optional<ShortenedModel> shortened(FuncOp function, int64_t kept = 3);
 
 }  // namespace tensim::compiler

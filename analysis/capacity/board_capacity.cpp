@@ -79,9 +79,24 @@ class BoardServer {
     auto [decode, note] = fastest_mesh(candidates, compile, simulations_, request_.options);
     row_.mesh = decode.mesh;
     row_.mesh_note = std::move(note);
-    row_.token = mean_token(decode);
+    row_.token = token_of(decode, request_.users);
     row_.first_token =
         timed(model_.prefill(request_.prompt).compile(simulations_, options_on(prefill_mesh(row_.mesh))));
+  }
+
+  // TTNN's quickest ops take a whole tile of users, so a server fills one up with idle places where that is faster.
+  StepTime token_of(compiler::Executable& decode, int64_t users) {
+    const MeshShape mesh = decode.mesh;
+    const StepTime own = mean_token(decode);
+    const int64_t filled = round_up(users, kernels::kTileSide * mesh.rows);
+    if (filled == round_up(users, mesh.rows)) return own;
+    try {
+      compiler::Executable fuller = decode_step(mesh, filled);
+      const StepTime other = mean_token(fuller);
+      return other.time.ns < own.time.ns ? other : own;
+    } catch (const Error&) {
+      return own;  // It does not fit.
+    }
   }
 
   // Attention's time is straight in the position, but for its chunks. So the middle of a stretch stands for all of it.
@@ -174,7 +189,7 @@ class BoardServer {
       }
       try {
         compiler::Executable step = decode_step(mesh, users);
-        row_.curve.push_back({users, mean_token(step).time.ns});
+        row_.curve.push_back({users, token_of(step, users).time.ns});
       } catch (const Error& error) {
         add_note(fmt::format("The plot leaves out {} users on {}: {}", users, board_.name, error.what()));
       }

@@ -88,7 +88,7 @@ ServedModel::ServedModel(const CapacityRequest& request) : request_(request) {
 
 void ServedModel::read_limit(const runtime::Model& step) {
   try {
-    max_positions_ = step.outline(sim::load_board("p150"), {}).max_positions;
+    max_positions_ = step.footprint(sim::load_board("p150"), {}).max_positions;
   } catch (const Error& error) {
     throw Error("the decode step of {} cannot be compiled: {}", request_.model, error.what());
   }
@@ -117,10 +117,8 @@ const runtime::Model& ServedModel::prefill(int64_t prompt) {
 
 MemoryNeeds::Need MemoryNeeds::outlined(const runtime::Model& step, MeshShape mesh) {
   if (const auto known = outlines_.find({&step, mesh}); known != outlines_.end()) return known->second;
-  const compiler::Executable plan = step.outline(*board_, on_mesh(options_, mesh).compile);
-  return outlines_[{&step, mesh}] = {
-             {plan.dram_weights, plan.dram_state, plan.dram_peak - plan.dram_weights - plan.dram_state},
-             least_ns(plan, *board_)};
+  const compiler::Footprint plan = step.footprint(*board_, on_mesh(options_, mesh).compile);
+  return outlines_[{&step, mesh}] = {{plan.weights, plan.state, plan.activations}, plan.least_ns};
 }
 
 // Besides the products' weights, it reads each cache up to its position.

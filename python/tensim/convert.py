@@ -59,7 +59,7 @@ def _what_decided(imported: Imported | ImportedText, model: str, started_ns: int
     paths = [path for module in modules if isinstance(path := vars(module).get("__file__"), str)]
     paths += [] if model.startswith(("hf:", "zoo:")) else [model]
     known = imported if isinstance(imported, Imported) else Imported(Graph(""))
-    files = {str(Path(path).absolute()): _stamp(str(path)) for path in (*paths, *known.files)}
+    files = {str(Path(path).absolute()): _stamp(path) for path in (*paths, *map(str, known.files))}
     # A file that was written meanwhile may have been read before that. One from the hub has just been fetched.
     is_settled = known.seconds or all(stamp is None or stamp[2] < started_ns for stamp in files.values())
     can_be_named = all(path.isprintable() for path in files)

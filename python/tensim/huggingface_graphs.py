@@ -119,6 +119,10 @@ def graphs_of(name: str, model: Any, request: Request) -> list[Graph]:
         inputs = example_inputs(model, request.batch, request.seq, decode=request.decode, dims=request.dims)
         graphs = [call_graph(name, Predicting(model), inputs, request, model)]
         mark_quantized(graphs[0], model)
+    if any("Experts" in type(module).__name__ and not hasattr(module, "has_gate") for module in model.modules()):
+        notes.append(
+            "Its experts do not go through transformers' interface, so they are timed as its own code runs them."
+        )
     for graph in graphs:
         graph.notes += notes
         if (limit := max_positions(model)) is not None:

@@ -112,9 +112,9 @@ compiler::Executable Model::compile(Simulations& simulations, const RunOptions& 
   return compile_graph(compiler::graph_in(request_.name), simulations, options, explaining);
 }
 
-compiler::Executable Model::outline(const sim::Board& board, const compiler::CompileOptions& options) const {
+compiler::Footprint Model::footprint(const sim::Board& board, const compiler::CompileOptions& options) const {
   if (plan_ || flow_) throw Error("{} is not one graph that tensim compiles", request_.name);
-  return compiler::outline(generated_ ? *generated_ : compiler::graph_in(request_.name), board, options);
+  return compiler::footprint(generated_ ? *generated_ : compiler::graph_in(request_.name), board, options);
 }
 
 std::vector<kernels::HostArray> Model::follow(std::span<const kernels::HostArray> arguments, Simulations& simulations,

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "compiler/import/ttnn/vendor_plan.h"
+#include "compiler/outline.h"
 #include "runtime/model/compiled_program.h"
 
 namespace tensim::runtime {
@@ -31,8 +32,8 @@ class Model {
 
   [[nodiscard]] compiler::Executable compile(Simulations& simulations, const RunOptions& options,
                                              bool explaining = false) const;
-  // As compiler::outline, for a model of one graph.
-  [[nodiscard]] compiler::Executable outline(const sim::Board& board, const compiler::CompileOptions& options) const;
+  // For a model of one graph.
+  [[nodiscard]] compiler::Footprint footprint(const sim::Board& board, const compiler::CompileOptions& options) const;
   [[nodiscard]] bool has_values() const { return request_.values; }
   // The inputs, and the weights that the model holds.
   [[nodiscard]] std::vector<kernels::HostArray> arguments(const compiler::Executable& executable) const;

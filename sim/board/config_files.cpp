@@ -5,6 +5,9 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
+#include <map>
+#include <mutex>
+
 #include "base/json_fields.h"
 #include "base/read_file.h"
 #include "sim/board/board.h"
@@ -118,7 +121,15 @@ void add_architecture_defaults(json& config) {
   for (const auto& [step, cycles] : chip.at("step_cycles").items()) config["step_cycles"].emplace(step, cycles);
 }
 
-json read_config(std::string_view name_or_path) { return read_chain(name_or_path, {}, 0); }
+// A command asks for its board several times, and a chip's file takes milliseconds to parse.
+json read_config(std::string_view name_or_path) {
+  static std::mutex mutex;
+  static std::map<std::string, json, std::less<>> built_in;
+  if (std::ranges::count(board_names(), name_or_path) == 0) return read_chain(name_or_path, {}, 0);
+  const std::scoped_lock lock(mutex);
+  if (!built_in.contains(name_or_path)) built_in.emplace(name_or_path, read_chain(name_or_path, {}, 0));
+  return built_in.find(name_or_path)->second;
+}
 
 std::vector<std::string> board_names() {
   std::vector<std::string> names;

@@ -114,6 +114,8 @@ class MatmulChoices {
     std::vector<MatmulConfig> splits = {{Multicast2d, grid, 1, ceil_div(m, grid.y), columns_each(n, grid.x)},
                                         {MulticastIn0, grid, 1, m, columns_each(n, grid.cores())},
                                         {MulticastIn1, grid, 1, ceil_div(m, grid.cores()), n}};
+    // TTNN reuses one matrix of in0 for a batch of in1 only in the last of these.
+    if (problem_.b_batched && !problem_.a_batched) splits = {splits.back()};
     if (problem_.b_batched && problem_.a_batched && !problem_.has_bias && !call_.as<Matmul>()->activation) {
       splits.push_back(
           {Reuse, grid, 1, largest_divisor(m, std::max<int64_t>(m * problem_.batches / grid.cores(), 1)), n});

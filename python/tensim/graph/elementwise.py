@@ -5,8 +5,6 @@ import math
 from collections.abc import Sequence
 from typing import TypeAlias
 
-import numpy as np
-
 from tensim.graph.core import Attribute, Number, RefusalError, Shape, Value
 from tensim.graph.sizes import match
 

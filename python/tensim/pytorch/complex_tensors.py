@@ -26,7 +26,7 @@ class ComplexTensor(torch.Tensor):
 def _complex(pairs: torch.Tensor) -> ComplexTensor:
     shape = (*pairs.shape[:-1], pairs.shape[-1] // 2)
     tensor: ComplexTensor = torch.Tensor._make_wrapper_subclass(
-        ComplexTensor, shape, dtype=torch.complex64, device="cpu"
+        ComplexTensor, shape, dtype=torch.complex64, device=pairs.device
     )
     tensor.pairs = pairs
     return tensor
@@ -47,7 +47,7 @@ def is_complex_op(func: Any, args: Any) -> bool:
     )
 
 
-def call_complex(func: Any, args: Any, kwargs: dict[str, Any]) -> torch.Tensor | None:
+def call_complex(func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
     """None for an op that is not modelled."""
     x, other = (*args, None)[:2]
     if func is aten.view_as_complex.default:

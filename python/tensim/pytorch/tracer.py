@@ -30,6 +30,8 @@ from tensim.pytorch.sources import is_library
 
 aten = torch.ops.aten
 
+_CPU = torch.device("cpu")
+
 
 class UntraceableError(Exception):
     """The model does something that only Dynamo follows."""
@@ -193,7 +195,7 @@ class Tracer(TorchDispatchMode):
             self._layouts[value.type] = list(map(symbolic_of, value.shape)), list(map(symbolic_of, strides))
         # Working out a storage's size from symbolic ones would take most of a trace's time.
         tensor: TracedTensor = torch.Tensor._make_wrapper_subclass(
-            TracedTensor, *self._layouts[value.type], dtype=TORCH_TYPES[value.dtype], device="cpu", storage_size=0
+            TracedTensor, *self._layouts[value.type], dtype=TORCH_TYPES[value.dtype], device=_CPU, storage_size=0
         )
         tensor.value, tensor.part = value, part
         tensor.memory = memory or _Memory(is_fixed=value.role not in (None, "state") and value.known is None)

@@ -41,7 +41,7 @@ def _padded(heads: Value, width: int) -> Value:
     return shapes.pad(elementwise.cast(heads, "bf16"), [(0, 0)] * 3 + [(0, round_up(width, TILE) - heads.shape[3])])
 
 
-class _Announcing(cache_utils.StaticLayer):
+class _Announcing(cache_utils.StaticLayer):  # type: ignore[no-untyped-call]
     """Only says that the next attention's keys and values are this layer's. That attention writes them."""
 
     def __init__(self, index: int, window: int | None, context: int) -> None:
@@ -163,8 +163,8 @@ class ServedLayers:
                 return shapes.transpose(shapes.reshape(rows, (users, tokens, heads, -1)), 1, 2)
 
             key = shapes.concat([expanded(to_keys), shapes.broadcast(turned, turned.resized(1, heads))], 3)
-            operands = (elementwise.cast(each, "bf16") for each in (query, key, expanded(to_values)))
-            return shapes.transpose(fresh_attention(*operands, scores=scores), 1, 2)
+            query, key, value = (elementwise.cast(each, "bf16") for each in (query, key, expanded(to_values)))
+            return shapes.transpose(fresh_attention(query, key, value, scores), 1, 2)
 
         def by_head(x: Value, matrices: Value) -> Value:
             """Of [heads, users, tokens, K] and [heads, K, N]."""

@@ -52,5 +52,6 @@ def mark_quantized(graph: Graph, model: Any) -> None:
             graph.weight_formats[argument.value.name] = block_format
     graph.facts["quantized"] = True
     graph.notes.append(
-        f"The weights that the config quantizes ({method}, {bits} bits) are stored as {block_format}, unless an option asks for less."
+        f"The weights that the config quantizes ({method}, {bits} bits) are stored as {block_format}, "
+        "unless an option asks for less."
     )

@@ -50,7 +50,7 @@ class Server:
         with calling(self._name):
             if tuple(tokens.shape) != (self._users, 1):
                 raise Error(
-                    f"decode takes one token for each of the {self._users} users of the last prefill, not {list(tokens.shape)}"
+                    f"decode needs [{self._users}, 1] for the users of the last prefill, not {list(tokens.shape)}"
                 )
             self._check(tokens, self.position)
             return self._run([tokens], decode=True)
@@ -66,7 +66,7 @@ class Server:
     def _run(self, chunks: Any, *, decode: bool) -> torch.Tensor:
         call = Call(self._name)
         for tokens in chunks:
-            shape = StepShape(*tokens.shape, self._context, decode, len(chunks) > 1)
+            shape = StepShape(tokens.shape[0], tokens.shape[1], self._context, decode, len(chunks) > 1)
             graph, program = self._program(shape)
             inputs = self._inputs(graph, program, shape, tokens)
             if self._options.export_path:
