@@ -64,7 +64,7 @@ class RepeatFinder {
       return places_.at(later.getDefiningOp()) - places_.at(own.getDefiningOp()) == length;
     };
     return kinds_[place] == kinds_[place + length] &&
-           std::ranges::equal(ops_[place]->getOperands(), ops_[place + length]->getOperands(), corresponds);
+           llvm::equal(ops_[place]->getOperands(), ops_[place + length]->getOperands(), corresponds);
   }
 
   ArrayRef<Operation*> ops_;
