@@ -112,6 +112,7 @@ benchmark: python
 	cmake --build --preset release --target tensim-benchmark tensim-viewer-benchmark
 	$(BUILD)/bin/tensim-benchmark $(MODELS)
 	$(VENV)/bin/python benchmarks/edit_loop.py
+	$(VENV)/bin/python benchmarks/growth.py
 	$(VENV)/bin/python benchmarks/meshes.py
 	$(VENV)/bin/python benchmarks/capacity.py
 	$(foreach plan,$(wildcard $(FALCON_PLAN)),$(VENV)/bin/python benchmarks/vendor_plan.py $(plan))

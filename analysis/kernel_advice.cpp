@@ -44,11 +44,11 @@ Advice more_cores(const runtime::Simulation& simulation, const sim::Board& board
 
 }  // namespace
 
-std::vector<Advice> kernel_advice(const runtime::Profile& profile, const Parallelism& parallelism) {
+std::vector<Advice> kernel_advice(const runtime::Profile& profile, const Parallelism& parallelism, bool exact) {
   const auto calls = [&](size_t index) {
     return static_cast<double>(std::ranges::count(profile.ops, index, &runtime::ProfiledOp::simulation));
   };
-  runtime::Simulations simulations(runtime::board_of(profile), parallelism);
+  runtime::Simulations simulations(runtime::board_of(profile), parallelism, exact);
   std::vector<Advice> advice;
   std::vector<KernelTrial> trials;
   for (size_t index = 0; index < profile.simulations.size(); ++index) {

@@ -6,6 +6,6 @@
 namespace tensim::analysis {
 
 // The greatest saving first.
-std::vector<Advice> kernel_advice(const runtime::Profile& profile, const Parallelism& parallelism);
+std::vector<Advice> kernel_advice(const runtime::Profile& profile, const Parallelism& parallelism, bool exact);
 
 }  // namespace tensim::analysis

@@ -76,7 +76,8 @@ runtime::RunOptions options_of(nb::handle options) {
           {},
           true,
           target,
-          nb::cast<std::string>(options.attr("mesh")) == "auto"};
+          nb::cast<std::string>(options.attr("mesh")) == "auto",
+          nb::cast<bool>(options.attr("exact"))};
 }
 
 namespace {
@@ -85,7 +86,7 @@ class CompiledGraph {
  public:
   CompiledGraph(const std::string& name, const std::string& text, nb::handle options)
       : options_(options_of(options)),
-        simulations_(board_of(options), options_.parallelism),
+        simulations_(board_of(options), options_.parallelism, options_.exact),
         runner_(executable_, simulations_.board(), options_) {
     const nb::gil_scoped_release others_run;
     executable_ = compile_graph({name, text, true}, simulations_, options_);
@@ -93,7 +94,7 @@ class CompiledGraph {
 
   CompiledGraph(compiler::Executable executable, const sim::Board& board, runtime::RunOptions options)
       : options_(std::move(options)),
-        simulations_(board, options_.parallelism),
+        simulations_(board, options_.parallelism, options_.exact),
         executable_(std::move(executable)),
         runner_(executable_, simulations_.board(), options_) {}
 

@@ -76,7 +76,8 @@ void open_device(NativeDevice* self, nb::handle options, const std::string& disp
   sim::Board board = board_of(options);
   if (const auto cores = sim::parse_dispatch_cores(dispatch_cores)) board = sim::with_dispatch_cores(board, *cores);
   const script::Opening opening{from_python<MeshShape>(mesh, "a mesh"), Bytes(l1_small_size), has_fabric, wants_rings};
-  new (self) NativeDevice{std::make_shared<script::Device>(board, options_of(options).parallelism, opening)};
+  const runtime::RunOptions run = options_of(options);
+  new (self) NativeDevice{std::make_shared<script::Device>(board, run.parallelism, opening, run.exact)};
 }
 
 nb::dict facts_of(const NativeDevice& self) {

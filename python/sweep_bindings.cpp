@@ -49,7 +49,7 @@ nb::tuple time_plan(const std::string& path, nb::handle options, bool names_boar
     const auto settings = live.current();
     runtime::Simulations simulations(
         names_board ? settings->board : runtime::board_of(*model.vendor_plan(), live.changes()),
-        settings->options.parallelism);
+        settings->options.parallelism, settings->options.exact);
     return run(model.compile(simulations, settings->options), simulations, settings->options);
   }));
 }

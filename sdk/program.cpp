@@ -74,7 +74,7 @@ void list_operands(State& state) {
 // With values, and leaves each thread's steps in the op.
 void execute(State& state) {
   std::deque<Execution> executions;
-  kernels::Workload workload(state.op, state.board, kernels::Purpose::EveryTransfer);
+  kernels::Workload workload(state.op, state.board);
   kernels::Program& program = workload.open_alone();
   std::vector<kernels::KernelThread>& threads = state.custom().threads;
   auto& stage = program.make<kernels::Stage>(state.custom(), program);
@@ -173,7 +173,7 @@ std::vector<float> Program::values(Tensor tensor) const {
 
 std::string Program::report() const {
   const runtime::Profile& profile = profile_of(*state_);
-  return viz::kernel_report(profile, analysis::kernel_advice(profile, {}), 1, viz::terminal_width());
+  return viz::kernel_report(profile, analysis::kernel_advice(profile, {}, /*exact=*/true), 1, viz::terminal_width());
 }
 
 void Program::save_profile(const std::filesystem::path& path) const {

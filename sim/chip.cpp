@@ -1,6 +1,5 @@
 #include "sim/chip.h"
 
-#include <cmath>
 #include <limits>
 
 #include "base/error.h"
@@ -221,33 +220,7 @@ RunStats Chip::result() const {
   }
   if (!stats.cores.empty()) stats.duration = last_end - first_start;
   noc_.add_totals(stats);
-  add_skipped_traffic(stats);
   return stats;
-}
-
-// The busiest bank and link are taken to have kept their share of the traffic.
-void Chip::add_skipped_traffic(RunStats& stats) const {
-  if (!engine_->skip_ahead.has_skipped()) return;
-  DataMover::Traffic skipped;
-  double simulated = 1;
-  for (const auto& tensix : cores_) {
-    for (size_t risc = 0; tensix && risc < tensix->movers.size(); ++risc) {
-      const std::optional<DataMover>& mover = tensix->movers[risc];
-      if (!mover) continue;
-      skipped.dram_read += mover->skipped().dram_read;
-      skipped.dram_written += mover->skipped().dram_written;
-      skipped.transfers += mover->skipped().transfers;
-      skipped.all += mover->skipped().all;
-      simulated += mover->traffic().all;
-    }
-  }
-  const Bytes before = std::max(stats.dram_read + stats.dram_written, Bytes(1));
-  stats.transfers += std::llround(skipped.transfers);
-  stats.dram_read += Bytes(std::llround(skipped.dram_read));
-  stats.dram_written += Bytes(std::llround(skipped.dram_written));
-  const double growth = 1 + (skipped.dram_read + skipped.dram_written) / static_cast<double>(before.count);
-  stats.busiest_bank = std::min(stats.busiest_bank * growth, stats.duration);
-  stats.busiest_link = std::min(stats.busiest_link * (1 + skipped.all / simulated), stats.duration);
 }
 
 }  // namespace tensim::sim

@@ -34,9 +34,6 @@ class Chip {
   // A buffer over memory that is already accounted for, such as a tensor's shard.
   CircularBuffer& aliased_buffer(LogicalCore core, std::string name, int64_t pages, Bytes page_size);
   Semaphore& semaphore(std::string name) { return semaphores_.emplace_back(std::move(name), noc_.torus().nodes()); }
-  Loop& loop(int64_t units, int64_t period) {
-    return engine_->skip_ahead.add_loop(units, period, std::ssize(board_.dram.banks));
-  }
   L1Map& l1(LogicalCore core) { return tensix(core).l1; }
   [[nodiscard]] const L1Map& l1(LogicalCore core) const { return cores_.at(core.y * board_.grid.x + core.x)->l1; }
 
@@ -80,7 +77,6 @@ class Chip {
   Tensix& tensix(LogicalCore core);
   [[nodiscard]] Cycles go_time(LogicalCore core) const;
   void check_finished() const;
-  void add_skipped_traffic(RunStats& stats) const;
   static void attach(Tensix& tensix, CoreTimeline& core, Steps steps, std::deque<LaneRecorder>& recorders);
 
   const Board& board_;

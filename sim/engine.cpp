@@ -32,7 +32,6 @@ std::optional<Cycles> Engine::run_until(Cycles limit) {
     if (step_end_) {
       take_events_before(std::min(end, *step_end_));
       if (end < *step_end_) return events.next_time();
-      skip_ahead.look(nocs.front()->transfers());
       step_end_.reset();
     }
     const std::optional<Cycles> next = events.next_time();

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "sim/noc/noc.h"
-#include "sim/skip_ahead.h"
 
 namespace tensim::sim {
 
@@ -11,13 +10,12 @@ class Engine {
   Thread::ReadyList ready;
   EventQueue events;
   std::vector<Noc*> nocs;  // By chip.
-  SkipAhead skip_ahead;
 
   // Takes the events up to `limit`, and says when the next is due. How a run is cut into calls changes no time.
   std::optional<Cycles> run_until(Cycles limit);
 
  private:
-  // The wheel takes in distant events, and loops are looked at, once in a step.
+  // The wheel takes in distant events once in a step.
   static constexpr Cycles kStep{512};
   static_assert(kStep <= EventQueue::kLongestStep);
 

@@ -191,6 +191,7 @@ void add_report_options(CLI::App& command, Arguments& arguments) {
   command.add_option("-j,--jobs", arguments.jobs, "Processes (default: one for each processor)")
       ->check(CLI::Range(1, 256))
       ->option_text("N");
+  command.add_flag("--exact", arguments.exact, "Simulate every turn of long loops, with no skipping ahead");
 }
 
 void add_window_options(CLI::App& command, viz::ViewOptions& options) {

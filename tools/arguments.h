@@ -26,6 +26,7 @@ struct Arguments {
   std::vector<std::string> boards = {"all"};
   analysis::CompareOptions compare;
   int jobs = 0;
+  bool exact = false;
   int top = 10;
   std::optional<std::string> json;
   std::optional<std::string> profile;

@@ -79,7 +79,7 @@ void run(const Arguments& arguments) {
   if (arguments.save_outputs) runtime::check_output_folder(*arguments.save_outputs);
 
   const runtime::Model model(request);
-  runtime::Simulations simulations(load_board(arguments, model), options.parallelism);
+  runtime::Simulations simulations(load_board(arguments, model), options.parallelism, options.exact);
   if (ttir) ttir->write(model.imported_text());
   if (arguments.pcc && model.has_host_flow())
     throw Error("--pcc needs one graph, and the host runs a loop or a branch of {}", request.name);
@@ -113,13 +113,14 @@ void compare(const Arguments& arguments) {
   analysis::CompareOptions options = arguments.compare;
   if (arguments.device) options.board = sim::load_board(*arguments.device);
   options.grid = arguments.grid;
+  options.exact = arguments.exact;
   options.parallelism = {arguments.jobs, viz::ProgressLine()};
   const std::string csv = runtime::find_ops_csv(arguments.measured);
   const auto json = open_output(arguments.json, {csv, arguments.model.name, arguments.overrides, arguments.device});
   const auto profile_on = [&](const sim::Board& board) {
     runtime::RunOptions own = run_options(arguments);
     own.first_iteration = false;
-    runtime::Simulations simulations(board, own.parallelism);
+    runtime::Simulations simulations(board, own.parallelism, own.exact);
     runtime::ModelRequest request = arguments.model;
     if (compiler::holds_vendor_plan(request.name)) request.decode_position = options.decode_position;
     return runtime::run(runtime::Model(request).compile(simulations, own), simulations, own);
@@ -139,7 +140,7 @@ void explain(const Arguments& arguments) {
   const runtime::Model model(request);
   if (arguments.ttir && model.vendor_plan() == nullptr)
     throw Error("--ttir is for a plan that TT-Forge compiled, and {} is not one", model.name());
-  runtime::Simulations simulations(load_board(arguments, model), options.parallelism);
+  runtime::Simulations simulations(load_board(arguments, model), options.parallelism, options.exact);
   const analysis::Explanation explanation = model.vendor_plan() != nullptr
                                                 ? analysis::explain_plan(model, arguments.ttir, simulations, options)
                                                 : analysis::explain(model, simulations, options);
@@ -219,9 +220,10 @@ void sweep(const Arguments& arguments) {
       for (const sim::BoardChange& change : point.board_changes) changes.push_back(change.value);
       const runtime::Model& model =
           models.try_emplace({point.model.batch, point.model.sequence, point.model.dims}, point.model).first->second;
-      runtime::Simulations& simulations =
-          boards.try_emplace({point.device, point.grid, changes}, load_board(point, model), options.parallelism)
-              .first->second;
+      runtime::Simulations& simulations = boards
+                                              .try_emplace({point.device, point.grid, changes},
+                                                           load_board(point, model), options.parallelism, options.exact)
+                                              .first->second;
       return runtime::run(model.compile(simulations, options), simulations, options);
     };
     rows.push_back({analysis::sweep_result(time), values});

@@ -61,6 +61,7 @@ sim::Board load_board(const Arguments& arguments, const runtime::Model& model) {
 runtime::RunOptions run_options(const Arguments& arguments) {
   runtime::RunOptions options{arguments.compile, arguments.trace, {arguments.jobs, viz::ProgressLine()}};
   options.auto_mesh = arguments.auto_mesh;
+  options.exact = arguments.exact;
   if (arguments.overrides) options.compile.overrides = runtime::load_overrides(*arguments.overrides);
   return options;
 }

@@ -20,12 +20,14 @@ void kernel(const Arguments& arguments) {
   load_board(arguments);
   const MemoryFile answer;
   std::vector<std::string> words = {answer.path(), arguments.device.value_or("n150"),
-                                    arguments.computes_values ? "values" : "timing", script};
+                                    arguments.exact ? "true" : "false", arguments.computes_values ? "values" : "timing",
+                                    script};
   words.insert(words.end(), arguments.script_arguments.begin(), arguments.script_arguments.end());
   if (!run_python("tensim.ttlang", words, answer.path())) throw Error("{} failed, for the reason above", script);
 
   const runtime::Profile profile = runtime::load_profile(answer.path());
-  const std::vector<analysis::Advice> advice = analysis::kernel_advice(profile, run_options(arguments).parallelism);
+  const std::vector<analysis::Advice> advice =
+      analysis::kernel_advice(profile, run_options(arguments).parallelism, arguments.exact);
   if (json) json->write(viz::json_report(profile));
   if (saved) saved->write(runtime::serialize(profile));
   print(viz::kernel_report(profile, advice, arguments.top, viz::terminal_width()));

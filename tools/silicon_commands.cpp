@@ -16,7 +16,7 @@ namespace {
 // A model, compiled for export.
 struct Compiled {
   Compiled(const Arguments& arguments, bool with_tensors)
-      : options(run_options(arguments)), simulations(load_board(arguments), options.parallelism) {
+      : options(run_options(arguments)), simulations(load_board(arguments), options.parallelism, options.exact) {
     runtime::ModelRequest request = arguments.model;
     request.values = with_tensors;
     const runtime::Model model(request);

@@ -90,6 +90,7 @@ void add_diff(CLI::App& app, Arguments& arguments) {
   command.add_option("B", arguments.profiles[1], "Another, of the same model")->required()->type_name("");
   add_report_options(command, arguments);
   command.remove_option(command.get_option("--jobs"));
+  command.remove_option(command.get_option("--exact"));
   command.callback([&] { diff(arguments); });
 }
 

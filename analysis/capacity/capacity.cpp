@@ -50,7 +50,7 @@ std::vector<CapacityRow> rows_of_group(ServedModel& model, const std::vector<sim
   std::vector<CapacityRow> rows;
   std::deque<runtime::Simulations> simulations;
   for (const size_t index : group) {
-    runtime::Simulations& own = simulations.emplace_back(boards[index], parallelism);
+    runtime::Simulations& own = simulations.emplace_back(boards[index], parallelism, model.request().options.exact);
     for (size_t earlier = 0; earlier < rows.size(); ++earlier) own.take_from(simulations[earlier]);
     rows.push_back(board_capacity(model, own));
   }

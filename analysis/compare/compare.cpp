@@ -41,7 +41,8 @@ Comparison compare_rows(const std::filesystem::path& ops_csv, const CompareOptio
   for (const ComparedRow& row : comparison.rows) {
     if (const auto& op = specs[row.row].op) outcome_of_row[row.row] = batch.add(*op);
   }
-  const std::vector<runtime::Outcome> outcomes = batch.simulate(board, {.check_l1 = false}, options.parallelism);
+  const std::vector<runtime::Outcome> outcomes =
+      batch.simulate(board, {.check_l1 = false, .skip_ahead = !options.exact}, options.parallelism);
   runtime::Profile& profile = comparison.profile = {.model = comparison.file,
                                                     .author = compiler::PlanAuthor::DeviceProfile,
                                                     .board = comparison.board,

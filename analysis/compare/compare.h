@@ -16,6 +16,7 @@ struct CompareOptions {
   std::optional<std::string> last_signpost;
   std::optional<int64_t> decode_position;
   Parallelism parallelism;
+  bool exact = false;  // No skipping ahead.
 };
 
 // Simulates each row as it was run. A row that cannot be simulated is reported, and stops nothing.

@@ -43,7 +43,7 @@ void launch_samplers(Program& program, Sampler prototype) {
   const TensorSpec& output = program.output().spec();
   if (image.tiled() || output.tiled()) throw Error("sampling needs row-major tensors");
   prototype.points_per_row = std::max<int64_t>(output.dim(-1) / image.dim(-1), 1);
-  for (const auto& [core, rows] : split_work(output.volume() / output.dim(-1), program.grid())) {
+  for (const auto& [core, rows] : program.deal(output.volume() / output.dim(-1))) {
     auto& sampler = program.keep(prototype);
     sampler.rows = rows;
     PixelReduction& plan = sampler.plan;

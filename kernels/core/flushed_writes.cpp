@@ -3,7 +3,7 @@
 namespace tensim::kernels {
 
 Kernel flush_pages(DataMover& core, Stream stream) {
-  for (const int64_t first : turns(core, stream.loop, stream.units, stream.block)) {
+  for (int64_t first = stream.units.first; first < stream.units.end(); first += stream.block) {
     const Range block = Range{first, stream.block}.clipped(stream.units.end());
     co_await core.cb_wait_front(stream.buffer, block.count);
     for (int64_t unit = first; unit < block.end(); ++unit) stream.tensor.write(core, stream.page_of(unit));

@@ -10,6 +10,7 @@
 #include "kernels/core/audit.h"
 #include "kernels/core/expansion.h"
 #include "kernels/core/op_types.h"
+#include "kernels/core/skip_ahead.h"
 #include "kernels/core/workload.h"
 
 namespace tensim::kernels {
@@ -30,20 +31,19 @@ Description description(const DeviceOp& op) {
   return type_of(op).describe(op);
 }
 
-std::unique_ptr<Workload> make_workload(const DeviceOp& op, const sim::Board& board,
-                                        Purpose purpose = Purpose::EveryTransfer) {
+std::unique_ptr<Workload> make_workload(const DeviceOp& op, const sim::Board& board, Loops* loops = nullptr,
+                                        bool audited = false) {
   check_tensors(op);
-  auto workload = std::make_unique<Workload>(op, board, purpose);
+  auto workload = std::make_unique<Workload>(op, board, loops, audited);
   type_of(op).build(*workload);
   return workload;
 }
 
-sim::RunStats run(Workload& workload, SimulationOptions options) {
-  if (const std::optional<std::string> overflow = workload.fullest().l1_overflow(); overflow && options.check_l1) {
+void check_l1(Workload& workload) {
+  if (const std::optional<std::string> overflow = workload.fullest().l1_overflow()) {
     const DeviceOp& op = workload.op();
     throw Error("{} of {} does not fit: {}", op_name(op), to_string(op.inputs[0].shape), *overflow);
   }
-  return workload.run();
 }
 
 }  // namespace
@@ -75,7 +75,13 @@ MathFidelity usual_fidelity(const Traits& traits, std::span<const TensorSpec> in
 }
 
 sim::RunStats simulate(const DeviceOp& op, const sim::Board& board, SimulationOptions options) {
-  return run(*make_workload(op, board, options.skip_ahead ? Purpose::Time : Purpose::EveryTransfer), options);
+  Loops loops;
+  const std::unique_ptr<Workload> whole = make_workload(op, board, &loops);
+  if (options.check_l1) check_l1(*whole);
+  if (!options.skip_ahead) return whole->run();
+  const auto short_run = [&](Loops cut) { return make_workload(op, board, &cut)->run(); };
+  std::optional<sim::RunStats> stats = skip_ahead(loops, short_run);
+  return stats ? std::move(*stats) : whole->run();
 }
 
 sim::Timeline record(const DeviceOp& op, const sim::Board& board, const sim::TimelineRequest& request) {
@@ -93,8 +99,9 @@ std::optional<std::string> l1_overflow(const DeviceOp& op, const sim::Board& boa
 }
 
 Audit audit(const DeviceOp& op, const sim::Board& board) {
-  const std::unique_ptr<Workload> built = make_workload(op, board, Purpose::Audit);
-  Audit result{.stats = run(*built, {})};
+  const std::unique_ptr<Workload> built = make_workload(op, board, nullptr, /*audited=*/true);
+  check_l1(*built);
+  Audit result{.stats = built->run()};
   Program& program = built->programs()[built->programs().size() / 2];
   for (size_t i = 0; i < op.inputs.size(); ++i) result.read.push_back(program.input(i).traffic());
   for (size_t i = 0; i < op.outputs.size(); ++i) result.written.push_back(program.output(i).traffic());

@@ -26,7 +26,7 @@ void apply(ComputeEngine& core, const Pass& pass, int64_t tiles) {
 }  // namespace
 
 Kernel run_pass(ComputeEngine& core, Pass pass, int64_t tiles, int64_t block) {
-  for (const int64_t done : turns(core, pass.loop, {0, tiles}, block)) {
+  for (int64_t done = 0; done < tiles; done += block) {
     const int64_t count = std::min(block, tiles - done);
     core.spend(pass.step);
     co_await core.cb_wait_front(*pass.a, needed(pass.a_use, done, count));

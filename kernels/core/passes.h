@@ -23,7 +23,6 @@ struct Pass {
   Cycles sfpu{};  // For each tile, after the op.
   CircularBuffer* out = nullptr;
   Cycles step{};  // Software for each block, beyond its calls.
-  Loop* loop = nullptr;
 };
 
 // `block` tiles go through Dst at a time.

@@ -2,11 +2,10 @@
 
 namespace tensim::kernels {
 
-Program::Program(const DeviceOp& op, sim::Chip& chip, Purpose purpose)
-    : op_(op), purpose_(purpose), compute_(op.compute), chip_(chip) {
+Program::Program(const DeviceOp& op, sim::Chip& chip, Loops* loops, bool audited)
+    : op_(op), loops_(loops), compute_(op.compute), chip_(chip) {
   // About a third of the published profiles ran with a full queue.
   chip.start_late(board().launch.late_start * (op.queue == Queue::Unknown ? 1.0 / 3 : op.queue == Queue::Full ? 1 : 0));
-  const bool audited = purpose == Purpose::Audit;
   for (const TensorSpec& tensor : op.inputs) {
     inputs_.emplace_back(tensor, board(), audited);
     place_in_l1(inputs_.back(), fmt::format("input {}", inputs_.size() - 1));

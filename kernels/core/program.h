@@ -16,20 +16,19 @@ namespace tensim::kernels {
 using sim::CircularBuffer;
 using sim::ComputeEngine;
 using sim::Kernel;
-using sim::Loop;
 using sim::Semaphore;
 
-// Only a run for an op's time may skip ahead.
-enum class Purpose : uint8_t { Time, EveryTransfer, Audit };
+class Loops;
 
-template <typename Processor>
-sim::Turns<Processor> turns(Processor& core, Loop* loop, Range units, int64_t step = 1) {
-  return {core, loop, units.first, units.count, step};
-}
+// An inner loop is gone through in each turn of the outer ones.
+enum class Nesting : uint8_t { Outer, Inner };
+
+// The period of a loop with one unusual unit in every `spacing`. If those are rare, all units are taken to be alike.
+int64_t period_unless_rare(int64_t spacing);
 
 class Program {
  public:
-  Program(const DeviceOp& op, sim::Chip& chip, Purpose purpose);
+  Program(const DeviceOp& op, sim::Chip& chip, Loops* loops, bool audited);
 
   [[nodiscard]] const DeviceOp& op() const { return op_; }
   [[nodiscard]] const sim::Board& board() const { return chip_.board(); }
@@ -73,10 +72,17 @@ class Program {
   sim::L1Map& l1(LogicalCore core) { return chip_.l1(core); }
   Semaphore& semaphore(std::string name) { return chip_.semaphore(std::move(name)); }
 
-  // For `turns`, in each thread that works through these units. The work repeats every `period` of them.
-  Loop* loop(int64_t units, int64_t period = 1) {
-    return purpose_ == Purpose::Time && units > 0 ? &chip_.loop(units, period) : nullptr;
-  }
+  // A kernel loop over `units` of work, which repeats every `period` of them. Returns those that the kernels are to go
+  // through, which are fewer when skipping ahead. Buffers and choices of blocks must not depend on that.
+  int64_t loop(int64_t units, int64_t period = 1, Nesting nesting = Nesting::Outer);
+  Range loop(Range units, int64_t period = 1) { return {units.first, loop(units.count, period)}; }
+  // Each core's share as such a loop.
+  std::vector<Share> loops(std::vector<Share> shares, int64_t period = 1);
+  // Deals out units that are all alike over the whole grid, as loops.
+  std::vector<Share> deal(int64_t units, CoreOrder order = CoreOrder::DownColumns);
+
+  // For loops that write too seldom for a short run to count it: the whole op writes each page of its output once.
+  void note_output_written_once();
 
   // Keeps a plan alive for the kernels that refer to it.
   template <typename Plan>
@@ -153,7 +159,7 @@ class Program {
   };
 
   const DeviceOp& op_;
-  Purpose purpose_;
+  Loops* loops_;  // Null if nothing is skipped.
   ComputeConfig compute_;
   std::deque<TensorPages> inputs_;
   std::deque<TensorPages> outputs_;

@@ -3,7 +3,7 @@
 namespace tensim::kernels {
 
 Kernel read_pages(DataMover& core, Stream stream) {
-  for (const int64_t first : turns(core, stream.loop, stream.units, stream.block)) {
+  for (int64_t first = stream.units.first; first < stream.units.end(); first += stream.block) {
     const Range block = Range{first, stream.block}.clipped(stream.units.end());
     co_await core.cb_reserve_back(stream.buffer, block.count);
     for (int64_t unit = first; unit < block.end(); ++unit) {
@@ -16,7 +16,7 @@ Kernel read_pages(DataMover& core, Stream stream) {
 }
 
 Kernel write_pages(DataMover& core, Stream stream) {
-  for (const int64_t first : turns(core, stream.loop, stream.units, stream.block)) {
+  for (int64_t first = stream.units.first; first < stream.units.end(); first += stream.block) {
     const Range block = Range{first, stream.block}.clipped(stream.units.end());
     co_await core.cb_wait_front(stream.buffer, block.count);
     for (int64_t unit = first; unit < block.end(); ++unit) {
@@ -50,11 +50,10 @@ void TileMatrix::write(DataMover& core, Range row_range, Range column_range) con
 
 void copy_pages(Program& program, TensorPages& input, const PageOf& page_of, Cycles step) {
   TensorPages& output = program.output();
-  for (const auto& [core, pages] : split_work(output.spec().pages(), program.grid())) {
+  for (const auto& [core, pages] : program.deal(output.spec().pages())) {
     CircularBuffer& buffer = program.buffer(core, "pages", 2, input.page_size());
-    Loop* const loop = program.loop(pages.count);
-    program.reader(core, read_pages, Stream{input, pages, buffer, 1, page_of, step, loop});
-    program.writer(core, write_pages, Stream{output, pages, buffer}.in(loop));
+    program.reader(core, read_pages, Stream{input, pages, buffer, 1, page_of, step});
+    program.writer(core, write_pages, Stream{output, pages, buffer});
   }
 }
 

@@ -17,9 +17,6 @@ struct Stream {
   int64_t block = 1;  // Pages to a barrier. With one, a core moves a page for each round trip.
   PageOf page_of = same_page;
   Cycles step{};  // Software for each page, beyond its address.
-  Loop* loop = nullptr;
-
-  [[nodiscard]] Stream in(Loop* own) const { return {tensor, units, buffer, block, page_of, step, own}; }
 };
 
 Kernel read_pages(DataMover& core, Stream stream);

@@ -6,7 +6,7 @@ namespace tensim::kernels {
 
 void Workload::open(sim::Fabric::Shape shape) {
   fabric_.emplace(board_, shape);
-  for (int chip = 0; chip < shape.chips; ++chip) programs_.emplace_back(op_, fabric_->chip(chip), purpose_);
+  for (int chip = 0; chip < shape.chips; ++chip) programs_.emplace_back(op_, fabric_->chip(chip), loops_, audited_);
 }
 
 Program& Workload::open_alone() {

@@ -8,7 +8,8 @@ namespace tensim::kernels {
 
 class Workload {
  public:
-  Workload(const DeviceOp& op, const sim::Board& board, Purpose purpose) : op_(op), board_(board), purpose_(purpose) {}
+  Workload(const DeviceOp& op, const sim::Board& board, Loops* loops = nullptr, bool audited = false)
+      : op_(op), board_(board), loops_(loops), audited_(audited) {}
 
   // An op's `build` calls one of these two, once.
   Program& open_alone();
@@ -30,7 +31,8 @@ class Workload {
 
   const DeviceOp& op_;
   const sim::Board& board_;
-  Purpose purpose_;
+  Loops* loops_;
+  bool audited_;
   int chips_ = 0;
   std::deque<Program> programs_;
   std::optional<sim::Fabric> fabric_;  // Last, so that kernels are destroyed before their plans.

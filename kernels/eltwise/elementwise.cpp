@@ -15,7 +15,6 @@ struct Work {
   CircularBuffer* out = nullptr;
   Range tiles;
   int64_t block = 1;
-  Loop* loop = nullptr;
 
   [[nodiscard]] CircularBuffer& source(size_t index) const {
     if (index >= operands.size()) return *scalar;
@@ -41,7 +40,7 @@ void combine(ComputeEngine& core, const Work& work, int64_t count) {
 
 Kernel combine_tiles(ComputeEngine& core, const Work& work) {
   if (work.scalar != nullptr) co_await core.cb_wait_front(*work.scalar, 1);
-  for (const int64_t tile : turns(core, work.loop, work.tiles, work.block)) {
+  for (int64_t tile = work.tiles.first; tile < work.tiles.end(); tile += work.block) {
     const int64_t count = std::min(work.block, work.tiles.end() - tile);
     for (size_t i = 0; i < work.operands.size(); ++i) {
       const Operand& operand = work.operands[i];
@@ -136,6 +135,36 @@ bool can_lead_shards(const TensorPages& tensor, const TensorSpec& output) {
   return tensor.spec().in_l1_shards() && tensor.spec().pages() == output.pages();
 }
 
+// The output's tiles in a row for which an operand's same page is read again.
+int64_t repeats_of(const Operand& operand, const TensorSpec& output) {
+  const size_t rank = std::max({operand.tensor->spec().shape.size(), output.shape.size(), size_t{2}});
+  const Shape from = page_shape(operand.tensor->spec(), rank);
+  const Shape to = page_shape(output, rank);
+  int64_t repeats = 1;
+  for (size_t dim = rank; dim-- > 0 && from[dim] == 1;) repeats *= to[dim];
+  return repeats < output.pages() ? repeats : 1;
+}
+
+// A page that is read again and again keeps its bank busy, so a short run must move from page to page as the whole
+// does.
+void add_loops(Program& program, Work& work, const Traversal& traversal) {
+  const int64_t serves = std::ranges::max(work.operands, {}, &Operand::serves).serves;
+  if (traversal.row_blocks || traversal.by_lines || serves > 1) {
+    work.tiles =
+        program.loop(work.tiles, traversal.row_blocks ? traversal.row_blocks->chunks() : period_unless_rare(serves));
+    return;
+  }
+  const auto repeats = [&](const Operand& operand) { return repeats_of(operand, program.output().spec()); };
+  Operand& repeated = *std::ranges::max_element(work.operands, {}, repeats);
+  const int64_t run = repeats(repeated);
+  const int64_t longest = std::min(run, work.tiles.count);
+  const int64_t kept = program.loop(longest, 1, Nesting::Inner);
+  work.tiles = program.loop(work.tiles, run);
+  if (kept == longest) return;
+  work.tiles.count = work.tiles.count * kept / longest;
+  repeated.follow([=, first = work.tiles.first](int64_t tile) { return first + (tile - first) * longest / kept; });
+}
+
 void launch_share(Program& program, const Elementwise& plan, const ShardWork& share, const Traversal& traversal) {
   const LogicalCore core = share.core;
   const MemoryConfig* local = traversal.shards;
@@ -152,9 +181,7 @@ void launch_share(Program& program, const Elementwise& plan, const ShardWork& sh
                          : &program.buffer(core, fmt::format("in{}", i), 2 * work.block, input.spec().dtype);
     work.spread.push_back(traversal.fills_broadcasts ? plan_spread(program, plan, core, operand) : nullptr);
   }
-  const int64_t period = traversal.row_blocks ? traversal.row_blocks->chunks()
-                                              : std::ranges::max(work.operands, {}, &Operand::serves).serves;
-  if (local == nullptr) work.loop = program.loop(share.tiles.count, period);
+  if (local == nullptr) add_loops(program, work, traversal);
 
   for (size_t i = 0; i < work.operands.size(); ++i) {
     const bool activated = i < plan.on_inputs.size() && plan.on_inputs.at(i) > Cycles();
@@ -167,18 +194,18 @@ void launch_share(Program& program, const Elementwise& plan, const ShardWork& sh
     work.out = &program.output_shard(core, output, share.tiles.count);
   } else {
     work.out = &program.buffer(core, "out", 2 * work.block, output.spec().dtype);
-    stream.emplace(Stream{output, share.tiles, *work.out, 1, share.page_of}.in(work.loop));
+    stream.emplace(Stream{output, work.tiles, *work.out, 1, share.page_of});
   }
   std::optional<RowStream> rows;
   if (traversal.row_blocks) {
-    rows = {*traversal.row_blocks, share.tiles, traversal.setup, work.loop};
+    rows = {*traversal.row_blocks, work.tiles, traversal.setup};
     program.reader(core, read_row_blocks, program, work.operands, *rows);
   } else if (!std::ranges::all_of(work.operands, &Operand::in_own_shard)) {
     // The readers of a column or an element wait for each operand before they ask for the next.
     const bool has_column = std::ranges::max(work.operands, {}, &Operand::spread).spread >= Spread::Column;
     const bool one_by_one = traversal.fills_broadcasts ? has_column : traversal.by_lines;
     program.reader(core, read_operands, program.board(),
-                   OperandReads{work.operands, share.tiles, one_by_one, traversal.setup, traversal.step, work.loop});
+                   OperandReads{work.operands, work.tiles, one_by_one, traversal.setup, traversal.step});
   }
   program.compute(core, combine_tiles, work);
   program.writer(core, fill_scalar_and_write, work, fill_cost(program.board(), scalar_tile), stream, rows);

@@ -57,7 +57,7 @@ Kernel read_operands(DataMover& core, const sim::Board& board, OperandReads read
   std::erase_if(reads.operands, [](const Operand& operand) { return operand.in_own_shard; });
   std::ranges::stable_sort(reads.operands, std::greater(), &Operand::serves);
   const size_t together = reads.one_by_one ? 1 : reads.operands.size();
-  for (const int64_t tile : turns(core, reads.loop, reads.tiles)) {
+  for (int64_t tile = reads.tiles.first; tile < reads.tiles.end(); ++tile) {
     core.spend(reads.step);
     for (size_t first = 0; first < reads.operands.size(); first += together) {
       const auto group = std::span(reads.operands).subspan(first, together);

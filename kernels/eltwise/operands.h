@@ -48,7 +48,6 @@ struct OperandReads {
   bool one_by_one = false;  // Otherwise a tile of each operand is in flight, under one barrier.
   Cycles setup;
   Cycles step;
-  Loop* loop = nullptr;
 };
 Kernel read_operands(DataMover& core, const sim::Board& board, OperandReads reads);
 

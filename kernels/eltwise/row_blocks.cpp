@@ -33,7 +33,7 @@ Range RowMajorBlocks::rows_of(int64_t unit) const {
 
 Kernel read_row_blocks(DataMover& core, const Program& program, std::vector<Operand> operands, RowStream stream) {
   core.spend(stream.setup);
-  for (const int64_t unit : turns(core, stream.loop, stream.units)) {
+  for (int64_t unit = stream.units.first; unit < stream.units.end(); ++unit) {
     for (const Operand& operand : operands) {
       co_await core.cb_reserve_back(*operand.buffer, 1);
       co_await read_chunk(core, program, operand, stream.blocks.rows_of(unit), stream.blocks.columns_of(unit));
@@ -46,7 +46,7 @@ Kernel write_row_blocks(DataMover& core, TensorPages& tensor, CircularBuffer& bu
                         bool awaits_each) {
   core.spend(stream.setup);
   const Bytes element = element_size(tensor.spec().dtype);
-  for (const int64_t unit : turns(core, stream.loop, stream.units)) {
+  for (int64_t unit = stream.units.first; unit < stream.units.end(); ++unit) {
     const Range rows = stream.blocks.rows_of(unit);
     const Range columns = stream.blocks.columns_of(unit);
     co_await core.cb_wait_front(buffer, 1);

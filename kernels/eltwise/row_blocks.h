@@ -25,7 +25,6 @@ struct RowStream {
   RowMajorBlocks blocks;
   Range units;
   Cycles setup;
-  Loop* loop = nullptr;
 };
 
 // Each operand's chunk has a barrier of its own.

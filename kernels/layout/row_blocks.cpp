@@ -16,16 +16,22 @@ int64_t even_block(int64_t width, int64_t widest) { return ceil_div(width, ceil_
 
 }  // namespace
 
-Stream RowBlocks::stream(TensorPages& tiled, CircularBuffer& buffer, Loop* loop) const {
+Stream RowBlocks::stream(TensorPages& tiled, CircularBuffer& buffer) const {
   const int64_t width = tiled.spec().width_tiles();
   const IndexMap page_of({{matrices, tiled.spec().height_tiles() * width}, {rows.count, width}, {columns.count, 1}},
                          rows.first * width + columns.first);
-  return {tiled, {0, turns().count * columns.count}, buffer, 1, page_of, {}, loop};
+  return {tiled, {0, turns().count * columns.count}, buffer, 1, page_of};
 }
 
-Loop* RowBlocks::loop(Program& program, const TensorSpec& tiled, const TensorSpec& row_major) const {
-  if (row_major.padded_height() == tiled.padded_height()) return program.loop(turns().count);
-  return program.loop(turns().count, matrices > 1 ? rows.count : tiled.height_tiles());
+// A matrix's last row of tiles may be partly padding.
+RowBlocks RowBlocks::looped(Program& program, const TensorSpec& tiled, const TensorSpec& row_major,
+                            int64_t least) const {
+  const bool padded = row_major.padded_height() != tiled.padded_height();
+  const int64_t period = padded ? period_unless_rare(matrices > 1 ? rows.count : tiled.height_tiles()) : 1;
+  RowBlocks work = *this;
+  work.skipped = turns().count - program.loop(turns().count, round_up(least, period));
+  work.columns.count = program.loop(columns.count, block, Nesting::Inner);
+  return work;
 }
 
 int64_t widest_block(const OpTensors& op, const sim::Board& board) {

@@ -12,16 +12,19 @@ struct RowBlocks {
   Range columns;
   int64_t block = 1;
   int64_t matrices = 1;  // It takes the same rows from each of these.
+  int64_t skipped = 0;   // Rows of tiles at the end, when skipping ahead.
 
   // Its rows of tiles, counted from 0.
-  [[nodiscard]] Range turns() const { return {0, matrices * rows.count}; }
+  [[nodiscard]] Range turns() const { return {0, matrices * rows.count - skipped}; }
   [[nodiscard]] int64_t tile_row(const TensorSpec& tiled, int64_t turn) const {
     return turn / rows.count * tiled.height_tiles() + rows.first + turn % rows.count;
   }
   [[nodiscard]] Range block_at(int64_t column) const { return Range{column, block}.clipped(columns.end()); }
   // Its tiles, one at a time.
-  [[nodiscard]] Stream stream(TensorPages& tiled, CircularBuffer& buffer, Loop* loop) const;
-  [[nodiscard]] Loop* loop(Program& program, const TensorSpec& tiled, const TensorSpec& row_major) const;
+  [[nodiscard]] Stream stream(TensorPages& tiled, CircularBuffer& buffer) const;
+  // With its rows, and the blocks of each, as the program's loops. A turn has at `least` so many rows.
+  [[nodiscard]] RowBlocks looped(Program& program, const TensorSpec& tiled, const TensorSpec& row_major,
+                                 int64_t least = 1) const;
 };
 
 // The most tiles of a row that fit in L1, both as tiles and as rows.

@@ -105,8 +105,8 @@ Kernel BlockCompute::add_bias(ComputeEngine& core) const {
 }
 
 Kernel BlockCompute::run(ComputeEngine& core, int64_t blocks, bool keep_bias) const {
-  for (const int64_t block : turns(core, over_blocks, {0, blocks})) {
-    for (const int64_t k_block : turns(core, k_loop(block), {0, k_blocks})) co_await multiply(core, k_block);
+  for (int64_t block = 0; block < blocks; ++block) {
+    for (int64_t k_block = 0; k_block < k_blocks; ++k_block) co_await multiply(core, k_block);
     if (bias == nullptr) continue;
     co_await add_bias(core);
     if (!keep_bias) core.cb_pop_front(*bias, width);

@@ -1,8 +1,6 @@
 // The compute loop that matmuls and convolutions share: one block of output, built up over blocks of K.
 #pragma once
 
-#include <span>
-
 #include "kernels/core/passes.h"
 #include "kernels/matmul/subblock.h"
 
@@ -28,11 +26,6 @@ struct BlockCompute {
   CircularBuffer* bias = nullptr;
   CircularBuffer* partials = nullptr;
   CircularBuffer* out = nullptr;
-
-  // One of the two at most: over the blocks of output, or for each of them over K.
-  Loop* over_blocks = nullptr;
-  std::span<Loop* const> over_k;
-  [[nodiscard]] Loop* k_loop(int64_t block) const { return over_k.empty() ? nullptr : over_k[block]; }
 
   // Makes the buffer of partial sums, in the output's storage if their formats match.
   void add_partials(Program& program, LogicalCore core);

@@ -31,7 +31,7 @@ class MulticastMatmul {
         padding_(padding_cost(problem, program)) {}
 
   void launch(BlockCompute compute) {
-    if (!a().spec().in_l1_shards() && !b().spec().in_l1_shards()) add_loops(compute);
+    add_loops(compute);
     place_workers(compute);
     group_workers();
     for (Worker& worker : workers_) {
@@ -43,7 +43,7 @@ class MulticastMatmul {
                      *this, worker);
       program_.mover(worker.core, sim::Risc::Brisc, swapped ? NocId::Noc1 : NocId::Noc0,
                      &MulticastMatmul::feed_in1_and_write, *this, worker);
-      program_.compute(worker.core, &BlockCompute::run, worker.compute, blocks(), blocks_across_ == 1);
+      program_.compute(worker.core, &BlockCompute::run, worker.compute, looped_blocks_, blocks_across_ == 1);
     }
     if (!a().spec().in_l1_shards()) return;
     if (config_.variant == MatmulVariant::MulticastIn0) {
@@ -89,19 +89,18 @@ class MulticastMatmul {
     return {origin.x + step.x, origin.y + step.y};
   }
 
-  // Blocks at the output's edge are smaller. Where too few blocks repeat, the skipping is along K.
+  // Blocks at the output's edge are smaller, and only the first batch reads an in0 that is reused. The shards of in0
+  // take turns to send along K, so those turns are not alike.
   void add_loops(BlockCompute& compute) {
-    constexpr int64_t kFewestTurns = 16;
-    constexpr int64_t kMostLoops = 256;
-    const int64_t period = problem_.m % config_.per_core_m != 0   ? blocks_down_ * blocks_across_
-                           : problem_.n % config_.per_core_n != 0 ? blocks_across_
-                                                                  : 1;
-    if (blocks() / period >= kFewestTurns) {
-      compute.over_blocks = program_.loop(blocks(), period);
-    } else if (k_blocks_ >= kFewestTurns && blocks() <= kMostLoops) {
-      for (int64_t block = 0; block < blocks(); ++block) k_loops_.push_back(program_.loop(k_blocks_));
-      compute.over_k = k_loops_;
-    }
+    const int64_t period = problem_.m % config_.per_core_m != 0 || in0_is_reused() ? blocks_down_ * blocks_across_
+                           : problem_.n % config_.per_core_n != 0                  ? blocks_across_
+                                                                                   : 1;
+    looped_blocks_ = program_.loop(blocks(), period);
+    // A short run still writes all of its output, so it saves little unless the reads are many more.
+    const int64_t reads = problem_.k * (problem_.m * blocks_across_ + problem_.n * blocks_down_);
+    if (!a().spec().in_l1_shards() && reads > 4 * problem_.m * problem_.n)
+      compute.k_blocks = program_.loop(k_blocks_, 1, Nesting::Inner);
+    first_k_block_ = k_blocks_ - compute.k_blocks;
   }
 
   void place_workers(const BlockCompute& compute) {
@@ -180,9 +179,9 @@ class MulticastMatmul {
     const MulticastGroup& group = in0_groups_.at(worker.row);
     const Bytes size = a().page_size() * in0_block_;
     CircularBuffer* const in0 = worker.compute.in0;
-    for (const int64_t index : turns(core, worker.compute.over_blocks, {0, blocks()})) {
+    for (int64_t index = 0; index < looped_blocks_; ++index) {
       const Block block = block_of(worker, index);
-      for (const int64_t k_block : turns(core, worker.compute.k_loop(index), {0, k_blocks_})) {
+      for (int64_t k_block = first_k_block_; k_block < k_blocks_; ++k_block) {
         const Range depth{k_block * config_.in0_block_w, config_.in0_block_w};
         const LogicalCore sender = worker.in0_shard != nullptr
                                        ? a().shards().at(worker.row, depth.first / a().shards().width()).core
@@ -255,9 +254,9 @@ class MulticastMatmul {
   Kernel feed_in1_and_write(DataMover& core, const Worker& worker) const {
     const MulticastGroup& group = in1_groups_[worker.column];
     const BlockCompute& compute = worker.compute;
-    for (const int64_t index : turns(core, compute.over_blocks, {0, blocks()})) {
+    for (int64_t index = 0; index < looped_blocks_; ++index) {
       const Block block = block_of(worker, index);
-      for (const int64_t k : turns(core, compute.k_loop(index), {0, problem_.k}, config_.in0_block_w)) {
+      for (int64_t k = first_k_block_ * config_.in0_block_w; k < problem_.k; k += config_.in0_block_w) {
         if (in1_stays_in_shard(worker)) continue;
         co_await share(core, group, *compute.in1, problem_.b(b(), block.batch), {k, config_.in0_block_w},
                        block.columns);
@@ -283,7 +282,8 @@ class MulticastMatmul {
   int64_t in0_block_;
   int64_t in1_block_;
   Cycles padding_;
-  std::vector<Loop*> k_loops_;
+  int64_t looped_blocks_ = 0;
+  int64_t first_k_block_ = 0;  // The last may have padding, so the first ones are skipped.
   std::vector<Worker> workers_;
   std::deque<Worker> senders_;
   std::vector<MulticastGroup> in0_groups_;

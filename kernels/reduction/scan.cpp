@@ -21,15 +21,18 @@ std::vector<ScanShare> stream_lines(Program& program, const std::vector<int>& di
       if (scanned) length *= pages[dim];
     }
   }
-  const IndexMap page_of(axes);
+  const int64_t steps = program.loop(length, 1, Nesting::Inner);
+  const PageOf page_of = [map = IndexMap(axes), length, steps](int64_t tile) {
+    return map(tile / steps * length + tile % steps);
+  };
   std::vector<ScanShare> shares;
-  for (const auto& [core, lines] : split_work(input.spec().pages() / length, program.grid())) {
-    const Range tiles{lines.first * length, lines.count * length};
+  for (const auto& [core, lines] : program.deal(input.spec().pages() / length)) {
+    const Range tiles{lines.first * steps, lines.count * steps};
     CircularBuffer& in = program.buffer(core, "in", 4, input.spec().dtype);
     CircularBuffer& out = program.buffer(core, "out", 4, program.output().spec().dtype);
     program.reader(core, read_pages, Stream{input, tiles, in, 1, page_of});
     program.writer(core, write_pages, Stream{program.output(), tiles, out, 1, page_of});
-    shares.push_back({core, in, out, lines.count, length});
+    shares.push_back({core, in, out, lines.count, steps});
   }
   return shares;
 }

@@ -5,11 +5,10 @@ namespace tensim::kernels {
 void forward_pages(Program& program, const PageOf& page_of, Cycles step) {
   TensorPages& input = program.input();
   TensorPages& output = program.output();
-  for (const auto& [core, pages] : split_work(output.spec().pages(), program.grid())) {
+  for (const auto& [core, pages] : program.deal(output.spec().pages())) {
     CircularBuffer& buffer = program.buffer(core, "pages", 2, input.page_size());
-    Loop* const loop = program.loop(pages.count);
-    program.reader(core, read_pages, Stream{input, pages, buffer, 1, page_of, step, loop});
-    program.writer(core, send_pages, Stream{output, pages, buffer}.in(loop));
+    program.reader(core, read_pages, Stream{input, pages, buffer, 1, page_of, step});
+    program.writer(core, send_pages, Stream{output, pages, buffer});
   }
 }
 

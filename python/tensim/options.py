@@ -42,6 +42,7 @@ class Options:
     board_changes: tuple[tuple[str, float], ...] = ()
     mesh: str = ""
     topology: str = "ring"
+    exact: bool = False
     _files: int = 0
     """A hash of what the files that these name hold, so that an edit makes other options."""
 

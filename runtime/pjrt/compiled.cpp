@@ -6,7 +6,7 @@ namespace tensim::runtime::pjrt {
 
 Compiled::Compiled(const Translation& source, std::shared_ptr<const Settings> given, size_t devices)
     : settings(std::move(given)),
-      simulations(settings->board, settings->options.parallelism),
+      simulations(settings->board, settings->options.parallelism, settings->options.exact),
       program(compiler::import_stablehlo(source.name, source.text), simulations, settings->options) {
   const MeshShape mesh = program.program().mesh;
   if (mesh.chips() > 1 && std::cmp_not_equal(mesh.chips(), devices))

@@ -30,7 +30,8 @@ class Replay {
   Replay(const compiler::VendorPlan& plan, const sim::Board& board, const ReplayOptions& options)
       : plan_(plan),
         device_(std::make_shared<script::Device>(
-            board, Parallelism(), script::Opening{plan.system.mesh, kSmallL1, true, true, kAllowedOverlap})),
+            board, Parallelism(), script::Opening{plan.system.mesh, kSmallL1, true, true, kAllowedOverlap},
+            /*exact=*/false)),  // It only plans.
         tensors_(plan.tensors.size()),
         // On a smaller grid, a refusal means that the plan does not fit.
         may_simplify_(plan.system.grid.x <= board.grid.x && plan.system.grid.y <= board.grid.y),

@@ -35,8 +35,8 @@ std::vector<TensorSpec> specs_or_filler(const std::vector<TensorPtr>& tensors) {
 
 }  // namespace
 
-Device::Device(const sim::Board& board, const Parallelism& parallelism, const Opening& opening)
-    : simulations_(board, parallelism),
+Device::Device(const sim::Board& board, const Parallelism& parallelism, const Opening& opening, bool exact)
+    : simulations_(board, parallelism, exact),
       costs_(board, {}),
       facts_{.board = &simulations_.board(),
              .mesh = opening.mesh,

@@ -30,7 +30,7 @@ struct Opening {
 // Its tensors keep it alive, so a shared_ptr must own it.
 class Device : public std::enable_shared_from_this<Device> {
  public:
-  Device(const sim::Board& board, const Parallelism& parallelism, const Opening& opening);
+  Device(const sim::Board& board, const Parallelism& parallelism, const Opening& opening, bool exact);
 
   [[nodiscard]] const sim::Board& board() const { return simulations_.board(); }
   [[nodiscard]] const kernels::Script::Device& facts() const { return facts_; }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "kernels/conv/slice_places.h"
+
 namespace tensim::runtime {
 namespace {
 
@@ -23,20 +25,20 @@ std::vector<Outcome> OpBatch::simulate(const sim::Board& board, kernels::Simulat
                                        const Parallelism& parallelism, const TimingCache& cache) const {
   std::vector<Outcome> outcomes(ops_.size());
   std::vector<size_t> missing;
-  // Ops that differ only in their values take the outcome of the first of them.
+  // Ops that differ only in their values, or in their place in an image, take the outcome of the first of them.
   std::vector<size_t> firsts;
   std::unordered_map<kernels::DeviceOp, size_t, kernels::OpHash> by_key;
   for (size_t index = 0; index < ops_.size(); ++index) {
-    firsts.push_back(by_key.try_emplace(timing_key(ops_[index]), index).first->second);
+    firsts.push_back(by_key.try_emplace(timing_key(at_first_like_place(ops_[index], board)), index).first->second);
     if (firsts[index] != index) continue;
-    outcomes[index].stats = cache.find(ops_[index]);
+    outcomes[index].stats = cache.find(ops_[index], !options.skip_ahead);
     if (!outcomes[index].stats) missing.push_back(index);
   }
   // The largest first, so that the workers end together.
   std::ranges::stable_sort(missing, std::greater(), [&](size_t index) { return pages_of(ops_[index]); });
   const auto simulate_one = [&](size_t task) {
     const sim::RunStats stats = kernels::simulate(ops_[missing[task]], board, options);
-    cache.keep(ops_[missing[task]], stats);
+    cache.keep(ops_[missing[task]], stats, !options.skip_ahead);
     return packed(stats);
   };
   std::vector<TaskResult> results = run_in_workers(missing.size(), simulate_one, parallelism);

@@ -97,7 +97,7 @@ Pending<sim::Timeline> record_op(const Profile& profile, const Simulation& simul
 
 Pending<compiler::Decisions> explain_again(const Profile& profile) {
   return Pending<compiler::Decisions>([&] {
-    Simulations simulations(board_of(profile), {});
+    Simulations simulations(board_of(profile), {}, /*exact=*/false);
     const compiler::Timing timing = simulations.timing(profile.traced, /*explaining=*/true);
     return compiler::compile(graph_of(profile), simulations.board(), profile.options, timing).decisions;
   });
@@ -105,7 +105,7 @@ Pending<compiler::Decisions> explain_again(const Profile& profile) {
 
 Pending<Profile> run_again(const Profile& profile, const std::vector<compiler::Override>& overrides) {
   return Pending<Profile>([&] {
-    Simulations simulations(board_of(profile), {});
+    Simulations simulations(board_of(profile), {}, /*exact=*/false);
     RunOptions options{.compile = profile.options, .traced = profile.traced, .first_iteration = false};
     options.compile.overrides = overrides;
     Profile again = run(

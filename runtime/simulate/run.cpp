@@ -149,7 +149,7 @@ BoardSummary summarize(const sim::Board& board) {
 }
 
 Profile run(const compiler::Executable& executable, const sim::Board& board, const RunOptions& options) {
-  Simulations simulations(board, options.parallelism, TimingCache());
+  Simulations simulations(board, options.parallelism, TimingCache(), options.exact);
   return run(executable, simulations, options);
 }
 

@@ -14,6 +14,7 @@ struct RunOptions {
   bool first_iteration = true;  // Also simulate what is evaluated once.
   Target target;
   bool auto_mesh = false;  // The fastest mesh of all the board's chips, in place of `compile.mesh`.
+  bool exact = false;  // No skipping ahead.
 };
 
 // For compiling with these options. The simulations must outlive it.
@@ -21,7 +22,7 @@ compiler::Timing timing_of(Simulations& simulations, const RunOptions& options, 
 
 // Throws an Error that names the source of each op that cannot run. It leaves the disk's cache alone.
 Profile run(const compiler::Executable& executable, const sim::Board& board, const RunOptions& options);
-// The same, with what has already been simulated. Their parallelism takes the place of that in `options`.
+// The same, with what has already been simulated. Their parallelism and exactness take the place of those in `options`.
 Profile run(const compiler::Executable& executable, Simulations& simulations, const RunOptions& options);
 
 // The parts of that, for a Profile of ops that were not compiled here. `schedule` sets its times and bounds.

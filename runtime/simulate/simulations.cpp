@@ -12,7 +12,7 @@ std::string chip_key(const sim::Board& board) {
 }
 
 void Simulations::take_from(const Simulations& other) {
-  if (chip_key(board_) != chip_key(other.board_)) return;
+  if (exact_ != other.exact_ || chip_key(board_) != chip_key(other.board_)) return;
   for (const auto& [op, outcome] : other.outcomes_) {
     if (outcome.stats && !op.traits().collective) outcomes_.try_emplace(op, outcome);
   }
@@ -23,7 +23,7 @@ std::vector<const Outcome*> Simulations::simulate(const std::vector<kernels::Dev
   for (const kernels::DeviceOp& op : ops) {
     if (const kernels::DeviceOp key = timing_key(op); !outcomes_.contains(key)) batch.add(key);
   }
-  std::vector<Outcome> fresh = batch.simulate(board_, {}, parallelism_, cache_);
+  std::vector<Outcome> fresh = batch.simulate(board_, {.skip_ahead = !exact_}, parallelism_, cache_);
   for (size_t index = 0; index < fresh.size(); ++index) outcomes_[batch.ops()[index]] = std::move(fresh[index]);
   std::vector<const Outcome*> outcomes;
   outcomes.reserve(ops.size());

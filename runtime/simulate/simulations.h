@@ -11,12 +11,15 @@ std::string chip_key(const sim::Board& board);
 
 class Simulations {
  public:
-  Simulations(const sim::Board& board, Parallelism parallelism)
-      : Simulations(board, std::move(parallelism), TimingCache::of_user(board)) {}
-  Simulations(sim::Board board, Parallelism parallelism, TimingCache cache)
-      : board_(std::move(board)), parallelism_(std::move(parallelism)), cache_(std::move(cache)) {}
+  // If they are `exact`, no loop is skipped ahead in. That has no default, so that no caller can drop the user's
+  // choice.
+  Simulations(const sim::Board& board, Parallelism parallelism, bool exact)
+      : Simulations(board, std::move(parallelism), TimingCache::of_user(board), exact) {}
+  Simulations(sim::Board board, Parallelism parallelism, TimingCache cache, bool exact)
+      : board_(std::move(board)), parallelism_(std::move(parallelism)), cache_(std::move(cache)), exact_(exact) {}
 
   [[nodiscard]] const sim::Board& board() const { return board_; }
+  [[nodiscard]] bool exact() const { return exact_; }
 
   // One outcome for each op. Only the new ones are simulated.
   std::vector<const Outcome*> simulate(const std::vector<kernels::DeviceOp>& ops);
@@ -31,6 +34,7 @@ class Simulations {
   sim::Board board_;
   Parallelism parallelism_;
   TimingCache cache_;
+  bool exact_;
   std::unordered_map<kernels::DeviceOp, Outcome, kernels::OpHash> outcomes_;
 };
 

@@ -54,12 +54,12 @@ TimingCache::TimingCache(const std::filesystem::path& folder, const sim::Board& 
 
 TimingCache TimingCache::of_user(const sim::Board& board) { return {CacheFolder::root_of_user(), board}; }
 
-std::string TimingCache::key_of(const kernels::DeviceOp& op) const {
-  return hash_of(board_ + serialize(timing_key(op)));
+std::string TimingCache::key_of(const kernels::DeviceOp& op, bool exact) const {
+  return hash_of(board_ + (exact ? "exact" : "") + serialize(timing_key(op)));
 }
 
-std::optional<sim::RunStats> TimingCache::find(const kernels::DeviceOp& op) const {
-  const std::optional<std::string> bytes = folder_.keeps() ? folder_.find(key_of(op)) : std::nullopt;
+std::optional<sim::RunStats> TimingCache::find(const kernels::DeviceOp& op, bool exact) const {
+  const std::optional<std::string> bytes = folder_.keeps() ? folder_.find(key_of(op, exact)) : std::nullopt;
   try {
     return bytes ? std::optional(unpacked(*bytes)) : std::nullopt;
   } catch (const Error&) {
@@ -67,8 +67,8 @@ std::optional<sim::RunStats> TimingCache::find(const kernels::DeviceOp& op) cons
   }
 }
 
-void TimingCache::keep(const kernels::DeviceOp& op, const sim::RunStats& stats) const {
-  if (folder_.keeps()) folder_.keep(key_of(op), packed(stats));
+void TimingCache::keep(const kernels::DeviceOp& op, const sim::RunStats& stats, bool exact) const {
+  if (folder_.keeps()) folder_.keep(key_of(op, exact), packed(stats));
 }
 
 }  // namespace tensim::runtime

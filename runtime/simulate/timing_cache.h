@@ -1,7 +1,7 @@
 // Simulated ops on the disk, so that a run simulates only what no earlier one has.
 //
-// An entry is keyed by the op's timing_key, the board and the simulator's sources, and carries a checksum. One that is
-// damaged or cannot be written costs a simulation and nothing else.
+// An entry is keyed by the op's timing_key, the board, the simulator's sources and whether it may skip ahead. It
+// carries a checksum. One that is damaged or cannot be written costs a simulation and nothing else.
 #pragma once
 
 #include <filesystem>
@@ -22,11 +22,11 @@ class TimingCache {
   TimingCache(const std::filesystem::path& folder, const sim::Board& board, Bytes limit = Bytes(int64_t{1} << 29));
   static TimingCache of_user(const sim::Board& board);
 
-  [[nodiscard]] std::optional<sim::RunStats> find(const kernels::DeviceOp& op) const;
-  void keep(const kernels::DeviceOp& op, const sim::RunStats& stats) const;
+  [[nodiscard]] std::optional<sim::RunStats> find(const kernels::DeviceOp& op, bool exact) const;
+  void keep(const kernels::DeviceOp& op, const sim::RunStats& stats, bool exact) const;
 
  private:
-  [[nodiscard]] std::string key_of(const kernels::DeviceOp& op) const;
+  [[nodiscard]] std::string key_of(const kernels::DeviceOp& op, bool exact) const;
 
   CacheFolder folder_;
   std::string board_;  // A hash.

@@ -1,7 +1,5 @@
 #include "sim/core/compute_engine.h"
 
-#include <cmath>
-
 namespace tensim::sim {
 
 void ComputeEngine::transpose_tiles(const CircularBuffer& from, int64_t tiles) {
@@ -59,14 +57,6 @@ void ComputeEngine::matmul_block(const CircularBuffer& in0, const CircularBuffer
 
 void ComputeEngine::pack_untilize_tiles(const CircularBuffer& to, int64_t tiles) {
   pack(tiles, costs_.untilize_pack * (relative_size(to) * static_cast<double>(tiles)) + costs_.untilize_block);
-}
-
-void ComputeEngine::repeat(const Tally& earlier, double times, Cycles time) {
-  unpack_.repeat(earlier.unpack, time);
-  math_.repeat(earlier.math, time);
-  pack_.repeat(earlier.pack, time);
-  for (const auto count : {&TileCounts::matmul, &TileCounts::fpu, &TileCounts::sfpu, &TileCounts::packed})
-    tiles_.*count += std::llround(static_cast<double>(tiles_.*count - earlier.tiles.*count) * times);
 }
 
 }  // namespace tensim::sim

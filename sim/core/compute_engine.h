@@ -86,16 +86,7 @@ class ComputeEngine {
   }
   void reconfigure() { spend(costs_.reconfigure); }
 
-  struct Tally {
-    Clock unpack{Cycles()};
-    Clock math{Cycles()};
-    Clock pack{Cycles()};
-    TileCounts tiles;
-  };
   [[nodiscard]] Cycles now() const { return math_.now(); }
-  [[nodiscard]] Tally tally() const { return {unpack_, math_, pack_, tiles_}; }
-  // As DataMover::repeat.
-  void repeat(const Tally& earlier, double times, Cycles time);
 
   Thread& thread() { return thread_; }
   [[nodiscard]] const Thread& thread() const { return thread_; }

@@ -3,19 +3,14 @@
 namespace tensim::sim {
 
 void DataMover::noc_async_read(NocAddress from, Bytes size, int transaction) {
-  traffic_.all += static_cast<double>(size.count);
-  if (from.bank >= 0) traffic_.dram_read += static_cast<double>(size.count);
   const Bytes packet = board_.noc.max_packet;
   for (Bytes left = size; left > Bytes(); left = left - packet) {
     clock_.spend(costs_.read_issue);
-    ++traffic_.transfers;
     noc_.read({noc_id_, position_, clock_.now(), &reads_[transaction]}, from, std::min(left, packet));
   }
 }
 
 void DataMover::noc_async_write(NocAddress to, Bytes size, Parcel* parcel) {
-  traffic_.all += static_cast<double>(size.count);
-  if (to.bank >= 0) traffic_.dram_written += static_cast<double>(size.count);
   const Bytes packet = board_.noc.max_packet;
   for (Bytes left = size; left > Bytes(); left = left - packet) {
     noc_.write(issue_write(costs_.write_issue), to, std::min(left, packet), nullptr, left <= packet ? parcel : nullptr);
@@ -23,7 +18,6 @@ void DataMover::noc_async_write(NocAddress to, Bytes size, Parcel* parcel) {
 }
 
 void DataMover::noc_async_write_multicast(CoreRange receivers, Bytes size, bool linked, bool include_self) {
-  traffic_.all += static_cast<double>(size.count);
   MulticastTree& tree = tree_to(receivers, include_self);
   const Bytes packet = board_.noc.max_packet;
   for (Bytes left = size; left > Bytes(); left = left - packet) {
@@ -45,19 +39,12 @@ void DataMover::noc_async_copy_local(int64_t count, Bytes size, Cycles issue) {
 
 void DataMover::noc_semaphore_inc(Semaphore& semaphore, LogicalCore on) {
   clock_.spend(costs_.write_issue);
-  ++traffic_.transfers;
   noc_.write({noc_id_, position_, clock_.now()}, l1_of(on), kSemaphoreSize, &semaphore);
 }
 
 void DataMover::noc_semaphore_set_multicast(Semaphore& semaphore, CoreRange receivers, bool include_self) {
   noc_.multicast(issue_write(costs_.multicast_issue), tree_to(receivers, include_self), kSemaphoreSize, false,
                  &semaphore);
-}
-
-void DataMover::repeat(const Tally& earlier, double times, Cycles time) {
-  clock_.repeat(earlier.clock, time);
-  for (const auto count : {&Traffic::dram_read, &Traffic::dram_written, &Traffic::all, &Traffic::transfers})
-    skipped_.*count += (traffic_.*count - earlier.traffic.*count) * times;
 }
 
 MulticastTree& DataMover::tree_to(CoreRange receivers, bool include_self) {

@@ -108,22 +108,7 @@ class DataMover {
     credits.post(1, clock_.now() + noc_.latency(noc_.torus().hops(noc_id_, position_, owner)));
   }
 
-  struct Traffic {
-    double dram_read = 0;  // In bytes.
-    double dram_written = 0;
-    double all = 0;
-    double transfers = 0;
-  };
-  struct Tally {
-    Clock clock{Cycles()};
-    Traffic traffic;
-  };
   [[nodiscard]] Cycles now() const { return clock_.now(); }
-  [[nodiscard]] Tally tally() const { return {clock_, traffic_}; }
-  // Counts what it has done since `earlier` so many `times` more, in that much more `time`.
-  void repeat(const Tally& earlier, double times, Cycles time);
-  [[nodiscard]] const Traffic& traffic() const { return traffic_; }
-  [[nodiscard]] const Traffic& skipped() const { return skipped_; }
 
   Thread& thread() { return thread_; }
   [[nodiscard]] const Thread& thread() const { return thread_; }
@@ -136,7 +121,6 @@ class DataMover {
 
   Issue issue_write(Cycles cost) {
     clock_.spend(cost);
-    ++traffic_.transfers;
     return {noc_id_, position_, clock_.now(), &writes_, &flushes_};
   }
   MulticastTree& tree_to(CoreRange receivers, bool include_self);
@@ -153,8 +137,6 @@ class DataMover {
   Completion flushes_;
   std::array<Completion, kTransactionIds> reads_;
   Cycles local_copies_end_;
-  Traffic traffic_;
-  Traffic skipped_;
 };
 
 }  // namespace tensim::sim

@@ -34,16 +34,8 @@ class Clock {
     split_.end = later;
   }
 
-  // Counts `time` more at the end, spent as the time since `earlier` was.
-  void repeat(const Clock& earlier, Cycles time) {
-    const double times = time / std::max(now() - earlier.now(), Cycles(1));
-    for (const Cause cause : {kInput, kSpace, kNoc}) skipped_.*cause += (split_.*cause - earlier.split_.*cause) * times;
-    skipped_.end += time;
-  }
-
   [[nodiscard]] TimeSplit split() const {
     TimeSplit split = split_;
-    for (const Cause part : {kInput, kSpace, kNoc, &TimeSplit::end}) split.*part += skipped_.*part;
     split.busy = split.end - split.start - split.waiting_for_input - split.waiting_for_space - split.waiting_for_noc;
     return split;
   }
@@ -58,7 +50,6 @@ class Clock {
 
   TimeSplit split_;
   const LaneRecorder* recorder_ = nullptr;
-  TimeSplit skipped_;
 };
 
 class TokenQueue;

@@ -58,7 +58,6 @@ class Noc {
   }
 
   [[nodiscard]] const Torus& torus() const { return torus_; }
-  [[nodiscard]] int64_t transfers() const { return transfers_; }
   void add_totals(RunStats& stats) const;
   void record(const TrafficRecorder& recorder);
 

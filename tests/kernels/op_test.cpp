@@ -73,7 +73,7 @@ TEST(Launch, WithTheQueueFullOnlyAnOpOnSeveralCoresTakesLonger) {
 TEST(IdleCores, CountAsLaunchedAndTheFarthestEndsLast) {
   const auto run = [](bool on_whole_grid) {
     const DeviceOp op(FillPad{}, {tiles({5, 50})}, {tiles({5, 50})});
-    Workload workload(op, board("n150"), Purpose::Time);
+    Workload workload(op, board("n150"));
     Program& program = workload.open_alone();
     CircularBuffer& buffer = program.buffer({0, 0}, "in", 1, DataType::BFloat16);
     program.reader({0, 0}, read_pages, Stream{program.input(), {0, 0}, buffer});

@@ -11,7 +11,7 @@ namespace {
 using testing::HasSubstr;
 
 Profile profile_of(const std::string& file, int level, const sim::Board& board = sim::load_board("n150")) {
-  Simulations simulations(board, {});
+  Simulations simulations(board, {}, /*exact=*/false);
   const RunOptions options{.compile = {.level = level}, .traced = true};
   return run(Model({file}).compile(simulations, options), simulations, options);
 }

@@ -70,23 +70,22 @@ struct Host : sc_core::sc_module {
   std::vector<double> done_ns;
 };
 
-Kernel read_from_every_bank(DataMover& core, const Board& board, Loop* loop, int pages) {
-  for (const int64_t page : Turns(core, loop, 0, pages)) {
+Kernel read_from_every_bank(DataMover& core, const Board& board, int pages) {
+  for (int page = 0; page < pages; ++page) {
     core.noc_async_read(NocAddress::in_dram(static_cast<int>(page % std::ssize(board.dram.banks))), Bytes(2048));
     co_await core.noc_async_read_barrier();
   }
 }
 
 // Sixteen cores contend for links and banks.
-void build_readers(Chip& program, int pages = 50, bool skips = false) {
-  Loop* const loop = skips ? &program.loop(pages, 1) : nullptr;
+void build_readers(Chip& program, int pages = 50) {
   for (int core = 0; core < 16; ++core)
-    start(program, {core % 4, core / 4}, Risc::Brisc, NocId::Noc0, read_from_every_bank, program.board(), loop, pages);
+    start(program, {core % 4, core / 4}, Risc::Brisc, NocId::Noc0, read_from_every_bank, program.board(), pages);
 }
 
-double readers_cycles(const Board& board, int pages = 50, bool skips = false) {
+double readers_cycles(const Board& board, int pages = 50) {
   Chip program(board);
-  build_readers(program, pages, skips);
+  build_readers(program, pages);
   return program.run().duration.count;
 }
 
@@ -120,11 +119,11 @@ TEST(ChipModule, DoneRisesAtTheProgramsEndOnTheBoardsClockAndAgainForTheNext) {
 }
 
 TEST(ChipModule, NeitherTheQuantumNorTheResolutionChangesATime) {
-  constexpr int kPages = 20'000;
+  constexpr int kPages = 2000;
   const Board board = load_board("p150");
   for (const auto& [quantum_ns, resolution_ps] : {std::pair(0, 1), {0, 10'000}, {37, 1}, {5000, 1000}}) {
     Chip program(board);
-    build_readers(program, kPages, true);
+    build_readers(program, kPages);
     const SimulationContext context;
     sc_core::sc_set_time_resolution(resolution_ps, sc_core::SC_PS);
     tlm::tlm_global_quantum::instance().set(sc_time(quantum_ns, sc_core::SC_NS));
@@ -133,8 +132,7 @@ TEST(ChipModule, NeitherTheQuantumNorTheResolutionChangesATime) {
     chip.load(program);
     host.launch();
     sc_core::sc_start();
-    EXPECT_TRUE(program.engine().skip_ahead.has_skipped());
-    EXPECT_EQ(chip.result().duration.count, readers_cycles(board, kPages, true)) << quantum_ns;
+    EXPECT_EQ(chip.result().duration.count, readers_cycles(board, kPages)) << quantum_ns;
   }
 }
 

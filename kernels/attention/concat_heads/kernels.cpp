@@ -33,7 +33,7 @@ void join_interleaved(const ConcatHeads& params, Program& program) {
   const int64_t unit = params.by_heads ? batch : width;
   const PageOf source = [heads, width, &input](int64_t tile) { return heads.page(&input, tile / width, tile % width); };
   const bool holds_two_rows = input.page_size() * (2 * width) <= program.board().l1_free();
-  for (const auto& [core, units] : split_work(input.spec().pages() / unit, program.grid())) {
+  for (const auto& [core, units] : program.deal(input.spec().pages() / unit)) {
     const Range tiles{units.first * unit, units.count * unit};
     CircularBuffer& buffer = program.buffer(core, "tiles", 2 * (holds_two_rows ? width : batch), input.spec().dtype);
     program.reader(core, read_pages, Stream{input, tiles, buffer, batch, source});

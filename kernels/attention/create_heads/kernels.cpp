@@ -83,7 +83,7 @@ void split_interleaved(const CreateHeads& params, Program& program, const HeadTi
       program, heads, params.by_heads, batches && program.op().inputs.size() == 1 && rows < program.grid().cores(),
       batches ? std::gcd(heads.head_tiles(heads.tensors[0]), kLongestBatch) : 1});
   const int64_t together = plan.rows_within_heads ? 1 : plan.slots();
-  for (const auto& [core, share] : split_work(rows * plan.slots() / together, program.grid())) {
+  for (const auto& [core, share] : program.deal(rows * plan.slots() / together)) {
     const Range units{share.first * together, share.count * together};
     CircularBuffer& plain = program.buffer(core, "tiles", std::max<int64_t>(2 * plan.batch, 4), input.dtype);
     const bool transposes = heads.transposes_second;

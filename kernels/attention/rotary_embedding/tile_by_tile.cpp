@@ -30,7 +30,6 @@ struct TilewiseRotary {
   CircularBuffer& by_cos;
   CircularBuffer& out;
   std::array<AngleBuffers, 2> angles;  // Sin, then cos.
-  Loop* loop = nullptr;
 
   [[nodiscard]] const TensorSpec& x() const { return program.input().spec(); }
   [[nodiscard]] int64_t width() const { return x().width_tiles(); }
@@ -58,7 +57,7 @@ struct TilewiseRotary {
     TensorPages& input = program.input();
     if (by_matrix()) core.spend(fill_cost(program.board(), swapped.page_size()));
     if (one_token) co_await read_angle_rows(core, 0);
-    for (const int64_t row : turns(core, loop, rows)) {
+    for (int64_t row = rows.first; row < rows.end(); ++row) {
       if (local_input && !one_token) co_await read_angle_rows(core, row);
       if (local_input && !by_matrix()) {
         co_await core.cb_reserve_back(swapped, width());
@@ -118,7 +117,7 @@ struct TilewiseRotary {
         co_await tilize_rows(core, {*table.moved, *table.used, 1, width(), program.dst_tiles()});
       }
     }
-    for (const int64_t row : turns(core, loop, rows)) {
+    for (int64_t row = rows.first; row < rows.end(); ++row) {
       for (int64_t column = 0; column < width(); ++column)
         co_await rotate_tile(core, row == rows.first && column == 0, column);
     }
@@ -132,7 +131,7 @@ struct TilewiseRotary {
       core.cb_push_back(*table.moved, width());
     }
     if (local_output) co_return;
-    for (const int64_t row : turns(core, loop, rows))
+    for (int64_t row = rows.first; row < rows.end(); ++row)
       co_await write_pages(core, {program.output(), {row * width(), width()}, out});
   }
 };
@@ -153,7 +152,7 @@ void rotate_tile_by_tile(const RotaryEmbedding& params, Program& program) {
   if (local_input || local_output) {
     for (const Shard& shard : (local_input ? input : output).shards().all()) shares.push_back({shard.core, shard.rows});
   } else {
-    shares = split_work(input.spec().rows() / kTileSide, program.grid(), CoreOrder::AlongRows);
+    shares = program.deal(input.spec().rows() / kTileSide, CoreOrder::AlongRows);
   }
   for (const auto& [core, rows] : shares) {
     std::array angles{AngleBuffers{RotaryEmbedding::Sin}, AngleBuffers{RotaryEmbedding::Cos}};
@@ -175,7 +174,7 @@ void rotate_tile_by_tile(const RotaryEmbedding& params, Program& program) {
         program.buffer(core, "by sin", 1, table_format), program.buffer(core, "by cos", 1, table_format),
         local_output ? program.output_shard(core, output, rows.count * width)
                      : program.buffer(core, "out", 2 * width, output.spec().dtype),
-        angles, local_input || local_output ? nullptr : program.loop(rows.count)});
+        angles});
     program.reader(core, &TilewiseRotary::read, plan);
     program.compute(core, &TilewiseRotary::compute, plan);
     program.writer(core, &TilewiseRotary::write, plan);

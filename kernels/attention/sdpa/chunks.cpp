@@ -147,9 +147,9 @@ Range PrefillChunks::key_chunks(int64_t chunk) const {
   return {first, end - first};
 }
 
-PrefillChunks::Step PrefillChunks::step(int64_t chunk, int64_t key_chunk) const {
-  const Range all = key_chunks(chunk);
-  return {first_query + first_row(chunk), key_chunk * k_rows, key_chunk == all.first, key_chunk == all.end() - 1};
+PrefillChunks::Step PrefillChunks::step(Visit visit, int64_t key_chunk) const {
+  return {first_query + first_row(visit.chunk), key_chunk * k_rows, key_chunk == visit.keys.first,
+          key_chunk == visit.keys.end() - 1};
 }
 
 // One that hides everything, the diagonal or a window's four edges, and one for the last tile of keys.

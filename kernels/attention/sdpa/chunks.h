@@ -21,6 +21,11 @@ struct PrefillChunks {
     bool first = false;
     bool last = false;
   };
+  // A chunk of queries, and the chunks of keys that the kernels go through for it.
+  struct Visit {
+    int64_t chunk = 0;
+    Range keys;
+  };
 
   GridSize grid;
   bool causal;
@@ -46,7 +51,7 @@ struct PrefillChunks {
   // The chunks of queries are numbered through the heads. Causal ones go early, late, early, to even the work out.
   [[nodiscard]] int64_t first_row(int64_t chunk) const;
   [[nodiscard]] Range key_chunks(int64_t chunk) const;
-  [[nodiscard]] Step step(int64_t chunk, int64_t key_chunk) const;
+  [[nodiscard]] Step step(Visit visit, int64_t key_chunk) const;
   // How many tiles of keys the window reaches before a tile of queries, and after it.
   [[nodiscard]] int64_t reach_back() const { return ceil_div(causal ? window - 1 : window / 2, kTileSide); }
   [[nodiscard]] int64_t reach_ahead() const { return causal ? 0 : ceil_div(window / 2, kTileSide); }
@@ -68,9 +73,15 @@ struct PrefillShare {
   int64_t receiver_count = 0;
   int64_t passes_on = 0;  // For this many of its chunks of that head.
   bool multicasts = false;
+  std::vector<PrefillChunks::Visit> visits{};
 };
 
 // Of the cores that have work.
 std::vector<PrefillShare> share_chunks(const PrefillChunks& chunks, const sim::Board& board);
+
+class Program;
+
+// Lists each share's visits, as the program's loops.
+void plan_visits(std::vector<PrefillShare>& shares, const PrefillChunks& chunks, Program& program);
 
 }  // namespace tensim::kernels

@@ -335,14 +335,13 @@ PrefillBuffers::PrefillBuffers(Program& program, LogicalCore core, const Prefill
 }
 
 Kernel compute_prefill(ComputeEngine& core, Program& program, const PrefillChunks& chunks,
-                       const PrefillBuffers& buffers, Range own) {
+                       const PrefillBuffers& buffers, std::span<const PrefillChunks::Visit> visits) {
   PrefillCompute compute(core, program, chunks, buffers);
   if (chunks.streams || chunks.mask_patterns() > 0) co_await core.cb_wait_front(*buffers.constants, 2);
   if (chunks.mask_patterns() > 0) co_await core.cb_wait_front(*buffers.mask, chunks.mask_patterns());
-  for (int64_t chunk = own.first; chunk < own.end(); ++chunk) {
-    const Range keys = chunks.key_chunks(chunk);
-    for (int64_t key_chunk = keys.first; key_chunk < keys.end(); ++key_chunk) {
-      const PrefillChunks::Step step = chunks.step(chunk, key_chunk);
+  for (const PrefillChunks::Visit visit : visits) {
+    for (int64_t key_chunk = visit.keys.first; key_chunk < visit.keys.end(); ++key_chunk) {
+      const PrefillChunks::Step step = chunks.step(visit, key_chunk);
       co_await (chunks.streams ? compute.stream(step) : compute.take_whole(step));
     }
   }

@@ -1,6 +1,8 @@
 // The compute kernel of prefill attention, in its two forms, and the buffers around it.
 #pragma once
 
+#include <span>
+
 #include "kernels/attention/sdpa/chunks.h"
 #include "kernels/core/program.h"
 
@@ -26,6 +28,6 @@ struct PrefillBuffers {
 };
 
 Kernel compute_prefill(ComputeEngine& core, Program& program, const PrefillChunks& chunks,
-                       const PrefillBuffers& buffers, Range own);
+                       const PrefillBuffers& buffers, std::span<const PrefillChunks::Visit> visits);
 
 }  // namespace tensim::kernels

@@ -105,9 +105,8 @@ struct PrefillCore {
     core.cb_push_back(*buffers.sink, tiles);
   }
 
-  Kernel read_chunk(DataMover& core, int64_t chunk, Route route) const {
+  Kernel read_chunk(DataMover& core, int64_t chunk, Range keys, Route route) const {
     const int64_t head = chunk / chunks.per_head;
-    const Range keys = chunks.key_chunks(chunk);
     const bool queries_first = chunks.scores.height == chunks.q_rows;
     const bool unicasts = route.sends && !share.multicasts;
     if (buffers.sink != nullptr) co_await read_sink(core, head);
@@ -126,14 +125,15 @@ struct PrefillCore {
   Kernel read(DataMover& core) const {
     const int64_t per_user = chunks.per_head * program.op().input(Sdpa::Query).dim(-3);
     int64_t chained = 0;
-    for (int64_t chunk = share.chunks.first; chunk < share.chunks.end(); ++chunk) {
-      if (program.op().has(Sdpa::PageTable) && (chunk == share.chunks.first || chunk % per_user == 0)) {
+    for (const auto [chunk, keys] : share.visits) {
+      if (program.op().has(Sdpa::PageTable) && (chunk == share.visits[0].chunk || chunk % per_user == 0)) {
         TensorPages& table = program.input(Sdpa::PageTable);
         table.read(core, chunk / per_user % table.spec().pages());
         co_await core.noc_async_read_barrier();
       }
       const bool in_chain = share.chained_head == chunk / chunks.per_head;
-      co_await read_chunk(core, chunk, {in_chain && share.sender.has_value(), in_chain && chained < share.passes_on});
+      co_await read_chunk(core, chunk, keys,
+                          {in_chain && share.sender.has_value(), in_chain && chained < share.passes_on});
       chained += in_chain ? 1 : 0;
     }
   }
@@ -181,12 +181,12 @@ struct PrefillCore {
     core.spend(program.step("scaler_tile") * 2);
     core.cb_push_back(*buffers.constants, 2);
     if (chunks.mask_patterns() > 0) co_await fill_patterns(core);
-    for (int64_t chunk = share.chunks.first; chunk < share.chunks.end(); ++chunk) {
-      const Range keys = chunks.makes_masks() ? chunks.key_chunks(chunk) : Range();
+    for (const PrefillChunks::Visit visit : share.visits) {
+      const Range keys = chunks.makes_masks() ? visit.keys : Range();
       for (int64_t key_chunk = keys.first; key_chunk < keys.end(); ++key_chunk) {
-        if (chunks.makes_mask(chunks.step(chunk, key_chunk))) co_await make_mask(core);
+        if (chunks.makes_mask(chunks.step(visit, key_chunk))) co_await make_mask(core);
       }
-      co_await write_chunk(core, chunk);
+      co_await write_chunk(core, visit.chunk);
     }
   }
 };
@@ -200,12 +200,13 @@ void build(const Sdpa& params, Program& program) {
   program.launch_on(chunks.grid);
   Semaphore& wanted = program.semaphore("wanted");
   Semaphore& passed = program.semaphore("passed");
-  const std::vector<PrefillShare> shares = share_chunks(chunks, program.board());
+  std::vector<PrefillShare> shares = share_chunks(chunks, program.board());
+  plan_visits(shares, chunks, program);
   for (const PrefillShare& share : shares) {
     const PrefillBuffers buffers(program, share.core, chunks, std::min<int64_t>(shares[0].chunks.count, 2));
     const auto& plan = program.keep(PrefillCore{program, chunks, share, buffers, wanted, passed});
     program.reader(share.core, &PrefillCore::read, plan);
-    program.compute(share.core, compute_prefill, program, chunks, plan.buffers, share.chunks);
+    program.compute(share.core, compute_prefill, program, chunks, plan.buffers, std::span(plan.share.visits));
     program.writer(share.core, &PrefillCore::write, plan);
   }
   program.set_l1_advice("Use smaller chunks.");

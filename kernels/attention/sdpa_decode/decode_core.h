@@ -29,9 +29,7 @@ class DecodeCore {
   [[nodiscard]] bool has(SdpaDecode::OperandName operand) const { return program_.op().has(operand); }
   [[nodiscard]] bool reads_position() const { return split_.causal && has(SdpaDecode::Positions); }
   [[nodiscard]] bool reads_mask() const { return !split_.causal && has(SdpaDecode::Mask); }
-  [[nodiscard]] bool cuts_window(int64_t chunk) const {
-    return split_.window_start > 0 && chunk == split_.chunks.first;
-  }
+  [[nodiscard]] bool cuts_window(int64_t chunk) const { return has_window_edge_ && chunk == chunks_.first; }
   [[nodiscard]] bool starts_user(int64_t head) const { return head == heads_.first || head % split_.kv_heads == 0; }
   [[nodiscard]] int64_t scores() const { return split_.q_rows * split_.k_rows; }
   [[nodiscard]] int64_t q_tiles() const { return split_.q_rows * split_.key_width; }
@@ -71,6 +69,7 @@ class DecodeCore {
   const std::vector<Semaphore*>& rounds_;
   Range heads_;
   Range chunks_;
+  bool has_window_edge_ = false;
   int64_t children_ = 0;  // One in each of the first rounds.
   std::optional<LogicalCore> parent_;
   int64_t send_round_ = 0;

@@ -11,8 +11,12 @@ DecodeCore::DecodeCore(Program& program, const DecodeSplit& split, const std::ve
     : program_(program),
       split_(split),
       rounds_(rounds),
-      heads_(split.heads_of(team)),
+      heads_(program.loop(split.heads_of(team))),
       chunks_(split.chunks_of(member)) {
+  // The last chunk may be masked, so the first ones are skipped.
+  const int64_t kept = program.loop(chunks_.count, 1, Nesting::Inner);
+  has_window_edge_ = split.window_start > 0 && chunks_.first == split.chunks.first;
+  chunks_ = {chunks_.end() - kept, kept};
   const int64_t working = std::min(split.cores_per_head, split.chunks.count);
   for (int64_t step = 1; member % (2 * step) == 0 && member + step < working; step *= 2) ++children_;
   if (member > 0) {

@@ -27,6 +27,7 @@ struct ConvCore {
   CircularBuffer* has_room = nullptr;
   CircularBuffer* has_half = nullptr;
   BlockCompute compute{};
+  int64_t height_blocks = program.loop(plan.height_blocks);
   Cycles read_issue = program.step("conv_read");
   Cycles weight_step = program.step("conv_weight_tile");
 
@@ -96,7 +97,7 @@ struct ConvCore {
   // The cores of a row take turns to multicast their channels once those are tilized.
   Kernel feed_activations(DataMover& core) const {
     co_await prepare(core, 0);
-    for (int64_t step = 0; step < plan.height_blocks * plan.window_steps; ++step) {
+    for (int64_t step = 0; step < height_blocks * plan.window_steps; ++step) {
       if (image != nullptr) co_await gather(core, 0);
       for (int64_t slice = 0; slice < plan.slices && row_group != nullptr; ++slice) {
         co_await core.cb_reserve_back(*compute.in0, plan.act_tiles());
@@ -133,7 +134,7 @@ struct ConvCore {
 
   Kernel feed_weights(DataMover& core) const {
     co_await prepare(core, 1);
-    for (int64_t block = 0; block < plan.height_blocks; ++block) {
+    for (int64_t block = 0; block < height_blocks; ++block) {
       for (int64_t k_block = 0; k_block < compute.k_blocks; ++k_block) {
         if (plan.split_reader && image != nullptr && k_block % plan.slices == 0) co_await gather(core, 1);
         if (column_group == nullptr) continue;
@@ -199,7 +200,7 @@ struct ConvCore {
   }
 
   Kernel multiply(ComputeEngine& core) const {
-    for (int64_t block = 0; block < plan.height_blocks; ++block) {
+    for (int64_t block = 0; block < height_blocks; ++block) {
       for (int64_t k_block = 0; k_block < compute.k_blocks; ++k_block) {
         if (image != nullptr && k_block % plan.slices == 0) co_await tilize(core);
         if (column_group == nullptr) {

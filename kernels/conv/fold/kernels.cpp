@@ -31,8 +31,8 @@ struct Folder {
     output.note(patches, shard.columns);
   }
 
-  Kernel read_patches(DataMover& core, CircularBuffer& buffer, Range patches, Loop* loop) const {
-    for (const int64_t index : turns(core, loop, patches)) {
+  Kernel read_patches(DataMover& core, CircularBuffer& buffer, Range patches) const {
+    for (int64_t index = patches.first; index < patches.end(); ++index) {
       co_await core.cb_reserve_back(buffer, 1);
       const int64_t corner =
           index / patches_across * params.stride_h * width + index % patches_across * params.stride_w;
@@ -45,8 +45,8 @@ struct Folder {
     }
   }
 
-  Kernel write_patches(DataMover& core, CircularBuffer& buffer, Range patches, Loop* loop) const {
-    for (const int64_t index : turns(core, loop, patches)) {
+  Kernel write_patches(DataMover& core, CircularBuffer& buffer, Range patches) const {
+    for (int64_t index = patches.first; index < patches.end(); ++index) {
       co_await core.cb_wait_front(buffer, 1);
       if (!is_aligned) core.spend(copy_pixel * patch);
       output.write(core, index);
@@ -88,13 +88,12 @@ struct Folder {
     const int64_t each = ceil_div(all, program.grid().cores());
     for (int64_t index = 0; index * each < all; ++index) {
       const LogicalCore core = nth_core(index, program.grid(), CoreOrder::AlongRows);
-      const Range patches = Range{index * each, each}.clipped(all);
+      const Range patches = program.loop(Range{index * each, each}.clipped(all));
       CircularBuffer& buffer =
           program.buffer(core, "patches", 2, round_up(pixel, program.board().dram.alignment) * patch);
       if (!is_aligned) program.buffer(core, "joined patch", 1, pixel * patch);
-      Loop* const loop = program.loop(patches.count);
-      program.reader(core, &Folder::read_patches, *this, buffer, patches, loop);
-      program.writer(core, &Folder::write_patches, *this, buffer, patches, loop);
+      program.reader(core, &Folder::read_patches, *this, buffer, patches);
+      program.writer(core, &Folder::write_patches, *this, buffer, patches);
     }
   }
 

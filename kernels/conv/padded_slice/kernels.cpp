@@ -18,7 +18,7 @@ void read_rows_of_box(Program& program, const ImageBox& box) {
       const LogicalCore core = shard_core(memory, down, across);
       auto& plan = program.keep(slice_core(program, box, program.input(), output, shards.at(0, across),
                                            program.output_shard(core, output, 1)));
-      plan.pixels = {down * shards.height(), shards.height()};
+      plan.pixels = program.loop(Range{down * shards.height(), shards.height()});
       program.reader(core, &SliceCore::move_rows, plan, false);
     }
   }

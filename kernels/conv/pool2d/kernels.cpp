@@ -48,6 +48,7 @@ void build(const DevicePool2d& params, Program& program) {
     });
     if (params.with_indices) plan.sfpu = sfpu_cost(program.board(), "max_with_indices");
     if (plan.pixels == 0) continue;
+    plan.pixels = program.loop(plan.pixels, std::max<int64_t>(unit, 2));
     for (CircularBuffer*& in : plan.in)
       in = &program.buffer(shard.core, "window", 2, round_up(plan.chunk_size(), tile_size(DataType::BFloat16)));
     program.other_buffers(shard.core, 3);

@@ -11,8 +11,8 @@ void build(const SliceWrite& params, Program& program) {
   TensorPages& image = program.output();
   const auto& box = program.keep(ImageBox(params.begins, params.ends, image.spec(), image.spec().tiled()));
   for (const Shard& shard : input.shards().all()) {
-    const auto& plan =
-        program.keep(slice_core(program, box, image, input, shard, program.input_shard(shard.core, input, 1)));
+    auto& plan = program.keep(slice_core(program, box, image, input, shard, program.input_shard(shard.core, input, 1)));
+    plan.pixels = program.loop(plan.pixels, image.spec().tiled() ? kTileSide : 1);
     if (image.spec().tiled()) {
       program.writer(shard.core, &SliceCore::write_tiles, plan);
     } else {

@@ -31,7 +31,7 @@ void copy_from_tiles(const Upsample& params, Program& program) {
   program.set_compute(compute_for_formats(program.op()));
   TensorPages& input = program.input();
   const int64_t width = input.spec().width_tiles();
-  for (const auto& [core, blocks] : split_work(input.spec().rows() / kTileSide, program.grid())) {
+  for (const auto& [core, blocks] : program.deal(input.spec().rows() / kTileSide)) {
     const int64_t pages = width * std::min<int64_t>(blocks.count, 2);
     CircularBuffer& tiles = program.buffer(core, "tiles", pages, input.spec().dtype);
     CircularBuffer& rows = program.buffer(core, "pixels", pages, program.output().spec().dtype);
@@ -108,7 +108,7 @@ void build(const Upsample& params, Program& program) {
       copy_from_tiles(params, program);
       return;
     }
-    for (const auto& [core, pixels] : split_work(input.spec().pages(), program.grid())) {
+    for (const auto& [core, pixels] : program.deal(input.spec().pages())) {
       CircularBuffer& buffer = program.buffer(core, "pixels", std::min<int64_t>(pixels.count, 2), input.page_size());
       program.reader(core, read_pages, Stream{input, pixels, buffer});
       program.writer(core, write_copies, program, params, buffer, pixels);

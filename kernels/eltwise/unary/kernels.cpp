@@ -69,16 +69,15 @@ void build(const Unary& params, Program& program) {
   for (const auto& [core, share] : split_between_workers(count, program.grid(), params.cores, order)) {
     CircularBuffer& in = program.buffer(core, "in", 2, input.spec().dtype);
     CircularBuffer& out = program.buffer(core, "out", 2, output.spec().dtype);
-    const Range units = by_rows ? blocks.units_of(share) : share;
-    Loop* const loop = program.loop(units.count, by_rows ? blocks.chunks() : 1);
-    program.compute(core, run_pass, Pass{.a = &in, .sfpu = sfpu, .out = &out, .loop = loop}, units.count, 1);
+    const Range units = by_rows ? program.loop(blocks.units_of(share), blocks.chunks()) : program.loop(share);
+    program.compute(core, run_pass, Pass{.a = &in, .sfpu = sfpu, .out = &out}, units.count, 1);
     if (by_rows) {
-      const RowStream stream{.blocks = blocks, .units = units, .loop = loop};
+      const RowStream stream{.blocks = blocks, .units = units};
       program.reader(core, read_row_blocks, program, std::vector{Operand(input, in)}, stream);
       program.writer(core, write_row_blocks, output, out, stream, false);
     } else {
-      program.reader(core, read_pages, Stream{input, units, in}.in(loop));
-      program.writer(core, send_pages, Stream{output, units, out}.in(loop));
+      program.reader(core, read_pages, Stream{input, units, in});
+      program.writer(core, send_pages, Stream{output, units, out});
     }
   }
 }

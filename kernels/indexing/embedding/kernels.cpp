@@ -108,8 +108,7 @@ void look_up_rows(Program& program, const LookUp& plan, int64_t count) {
   std::vector<Share> shares = whole ? output_shares(output) : std::vector<Share>();
   const bool local = !shares.empty();
   const int64_t unit = tiled && !local ? kIndicesPerRead : 1;
-  if (!local)
-    shares = tiled ? split_with_cliff(ceil_div(count, unit), program.grid()) : split_work(count, program.grid());
+  if (!local) shares = tiled ? split_with_cliff(ceil_div(count, unit), program.grid()) : program.deal(count);
   const Bytes page = round_up(plan.chunk_size(0), program.board().dram.alignment);
   const bool twice = shares[0].units.count * unit > 1 && page * 2 <= kMostBuffered;
   for (const auto& [core, share] : shares) {
@@ -132,7 +131,7 @@ void look_up_tiles(Program& program, const LookUp& plan, int64_t count) {
   const int64_t depth = (piece > kPieceTiles ? 1 : 2) * piece;
   std::vector<Share> shares = output_shares(output);
   const bool local = !shares.empty();
-  if (!local) shares = split_work(ceil_div(count, kTileSide), program.grid());
+  if (!local) shares = program.deal(ceil_div(count, kTileSide));
   for (const auto& [core, blocks] : shares) {
     program.buffer(core, "indices", 1, Bytes(4) * kTileSide);
     CircularBuffer& rows = program.buffer(core, "rows", depth, table.dtype);

@@ -38,7 +38,7 @@ Kernel write_blocks(DataMover& core, Program& program, Range rows, CircularBuffe
 void fill_blocks(Program& program) {
   TensorPages& update = program.input(FillCache::Update);
   const int64_t width = update.spec().width_tiles();
-  for (const auto& [core, rows] : split_work(update.spec().rows() / kTileSide, program.grid(), CoreOrder::AlongRows)) {
+  for (const auto& [core, rows] : program.deal(update.spec().rows() / kTileSide, CoreOrder::AlongRows)) {
     CircularBuffer& buffer = program.buffer(core, "tiles", 2 * width, update.spec().dtype);
     if (program.op().has(FillCache::PageTable)) {
       program.buffer(core, "page table", 1,
@@ -71,7 +71,7 @@ void build(const FillCache& params, Program& program) {
   if (local) {
     for (const Shard& shard : update.shards().all()) shares.push_back({shard.core, shard.rows});
   } else {
-    shares = split_work(update.spec().rows() / kTileSide, program.grid(), CoreOrder::AlongRows);
+    shares = program.deal(update.spec().rows() / kTileSide, CoreOrder::AlongRows);
   }
   for (const auto& [core, rows] : shares) {
     const Range tiles{rows.first * width, rows.count * width};

@@ -106,7 +106,7 @@ void gather_tiles(const Gather& params, Program& program) {
   const int64_t unit = plan.chunk > 0 || (params.codegen && rows < program.grid().cores()) ? 1 : width;
   const CoreOrder order = params.codegen ? CoreOrder::DownColumns : CoreOrder::AlongRows;
   for (const auto& [core, share] : split_work(plan.chunk > 0 ? width : rows * width / unit, program.grid(), order)) {
-    const Range units{share.first * unit, share.count * unit};
+    const Range units{share.first * unit, (unit == width ? program.loop(share.count) : share.count) * unit};
     CircularBuffer& in = program.buffer(core, "input", held, input.dtype);
     CircularBuffer& out = program.buffer(core, "out", results, input.dtype);
     program.buffer(core, "indices", 1, indices.dtype);
@@ -158,7 +158,7 @@ void gather_rows(Program& program) {
        split_work(by_columns ? columns.count : rows.count, program.grid(), CoreOrder::AlongRows)) {
     const Range own = by_columns ? share : columns;
     program.buffer(core, "indices", 1, element_size(indices.dtype) * own.count);
-    const auto& plan = program.keep(GatherRows{program, by_columns ? rows : share, own,
+    const auto& plan = program.keep(GatherRows{program, program.loop(by_columns ? rows : share), own,
                                                program.buffer(core, "input", by_columns ? 2 : 1, input.page_size()),
                                                program.buffer(core, "out", 1, element_size(input.dtype) * own.count)});
     program.reader(core, &GatherRows::read, plan);

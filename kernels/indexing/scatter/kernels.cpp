@@ -88,7 +88,7 @@ void build(const Scatter& params, Program& program) {
   const auto size = [&](const TensorSpec& tensor, DataType dtype) {
     return round_up(element_size(dtype) * std::min(tensor.dim(-1), chunk), Bytes(32));
   };
-  for (const auto& [core, rows] : split_work(input.rows(), program.grid())) {
+  for (const auto& [core, rows] : program.deal(input.rows())) {
     for (const TensorSpec& operand : program.op().inputs)
       program.buffer(core, "operand", 1, size(operand, operand.dtype));
     if (plan.widens) program.buffer(core, "row as float32", 1, size(input, DataType::Float32));

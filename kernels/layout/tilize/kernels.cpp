@@ -7,12 +7,14 @@
 namespace tensim::kernels {
 namespace {
 
+// Readers that start on the same bank stay in a convoy for hundreds of rows of tiles, so short runs must be longer.
+constexpr int64_t kRowsToATurn = 96;
+
 struct Tilizer {
   Program& program;
   RowBlocks work;
   CircularBuffer& in;
   CircularBuffer& out;
-  Loop* loop;
   bool waits_for_each_row;
 
   // The RISC fills padding with stores.
@@ -21,7 +23,7 @@ struct Tilizer {
     const TensorSpec& tiled = program.output().spec();
     const Bytes element = element_size(input.spec().dtype);
     const Cycles store = program.step("l1_store") * (static_cast<double>(element.count) / 4);
-    for (const int64_t turn : turns(core, loop, work.turns())) {
+    for (int64_t turn = 0; turn < work.turns().count; ++turn) {
       const Range rows = rows_in_tile_row(tiled, input.spec(), work.tile_row(tiled, turn));
       for (int64_t column = work.columns.first; column < work.columns.end(); column += work.block) {
         const Range block = work.block_at(column);
@@ -41,7 +43,7 @@ struct Tilizer {
   }
 
   Kernel compute(ComputeEngine& core) const {
-    for ([[maybe_unused]] const int64_t turn : turns(core, loop, work.turns())) {
+    for (int64_t turn = 0; turn < work.turns().count; ++turn) {
       for (int64_t column = work.columns.first; column < work.columns.end(); column += work.block) {
         co_await tilize_rows(core, {in, out, 1, work.block_at(column).count, program.dst_tiles()});
       }
@@ -79,7 +81,7 @@ void build_in_shards(Program& program, bool padding) {
       program.compute(shard.core, tilize_rows,
                       LayoutPass{program.input_shard(shard.core, input, work.rows.count * width), out, work.rows.count,
                                  width, program.dst_tiles()});
-      program.writer(shard.core, send_pages, work.stream(output, out, nullptr));
+      program.writer(shard.core, send_pages, work.stream(output, out));
     }
     return;
   }
@@ -122,17 +124,17 @@ void build(const Tilize& params, Program& program) {
   const GridSize grid = params.single_core ? GridSize{1, 1} : program.grid();
   for (const RowBlocks& work :
        (squares ? split_squares : split_rows)(output.spec(), grid, CoreOrder::DownColumns, widest)) {
-    const auto& plan = program.keep(Tilizer{program, work, program.buffer(work.core, "rows", work.block, input.dtype),
-                                            program.buffer(work.core, "tiles", work.block, output.spec().dtype),
-                                            work.loop(program, output.spec(), input), waits_for_each_row});
+    const auto& plan =
+        program.keep(Tilizer{program, work.looped(program, output.spec(), input, kRowsToATurn),
+                             program.buffer(work.core, "rows", work.block, input.dtype),
+                             program.buffer(work.core, "tiles", work.block, output.spec().dtype), waits_for_each_row});
     if (squares) {
       program.buffer(work.core, "staged row", 1,
                      element_size(input.dtype) * (work.block * kTileSide) + program.board().dram.alignment * 2);
     }
     program.reader(work.core, &Tilizer::read, plan);
     program.compute(work.core, &Tilizer::compute, plan);
-    program.writer(work.core, params.waits_for_each ? write_pages : send_pages,
-                   work.stream(output, plan.out, plan.loop));
+    program.writer(work.core, params.waits_for_each ? write_pages : send_pages, plan.work.stream(output, plan.out));
   }
 }
 

@@ -21,10 +21,9 @@ struct Untilizer {
   RowBlocks work;
   CircularBuffer& in;
   CircularBuffer& out;
-  Loop* loop;
 
   Kernel compute(ComputeEngine& core) const {
-    for ([[maybe_unused]] const int64_t turn : turns(core, loop, work.turns())) {
+    for (int64_t turn = 0; turn < work.turns().count; ++turn) {
       for (int64_t column = work.columns.first; column < work.columns.end(); column += work.block) {
         co_await untilize_rows(core, {in, out, 1, work.block_at(column).count, program.dst_tiles()});
       }
@@ -37,7 +36,7 @@ struct Untilizer {
     const Bytes element = element_size(output.spec().dtype);
     const bool stays_on_core = converts_in_shards(tiled, output.spec());
     const Cycles local_issue = program.step("local_read");
-    for (const int64_t turn : turns(core, loop, work.turns())) {
+    for (int64_t turn = 0; turn < work.turns().count; ++turn) {
       const Range rows = rows_in_tile_row(tiled, output.spec(), work.tile_row(tiled, turn));
       for (int64_t column = work.columns.first; column < work.columns.end(); column += work.block) {
         const Range block = work.block_at(column);
@@ -149,10 +148,10 @@ void build(const Untilize& params, Program& program) {
     CircularBuffer& in = sharded ? program.input_shard(work.core, input, work.rows.count * work.columns.count)
                                  : program.buffer(work.core, "tiles", pages, input.spec().dtype);
     const auto& plan =
-        program.keep(Untilizer{program, how, work, in, program.buffer(work.core, "rows", pages, output.spec().dtype),
-                               sharded ? nullptr : work.loop(program, input.spec(), output.spec())});
+        program.keep(Untilizer{program, how, sharded ? work : work.looped(program, input.spec(), output.spec()), in,
+                               program.buffer(work.core, "rows", pages, output.spec().dtype)});
     if (!sharded) {
-      Stream tiles = work.stream(input, in, plan.loop);
+      Stream tiles = plan.work.stream(input, in);
       if (how.reads_whole_blocks) tiles.block = work.block;
       program.reader(work.core, read_pages, tiles);
     }

@@ -125,8 +125,11 @@ void build_reuse_matmul(const Matmul& params, const MatmulConfig& config, Progra
   const auto& plan = program.keep(ReuseMatmul{program, problem, ceil_div(problem.m, block.height),
                                               ceil_div(problem.n, block.width), padding_cost(problem, program)});
 
-  for (const auto& [core, blocks] : share_blocks(program, problem.batches * plan.blocks_down * plan.blocks_across,
-                                                 std::max<int64_t>(config.per_core_m / problem.m, 1), config.grid)) {
+  const int64_t each = plan.blocks_down * plan.blocks_across;
+  const bool has_edge = problem.m % block.height != 0 || problem.n % block.width != 0;
+  const std::vector<Share> shares =
+      share_blocks(program, problem.batches * each, std::max<int64_t>(config.per_core_m / problem.m, 1), config.grid);
+  for (const auto& [core, blocks] : program.loops(shares, has_edge ? each : 1)) {
     const auto operand = [&](TensorPages& tensor, const char* name, int64_t tiles) -> CircularBuffer& {
       return tensor.spec().in_l1_shards() ? program.input_shard(core, tensor, tiles * block.k_blocks * blocks.count)
                                           : program.buffer(core, name, 2 * tiles, tensor.spec().dtype);
@@ -154,7 +157,7 @@ void build_multi_core_matmul(const Matmul& params, Program& program) {
   const MatmulProblem problem = matmul_problem(params, program.op());
   refuse_bias(problem);
   const auto& plan = program.keep(TileByTileMatmul{program, problem, padding_cost(problem, program)});
-  for (const auto& [core, tiles] : split_work(problem.batches * problem.m * problem.n, program.grid())) {
+  for (const auto& [core, tiles] : program.deal(problem.batches * problem.m * problem.n)) {
     const BlockCompute& compute = program.keep(BlockCompute{
         .activation = activation_cost(params.activation, program),
         .in0 = &program.buffer(core, "in0", 2, program.input(Matmul::A).spec().dtype),

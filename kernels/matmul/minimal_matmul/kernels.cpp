@@ -201,8 +201,9 @@ void build(const MinimalMatmul& params, Program& program) {
   for (int i = 0; i < grid.cores(); ++i) {
     const LogicalCore core = nth_core(i, grid, CoreOrder::AlongRows);
     const Worker& worker = program.keep(Worker{
-        .rows = {(in0_along_rows ? core.y : core.x) * rows, rows},
-        .columns = {(in0_along_rows ? core.x : core.y) * columns, columns},
+        .rows = {(in0_along_rows ? core.y : core.x) * rows, program.loop(rows, params.block_m)},
+        .columns = {(in0_along_rows ? core.x : core.y) * columns,
+                    program.loop(columns, params.block_n, Nesting::Inner)},
         .deferred_until = std::min(core.y * ceil_div(plan.k_blocks(), grid.y), plan.k_blocks() - 1),
         .in0 = &program.buffer(core, "in0", 2 * plan.in0_tiles(), program.input(MinimalMatmul::A).spec().dtype),
         .in1 = &program.buffer(core, "in1", 2 * plan.in1_tiles(), program.input(MinimalMatmul::B).spec().dtype),

@@ -31,9 +31,9 @@ class SparseProducts {
         box_(bounding_box(group_.members())) {}
 
   void launch() {
-    constexpr int64_t kFewestTurns = 16;
     BlockCompute shared = block_compute(config_, problem_, std::nullopt, program_);
-    if (products_ >= kFewestTurns) shared.over_blocks = program_.loop(blocks(), blocks_each_);
+    blocks_ = program_.loop(products_ * blocks_each_, blocks_each_);
+    shared.k_blocks = program_.loop(shared.k_blocks, 1, Nesting::Inner);
     for (const LogicalCore core : group_.members()) {
       const int64_t first_column =
           std::ssize(computes_) % ceil_div(problem_.n, config_.per_core_n) * config_.per_core_n;
@@ -43,7 +43,7 @@ class SparseProducts {
       program_.mover(core, sim::Risc::Brisc, NocId::Noc1, &SparseProducts::feed_in0, *this, compute);
       program_.mover(core, sim::Risc::Ncrisc, NocId::Noc0, &SparseProducts::feed_in1_and_write, *this, compute,
                      first_column);
-      program_.compute(core, &BlockCompute::run, compute, blocks(), false);
+      program_.compute(core, &BlockCompute::run, compute, blocks_, false);
     }
   }
 
@@ -54,7 +54,10 @@ class SparseProducts {
   [[nodiscard]] TensorPages& choices() const {
     return program_.input(is_listed_ ? SparseMatmul::Indices : SparseMatmul::Sparsity);
   }
-  [[nodiscard]] int64_t blocks() const { return products_ * blocks_each_; }
+  // The last block of K may have padding, so the first ones are skipped.
+  [[nodiscard]] int64_t first_k(const BlockCompute& compute) const {
+    return problem_.k - compute.k_blocks * compute.depth;
+  }
 
   [[nodiscard]] std::vector<LogicalCore> working_cores() const {
     std::vector<LogicalCore> cores;
@@ -116,7 +119,7 @@ class SparseProducts {
     const LogicalCore sender = group_.members().front();
     const bool sends = core.core() == sender;
     const int64_t tiles = compute.height * compute.depth;
-    for (const int64_t index : turns(core, compute.over_blocks, {0, blocks()})) {
+    for (int64_t index = 0; index < blocks_; ++index) {
       const Block block = block_at(index);
       for (int64_t entry = block.scanned.first; !is_listed_ && entry < block.scanned.end(); ++entry) {
         if (sends) {
@@ -128,7 +131,7 @@ class SparseProducts {
         if (!params_.nnz) core.spend(tell_compute_);
       }
       const TileMatrix matrix = problem_.a(a(), params_.a_is_sparse ? block.entry : block.entry / groups_);
-      for (int64_t k = 0; k < problem_.k; k += compute.depth) {
+      for (int64_t k = first_k(compute); k < problem_.k; k += compute.depth) {
         co_await core.cb_reserve_back(*compute.in0, tiles);
         if (sends) {
           co_await read_in0_block(core, matrix, block.rows, {k, compute.depth}, padding_);
@@ -144,12 +147,12 @@ class SparseProducts {
   // One RISC does both, so writing a block holds up the next block's in1.
   Kernel feed_in1_and_write(DataMover& core, const BlockCompute& compute, int64_t first_column) const {
     const int64_t tiles = compute.depth * compute.width;
-    for (const int64_t index : turns(core, compute.over_blocks, {0, blocks()})) {
+    for (int64_t index = 0; index < blocks_; ++index) {
       const Block block = block_at(index);
       for (int64_t entry = block.scanned.first; entry < block.scanned.end(); ++entry) co_await look_at(core, entry);
       const Range columns{first_column + block.columns.first, block.columns.count};
       const TileMatrix matrix = problem_.b(b(), block.entry % groups_);
-      for (int64_t k = 0; k < problem_.k; k += compute.depth) {
+      for (int64_t k = first_k(compute); k < problem_.k; k += compute.depth) {
         co_await core.cb_reserve_back(*compute.in1, tiles);
         matrix.read(core, {k, compute.depth}, columns);
         co_await core.noc_async_read_barrier();
@@ -170,6 +173,7 @@ class SparseProducts {
   int64_t products_;
   int64_t blocks_across_;
   int64_t blocks_each_;  // Of a product, on one core.
+  int64_t blocks_ = 0;
   Cycles look_;
   Cycles tell_compute_;  // A store to the mailbox of each compute thread.
   Cycles padding_;

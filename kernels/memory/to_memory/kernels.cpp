@@ -33,7 +33,7 @@ Kernel read_rows_into_shard(DataMover& core, Program& program, const Shard& shar
   const bool misaligned = (element * program.output().shards().width()).count % board.dram.alignment.count != 0;
   const bool by_scratch = input.spec().in_dram() && (misaligned || board.dram.rows_through_scratch);
   const Range rows = shard.rows.clipped(input.spec().rows());
-  for (const int64_t row : turns(core, by_scratch ? program.loop(rows.count) : nullptr, rows)) {
+  for (int64_t row = rows.first; row < rows.end(); ++row) {
     co_await core.room_to_read();
     input.read(core, row, size, shard.columns.first);
     if (!by_scratch) continue;
@@ -90,7 +90,9 @@ void build_one_sided(Program& program, bool to_shards) {
   const ShardGrid& shards = (to_shards ? output : input).shards();
   const bool converts = input.spec().dtype != output.spec().dtype;
   const int64_t tiles = shards.tiles();
-  for (const Shard& shard : shards.all()) {
+  for (const Shard& whole : shards.all()) {
+    Shard& shard = program.keep(whole);
+    if (!input.spec().tiled()) shard.rows = program.loop(shard.rows.clipped(input.spec().rows()));
     CircularBuffer& local =
         to_shards ? program.output_shard(shard.core, output, tiles) : program.input_shard(shard.core, input, tiles);
     CircularBuffer& staged =
@@ -127,13 +129,12 @@ void build_copy(const ToMemory& params, Program& program) {
   TensorPages& output = program.output();
   const bool flushes = !params.clones && input.spec().tiled() && input.spec().memory != output.spec().memory;
   const bool converts = input.spec().tiled() && input.spec().dtype != output.spec().dtype;
-  for (const auto& [core, pages] : split_work(output.spec().pages(), program.grid())) {
+  for (const auto& [core, pages] : program.deal(output.spec().pages())) {
     CircularBuffer& in = program.buffer(core, "pages", 2, input.page_size());
     CircularBuffer& out = converts ? program.buffer(core, "converted", 2, output.page_size()) : in;
-    Loop* const loop = program.loop(pages.count);
-    program.reader(core, read_pages, Stream{input, pages, in}.in(loop));
-    if (converts) program.compute(core, run_pass, Pass{.a = &in, .out = &out, .loop = loop}, pages.count, 1);
-    program.writer(core, flushes ? send_pages : write_pages, Stream{output, pages, out}.in(loop));
+    program.reader(core, read_pages, Stream{input, pages, in});
+    if (converts) program.compute(core, run_pass, Pass{.a = &in, .out = &out}, pages.count, 1);
+    program.writer(core, flushes ? send_pages : write_pages, Stream{output, pages, out});
   }
 }
 

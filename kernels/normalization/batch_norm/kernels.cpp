@@ -98,7 +98,9 @@ void build(const BatchNorm& /*params*/, Program& program) {
   if (!input.spec().tiled()) throw Error("batch norm needs a tiled input");
   const DataType dtype = input.spec().dtype;
   program.launch_on(program.grid());
-  for (const auto& [core, tiles] : split_work(input.spec().pages(), program.grid(), CoreOrder::AlongRows)) {
+  const int64_t period = period_unless_rare(input.spec().height_tiles() * input.spec().width_tiles());
+  for (const auto& [core, tiles] :
+       program.loops(split_work(input.spec().pages(), program.grid(), CoreOrder::AlongRows), period)) {
     const auto& plan = program.keep(BatchNormCore{
         program, tiles, program.buffer(core, "in", 2, dtype), program.buffer(core, "statistics", 2, dtype),
         program.buffer(core, "scale", 2, dtype), program.buffer(core, "scratch", 2, dtype),

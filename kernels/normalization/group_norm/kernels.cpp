@@ -46,7 +46,9 @@ struct GroupNormCore {
   Partition part;
   int64_t first_row = 0;
   int64_t first_column = 0;
-  int64_t piece = 1;  // Rows in L1 at once.
+  int64_t piece = 1;   // Rows in L1 at once.
+  int64_t rounds = 1;  // Of a group of an image each. The kernels go through these, and through `rows` in each.
+  int64_t rows = 1;
   Exchange exchange{};
   CircularBuffer* in = nullptr;
   CircularBuffer* x = nullptr;
@@ -57,7 +59,6 @@ struct GroupNormCore {
   CircularBuffer* padded_in = nullptr;  // These two hold rows that are not whole tiles wide, padded.
   CircularBuffer* padded_out = nullptr;
 
-  [[nodiscard]] int64_t rounds() const { return part.images * part.groups; }
   [[nodiscard]] int64_t block() const { return largest_divisor(part.group_width, program.dst_tiles()); }
   [[nodiscard]] bool has_negative_mask() const { return program.op().inputs.size() > 4; }
   [[nodiscard]] int64_t affine_passes() const {
@@ -100,7 +101,7 @@ struct GroupNormCore {
     CircularBuffer& tiled = row_major ? *reread : *in;
     CircularBuffer& source = padded_in != nullptr ? *padded_in : *in;
     if (row_major) co_await tilize_rows(core, {source, tiled, all / part.columns, part.columns, program.dst_tiles()});
-    for (int64_t round = 0; round < rounds(); ++round) {
+    for (int64_t round = 0; round < rounds; ++round) {
       co_await run_pass(core, {.op = TileOp::Multiply, .a = &tiled, .a_use = Use::Hold, .b = mask, .out = x}, tiles,
                         block());
       co_await sum_up(core, tiles);
@@ -150,27 +151,27 @@ struct GroupNormCore {
 
   Kernel exchange_all(DataMover& core) const {
     if (padded_in != nullptr) co_await repack(core, *padded_in, true);
-    for (int64_t round = 0; round < 2 * rounds(); ++round) co_await exchange.move_scalar(core);
+    for (int64_t round = 0; round < 2 * rounds; ++round) co_await exchange.move_scalar(core);
     if (padded_out != nullptr) co_await repack(core, *padded_out, false);
   }
 
   // Interleaved: each group's tiles are read for the mean, for the variance and for the result.
   [[nodiscard]] Stream stream(TensorPages& tensor, CircularBuffer& buffer, int64_t round, int64_t done) const {
     const int64_t width = tensor.spec().width_tiles();
-    const int64_t rows = std::min(piece, part.rows - done);
+    const int64_t count = std::min(piece, rows - done);
     const int64_t row = first_row + round / part.groups * part.rows + done;
     const int64_t column = std::min(first_column + part.tiles_of(round % part.groups).first, width - part.group_width);
     return {tensor,
-            {0, rows * part.group_width},
+            {0, count * part.group_width},
             buffer,
             1,
-            IndexMap({{rows, width}, {part.group_width, 1}}, row * width + column)};
+            IndexMap({{count, width}, {part.group_width, 1}}, row * width + column)};
   }
 
   Kernel read(DataMover& core) const {
-    for (int64_t round = 0; round < rounds(); ++round) {
+    for (int64_t round = 0; round < rounds; ++round) {
       for (int pass = 0; pass < 3; ++pass) {
-        for (int64_t done = 0; done < part.rows; done += piece) {
+        for (int64_t done = 0; done < rows; done += piece) {
           co_await read_pages(core, stream(program.input(), *in, round, done));
           if (pass < 2) continue;
           // What earlier groups wrote to these tiles comes back too. The audit counts it as the input's.
@@ -182,10 +183,10 @@ struct GroupNormCore {
   }
 
   Kernel compute(ComputeEngine& core) const {
-    for (int64_t round = 0; round < rounds(); ++round) {
+    for (int64_t round = 0; round < rounds; ++round) {
       for (int pass = 0; pass < 3; ++pass) {
-        for (int64_t done = 0; done < part.rows; done += piece) {
-          co_await compute_piece(core, pass, std::min(piece, part.rows - done) * part.group_width);
+        for (int64_t done = 0; done < rows; done += piece) {
+          co_await compute_piece(core, pass, std::min(piece, rows - done) * part.group_width);
         }
         if (pass > 0) core.cb_pop_front(*exchange.global, 1);
         if (pass < 2) co_await pool(core, pass == 1 ? sfpu_cost(program.board(), "rsqrt") : Cycles());
@@ -216,8 +217,8 @@ struct GroupNormCore {
   }
 
   Kernel write(DataMover& core) const {
-    for (int64_t round = 0; round < rounds(); ++round) {
-      for (int64_t done = 0; done < part.rows; done += piece) {
+    for (int64_t round = 0; round < rounds; ++round) {
+      for (int64_t done = 0; done < rows; done += piece) {
         Stream pages = stream(program.output(), *out, round, done);
         pages.block = pages.units.count;
         co_await write_pages(core, pages);
@@ -238,7 +239,7 @@ struct WelfordCore {
   const Partition& part = plan.part;
   Program& program = plan.program;
 
-  [[nodiscard]] int64_t tiles() const { return part.rows * part.columns; }
+  [[nodiscard]] int64_t tiles() const { return plan.rows * part.columns; }
   [[nodiscard]] int64_t groups_in(int64_t column) const {
     const int64_t last = std::min(((column + 1) * kTileSide - 1) / part.channels_per_group, part.groups - 1);
     return std::max<int64_t>(last - column * kTileSide / part.channels_per_group + 1, 1);
@@ -251,7 +252,7 @@ struct WelfordCore {
 
   Kernel read(DataMover& core) const {
     const int64_t batch = std::min<int64_t>(2, plan.in->pages());  // TTNN takes four on Blackhole.
-    for (int64_t image = 0; image < part.images; ++image) {
+    for (int64_t image = 0; image < plan.rounds / part.groups; ++image) {
       for (int pass = 0; pass < 2; ++pass) co_await read_pages(core, stream(program.input(), *plan.in, image, batch));
       for (int64_t group = 0; group < part.groups; ++group) co_await plan.exchange.move_scalar(core);
       co_await read_pages(core, stream(program.input(), *plan.in, image, 1));
@@ -294,14 +295,14 @@ struct WelfordCore {
   }
 
   Kernel compute(ComputeEngine& core) const {
-    for (int64_t image = 0; image < part.images; ++image) {
+    for (int64_t image = 0; image < plan.rounds / part.groups; ++image) {
       co_await find_statistics(core);
       for (int64_t tile = 0; tile < tiles(); ++tile) co_await normalize(core, tile % part.columns);
     }
   }
 
   Kernel write(DataMover& core) const {
-    for (int64_t image = 0; image < part.images; ++image)
+    for (int64_t image = 0; image < plan.rounds / part.groups; ++image)
       co_await write_pages(core, stream(program.output(), *plan.out, image, 1));
   }
 };
@@ -335,6 +336,7 @@ void build_sharded(const GroupNorm& params, Program& program) {
   const int64_t all = part.images * part.rows * part.columns;
   const auto core_at = [&](int64_t down, int64_t across) { return shards.at(down, across).core; };
   for_each_core(program, part, shards.down(), shards.across(), core_at, [&](GroupNormCore& plan, LogicalCore core) {
+    plan.rounds = program.loop(part.images * part.groups);
     plan.make_shared_buffers(core);
     plan.in = &program.input_shard(core, input, all);
     plan.out = &program.output_shard(core, program.output(), all);
@@ -401,6 +403,8 @@ void build(const GroupNorm& params, Program& program) {
   for_each_core(program, part, down, across, core_at, [&](GroupNormCore& plan, LogicalCore core) {
     const int64_t tiles = piece * part.group_width;
     plan.piece = piece;
+    plan.rounds = program.loop(part.images * part.groups, params.welford ? part.groups : 1);
+    plan.rows = program.loop(part.rows, params.welford ? 1 : piece, Nesting::Inner);
     plan.make_shared_buffers(core);
     plan.in = &program.buffer(core, "in", tiles, input.dtype);
     plan.x = &program.buffer(core, "x", tiles, DataType::BFloat16);

@@ -126,7 +126,7 @@ void launch_from_statistics(Program& program, HalfNorm& plan, LogicalCore core) 
 
 void build_distributed_norm(const LayerNorm& params, Program& program) {
   const TensorSpec& input = program.input().spec();
-  for (const auto& [core, rows] : split_work(input.rows() / kTileSide, program.grid(), CoreOrder::AlongRows)) {
+  for (const auto& [core, rows] : program.deal(input.rows() / kTileSide, CoreOrder::AlongRows)) {
     auto& plan = program.keep(HalfNorm{{program, params, rows, {0, input.width_tiles()}, program.dst_tiles()}});
     if (params.stage == NormStage::BeforeGather) {
       launch_statistics(program, plan, core);

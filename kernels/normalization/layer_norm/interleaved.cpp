@@ -228,7 +228,7 @@ void build_interleaved_norm(const LayerNorm& params, Program& program) {
   const int64_t width = input.width_tiles();
   const bool streams = params.streams.value_or(must_stream(params, program));
   const int64_t all_rows = input.batches() * input.height_tiles();
-  for (const Share& share : split_work(all_rows, program.grid(), CoreOrder::AlongRows)) {
+  for (const Share& share : program.deal(all_rows, CoreOrder::AlongRows)) {
     const auto& [core, rows] = share;
     auto& plan = program.keep(InterleavedNorm{{program, params, rows, {0, width}, program.dst_tiles()}, streams});
     plan.set_buffers([&](const char* name, int64_t tiles, DataType dtype) {

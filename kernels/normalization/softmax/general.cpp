@@ -21,7 +21,6 @@ struct SoftmaxLines {
   CircularBuffer* maximum = nullptr;
   CircularBuffer* total = nullptr;
   CircularBuffer* out = nullptr;
-  Loop* loop = nullptr;
 
   [[nodiscard]] Cycles exact(UnaryFunction function) const {
     return sfpu_cost(program.board(), function, false, program.compute_config().fp32_dest_acc) +
@@ -38,14 +37,14 @@ struct SoftmaxLines {
   Kernel read(DataMover& core) const {
     // Two scalers, and a mask for the last tile that is stored by elements.
     if (axis) core.spend(program.step("scaler_tile") * 2 + program.step("element_store") * (kTileSide * kTileSide));
-    for (const int64_t line : turns(core, loop, lines)) {
+    for (int64_t line = lines.first; line < lines.end(); ++line) {
       for (int pass = 0; pass < (streams ? 3 : 1); ++pass)
         co_await read_pages(core, stream(program.input(), *in, line));
     }
   }
 
   Kernel write(DataMover& core) const {
-    for (const int64_t line : turns(core, loop, lines))
+    for (int64_t line = lines.first; line < lines.end(); ++line)
       co_await write_pages(core, stream(program.output(), *out, line));
   }
 
@@ -102,7 +101,7 @@ struct SoftmaxLines {
   }
 
   Kernel compute(ComputeEngine& core) const {
-    for ([[maybe_unused]] const int64_t line : turns(core, loop, lines)) {
+    for (int64_t line = lines.first; line < lines.end(); ++line) {
       co_await find_maximum(core);
       co_await (streams ? compute_streamed(core) : compute_held(core));
       core.cb_pop_front(*maximum, 1);
@@ -128,7 +127,7 @@ void build_general_softmax(const Softmax& params, Program& program) {
   const Bytes needed = input.page_size() * (2 * length + 3) + tile_size(between) * (2 * length + 3);
   const bool streams = !axis || program.board().l1_reserved + needed > kMostForLine;
   const int64_t held = streams ? 2 : length;
-  for (const auto& [core, lines] : split_work(input.pages() / length, program.grid())) {
+  for (const auto& [core, lines] : program.deal(input.pages() / length)) {
     auto& plan = program.keep(SoftmaxLines{program, lines, length, stride, axis, streams});
     plan.in = &program.buffer(core, "in", held, input.dtype);
     plan.out = &program.buffer(core, "out", held, program.output().spec().dtype);
@@ -137,7 +136,6 @@ void build_general_softmax(const Softmax& params, Program& program) {
     plan.maximum = &program.buffer(core, "maximum", 1, between);
     plan.total = &program.buffer(core, "total", streams ? 2 : 1, between);
     program.buffer(core, "constants", axis ? 3 : 1, input.dtype);
-    plan.loop = program.loop(lines.count);
     program.reader(core, &SoftmaxLines::read, plan);
     program.compute(core, &SoftmaxLines::compute, plan);
     program.writer(core, &SoftmaxLines::write, plan);

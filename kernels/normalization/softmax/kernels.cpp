@@ -142,7 +142,8 @@ void build(const Softmax& params, Program& program) {
     if (input.shards().across() > 1) throw Error("a sharded softmax needs whole rows on each core");
     for (const Shard& shard : input.shards().all()) shares.push_back({shard.core, shard.rows});
   } else {
-    shares = split_work(input.spec().rows() / kTileSide, program.grid(), CoreOrder::AlongRows);
+    const int64_t period = has_mask && !params.causal_mask ? period_unless_rare(input.spec().height_tiles()) : 1;
+    shares = program.loops(split_work(input.spec().rows() / kTileSide, program.grid(), CoreOrder::AlongRows), period);
   }
   for (const auto& [core, rows] : shares) {
     auto& plan =

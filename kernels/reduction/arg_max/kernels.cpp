@@ -157,7 +157,7 @@ void build_outer(int dim, Program& program) {
   const int64_t inner = strides_of(pages).at(dim);
   const int64_t results = input.spec().pages() / length;
   const IndexMap page_of({{results / inner, length * inner}, {inner, 1}, {length, inner}});
-  for (const auto& [core, share] : split_work(results, program.grid())) {
+  for (const auto& [core, share] : program.deal(results)) {
     CircularBuffer& in = program.buffer(core, "in", 2, input.spec().dtype);
     CircularBuffer& out = program.buffer(core, "out", 2, program.output().spec().dtype);
     program.reader(core, read_pages, Stream{input, {share.first * length, share.count * length}, in, 1, page_of});

@@ -37,7 +37,9 @@ class TileReduction {
     choose_batch(params, shares.back().count);
     const DataType dtype = input_.spec().dtype;
     TensorPages& output = program_.output();
-    for (const Results& share : shares) {
+    steps_ = slices_ > 1 ? length_ : program_.loop(length_, batch_, Nesting::Inner);
+    for (Results share : shares) {
+      share.count = program_.loop(share.count, abreast_);
       const LogicalCore core = share.core;
       CircularBuffer& in = program_.buffer(core, "in", 2 * room_, dtype);
       if (!multiplies_) program_.other_buffers(core, axis_ && dtype == DataType::Float32 ? 2 : 1);
@@ -143,12 +145,12 @@ class TileReduction {
   // The scaler tile is mostly zeros, which the NoC copies in.
   Kernel read(DataMover& core, CircularBuffer& in, Results share) const {
     if (!multiplies_) core.spend(program_.step("scaler_tile"));
-    int64_t left = share.count * length_;
+    int64_t left = share.count * steps_;
     int64_t filled = 0;
     for (int64_t first = 0; first < share.count; first += abreast_) {
       const int64_t count = std::min(abreast_, share.count - first);
       const int64_t batch = count < abreast_ && slices_ == 1 ? 1 : batch_;
-      for (int64_t tile = 0; tile < count * length_; ++tile) {
+      for (int64_t tile = 0; tile < count * steps_; ++tile) {
         if (filled == 0) co_await core.cb_reserve_back(in, std::min(batch, left));
         if (const std::optional<int64_t> source = page(share.nth(first + tile % count), tile / count))
           input_.read(core, *source);
@@ -165,7 +167,7 @@ class TileReduction {
     for (int64_t first = 0; first < results; first += abreast_) {
       const int64_t count = std::min(abreast_, results - first);
       core.tile_regs_acquire();
-      for (int64_t done = 0; done < count * length_; done += block) {
+      for (int64_t done = 0; done < count * steps_; done += block) {
         co_await core.cb_wait_front(in, block);
         folding_.add(core, in, block, done < count);
         core.cb_pop_front(in, block);
@@ -184,7 +186,7 @@ class TileReduction {
                       CircularBuffer& out, int64_t results) const {
     const Cycles negate = sfpu_cost(program_.board(), "neg");
     for (int64_t result = 0; result < results; ++result) {
-      for (int64_t tile = 0; tile < length_; ++tile) {
+      for (int64_t tile = 0; tile < steps_; ++tile) {
         co_await run_pass(core, {.a = &in, .sfpu = negate, .out = &negated}, 1, 1);
         core.tile_regs_acquire();
         if (tile > 0) {
@@ -219,6 +221,7 @@ class TileReduction {
   int64_t slices_;
   bool multiplies_;
   int64_t length_ = 1;   // Input tiles for each result.
+  int64_t steps_ = 1;    // Those that the kernels go through.
   int64_t abreast_ = 1;  // Results that are in Dst together.
   int64_t batch_ = 1;    // Tiles to a barrier.
   int64_t room_ = 1;     // Tiles in half of the input's buffer.

@@ -22,7 +22,7 @@ class RowReduction {
   void start() const {
     const DataType result = program_.output().spec().dtype;
     const int64_t all = along_width_ ? input_.rows() : input_.batches() * slices_ * input_.width_tiles();
-    for (const auto& [core, units] : split_work(all, program_.grid())) {
+    for (const auto& [core, units] : program_.loops(split_work(all, program_.grid()), along_width_ ? kTileSide : 1)) {
       const Buffers buffers{program_.buffer(core, "rows", 2 * slab_, input_.dtype),
                             program_.buffer(core, "tiles", std::max<int64_t>(chunk_, 2), input_.dtype),
                             program_.buffer(core, "partial", 1, input_.dtype), program_.buffer(core, "out", 2, result)};

@@ -22,7 +22,7 @@ class TopKKernels {
         kept_(program.output().spec().width_tiles()) {}
 
   void start_on_whole_rows() const {
-    for (const auto& [core, rows] : split_work(rows_, program_.grid(), CoreOrder::AlongRows)) {
+    for (const auto& [core, rows] : program_.deal(rows_, CoreOrder::AlongRows)) {
       const TilePair in = buffers(core, "in", 2, values_);
       const TilePair out = buffers(core, "out", kept_, values_);
       const SortNetwork network(program_, core, buffers(core, "sorted", 4 + 2 * kept_, sorted_type(values_)));

@@ -79,8 +79,8 @@ struct Selection {
   int64_t chunks = ceil_div(scores.dim(-1), chunk);
   int64_t tiles = ceil_div(chunk, kTileSide* kTileSide);
 
-  Kernel read(DataMover& core, CircularBuffer& in, Range rows, Loop* loop) const {
-    for (const int64_t row : turns(core, loop, rows)) {
+  Kernel read(DataMover& core, CircularBuffer& in, Range rows) const {
+    for (int64_t row = rows.first; row < rows.end(); ++row) {
       for (int64_t first = 0; first < scores.dim(-1); first += chunk) {
         co_await core.cb_reserve_back(in, tiles);
         program.input().read(core, row, element_size(scores.dtype) * std::min(chunk, scores.dim(-1) - first), first);
@@ -90,11 +90,11 @@ struct Selection {
     }
   }
 
-  Kernel select(ComputeEngine& core, CircularBuffer& in, CircularBuffer& out, Range rows, Loop* loop) const {
+  Kernel select(ComputeEngine& core, CircularBuffer& in, CircularBuffer& out, Range rows) const {
     const int64_t levels = std::bit_width(static_cast<uint64_t>(chunk)) - 1;
     const int64_t stages = levels * (levels + 1) / 2 + 1 + levels;  // To sort, to merge and to rebuild.
     const Cycles sort = program.step("row_sort_stage") * (stages * chunk / kLeastChunk) + program.step("sfpu_init") * 2;
-    for ([[maybe_unused]] const int64_t row : turns(core, loop, rows)) {
+    for (int64_t row = rows.first; row < rows.end(); ++row) {
       core.tile_regs_acquire();
       for (int64_t done = 0; done < chunks; ++done) {
         co_await core.cb_wait_front(in, tiles);
@@ -113,13 +113,12 @@ struct Selection {
   void start() const {
     program.set_compute({.fp32_dest_acc = true, .dst_full_sync = true});
     program.launch_on(program.grid());
-    for (const auto& [core, rows] : split_work(scores.rows(), program.grid(), CoreOrder::AlongRows)) {
+    for (const auto& [core, rows] : program.deal(scores.rows(), CoreOrder::AlongRows)) {
       CircularBuffer& in = program.buffer(core, "in", 2 * tiles, scores.dtype);
       CircularBuffer& out = program.buffer(core, "out", 2, Bytes(4) * chunk);
-      Loop* const loop = program.loop(rows.count);
-      program.reader(core, &Selection::read, *this, in, rows, loop);
-      program.compute(core, &Selection::select, *this, in, out, rows, loop);
-      program.writer(core, write_pages, Stream{program.output(), rows, out}.in(loop));
+      program.reader(core, &Selection::read, *this, in, rows);
+      program.compute(core, &Selection::select, *this, in, out, rows);
+      program.writer(core, write_pages, Stream{program.output(), rows, out});
     }
   }
 };

@@ -147,7 +147,10 @@ void build(const Concat& params, Program& program) {
     throw Error("the parts' pages do not add up to {}", to_string(output.spec().shape));
   }
   const int64_t depth = output.page_size() * 2 > l1_beside(program.op(), program.board()) ? 1 : 2;
-  for (const auto& [core, share] : split_work(output.spec().pages(), program.grid())) {
+  const auto lies_apart = [&](const TensorSpec& input) { return input.memory != program.op().inputs[0].memory; };
+  const int64_t period =
+      !plan.joins_rows && std::ranges::any_of(program.op().inputs, lies_apart) ? plan.ends.back() : 1;
+  for (const auto& [core, share] : program.loops(split_work(output.spec().pages(), program.grid()), period)) {
     CircularBuffer& buffer = program.buffer(core, "pages", depth, output.page_size());
     program.reader(core, &Concatenation::read, plan, buffer, share);
     program.writer(core, output.spec().tiled() ? send_pages : write_pages, Stream{output, share, buffer});

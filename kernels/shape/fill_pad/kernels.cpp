@@ -44,7 +44,7 @@ void build(const FillPad& /*params*/, Program& program) {
       program.sfpu(UnaryFunction::Fill) + sfpu_cost(program.board(), "binary_where") + program.step("sfpu_init") * 2;
   const int64_t edges = spec.dim(-1) % kTileSide != 0 && spec.dim(-2) % kTileSide != 0 ? 2 : 1;
   const PageOf page_of = [&pages](int64_t index) { return pages[index]; };
-  for (const auto& [core, tiles] : shares) {
+  for (const auto& [core, tiles] : program.loops(shares)) {
     CircularBuffer& in = program.buffer(core, "in", 2, spec.dtype);
     CircularBuffer& mask = program.buffer(core, "masks", edges, spec.dtype);
     CircularBuffer& out = program.buffer(core, "out", 2, spec.dtype);

@@ -1,5 +1,7 @@
 // Each page of the output is a page of the input, or is padding.
 
+#include <numeric>
+
 #include "kernels/core/shard_gather.h"
 #include "kernels/core/streams.h"
 #include "kernels/shape/pad/op.h"
@@ -67,6 +69,11 @@ struct Padding {
   }
 };
 
+// The pages after which the pattern of data and padding repeats.
+int64_t padding_period(const Shape& from, const Shape& to) {
+  return std::accumulate(std::ranges::mismatch(from, to).in2, to.end(), int64_t{1}, std::multiplies());
+}
+
 }  // namespace
 
 void build(const Pad& params, Program& program) {
@@ -86,8 +93,10 @@ void build(const Pad& params, Program& program) {
     return;
   }
   const int64_t batch = tiled ? 1 : rows_per_barrier(output.page_size());
-  for (const auto& [core, pages] :
-       split_work(output.spec().pages(), params.single_core ? GridSize{1, 1} : program.grid())) {
+  const GridSize grid = params.single_core ? GridSize{1, 1} : program.grid();
+  const int64_t period =
+      std::lcm(batch, padding_period(page_shape(program.input().spec(), rank), page_shape(output.spec(), rank)));
+  for (const auto& [core, pages] : program.loops(split_work(output.spec().pages(), grid), period)) {
     CircularBuffer& buffer = program.buffer(core, "pages", 2 * batch, output.page_size());
     if (tiled) {
       program.buffer(core, "padding", 1, output.page_size());

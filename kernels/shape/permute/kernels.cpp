@@ -5,12 +5,36 @@
 #include "kernels/core/passes.h"
 #include "kernels/core/shard_gather.h"
 #include "kernels/shape/page_streams.h"
+#include "kernels/shape/permute/block_walk.h"
 #include "kernels/shape/permute/lines.h"
 #include "kernels/shape/permute/route.h"
 #include "kernels/values/strided.h"
 
 namespace tensim::kernels {
 namespace {
+
+// The pages of one side follow each other, and those of the other follow an IndexMap.
+struct PageShare {
+  LogicalCore core;
+  Range turns;
+  PageOf in_order;
+  PageOf reordered;
+};
+
+std::vector<PageShare> deal_pages(Program& program, const std::vector<IndexMap::Axis>& axes) {
+  int64_t run = 1;
+  for (const IndexMap::Axis& axis : axes) run = axis.size > 1 ? axis.size : run;
+  const std::vector<Share> shares = split_work(program.input().spec().pages(), program.grid());
+  const IndexMap& map = program.keep(IndexMap(axes));
+  std::vector<PageShare> dealt;
+  for (const BlockWalk walk : walk_blocks(program, shares, run, run)) {
+    dealt.push_back({shares[dealt.size()].core,
+                     {0, walk.count},
+                     [walk](int64_t turn) { return walk.block(turn); },
+                     [walk, &map](int64_t turn) { return map(walk.block(turn)); }});
+  }
+  return dealt;
+}
 
 // Moves the rows of each matrix to or from the buffer, 32 at a time. They are `local` if they lie in the core's shard.
 Kernel move_bands(DataMover& core, Program& program, CircularBuffer& buffer, Range matrices, bool local, bool writing) {
@@ -45,7 +69,7 @@ void build_matrix_transpose(Program& program, bool local) {
     for (const Shard& shard : program.input().shards().all())
       shares.push_back({shard.core, {shard.rows.first / input.dim(-2), shard.rows.count / input.dim(-2)}});
   } else {
-    shares = split_work(input.batches(), program.grid());
+    shares = program.deal(input.batches());
   }
   for (const auto& [core, matrices] : shares) {
     CircularBuffer& in = program.buffer(core, "in", local ? across : 2 * across, input.dtype);
@@ -66,23 +90,20 @@ void build_row_scatter(Program& program, const PermutedAxes& axes) {
   const Shape strides = strides_of(page_shape(program.output().spec(), axes.rank));
   std::vector<IndexMap::Axis> places(axes.rank);
   for (int place = 0; place < axes.rank; ++place) places[axes.order[place]] = {from[axes.order[place]], strides[place]};
-  const IndexMap page_of(places);
-  for (const auto& [core, rows] : split_work(input.spec().pages(), program.grid())) {
+  for (const auto& [core, rows, in_order, reordered] : deal_pages(program, places)) {
     CircularBuffer& buffer = program.buffer(core, "rows", 2, input.page_size());
-    Loop* const loop = program.loop(rows.count);
-    program.reader(core, read_pages, Stream{input, rows, buffer}.in(loop));
-    program.writer(core, write_pages,
-                   Stream{program.output(), rows, buffer, 1, page_of, program.step("row_index"), loop});
+    program.reader(core, read_pages, Stream{input, rows, buffer, 1, in_order});
+    program.writer(core, write_pages, Stream{program.output(), rows, buffer, 1, reordered, program.step("row_index")});
   }
 }
 
-IndexMap reordered_pages(const TensorSpec& input, const PermutedAxes& axes) {
+std::vector<IndexMap::Axis> reordered_pages(const TensorSpec& input, const PermutedAxes& axes) {
   const Shape pages = page_shape(input, axes.rank);
   const Shape strides = strides_of(pages);
   std::vector<IndexMap::Axis> reordered;
   reordered.reserve(axes.order.size());
   for (const int dim : axes.order) reordered.push_back({pages[dim], strides[dim]});
-  return {reordered};
+  return reordered;
 }
 
 void build_tile_transpose(Program& program, const PermutedAxes& axes, bool local) {
@@ -99,14 +120,12 @@ void build_tile_transpose(Program& program, const PermutedAxes& axes, bool local
     }
     return;
   }
-  const IndexMap page_of = reordered_pages(input.spec(), axes);
-  for (const auto& [core, tiles] : split_work(input.spec().pages(), program.grid())) {
+  for (const auto& [core, tiles, in_order, reordered] : deal_pages(program, reordered_pages(input.spec(), axes))) {
     CircularBuffer& in = program.buffer(core, "in", 2, input.spec().dtype);
     CircularBuffer& out = program.buffer(core, "out", 2, output.spec().dtype);
-    Loop* const loop = program.loop(tiles.count);
-    program.reader(core, read_pages, Stream{input, tiles, in, 1, page_of}.in(loop));
-    program.compute(core, run_pass, Pass{.op = TileOp::Transpose, .a = &in, .out = &out, .loop = loop}, tiles.count, 1);
-    program.writer(core, send_pages, Stream{output, tiles, out}.in(loop));
+    program.reader(core, read_pages, Stream{input, tiles, in, 1, reordered});
+    program.compute(core, run_pass, Pass{.op = TileOp::Transpose, .a = &in, .out = &out}, tiles.count, 1);
+    program.writer(core, send_pages, Stream{output, tiles, out, 1, in_order});
   }
 }
 
@@ -129,8 +148,8 @@ void build(const Permute& params, Program& program) {
   const bool local = turns_matrices && transposes_own_shard(input, output);
   if (input.tiled() && axes.keeps_tiles()) {
     if (axes.keeps_width()) {
-      is_transpose ? copy_pages(program, program.input(), reordered_pages(input, axes))
-                   : forward_pages(program, reordered_pages(input, axes));
+      is_transpose ? copy_pages(program, program.input(), IndexMap(reordered_pages(input, axes)))
+                   : forward_pages(program, IndexMap(reordered_pages(input, axes)));
     } else {
       build_tile_transpose(program, axes, local);
     }
@@ -139,7 +158,7 @@ void build(const Permute& params, Program& program) {
   } else if (input.tiled() || !axes.keeps_width()) {
     build_line_permute(program, axes);
   } else if (is_transpose && axes.swaps(axes.height - 1) && pulls_rows(input, output)) {
-    gather_rows(program, {reordered_pages(input, axes), {0, input.padded_width()}, true});
+    gather_rows(program, {IndexMap(reordered_pages(input, axes)), {0, input.padded_width()}, true});
   } else {
     build_row_scatter(program, axes);
   }

@@ -2,6 +2,7 @@
 
 #include "kernels/core/passes.h"
 #include "kernels/shape/page_streams.h"
+#include "kernels/shape/permute/block_walk.h"
 #include "kernels/values/strided.h"
 
 namespace tensim::kernels {
@@ -54,6 +55,26 @@ struct LinePermute {
     for (int dim = 0; dim < axes.rank; ++dim) count *= extent(dim);
     return count;
   }
+  [[nodiscard]] bool is_ragged(int dim) const { return axes.from[dim] > kTileSide && axes.from[dim] % kTileSide != 0; }
+  [[nodiscard]] int64_t rows_per_word() const {
+    const TensorPages& input = program.input();
+    return tiled ? alignment_of(input.spec(), program.board()) / input.face_row_size() : 0;
+  }
+
+  // Blocks at an edge are smaller, and only some rows of a face are aligned, which gathers them much sooner.
+  [[nodiscard]] std::vector<BlockWalk> walks(const std::vector<Share>& shares) const {
+    const bool has_edge = is_ragged(lines) || is_ragged(columns);
+    const int64_t plane = extent(lines) * extent(columns);
+    const int across = takes_tiles ? lines : columns;
+    int64_t run = extent(takes_tiles ? columns : lines);
+    int64_t period = run * (is_ragged(across) ? period_unless_rare(extent(across)) : 1);
+    if (!takes_tiles && rows_per_word() > 1 && axes.from[axes.height] > 1) {
+      period = plane * std::min(rows_per_word(), axes.from[axes.height]);
+      if (!has_edge) run = plane;
+    }
+    return walk_blocks(program, shares, period, run);
+  }
+
   void corner_of(int64_t block, Shape& index) const {
     for (const int dim : {takes_tiles ? columns : lines, takes_tiles ? lines : columns}) {
       index[dim] = block % extent(dim) * kTileSide;
@@ -74,15 +95,15 @@ struct LinePermute {
   }
 
   // A face's row that lies off the memory's alignment is read aside, waited for, and copied into place.
-  Kernel gather(DataMover& core, CircularBuffer& in, Range share) const {
+  Kernel gather(DataMover& core, CircularBuffer& in, BlockWalk walk) const {
     TensorPages& input = program.input();
     const sim::Board& board = program.board();
-    const int64_t rows_per_word = tiled ? alignment_of(input.spec(), board) / input.face_row_size() : 0;
+    const int64_t word = rows_per_word();
     const Cycles block_step = program.step("permute_block");
     const Cycles padding = tiled ? program.step("permute_padding_row") : Cycles();
     Shape corner(axes.rank);
-    for (int64_t block = share.first; block < share.end(); ++block) {
-      corner_of(block, corner);
+    for (int64_t turn = 0; turn < walk.count; ++turn) {
+      corner_of(walk.block(turn), corner);
       const Range rows = span(corner, columns);
       const Range line = span(corner, lines);
       const Bytes size = piece_size(input, line);
@@ -93,7 +114,7 @@ struct LinePermute {
       for (int64_t row = rows.first; row < rows.end(); ++row) {
         for (int64_t piece = 0; piece < pieces; ++piece) {
           input.read(core, base + source.offset(columns, row), size, line.first);
-          if (rows_per_word < 2 || (corner[axes.height] + piece) % rows_per_word == 0) continue;
+          if (word < 2 || (corner[axes.height] + piece) % word == 0) continue;
           co_await core.noc_async_read_barrier();
           core.noc_async_copy_local(1, size, board.risc.write_issue);
           co_await core.noc_async_read_barrier();
@@ -105,7 +126,7 @@ struct LinePermute {
     }
   }
 
-  Kernel scatter(DataMover& core, CircularBuffer& out, Range share, Range padded_tiles) const {
+  Kernel scatter(DataMover& core, CircularBuffer& out, BlockWalk walk, Range padded_tiles) const {
     TensorPages& output = program.output();
     const Cycles step = takes_tiles ? program.step("face_row") : Cycles();
     // The writer of an H-C transpose finds the place of each face's row, and that of a permute the whole line's.
@@ -114,8 +135,8 @@ struct LinePermute {
     // An H-C transpose finishes a face before it starts the next.
     const int64_t run = axes.rank == 4 && by_faces ? kFaceSide : 1;
     Shape corner(axes.rank);
-    for (int64_t block = share.first; block < share.end(); ++block) {
-      corner_of(block, corner);
+    for (int64_t turn = 0; turn < walk.count; ++turn) {
+      corner_of(walk.block(turn), corner);
       const Range rows = span(corner, lines);
       const Range line = span(corner, columns);
       const Bytes size = piece_size(output, line);
@@ -172,7 +193,6 @@ Kernel transpose_blocks(ComputeEngine& core, const Program& program, CircularBuf
   }
 }
 
-// Its cores never settle into a pace that lasts, so it has no loop to skip ahead in.
 void build_line_permute(Program& program, const PermutedAxes& axes) {
   TensorPages& input = program.input();
   const TensorSpec& output = program.output().spec();
@@ -184,30 +204,33 @@ void build_line_permute(Program& program, const PermutedAxes& axes) {
   const bool transposes = plan.takes_tiles && !axes.keeps_width();
   const std::vector<Share> padding =
       split_work(transposes ? output.batches() * output.height_tiles() : edge, program.grid());
-  const PageOf tile_of = [&plan, corner = Shape(axes.rank)](int64_t block) mutable {
-    plan.corner_of(block, corner);
-    return plan.source.page(corner);
-  };
+  const std::vector<BlockWalk> walks = plan.walks(shares);
   for (size_t i = 0; i < std::max(shares.size(), padding.size()); ++i) {
     const LogicalCore core = nth_core(static_cast<int64_t>(i), program.grid(), CoreOrder::DownColumns);
-    const Range share = i < shares.size() ? shares[i].units : Range{};
+    const BlockWalk walk = i < walks.size() ? walks[i] : BlockWalk{};
     CircularBuffer& in = program.buffer(core, "in", 2, input.spec().dtype);
     CircularBuffer& out = axes.keeps_width() ? in : program.buffer(core, "out", 2, output.dtype);
     if (plan.takes_tiles) {
-      program.reader(core, read_pages, Stream{input, share, in, 1, tile_of});
+      const PageOf tile_of = [&plan, walk, corner = Shape(axes.rank)](int64_t turn) mutable {
+        plan.corner_of(walk.block(turn), corner);
+        return plan.source.page(corner);
+      };
+      program.reader(core, read_pages, Stream{input, {0, walk.count}, in, 1, tile_of});
       if (transposes)
-        program.compute(core, run_pass, Pass{.op = TileOp::Transpose, .a = &in, .out = &out}, share.count, 1);
+        program.compute(core, run_pass, Pass{.op = TileOp::Transpose, .a = &in, .out = &out}, walk.count, 1);
     } else {
-      program.reader(core, &LinePermute::gather, plan, in, share);
+      program.reader(core, &LinePermute::gather, plan, in, walk);
       program.compute(core, transpose_blocks, program, in, program.buffer(core, "tile", 2, output.dtype), out,
-                      share.count);
+                      walk.count);
     }
     if (plan.tiled && output.dim(-2) % kTileSide != 0) {
       const int64_t lines = axes.rank == 4 && axes.swaps(axes.height - 1) ? kFaceSide : 1;
       program.buffer(core, "padding", lines, program.output().face_row_size());
     }
-    program.writer(core, &LinePermute::scatter, plan, out, share,
-                   i < padding.size() ? padding[i].units.clipped(edge) : Range{});
+    Range padded = i < padding.size() ? padding[i].units.clipped(edge) : Range{};
+    if (i < walks.size())
+      padded.count = (padded.count * walk.count + shares[i].units.count / 2) / shares[i].units.count;
+    program.writer(core, &LinePermute::scatter, plan, out, walk, padded);
   }
 }
 

@@ -122,15 +122,14 @@ void build_generated(Program& program, const Repetition& plan, bool interleaves)
   const IndexMap page_of({{input.spec().pages() / run, run}, {plan.times, 0}, {run, 1}});
   const int64_t batch =
       std::clamp<int64_t>(l1_beside(program.op(), program.board()) / (output.page_size() * 2), 1, kBatch);
-  for (const auto& [core, pages] : generated_shares(program, plan, to.pages())) {
+  for (const auto& [core, pages] : program.loops(generated_shares(program, plan, to.pages()), batch)) {
     CircularBuffer& buffer = program.buffer(core, "pages", 2 * batch, output.page_size());
-    Loop* const loop = plan.within_rows ? nullptr : program.loop(pages.count, batch);
     if (plan.within_rows) {
       program.reader(core, &Repetition::read_and_widen, plan, buffer, pages, batch);
     } else {
-      program.reader(core, read_pages, Stream{input, pages, buffer, batch, page_of}.in(loop));
+      program.reader(core, read_pages, Stream{input, pages, buffer, batch, page_of});
     }
-    program.writer(core, send_pages, Stream{output, pages, buffer, batch}.in(loop));
+    program.writer(core, send_pages, Stream{output, pages, buffer, batch});
   }
 }
 

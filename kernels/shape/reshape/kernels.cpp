@@ -35,11 +35,7 @@ struct TiledReshape {
   Extent to{program.output().spec()};
 
   // Output tiles whose sources repeat, as far as they go.
-  struct Run {
-    Range tiles;
-    Loop* loop;
-  };
-  std::vector<Run> runs{};
+  std::vector<Range> runs{};
 
   void find_runs(Range tiles) {
     const auto band = [](const Extent& extent) { return extent.height % kTileSide == 0 ? kTileSide : extent.height; };
@@ -48,12 +44,11 @@ struct TiledReshape {
     // Within a long row of tiles, each has the same sources as its neighbour.
     constexpr int64_t kLongRow = 256;
     if (from.width != to.width || to.across < kLongRow) {
-      runs.push_back({tiles, program.loop(tiles.count, period)});
+      runs.push_back(program.loop(tiles, period));
       return;
     }
     for (int64_t row = tiles.first / to.across; row * to.across < tiles.end(); ++row) {
-      const Range part = tiles.overlap({row * to.across, to.across});
-      runs.push_back({part, program.loop(part.count)});
+      runs.push_back(program.loop(tiles.overlap({row * to.across, to.across})));
     }
   }
 
@@ -92,10 +87,10 @@ struct TiledReshape {
     if (!sources.empty()) sources.erase(last + 1, sources.end());
   }
 
-  Kernel read(DataMover& core, Run run) {
+  Kernel read(DataMover& core, Range run) {
     const auto banks = std::ssize(program.board().dram.banks);
     const Cycles scan = program.step("reshape_scan");
-    for (const int64_t tile : turns(core, run.loop, run.tiles)) {
+    for (int64_t tile = run.first; tile < run.end(); ++tile) {
       co_await core.cb_reserve_back(map, 1);
       find_sources(tile);
       core.noc_async_read(sim::NocAddress::in_dram(static_cast<int>(tile % banks)), map.page_size());
@@ -111,10 +106,10 @@ struct TiledReshape {
     }
   }
 
-  Kernel write(DataMover& core, Run run) {
+  Kernel write(DataMover& core, Range run) {
     const Cycles copy = program.step("reshape_segment");
     const Bytes segment = element_size(program.input().spec().dtype) * kFaceSide;
-    for (const int64_t tile : turns(core, run.loop, run.tiles)) {
+    for (int64_t tile = run.first; tile < run.end(); ++tile) {
       co_await core.cb_wait_front(map, 1);
       for (const Source& source : sources) {
         co_await core.cb_wait_front(in, 1);
@@ -129,8 +124,8 @@ struct TiledReshape {
     }
   }
 
-  Kernel each_run(DataMover& core, Kernel (TiledReshape::*kernel)(DataMover&, Run)) {
-    for (const Run& run : runs) co_await (this->*kernel)(core, run);
+  Kernel each_run(DataMover& core, Kernel (TiledReshape::*kernel)(DataMover&, Range)) {
+    for (const Range run : runs) co_await (this->*kernel)(core, run);
   }
 };
 
@@ -169,7 +164,7 @@ void build_row_major(Program& program) {
   // Each RISC's share must make whole output rows.
   const int64_t out_width = program.output().spec().padded_width();
   const int64_t step = out_width / std::gcd(input.padded_width(), out_width);
-  for (const auto& [core, share] : split_with_cliff(input.rows() / step, program.grid())) {
+  for (const auto& [core, share] : program.loops(split_with_cliff(input.rows() / step, program.grid()), 2)) {
     program.buffer(core, "scratch", 2, input.page_size() + program.output().page_size());
     const Range first_half{share.first * step, ceil_div(share.count, 2) * step};
     program.reader(core, reshape_rows, program, first_half);

@@ -48,7 +48,7 @@ Kernel read_stepped_rows(DataMover& core, Program& program, Stream stream) {
 }
 
 void build_stepped(Program& program, const PageOf& page_of) {
-  for (const auto& [core, rows] : split_work(program.output().spec().pages(), program.grid())) {
+  for (const auto& [core, rows] : program.deal(program.output().spec().pages())) {
     CircularBuffer& buffer = program.buffer(core, "rows", 2, program.input().page_size());
     program.reader(core, read_stepped_rows, program, Stream{program.input(), rows, buffer, 1, page_of});
     program.writer(core, send_pages, Stream{program.output(), rows, buffer});
@@ -104,8 +104,9 @@ void build(const Slice& params, Program& program) {
   constexpr Bytes kInFlight{4096};
   const Bytes slot =
       round_up(output.page_size(), std::max(alignment_of(input.spec(), board), alignment_of(output.spec(), board)));
-  for (const auto& [core, rows] : split_work(output.spec().pages(), program.grid())) {
-    const int64_t batch = largest_divisor(round_up(rows.count, kTileSide), kInFlight / slot);
+  for (const auto& [core, share] : split_work(output.spec().pages(), program.grid())) {
+    const int64_t batch = largest_divisor(round_up(share.count, kTileSide), kInFlight / slot);
+    const Range rows = program.loop(share, std::max(batch, kTileSide));
     CircularBuffer& buffer = program.buffer(core, "rows", 2 * batch, slot * 2 > board.l1_free() ? kInFlight : slot);
     program.reader(core, read_rows, program, Stream{input, rows, buffer, batch, page_of}, columns);
     program.writer(core, write_pages, Stream{output, rows, buffer, batch});

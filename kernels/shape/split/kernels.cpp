@@ -18,7 +18,7 @@ void build(const Split& /*params*/, Program& program) {
   const auto across = static_cast<int>(largest_divisor(width, program.grid().y / parts));
   const std::vector<IndexMap::Axis> written = {{rows / down, width}, {width / across, 1}};
   const std::vector<IndexMap::Axis> read = {{rows / down, width * parts}, {width / across, 1}};
-  const Range tiles{0, rows / down * (width / across)};
+  const Range tiles{0, program.loop(rows / down * (width / across))};
   for (int i = 0; i < down * across * parts; ++i) {
     const LogicalCore core = nth_core(i, {down, across * parts}, CoreOrder::DownColumns);
     const int part = core.y / across;

@@ -68,9 +68,9 @@ def _run(script: Path, arguments: list[str], with_values: bool) -> str:
 
 
 def main() -> int:
-    answer, board, mode, script, *arguments = sys.argv[1:]
+    answer, board, exact, mode, script, *arguments = sys.argv[1:]
     try:
-        set_compile_options({"device": board})
+        set_compile_options({"device": board, "exact": exact})
         text, status = _run(Path(script), arguments, mode == "values"), 0
     except Error as error:
         text, status = str(error), REFUSED
