@@ -15,13 +15,13 @@ using analysis::ComparedRow;
 using Rows = std::vector<const ComparedRow*>;
 
 // A collective's time differs from chip to chip, so it is averaged over the same rows as the measurement.
-Case modelled_case(const kernels::DeviceOp& op, const Rows& rows, const SharedBoard& board,
-                   const std::set<int>& chips) {
+Case modelled_case(const kernels::DeviceOp& op, const Rows& rows, const SharedBoard& board, const std::set<int>& chips,
+                   const runtime::RowSpecs& specs) {
   Case result = op_case("", op, board, 0);
   std::vector<int> row_chips;
   for (const ComparedRow* row : rows) {
     row_chips.push_back(row->chip);
-    result.approximate |= !row->remark.empty() || !other_kernels(op, row->kernel_sources).empty();
+    result.approximate |= !row->remark.empty() || !other_kernels(op, specs[row->row].kernel_sources).empty();
   }
   result.simulate = [op, row_chips, chips](const sim::Board& trial) {
     const sim::RunStats stats = simulate(op, trial, {.check_l1 = false});
@@ -78,7 +78,7 @@ Cases profile_cases(const std::filesystem::path& ops_csv, const std::string& boa
     const ComparedRow& first = *rows.front();
     const std::optional<kernels::DeviceOp>& op = run.specs[first.row].op;
     try {
-      cases.push_back(op ? modelled_case(*op, rows, measured_on, chips)
+      cases.push_back(op ? modelled_case(*op, rows, measured_on, chips, run.specs)
                          : unmodelled_case(first, measured_on, first.remark));
     } catch (const Error& error) {
       cases.push_back(unmodelled_case(first, measured_on, error.what()));

@@ -37,9 +37,10 @@ Comparison compare_rows(const std::filesystem::path& ops_csv, const CompareOptio
         "The rows are from {} chips, taken to be numbered row by row. Times are summed over all.", chips.size()));
   }
   runtime::OpBatch batch;
-  std::map<size_t, size_t> outcome_of_row;
+  std::map<const runtime::RowSpec*, size_t> outcome_of_spec;
   for (const ComparedRow& row : comparison.rows) {
-    if (const auto& op = specs[row.row].op) outcome_of_row[row.row] = batch.add(*op);
+    const runtime::RowSpec& spec = specs[row.row];
+    if (spec.op && !outcome_of_spec.contains(&spec)) outcome_of_spec[&spec] = batch.add(*spec.op);
   }
   const std::vector<runtime::Outcome> outcomes =
       batch.simulate(board, {.check_l1 = false, .skip_ahead = !options.exact}, options.parallelism);
@@ -48,18 +49,20 @@ Comparison compare_rows(const std::filesystem::path& ops_csv, const CompareOptio
                                                     .board = comparison.board,
                                                     .traced = true};
   std::map<size_t, size_t> simulation_of_outcome;
+  profile.ops.reserve(comparison.rows.size());
   for (ComparedRow& row : comparison.rows) {
-    if (!outcome_of_row.contains(row.row)) continue;
-    const runtime::Outcome& outcome = outcomes[outcome_of_row.at(row.row)];
+    const runtime::RowSpec& spec = specs[row.row];
+    if (!spec.op) continue;
+    const runtime::Outcome& outcome = outcomes[outcome_of_spec.at(&spec)];
     if (outcome.stats) {
       const auto [entry, is_new] =
-          simulation_of_outcome.try_emplace(outcome_of_row[row.row], profile.simulations.size());
+          simulation_of_outcome.try_emplace(outcome_of_spec.at(&spec), profile.simulations.size());
       // Only now is the op known to be sound.
-      if (is_new) profile.simulations.push_back(runtime::describe(*specs[row.row].op, *outcome.stats, board));
+      if (is_new) profile.simulations.push_back(runtime::describe(*spec.op, *outcome.stats, board));
       row.op = profile.ops.size();
       profile.ops.push_back({entry->second, "", {fmt::format("line {}", row.line), comparison.file}});
-      kernels::add_approximation(row.remark, kernels::approximation_of_launch(*specs[row.row].op, board));
-      kernels::add_approximation(row.remark, other_kernels(*specs[row.row].op, row.kernel_sources));
+      kernels::add_approximation(row.remark, kernels::approximation_of_launch(*spec.op, board));
+      kernels::add_approximation(row.remark, other_kernels(*spec.op, spec.kernel_sources));
       if (!row.remark.empty()) profile.ops.back().approximation = row.remark;
       row.detail = profile.simulations[entry->second].detail;
       set_simulated(row, profile.simulations[entry->second], board, chips);
@@ -71,7 +74,7 @@ Comparison compare_rows(const std::filesystem::path& ops_csv, const CompareOptio
     }
   }
   runtime::schedule(profile, board);
-  return comparison;
+  return std::move(comparison);
 }
 
 Comparison compare_with_model(const std::filesystem::path& ops_csv, const Profiler& profiler,
@@ -120,7 +123,7 @@ Comparison compare_with_model(const std::filesystem::path& ops_csv, const Profil
       comparison.missing.push_back(
           {simulation.name, runtime::tensors_text(simulation.spec), profile.ops[index].source, simulation.kernel_ns});
   }
-  return comparison;
+  return std::move(comparison);
 }
 
 }  // namespace tensim::analysis

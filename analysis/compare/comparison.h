@@ -40,7 +40,6 @@ struct ComparedRow {
   int simulated_cores = 0;
   runtime::Measurement measured;
   int measured_cores = 0;
-  std::string kernel_sources;
 
   // Whether the row's times count towards the error.
   [[nodiscard]] bool scored() const { return status == RowStatus::Simulated && measured.kernel_ns && !absurd; }

@@ -17,7 +17,7 @@ namespace tensim::analysis {
 namespace {
 
 // The first signpost with that label from `start` on.
-size_t find_signpost(const std::vector<runtime::OpRecord>& records, const std::string& label, size_t start) {
+size_t find_signpost(const runtime::OpRecords& records, const std::string& label, size_t start) {
   constexpr size_t kMostListed = 20;
   std::vector<std::string> others;
   for (size_t index = start; index < records.size(); ++index) {
@@ -59,7 +59,6 @@ ComparedRow describe_row(const runtime::OpRecord& record, const runtime::RowSpec
   if (record.kind == runtime::RowKind::HostOp) {
     row.status = RowStatus::HostOp;
   } else if (spec.op) {
-    row.kernel_sources = record.kernel_sources;
     row.tensors = runtime::tensors_text(*spec.op);
     row.fidelity = runtime::fidelity_text(*spec.op);
     if (shapes == runtime::RowShapes::Unknown) {
@@ -90,6 +89,7 @@ DeviceRun read_device_run(const std::filesystem::path& path, const CompareOption
                   {.file = path.filename().string(), .board = runtime::summarize(board), .notes = notes},
                   runtime::to_op_specs(csv.records, board, options.decode_position)};
     const std::vector<bool> absurd = find_absurd(csv);
+    run.comparison.rows.reserve(end - first);
     for (size_t index = first; index < end; ++index) {
       if (csv.records[index].kind == runtime::RowKind::Signpost) continue;
       ComparedRow& row =

@@ -11,7 +11,7 @@ namespace tensim::analysis {
 struct DeviceRun {
   sim::Board board;
   Comparison comparison;
-  std::vector<runtime::RowSpec> specs;  // By ComparedRow::row.
+  runtime::RowSpecs specs;  // By ComparedRow::row.
 };
 
 // Of the rows that the options select.

@@ -36,9 +36,11 @@ void extend(Evidence& evidence, const Attributes& attributes) {
     evidence.asked = holding(evidence.asked, *grid);
 }
 
-Evidence gather(std::span<const OpRecord> records) {
+Evidence gather(const OpRecords& records) {
   Evidence evidence;
+  std::set<const OpRecord*> seen;
   for (const OpRecord& record : records) {
+    if (!seen.insert(&record).second) continue;
     if (evidence.architecture.empty()) evidence.architecture = record.architecture;
     if (evidence.board.empty() || (evidence.board == kBoardOfFirstRow && !record.board.empty()))
       evidence.board = record.board;
@@ -161,7 +163,7 @@ const char* usual_board(bool is_blackhole, size_t chips, int cores) {
   return cores > 120 ? "p150x4" : chips == 2 ? "p300" : "quietbox2";
 }
 
-BoardChoice choose_board(std::span<const OpRecord> records, const std::optional<sim::Board>& named,
+BoardChoice choose_board(const OpRecords& records, const std::optional<sim::Board>& named,
                          std::optional<GridSize> grid) {
   const Evidence evidence = gather(records);
   BoardChoice choice = choose_model(evidence, named);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -18,7 +17,7 @@ struct BoardChoice {
 
 // The file's architecture wins over `named`, which then only tells boards of that architecture apart.
 // The grid is the file's unless `grid` is given. If the board has too few cores for it, fewer are harvested.
-BoardChoice choose_board(std::span<const OpRecord> records, const std::optional<sim::Board>& named,
+BoardChoice choose_board(const OpRecords& records, const std::optional<sim::Board>& named,
                          std::optional<GridSize> grid);
 
 // The built-in board that most likely has that many chips, each with that many cores for ops.

@@ -7,7 +7,6 @@
 #include <array>
 #include <boost/algorithm/string/erase.hpp>
 #include <boost/algorithm/string/predicate.hpp>
-#include <boost/algorithm/string/trim.hpp>
 #include <charconv>
 #include <cmath>
 #include <cstring>
@@ -24,26 +23,67 @@ constexpr Bytes kLargestFile(int64_t{1} << 30);
 constexpr size_t kMostColumns = 16384;
 constexpr size_t kLastHeaderLine = 50;
 
-// zlib passes on a file that is not gzipped as it is.
-std::string read_unpacked(const std::filesystem::path& path) {
-  const auto too_large = [&](std::string_view when) {
-    return Error("{} is larger than the limit of {}{}", path.string(), to_string(kLargestFile), when);
-  };
-  const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(path.c_str(), "rb"), gzclose);
-  if (!file) throw Error("cannot read {}: {}", path.string(), std::strerror(errno));
-  if (is_regular_file(path) && std::cmp_greater(file_size(path), kLargestFile.count)) throw too_large("");
-
-  std::string contents;
-  std::array<char, 1 << 16> block{};
-  for (int count = 0; (count = gzread(file.get(), block.data(), block.size())) > 0;) {
-    if (std::ssize(contents) + count > kLargestFile.count) throw too_large(" once it is unpacked");
-    contents.append(block.data(), count);
+// A file's lines, a block in memory at a time. zlib passes on a file that is not gzipped as it is.
+class Lines {
+ public:
+  explicit Lines(const std::filesystem::path& path) : name_(path.string()), file_(gzopen(path.c_str(), "rb"), gzclose) {
+    if (!file_) throw Error("cannot read {}: {}", name_, std::strerror(errno));
+    if (is_regular_file(path)) {
+      if (std::cmp_greater(file_size(path), kLargestFile.count)) throw too_large("");
+      // Unpacking is much quicker than parsing, so an archive that is damaged or too large is refused first.
+      if (gzdirect(file_.get()) == 0) {
+        while (read_block(true)) text_.clear();
+        gzrewind(file_.get());
+        bytes_read_ = 0;
+      }
+    }
+    read_block();
+    if (text_.starts_with("\xEF\xBB\xBF")) start_ = 3;
   }
-  int status = Z_OK;
-  const char* const cause = gzerror(file.get(), &status);  // It starts with the path.
-  if (status != Z_OK) throw Error("cannot {} {}", status == Z_ERRNO ? "read" : "unpack", cause);
-  return contents;
-}
+
+  bool at_end() { return start_ == text_.size() && !read_block(); }
+
+  // With its ending. It is valid until the next call of either function.
+  std::string_view next() {
+    size_t length = 0;
+    const auto has = [&](size_t place) { return start_ + place < text_.size() || read_block(); };
+    while (has(length)) {
+      const char character = text_[start_ + length++];
+      if (character == '\r' && has(length) && text_[start_ + length] == '\n') ++length;
+      if (character == '\n' || character == '\r') break;
+    }
+    return std::string_view(text_).substr(std::exchange(start_, start_ + length), length);
+  }
+
+ private:
+  [[nodiscard]] Error too_large(std::string_view when) const {
+    return Error("{} is larger than the limit of {}{}", name_, to_string(kLargestFile), when);
+  }
+
+  // Drops the lines that were taken. False at the end of the file.
+  bool read_block(bool only_checks = false) {
+    std::array<char, 1 << 16> block{};
+    const int count = gzread(file_.get(), block.data(), block.size());
+    if (count <= 0) {
+      int status = Z_OK;
+      const char* const cause = gzerror(file_.get(), &status);  // It starts with the path.
+      if (status != Z_OK) throw Error("cannot {} {}", status == Z_ERRNO ? "read" : "unpack", cause);
+      return false;
+    }
+    bytes_read_ += count;
+    if (bytes_read_ > kLargestFile.count) throw too_large(" once it is unpacked");
+    if (!only_checks && std::memchr(block.data(), 0, count) != nullptr)
+      throw Error("{} is not UTF-8 text: it may be UTF-16, an archive or a workbook. Save it as \"CSV UTF-8\"", name_);
+    text_.erase(0, std::exchange(start_, 0)).append(block.data(), count);
+    return true;
+  }
+
+  std::string name_;
+  std::unique_ptr<gzFile_s, int (*)(gzFile)> file_;
+  std::string text_;
+  size_t start_ = 0;  // Of the next line.
+  int64_t bytes_read_ = 0;
+};
 
 // libcsv, fed a line at a time so that each record's line is known.
 class Parser {
@@ -72,7 +112,12 @@ class Parser {
  private:
   static void on_cell(void* text, size_t size, void* self) {
     std::vector<std::string>& cells = static_cast<Parser*>(self)->cells_;
-    if (cells.size() <= kMostColumns) boost::trim(cells.emplace_back(static_cast<const char*>(text), size));
+    if (cells.size() <= kMostColumns) {
+      std::string_view cell(static_cast<const char*>(text), size);
+      constexpr std::string_view kSpaces = " \t\n\v\f\r";
+      cell.remove_prefix(std::min(cell.find_first_not_of(kSpaces), cell.size()));
+      cells.emplace_back(cell.substr(0, cell.find_last_not_of(kSpaces) + 1));
+    }
   }
   static void on_record(int, void* self) { static_cast<Parser*>(self)->complete_ = true; }
 
@@ -80,16 +125,6 @@ class Parser {
   std::vector<std::string> cells_;
   bool complete_ = false;
 };
-
-// Removes the first line from `text`, and returns it with its ending.
-std::string_view take_line(std::string_view& text) {
-  size_t end =
-      std::ranges::find_if(text, [](char character) { return character == '\n' || character == '\r'; }) - text.begin();
-  end += text.substr(end).starts_with("\r\n") ? 2 : 1;
-  const std::string_view line = text.substr(0, end);
-  text.remove_prefix(line.size());
-  return line;
-}
 
 char commonest_separator(std::string_view header) {
   return std::ranges::max({',', ';', '\t', '|'}, {},
@@ -118,28 +153,22 @@ bool groups_thousands(std::string_view digits, char mark) {
 void read_csv(const std::filesystem::path& path, std::string_view known_column,
               const std::function<void(const CsvRecord&)>& visit) {
   const std::string name = path.string();
-  const std::string contents = read_unpacked(path);
-  std::string_view text = contents;
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-  if (text.empty()) throw Error("{} is empty", name);
-  if (text.find('\0') != std::string_view::npos) {
-    throw Error("{} is not UTF-8 text: it may be UTF-16, an archive or a workbook. Save it as \"CSV UTF-8\"", name);
-  }
+  Lines lines(path);
+  if (lines.at_end()) throw Error("{} is empty", name);
 
   size_t line = 1;
-  std::string_view header;
-  for (std::string_view rest = text; !boost::icontains(header = take_line(rest), known_column); text = rest) {
-    if (++line > kLastHeaderLine || rest.empty()) {
+  std::string piece;
+  while (!boost::icontains(piece = lines.next(), known_column)) {
+    if (++line > kLastHeaderLine || lines.at_end()) {
       throw Error("{} has no header with the column {} in its first {} lines", name, known_column, kLastHeaderLine);
     }
   }
 
-  CsvRecord record{.line = line, .separator = commonest_separator(header)};
+  CsvRecord record{.line = line, .separator = commonest_separator(piece)};
   Parser parser(record.separator);
   size_t columns = 0;
-  for (; !text.empty(); ++line) {
-    const std::string_view piece = take_line(text);
-    if (!parser.feed(piece) || (text.empty() && !parser.finish())) {
+  for (; !piece.empty(); ++line, piece = lines.next()) {
+    if (!parser.feed(piece) || (lines.at_end() && !parser.finish())) {
       throw Error("{}:{}: a quote is out of place or never closed", name, record.line);
     }
     std::optional<std::vector<std::string>> cells = parser.take_record();
@@ -164,6 +193,11 @@ void read_csv(const std::filesystem::path& path, std::string_view known_column,
 }
 
 std::optional<double> parse_number(std::string_view cell, char separator) {
+  // Nearly every cell is plain digits.
+  uint32_t plain = 0;
+  if (const auto [end, error] = std::from_chars(cell.begin(), cell.end(), plain);
+      error == std::errc() && end == cell.end())
+    return plain;
   for (const char* blank : {"", "-", "nan", "N/A", "#N/A", "NA", "null", "None"}) {
     if (boost::iequals(cell, blank)) return std::nullopt;
   }

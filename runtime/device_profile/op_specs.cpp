@@ -146,46 +146,53 @@ RowSpec read_row(Row& row, ShardHistory& history) {
 }
 
 // A halo gathers for the op that follows, and only that op's row says how its output is split.
-void complete_halo(RowSpec& halo_row, const DeviceOp& consumer) {
+RowSpec completed_halo(RowSpec halo_row, const DeviceOp& consumer) {
   DeviceOp& halo_op = *halo_row.op;
   const Window* window = window_of(consumer);
   const std::optional<ShardSpec>& shard = consumer.outputs.front().memory.shard;
   Halo& halo = *halo_op.as<Halo>();
   if (!window || !shard || halo.output_rows_per_core > 0 ||
       halo_op.outputs.front().rows() != consumer.inputs.front().rows())
-    return;
+    return halo_row;
   halo.window = *window;
   halo.output_rows_per_core = shard->height;
   halo.find_spacing(halo_op.inputs.front());
+  return halo_row;
 }
 
 struct ChipState {
   ShardHistory history;
-  std::vector<DeviceOp> ops;
+  std::vector<const DeviceOp*> ops;
   std::optional<size_t> last_halo;
 };
 
 }  // namespace
 
-std::vector<RowSpec> to_op_specs(std::span<const OpRecord> records, const sim::Board& board,
-                                 std::optional<int64_t> decode_position) {
-  std::vector<RowSpec> specs(records.size());
+RowSpecs to_op_specs(const OpRecords& records, const sim::Board& board, std::optional<int64_t> decode_position) {
+  RowSpecs specs;
   std::map<int, ChipState> chips;
   for (const OpRecord& record : records) {
     if (record.kind == RowKind::DeviceOp) chips[record.chip];
   }
   for (size_t index = 0; index < records.size(); ++index) {
     const OpRecord& record = records[index];
-    if (record.kind != RowKind::DeviceOp) continue;
+    if (record.kind != RowKind::DeviceOp) {
+      specs.push_back({});
+      continue;
+    }
     ChipState& chip = chips[record.chip];
     const Attributes attributes(record.attributes);
     Row row{
         record,  attributes, board, decode_position, static_cast<int>(std::min<size_t>(chips.size(), sim::kMostChips)),
         chip.ops};
-    const std::optional<DeviceOp>& op = (specs[index] = read_row(row, chip.history)).op;
-    if (op) chip.ops.push_back(*op);
+    RowSpec spec = read_row(row, chip.history);
+    spec.kernel_sources = record.kernel_sources;
+    specs.push_back(std::move(spec));
+    const std::optional<DeviceOp>& op = specs.back().op;
+    if (op) chip.ops.push_back(&*op);
     if (!record.spec.empty()) continue;
-    if (op && chip.last_halo) complete_halo(specs[*chip.last_halo], *op);
+    if (op && chip.last_halo && window_of(*op) != nullptr)
+      specs.set(*chip.last_halo, completed_halo(specs[*chip.last_halo], *op));
     if (op && op->is<Halo>()) chip.last_halo = index;
   }
   return specs;

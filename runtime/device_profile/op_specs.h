@@ -2,9 +2,7 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <string>
-#include <vector>
 
 #include "runtime/device_profile/ops_csv.h"
 #include "sim/board/board.h"
@@ -14,10 +12,14 @@ namespace tensim::runtime {
 struct RowSpec {
   std::optional<kernels::DeviceOp> op;  // Unset for a signpost, a host op or a row that is not modelled.
   std::string remark;                   // Why the row is not modelled, or in what way its op is an approximation.
+  std::string kernel_sources;
+
+  bool operator==(const RowSpec&) const = default;
 };
+BOOST_DESCRIBE_STRUCT(RowSpec, (), (op, remark, kernel_sources))
+using RowSpecs = SharedList<RowSpec>;
 
 // One for each record. It takes them all, because a row's shard specs and a halo's split are found in other rows.
-std::vector<RowSpec> to_op_specs(std::span<const OpRecord> records, const sim::Board& board,
-                                 std::optional<int64_t> decode_position = {});
+RowSpecs to_op_specs(const OpRecords& records, const sim::Board& board, std::optional<int64_t> decode_position = {});
 
 }  // namespace tensim::runtime

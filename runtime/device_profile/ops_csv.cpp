@@ -207,6 +207,7 @@ std::filesystem::path find_ops_csv(const std::filesystem::path& path) {
 OpsCsv read_ops_csv(const std::filesystem::path& path) {
   OpsCsv csv;
   Columns columns;
+  bool has_device_ops = false;
   read_csv(path, "OP CODE", [&](const CsvRecord& record) {
     if (columns.empty()) {
       for (size_t index = 0; index < record.cells.size(); ++index)
@@ -222,14 +223,15 @@ OpsCsv read_ops_csv(const std::filesystem::path& path) {
       if (cells.text("OP TYPE").empty()) throw Error("OP TYPE is blank");
       if (csv.records.size() == kMostRows) throw Error("more than {} rows", kMostRows);
       csv.records.push_back(read_record(cells));
-      csv.measurements.push_back(csv.records.back().kind == RowKind::DeviceOp ? read_measurement(cells)
-                                                                              : Measurement());
+      const bool is_device_op = csv.records.back().kind == RowKind::DeviceOp;
+      has_device_ops |= is_device_op;
+      csv.measurements.push_back(is_device_op ? read_measurement(cells) : Measurement());
       csv.lines.push_back(record.line);
     } catch (const Error& error) {
       throw Error("{}:{}: {}", path.string(), record.line, error.what());
     }
   });
-  if (std::ranges::count(csv.records, RowKind::DeviceOp, &OpRecord::kind) == 0) {
+  if (!has_device_ops) {
     throw Error("{} has no device ops{}", path.string(), csv.records.empty() ? "" : ", only signposts or host ops");
   }
   require_columns(columns, {"ATTRIBUTES", "CORE COUNT", "INPUT_0_MEMORY", "DEVICE KERNEL DURATION [NS]"}, path);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "kernels/core/op.h"
+#include "runtime/device_profile/shared_list.h"
 #include "sim/statistics/run_stats.h"
 
 namespace tensim::runtime {
@@ -39,7 +40,13 @@ struct OpRecord {
   std::string board;  // These three are only in a file that tensim exported.
   std::string spec;
   std::string approximation;
+
+  bool operator==(const OpRecord&) const = default;
 };
+BOOST_DESCRIBE_STRUCT(OpRecord, (),
+                      (kind, code, chip, architecture, available_cores, cores, fidelity, attributes, kernel_sources,
+                       traced, program_hash, inputs, outputs, fault, board, spec, approximation))
+using OpRecords = SharedList<OpRecord>;
 
 using RiscTimes = std::array<std::optional<double>, sim::kRiscCount>;  // In ns, by sim::Risc.
 
@@ -51,7 +58,7 @@ struct Measurement {
 
 // One entry in each list for each data row.
 struct OpsCsv {
-  std::vector<OpRecord> records;
+  OpRecords records;
   std::vector<Measurement> measurements;
   std::vector<size_t> lines;
 };

@@ -16,9 +16,9 @@ struct Row {
   const OpRecord& record;
   const Attributes& attributes;
   const sim::Board& board;
-  std::optional<int64_t> decode_position;      // For the rows that keep theirs in a tensor.
-  int chips = 1;                               // In the file.
-  std::span<const kernels::DeviceOp> earlier;  // What the rows before it on its chip were read as.
+  std::optional<int64_t> decode_position;             // For the rows that keep theirs in a tensor.
+  int chips = 1;                                      // In the file.
+  std::span<const kernels::DeviceOp* const> earlier;  // What the rows before it on its chip were read as.
 
   // A reader gets the row's tensors and compute config, and the shard specs that are known. It sets the parameters,
   // and drops the inputs that are not operands. Shard specs that it leaves unset are inferred.

@@ -62,19 +62,24 @@ void resize(OpRecord& record, const Shape& shape) {
 // One chip's rows, in order.
 class Dataflow {
  public:
-  void add(OpRecord& record) {
+  void add(const OpRecord& record) {
     rows_.push_back(&record);
     repeats_.push_back(shares_programs(record) && !programs_.insert(printed_text(record)).second);
   }
 
-  // For each row in turn.
-  RowShapes settle_next() {
+  // For each row in turn. `index` is its place among the records of all chips.
+  RowShapes settle_next(OpRecords& records, size_t index) {
     while (!unread_.empty() && unread_.front().row + kNearbyRows < row_) unread_.pop_front();
-    const RowShapes shapes = repeats_[row_] ? settle(*rows_[row_]) : RowShapes::Printed;
-    if (shapes != RowShapes::Unknown) {
-      for (const TensorSpec& input : rows_[row_]->inputs) mark_read(input);
+    RowShapes shapes = RowShapes::Printed;
+    if (repeats_[row_]) {
+      OpRecord settled = records[index];
+      shapes = settle(settled);
+      if (shapes == RowShapes::Recovered) records.set(index, std::move(settled));
     }
-    for (const TensorSpec& output : rows_[row_]->outputs)
+    if (shapes != RowShapes::Unknown) {
+      for (const TensorSpec& input : records[index].inputs) mark_read(input);
+    }
+    for (const TensorSpec& output : records[index].outputs)
       unread_.push_back({output, row_, shapes != RowShapes::Unknown});
     ++row_;
     return shapes;
@@ -147,7 +152,7 @@ class Dataflow {
     return is_borne_out ? RowShapes::Printed : RowShapes::Unknown;
   }
 
-  std::vector<OpRecord*> rows_;
+  std::vector<const OpRecord*> rows_;
   std::vector<bool> repeats_;  // Whether an earlier row ran the same program.
   std::set<std::string> programs_;
   std::deque<Result> unread_;
@@ -156,15 +161,18 @@ class Dataflow {
 
 }  // namespace
 
-std::vector<RowShapes> recover_stale_shapes(std::span<OpRecord> records) {
+std::vector<RowShapes> recover_stale_shapes(OpRecords& records) {
   std::map<int, Dataflow> chips;
-  for (OpRecord& record : records) {
+  for (const OpRecord& record : records) {
     if (record.kind == RowKind::DeviceOp) chips[record.chip].add(record);
   }
   std::vector<RowShapes> shapes;
   shapes.reserve(records.size());
-  for (const OpRecord& record : records)
-    shapes.push_back(record.kind == RowKind::DeviceOp ? chips[record.chip].settle_next() : RowShapes::Printed);
+  for (size_t index = 0; index < records.size(); ++index) {
+    const OpRecord& record = records[index];
+    shapes.push_back(record.kind == RowKind::DeviceOp ? chips[record.chip].settle_next(records, index)
+                                                      : RowShapes::Printed);
+  }
   return shapes;
 }
 

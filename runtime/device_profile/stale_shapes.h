@@ -2,7 +2,6 @@
 // launch of a program with the tensors of its first.
 #pragma once
 
-#include <span>
 #include <vector>
 
 #include "runtime/device_profile/ops_csv.h"
@@ -16,6 +15,6 @@ enum class RowShapes : uint8_t {
 };
 
 // Rewrites the records that it can recover, and returns what it found of each.
-std::vector<RowShapes> recover_stale_shapes(std::span<OpRecord> records);
+std::vector<RowShapes> recover_stale_shapes(OpRecords& records);
 
 }  // namespace tensim::runtime

@@ -35,6 +35,19 @@ TEST(OpsCsv, ReadsTheFirstGenerationsColumns) {
   EXPECT_THAT(read_text(text).records.at(0).inputs.at(0).shape, ElementsAre(1, 3, 64, 96));
 }
 
+// Lines of an odd length put the end of one of the reader's blocks at each place in a line, also within its ending.
+TEST(OpsCsv, HoldsARepeatedRowOnceAndCountsItsLines) {
+  constexpr size_t kRows = 1 << 16;
+  std::string text = "OP CODE,OP TYPE,ATTRIBUTES,CORE COUNT,INPUT_0_MEMORY,DEVICE KERNEL DURATION [ns]\r\n";
+  for (size_t row = 0; row < kRows; ++row) text += fmt::format("Copy,tt_dnn_device,,{},,{:06}\r\n", 1 + row % 2, row);
+  const OpsCsv csv = read_text(text);
+  ASSERT_EQ(csv.records.size(), kRows);
+  EXPECT_EQ(&csv.records[1], &csv.records.back());
+  EXPECT_EQ(csv.records[2].cores, 1);
+  EXPECT_EQ(csv.measurements.back().kernel_ns, kRows - 1);
+  EXPECT_EQ(csv.lines.back(), kRows + 1);
+}
+
 TEST(OpsCsv, ReadsWhatASpreadsheetSaved) {
   const OpsCsv csv = read_text(
       "\xEF\xBB\xBFMy run;;\r\n\r\n"

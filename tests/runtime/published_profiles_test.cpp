@@ -20,7 +20,7 @@ TEST_P(PublishedProfile, IsReadOnItsOwnGrid) {
   const sim::Board board = choose_board(csv.records, {}, {}).board;
   EXPECT_EQ(board.grid, GetParam().grid);
 
-  const std::vector<RowSpec> specs = to_op_specs(csv.records, board);
+  const RowSpecs specs = to_op_specs(csv.records, board);
   for (size_t index = 0; index < specs.size(); ++index) {
     EXPECT_TRUE(csv.records[index].kind != RowKind::DeviceOp || specs[index].op)
         << "line " << csv.lines[index] << ": " << specs[index].remark;

@@ -14,7 +14,7 @@ inline const sim::Board& n150() {
   return kBoard;
 }
 
-inline std::vector<RowSpec> read_rows(const std::vector<SampleRow>& rows) {
+inline RowSpecs read_rows(const std::vector<SampleRow>& rows) {
   return to_op_specs(read_ops_csv(ScratchFolder().write("ops.csv", sample_csv(rows))).records, n150());
 }
 

@@ -209,8 +209,6 @@ std::string json_report(const analysis::Comparison& comparison) {
   const analysis::Accuracy accuracy = analysis::accuracy(comparison);
   Json kinds = Json::object();
   for (const auto& [name, sums] : accuracy.by_kind) kinds[name] = sums_json(sums);
-  Json ops = Json::array();
-  for (const analysis::ComparedRow& row : comparison.rows) ops.push_back(row_json(row, comparison.profile));
   Json missing = Json::array();
   for (const analysis::MissingOp& op : comparison.missing) {
     missing.push_back({{"name", op.name},
@@ -219,16 +217,28 @@ std::string json_report(const analysis::Comparison& comparison) {
                        {"location", op.source.location},
                        {"simulated_ns", op.simulated_ns}});
   }
-  return dump({{"file", comparison.file},
-               {"model", comparison.model},
-               {"board", board_json(comparison.board)},
-               {"modelled_ttnn", kernels::kModelledTtnn},
-               {"notes", comparison.notes},
-               {"compared", sums_json(accuracy.scored)},
-               {"with_unmodelled", sums_json(accuracy.with_unmodelled)},
-               {"kinds", std::move(kinds)},
-               {"ops", std::move(ops)},
-               {"missing", std::move(missing)}});
+  const std::string frame = dump({{"file", comparison.file},
+                                  {"model", comparison.model},
+                                  {"board", board_json(comparison.board)},
+                                  {"modelled_ttnn", kernels::kModelledTtnn},
+                                  {"notes", comparison.notes},
+                                  {"compared", sums_json(accuracy.scored)},
+                                  {"with_unmodelled", sums_json(accuracy.with_unmodelled)},
+                                  {"kinds", std::move(kinds)},
+                                  {"ops", Json::array()},
+                                  {"missing", std::move(missing)}});
+  // As a tree, the rows would take several times the memory of their text. So each is written out on its own.
+  constexpr std::string_view kOpening = "\n \"ops\": [";
+  const size_t place = frame.find(kOpening) + kOpening.size();
+  std::string text = frame.substr(0, place);
+  for (const analysis::ComparedRow& row : comparison.rows) {
+    std::string lines = '\n' + dump(row_json(row, comparison.profile));
+    lines.pop_back();
+    if (text.size() > place) text += ',';
+    for (const char character : lines) character == '\n' ? text += "\n  " : text += character;
+  }
+  text.append("\n ").append(frame, place);
+  return text;
 }
 
 std::string json_report(const analysis::TraceReplay& replay) {

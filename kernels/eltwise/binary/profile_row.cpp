@@ -56,8 +56,8 @@ std::optional<bool> read_spreading(const Row& row) {
 // The op takes operands in any shards, so the output's say nothing of theirs. The last one is taken to be the result
 // of the row before, if that is such a tensor.
 void take_latest_shards(Row& row) {
-  if (row.earlier.empty() || row.earlier.back().outputs.empty()) return;
-  const TensorSpec& latest = row.earlier.back().outputs[0];
+  if (row.earlier.empty() || row.earlier.back()->outputs.empty()) return;
+  const TensorSpec& latest = row.earlier.back()->outputs[0];
   for (TensorSpec& input : std::views::reverse(row.op.inputs)) {
     if (!input.sharded() || !latest.memory.shard || input.shape != latest.shape || input.dtype != latest.dtype)
       continue;

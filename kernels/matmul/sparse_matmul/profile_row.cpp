@@ -21,11 +21,11 @@ struct Routing {
 };
 
 // TopK's own k is rounded up to whole tiles. The first op to take a narrower part of its results shows the caller's.
-int64_t chosen_of(const DeviceOp& top_k, std::span<const DeviceOp> later, int64_t tokens) {
+int64_t chosen_of(const DeviceOp& top_k, std::span<const DeviceOp* const> later, int64_t tokens) {
   const int64_t k = top_k.as<TopK>()->k;
   if (k % kTileSide != 0) return k;
-  for (const DeviceOp& op : later) {
-    for (const TensorSpec& input : op.inputs) {
+  for (const DeviceOp* op : later) {
+    for (const TensorSpec& input : op->inputs) {
       if (input.dim(-1) < k && input.dim(-1) > k - kTileSide && input.volume() == tokens * input.dim(-1))
         return input.dim(-1);
     }
@@ -38,7 +38,7 @@ std::optional<Routing> routing_before(const Row& row, int64_t groups) {
   // TTNN pads fewer scores than this, so more than the chip's own experts show only beyond it.
   constexpr int64_t kFewestScores = 64;
   for (size_t index = row.earlier.size(); index-- > 0;) {
-    const DeviceOp& op = row.earlier[index];
+    const DeviceOp& op = *row.earlier[index];
     if (!op.is<TopK>() || op.inputs[0].dim(-1) < groups) continue;
     const int64_t scores = op.inputs[0].dim(-1);
     const int64_t tokens = op.inputs[0].volume() / scores;
