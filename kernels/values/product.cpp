@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "kernels/values/thin_product.h"
 
 namespace tensim::kernels {
 namespace {
@@ -24,10 +25,8 @@ void take(const Matrix& from, float* to, int64_t stride, Part part) {
 
 constexpr auto kWhole = [](float value) { return value; };
 constexpr auto kLeftTop = [](float value) { return left_top(value); };
-constexpr auto kLeftAll = [](float value) { return left_all(value); };
 constexpr auto kLeftRest = [](float value) { return left_all(value) - left_top(value); };
 constexpr auto kRightTop = [](float value) { return right_top(value); };
-constexpr auto kRightAll = [](float value) { return right_all(value); };
 constexpr auto kRightRest = [](float value) { return right_all(value) - right_top(value); };
 
 float* scratch(std::vector<float>& buffer, int64_t size) {
@@ -41,7 +40,6 @@ void gemm(const Matrix& a, const Matrix& b, bool add, float* out, int64_t out_st
   if (status != dnnl_success) throw Error("oneDNN could not multiply two matrices; memory may have run out");
 }
 
-// With a 32-bit Dst the phases' order hardly matters, so they are gathered into one product, or two for HiFi3.
 void multiply_wide(const Matrix& a, const Matrix& b, float* out, int64_t out_stride,
                    std::optional<MathFidelity> fidelity) {
   constexpr int64_t kDepth = 256;
@@ -49,24 +47,17 @@ void multiply_wide(const Matrix& a, const Matrix& b, float* out, int64_t out_str
   thread_local std::vector<float> right_buffer;
   float* left = scratch(left_buffer, a.rows * kDepth);
   float* right = scratch(right_buffer, kDepth * b.columns);
+  const std::vector<PartialProduct> products = partial_products(fidelity);
   for (int64_t first = 0; first < a.columns; first += kDepth) {
     const Matrix a_part = a.block(0, a.rows, first, kDepth);
     const Matrix b_part = b.block(first, kDepth, 0, b.columns);
     const int64_t depth = b_part.rows;
-    const auto add_product = [&](auto left_part, auto right_part, bool add) {
-      take(a_part, left, depth, left_part);
-      take(b_part, right, b.columns, right_part);
-      gemm({left, a.rows, depth, depth}, {right, depth, b.columns, b.columns}, add, out, out_stride);
-    };
-    if (!fidelity) {
-      add_product(kWhole, kWhole, first > 0);
-    } else if (fidelity == MathFidelity::LoFi) {
-      add_product(kLeftTop, kRightTop, first > 0);
-    } else if (fidelity == MathFidelity::HiFi4) {
-      add_product(kLeftAll, kRightAll, first > 0);
-    } else {
-      add_product(kLeftTop, kRightAll, first > 0);
-      if (fidelity == MathFidelity::HiFi3) add_product(kLeftRest, kRightTop, true);
+    bool adds = first > 0;
+    for (const PartialProduct product : products) {
+      take(a_part, left, depth, [product](float value) { return product.of_left(value); });
+      take(b_part, right, b.columns, [product](float value) { return masked(value, product.right_mask); });
+      gemm({left, a.rows, depth, depth}, {right, depth, b.columns, b.columns}, adds, out, out_stride);
+      adds = true;
     }
   }
 }
@@ -110,7 +101,9 @@ Matrix Matrix::block(int64_t row, int64_t height, int64_t column, int64_t width)
 }
 
 void multiply(const Matrix& a, const Matrix& b, float* out, int64_t out_stride, const Multiplier& multiplier) {
-  if (multiplier.wide_dst || !multiplier.fidelity) {
+  if (is_thin(a.rows, multiplier) && (b.column_stride == 1 || b.row_stride == 1)) {
+    multiply_thin(a, b, out, out_stride, multiplier.fidelity);
+  } else if (multiplier.wide_dst || !multiplier.fidelity) {
     multiply_wide(a, b, out, out_stride, multiplier.fidelity);
   } else {
     multiply_narrow(a, b, out, out_stride, multiplier);

@@ -6,6 +6,7 @@
 #include <boost/container_hash/hash.hpp>
 #include <mutex>
 #include <unordered_map>
+#include <utility>
 
 #include "base/error.h"
 #include "base/interrupts.h"
@@ -83,6 +84,15 @@ std::vector<bool> read_each_time(const Executable& executable) {
     for (const TensorId id : instruction.inputs) read[id] = read[id] || !instruction.evaluated_once;
   }
   return read;
+}
+
+// As `download`, but floats that nothing else holds need no copy.
+HostArray handed_over(const Values& values, kernels::HostType type) {
+  using enum kernels::HostType;
+  if ((type != Float32 && type != BFloat16) || values.holds_integers() || values.is_shared())
+    return download(values, type);
+  const std::span<const float> words(values.words(), values.size());
+  return {values.shape(), Float32, std::as_bytes(words), std::make_shared<Values>(values)};
 }
 
 }  // namespace
@@ -214,12 +224,16 @@ std::vector<HostArray> Evaluator::run(std::span<const HostArray> arguments, bool
     for (const TensorId id : freed[index]) tensors[id] = {};
   }
 
-  std::vector<HostArray> results;
+  std::vector<Values> joined;
   for (size_t index = 0; index < executable.results.size(); ++index) {
     fetch(executable.results[index]);
-    const compiler::Declared& declared = executable.declared_results[index];
-    results.push_back(download(whole(tensors[executable.results[index]], executable.mesh, declared), declared.type));
+    joined.push_back(whole(tensors[executable.results[index]], executable.mesh, executable.declared_results[index]));
   }
+  tensors.clear();
+  std::vector<HostArray> results;
+  results.reserve(joined.size());
+  for (size_t index = 0; index < joined.size(); ++index)
+    results.push_back(handed_over(std::exchange(joined[index], {}), executable.declared_results[index].type));
   return results;
 }
 

@@ -37,6 +37,28 @@ float product(const std::vector<float>& left, const std::vector<float>& right, c
   return sum;
 }
 
+// Few rows take another way than many. Small whole numbers keep every sum exact, so the two must agree.
+TEST(Product, ARowIsTheSameAloneAsAmongMany) {
+  constexpr int64_t kRows = 40;
+  constexpr int64_t kSide = 37;
+  std::vector<float> left(kRows * kSide);
+  std::vector<float> right(kSide * kSide);
+  for (size_t index = 0; index < left.size(); ++index) left[index] = static_cast<float>(index * 389 % 1021) - 510;
+  for (size_t index = 0; index < right.size(); ++index) right[index] = static_cast<float>(index * 211 % 509) - 254;
+  const Matrix a{left.data(), kRows, kSide, kSide};
+  const Matrix square{right.data(), kSide, kSide, kSide};
+  for (const Matrix& b : {square, square.transposed()}) {
+    for (const auto fidelity : {MathFidelity::LoFi, MathFidelity::HiFi2, MathFidelity::HiFi3, MathFidelity::HiFi4}) {
+      std::vector<float> many(kRows * kSide);
+      std::vector<float> few(3 * kSide, 1);
+      multiply(a, b, many.data(), kSide, {fidelity});
+      multiply(a.block(0, 3, 0, kSide), b, few.data(), kSide, {fidelity});
+      many.resize(few.size());
+      EXPECT_EQ(few, many);
+    }
+  }
+}
+
 TEST(Bfloat16, TiesGoToEvenOnTheHostAndAwayFromZeroInThePacker) {
   const std::vector<float> ties = {1 + 0x1p-8F, 1 + 0x3p-8F, -1 - 0x1p-8F};
   EXPECT_THAT(rounded(ties, DataType::BFloat16, Rounding::Host), ElementsAre(1, 1 + 0x1p-6F, -1));

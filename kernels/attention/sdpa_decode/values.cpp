@@ -35,6 +35,9 @@ Values compute(const SdpaDecode& params, const Evaluation& call) {
       const int64_t masks = mask.size() / (mask.dim(-2) * mask.dim(-1));
       head.mask = matrix_at(mask, user % masks).block(index % heads % mask.dim(-2), 1, 0, key.dim(2));
     }
+    // The rest of the cache is hidden, and is often most of it.
+    if (params.causal && head.first_position >= 0)
+      head.key.rows = head.value.rows = std::min(head.key.rows, head.first_position + 1);
     attend(head, {params.causal, params.sliding_window}, params.scale, call, result.words() + index * result.dim(-1));
   });
   return result;

@@ -3,6 +3,7 @@
 #include "kernels/matmul/matmul/op.h"
 #include "kernels/values/evaluation.h"
 #include "kernels/values/parallel.h"
+#include "kernels/values/thin_product.h"
 
 namespace tensim::kernels {
 namespace {
@@ -56,8 +57,9 @@ Values compute(const Matmul& params, const Evaluation& call) {
   const int64_t height = matrix_of(a, 0, params.transpose_a).rows;
   const int64_t width = result.dim(-1);
   const int64_t down = ceil_div(height, kProductBlock);
+  const int64_t widest = is_thin(height, multiplier) ? kThinProductBlock : kProductBlock;
   // An even number of equal blocks keeps two threads equally busy.
-  const int64_t block_width = round_up(ceil_div(width, round_up(ceil_div(width, kProductBlock), 2)), kTileSide);
+  const int64_t block_width = round_up(ceil_div(width, round_up(ceil_div(width, widest), 2)), kTileSide);
   const int64_t across = ceil_div(width, block_width);
   parallel_for(result.size() / (height * width) * down * across, [&](int64_t task) {
     const int64_t batch = task / across / down;
