@@ -135,6 +135,8 @@ def test_on_a_mesh_each_chip_is_timed_for_its_own_part(timed, tmp_path):
             ],
             ["overlaps tensor 'total'"],
         ),
+        # 64 cores, each with 10^9 turns of three blocks that are taken and passed on.
+        ([("range(share // BLOCK)", "range(10**9)")], ["more than 10,000,000 calls", "at least 384,000,000,000"]),
         ([("(SIDE, SIDE)", "(9, 9)")], ["has a grid of (9, 9), and the board has 8x8"]),
         ([("a_block + b_block", "a_block - b_block")], ["AssertionError", "add.py failed"]),
         ([("import ttl", "import ttl ttl")], ["add.py is not Python"]),

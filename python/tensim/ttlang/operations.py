@@ -15,6 +15,7 @@ from ttl.sim import dfb, program, ttl, ttnnsim
 from tensim import _native, ttnn
 from tensim.errors import Error
 from tensim.ttlang import expressions, tensors
+from tensim.ttlang.least_calls import least_calls
 from tensim.ttlang.record import Record, place_text, user_place
 from tensim.ttlang.threads import Layout, Region, Thread
 from tensim.ttnn.memory import Fields
@@ -37,7 +38,11 @@ def _record_threads(record: Record, templates: Sequence[Any], grid: Sequence[int
     captured = {name: thing for each in templates for name, thing in _captured(each.__wrapped__).items()}
     names = {id(thing): name for name, thing in captured.items()}
     active = pipes.active_node_set(tuple(grid))
-    for node in range(math.prod(grid)) if active is None else sorted(active):
+    nodes = range(math.prod(grid)) if active is None else sorted(active)
+    least = len(nodes) * sum(least_calls(each.__wrapped__, _captured(each.__wrapped__)) for each in templates)
+    if least > record.steps_left:
+        raise record.too_long(user_place(), least)
+    for node in nodes:
         # A thread may change a list, and each node has its own.
         context = {name: copy.copy(thing) for name, thing in captured.items() if isinstance(thing, list | dict | set)}
         for role, template in zip(_ROLES, templates, strict=True):

@@ -64,10 +64,14 @@ class Record:
         self.steps.extend((self.calls.setdefault(key, len(self.calls)), page))
         self.steps_left -= 1
         if self.steps_left < 0:
-            raise Error(
-                f"{place_text(place)}: {self.name} makes more than {_native.MOST_KERNEL_STEPS:,} calls, which is the "
-                "most that can be timed. Use larger blocks, or smaller tensors"
-            )
+            raise self.too_long(place)
+
+    def too_long(self, place: Place, least: int | None = None) -> Error:
+        count = f" It makes at least {least:,}." if least else ""
+        return Error(
+            f"{place_text(place)}: {self.name} makes more than {_native.MOST_KERNEL_STEPS:,} calls, which is the "
+            f"most that can be timed.{count} Use larger blocks, or smaller tensors"
+        )
 
     def end_thread(self, core: Core, role: str, name: str) -> None:
         self.threads.append(
