@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from tensim import _native
-from tensim.compiled_graph import CompiledGraph
+from tensim.compiled_graph import CompiledGraph, LaterGraph
 from tensim.errors import Error
 
 _Record = TypeVar("_Record")
@@ -154,7 +154,7 @@ class Call:
     """What one call of a model ran, in order. It is simulated only if someone asks."""
 
     name: str
-    programs: list[CompiledGraph] = field(default_factory=list)
+    programs: list[CompiledGraph | LaterGraph] = field(default_factory=list)
     host_ops: list[HostOp] = field(default_factory=list)
     weights: list[int] = field(default_factory=list)
     """For each program, a hash of which tensors its weights were. Blocks that are alike share a program."""

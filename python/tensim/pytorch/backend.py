@@ -2,8 +2,10 @@
 
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +16,7 @@ from torch._functorch.aot_autograd import aot_module_simplified
 from torch.export.exported_program import _override_composite_implicit_decomp
 from torch.utils._python_dispatch import _disable_current_modes
 
-from tensim.compiled_graph import CompiledGraph
+from tensim.compiled_graph import CompiledGraph, LaterGraph
 from tensim.errors import Error
 from tensim.graph.core import Mark, Role, Value
 from tensim.options import Options, current_options, with_absolute_paths
@@ -23,6 +25,7 @@ from tensim.pytorch.dtypes import TORCH_TYPES
 from tensim.pytorch.gradients import Gradients
 from tensim.pytorch.importer import Placeholder, Traced, import_graph, is_overwritten
 from tensim.pytorch.marks import mark_of
+from tensim.pytorch.pieces import Pieces, allows_pieces
 from tensim.pytorch.roles import Roles, note_write
 from tensim.pytorch.scope import Scope, current_job, current_scope, holding, model_call
 from tensim.pytorch.sources import pin_sources, plain_path
@@ -51,6 +54,10 @@ class _Run:
     roles: list[Role]
     marks: list[Mark | None]
     constants: dict[int, torch.Tensor]
+
+    @property
+    def weights(self) -> int:
+        return hash(tuple(map(id, self.constants.values())))
 
 
 _run: ContextVar[_Run] = ContextVar("run")
@@ -91,7 +98,9 @@ class _AtenGraph:
         self._options = options
         returned = module.graph.output_node().args[0]
         assert isinstance(returned, Sequence)
-        self._orders = [_memory_order(node.meta.get("val") if isinstance(node, fx.Node) else None) for node in returned]
+        self._returned: list[Any] = [node.meta.get("val") if isinstance(node, fx.Node) else None for node in returned]
+        self._orders = list(map(_memory_order, self._returned))
+        self._pieces: dict[object, Pieces | None] = {}
         self._traced: dict[object, Traced] = {}
         self._programs: dict[object, CompiledGraph] = {}
 
@@ -99,17 +108,24 @@ class _AtenGraph:
         job, run = current_job.get(), _run.get()
         call = run.scope.call
         options = job.options if job else current_options(self._options)
-        traced = self._trace(run, run.roles, args, options)
         tensors = [arg.detach() for arg in args if isinstance(arg, torch.Tensor)]
         is_meta = any(tensor.is_meta for tensor in tensors)
         call.host_ops += self._breaks
+        placeholders = self._placeholders(run, run.roles)
+        if not job and not is_meta and allows_pieces(options):
+            cut = partial(Pieces.cut, call.name, self._module, placeholders)
+            # After a fault, the whole graph gives the error, with the right layer and every op that is refused.
+            with suppress(Error):
+                if pieces := _cached(self._pieces, placeholders, cut):
+                    return self._run_pieces(pieces, run, args, options, tensors[0].device)
+        traced = self._trace(call.name, placeholders, args, options)
         only_traces = job is not None and job.kind in ("trace", "capture")
         if job and only_traces:
             job.captured.append((traced, tensors))
         else:
             program = self._compile(traced, options)
             call.programs.append(program)
-            call.weights.append(hash(tuple(map(id, run.constants.values()))))
+            call.weights.append(run.weights)
             if options.export_path:
                 if options.export_tensors and is_meta:
                     raise Error("export_tensors needs real tensors, and these are on the meta device")
@@ -130,20 +146,43 @@ class _AtenGraph:
             args[place].copy_(result)
         return self._outputs(traced, results, tensors)
 
-    def _trace(self, run: _Run, roles: Sequence[Role], args: Sequence[Any], options: Options) -> Traced:
+    def _run_pieces(
+        self, pieces: Pieces, run: _Run, args: Sequence[Any], options: Options, device: torch.device
+    ) -> list[Any]:
+        """The time is still that of the whole graph at this length."""
+        results = pieces.run(args, options)
+        call = run.scope.call
+        trace = partial(self._trace, call.name, self._placeholders(run, run.roles), self._examples(run, args), options)
+        call.programs.append(LaterGraph(lambda: self._compile(trace(), options)))
+        call.weights.append(run.weights)
+        self._revise_at_end(run, args, options, None)
+        return [
+            result
+            if order is None
+            else torch.empty_permuted(result.shape, order, dtype=like.dtype, device=device).copy_(
+                torch.as_tensor(result)
+            )
+            for result, like, order in zip(results, self._returned, self._orders, strict=True)
+        ]
+
+    def _placeholders(self, run: _Run, roles: Sequence[Role]) -> tuple[Placeholder, ...]:
+        return tuple(
+            Placeholder("argument", "input") if at is None else Placeholder(self._names[at], roles[at], run.marks[at])
+            for at in self._places
+        )
+
+    def _examples(self, run: _Run, args: Sequence[Any]) -> list[Any]:
+        """For a later trace. The inputs themselves need not live that long."""
+        return [
+            torch.empty_like(arg, device="meta") if isinstance(arg, torch.Tensor) and at not in run.constants else arg
+            for arg, at in zip(args, self._places, strict=True)
+        ]
+
+    def _trace(self, name: str, placeholders: tuple[Placeholder, ...], args: Sequence[Any], options: Options) -> Traced:
         shapes = tuple(arg.shape if isinstance(arg, torch.Tensor) else arg for arg in args)
         composites = options.tt_enable_composite_ops
-
-        def trace() -> Traced:
-            placeholders = [
-                Placeholder("argument", "input")
-                if at is None
-                else Placeholder(self._names[at], roles[at], run.marks[at])
-                for at in self._places
-            ]
-            return import_graph(run.scope.call.name, self._module, placeholders, args, composites)
-
-        traced: Traced = _cached(self._traced, (shapes, composites, tuple(roles), tuple(run.marks)), trace)
+        trace = partial(import_graph, name, self._module, placeholders, args, composites)
+        traced: Traced = _cached(self._traced, (shapes, composites, placeholders), trace)
         return traced
 
     def _compile(self, traced: Traced, options: Options) -> CompiledGraph:
@@ -158,16 +197,12 @@ class _AtenGraph:
         """The graph that was just added is timed with the roles that the whole call shows."""
         programs = run.scope.call.programs
         place = len(programs if captured is None else captured) - 1
-        # The inputs themselves need not live that long.
-        examples = [
-            torch.empty_like(arg, device="meta") if isinstance(arg, torch.Tensor) and at not in run.constants else arg
-            for arg, at in zip(args, self._places, strict=True)
-        ]
+        examples = self._examples(run, args)
 
         def revise() -> None:
             if (roles := self._roles.revised(run.roles, run.constants, run.scope)) == run.roles:
                 return
-            traced = self._trace(run, roles, examples, options)
+            traced = self._trace(run.scope.call.name, self._placeholders(run, roles), examples, options)
             if captured is None:
                 programs[place] = self._compile(traced, options)
             else:

@@ -3,7 +3,7 @@
 import sys
 import traceback
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -130,6 +130,17 @@ def _name_of(model: object) -> str:
     return name.removesuffix(".forward")
 
 
+def _open_growing_caches(arguments: Iterable[object]) -> None:
+    """Dynamo would compile a decode step for the first length of transformers' default cache, and again for any."""
+    if (caches := sys.modules.get("transformers.cache_utils")) is None:
+        return
+    for cache in (getattr(each, "self_attention_cache", each) for each in arguments if isinstance(each, caches.Cache)):
+        for layer in getattr(cache, "layers", ()):
+            for tensor in (layer.keys, layer.values) if isinstance(layer, caches.DynamicLayer) else ():
+                if isinstance(tensor, torch.Tensor) and tensor.ndim == 4:
+                    torch._dynamo.maybe_mark_dynamic(tensor, 2)
+
+
 @contextmanager
 def model_call() -> Iterator[None]:
     """Dynamo enters this around each call of a compiled model."""
@@ -140,6 +151,8 @@ def model_call() -> Iterator[None]:
     wrapper = _wrapper_locals()
     call = job.call if job else Call(_name_of(wrapper.get("fn")))
     scope = Scope(call, (wrapper.get("args"), wrapper.get("kwargs")))
+    if not job:
+        _open_growing_caches([*wrapper.get("args", ()), *wrapper.get("kwargs", {}).values()])
     config = torch._dynamo.config
     # Dynamo would leave recurrent layers, and any function after its eighth recompilation, to the host.
     limit = max(config.recompile_limit, config.accumulated_recompile_limit)

@@ -65,13 +65,16 @@ class Server:
 
     def _run(self, chunks: Any, *, decode: bool) -> torch.Tensor:
         call = Call(self._name)
+        # They are read where they lie, so a change to one is seen.
+        named = (*self._model.named_buffers("model"), *self._model.named_parameters("model"))
+        weights = {name: tensor.detach().cpu().contiguous() for name, tensor in named}
         for tokens in chunks:
             shape = StepShape(tokens.shape[0], tokens.shape[1], self._context, decode, len(chunks) > 1)
             graph, program = self._program(shape)
             inputs = self._inputs(graph, program, shape, tokens)
             if self._options.export_path:
                 program.export(inputs if self._options.export_tensors else None, list(self._programs).index(shape))
-            chosen, logits, *states = program.run(inputs)
+            chosen, logits, *states = program.run(inputs, held=weights)
             names = [argument.name for argument in graph.arguments if argument.value.role == "state"]
             self._states = dict(zip(names, states, strict=True))
             self.position += shape.tokens
