@@ -9,13 +9,17 @@ import torch
 from torch.utils import _pytree as pytree
 
 from tensim.accuracy import Accuracy, pcc
+from tensim.compiled_graph import CompiledGraph
 from tensim.errors import Error
+from tensim.graph.core import Graph
 from tensim.options import Options
 from tensim.profiles import Call, Profile
 from tensim.pytorch.backend import compile_graph
 from tensim.pytorch.dtypes import to_numpy
 from tensim.pytorch.marks import mark_of, set_mark
+from tensim.pytorch.plain_calls import is_plain_call, trace_plain_call
 from tensim.pytorch.scope import Job, current_job, holding
+from tensim.records import add_call
 from tensim.request import Imported
 
 Model = Callable[..., Any]
@@ -75,14 +79,30 @@ def _run_for_shapes(job: Job, model: Model, args: Any, kwargs: Keywords) -> Job:
     return job
 
 
+def _traced_directly(model: Model, args: Any, kwargs: Keywords, composites: bool) -> Graph | None:
+    """Without Dynamo, where that would give the same graph and nothing is computed."""
+    args, kwargs = _arguments(args, kwargs)
+    if not composites or not isinstance(model, torch.nn.Module) or not is_plain_call(model, args, kwargs):
+        return None
+    if not any(tensor.is_meta for tensor in _tensors_in((args, kwargs, [*model.parameters(), *model.buffers()]))):
+        return None
+    return trace_plain_call(_name_of(model), *_to_meta((model, args, kwargs)))
+
+
 def profile(model: Model, args: Any, kwargs: Keywords, options: Options) -> Profile:
     model = _uncompiled(model)
+    if not options.export_path and (graph := _traced_directly(model, args, kwargs, options.tt_enable_composite_ops)):
+        call = Call(graph.name, [CompiledGraph(graph, options)], weights=[0])
+        add_call(call)
+        return call.profile()
     return _run_for_shapes(Job("time", Call(_name_of(model)), options), model, args, kwargs).call.profile()
 
 
 def graph_texts(model: Model, args: Any, composites: bool) -> list[str]:
     """The TTIR of each graph that the call runs."""
     model = _uncompiled(model)
+    if graph := _traced_directly(model, args, None, composites):
+        return [graph.text()]
     job = Job("trace", Call(_name_of(model)), Options(tt_enable_composite_ops=composites))
     return [traced.graph.text() for traced, _ in _run_for_shapes(job, model, args, None).captured]
 

@@ -61,6 +61,15 @@ def is_check(target: torch._ops.OpOverload) -> bool:
     return not target._schema.returns and not target._schema.is_mutable
 
 
+def functional_of(target: torch._ops.OpOverload) -> Any:
+    """For an op that writes its first operand, the one that returns the same values, if there is one."""
+    name = target.overloadpacket.__name__
+    plain = name.replace("__i", "__") if name.startswith("__i") else name.removesuffix("_")
+    if plain == name or torch.Tag.inplace_view in target.tags:
+        return None
+    return getattr(getattr(aten, plain, None), target._overloadname, None)
+
+
 def _may_be_supported(target: torch._ops.OpOverload) -> bool:
     is_built_in = target in _OF_SHAPE or target is aten.copy_.default or is_check(target)
     return is_built_in or lowering_of(target) is not None or decomposition_of(target) is not None

@@ -10,9 +10,10 @@ from torch.export import ExportedProgram
 from torch.export.graph_signature import InputKind, OutputKind
 from torch.utils import _pytree as pytree
 
-from tensim.errors import Error
+from tensim.errors import Error, UnsupportedError
 from tensim.graph.core import Role
 from tensim.pytorch.dtypes import to_numpy
+from tensim.pytorch.functional import remove_writes
 from tensim.pytorch.importer import Placeholder, import_graph
 from tensim.request import Imported, Request
 
@@ -24,7 +25,7 @@ _ROLES: dict[InputKind, Role] = {
 }
 
 
-def _load(path: str) -> ExportedProgram:
+def _load(path: str, *, retraces: bool) -> ExportedProgram:
     try:
         with Path(path).open("rb") as file:
             if not zipfile.is_zipfile(file):
@@ -32,8 +33,8 @@ def _load(path: str) -> ExportedProgram:
             file.seek(0)
             # PyTorch logs a traceback before it tries an older format.
             logging.getLogger("torch.export").setLevel(logging.ERROR)
-            functional: ExportedProgram = torch.export.load(file).run_decompositions({})
-            return functional
+            program = torch.export.load(file)
+            return program.run_decompositions({}) if retraces or not remove_writes(program.graph) else program
     except OSError as error:
         raise Error(f"cannot read {path}: {error.strerror}") from None
     except Error:
@@ -136,7 +137,14 @@ def _mark_updates(program: ExportedProgram) -> None:
 def import_model(request: Request) -> Imported:
     if request.decode:
         raise Error("--decode applies only to hf: models")
-    program = _load(request.model)
+    try:
+        return _import(request, _load(request.model, retraces=False))
+    except UnsupportedError:
+        # Tracing it again takes some ops apart, and drops those that nothing reads.
+        return _import(request, _load(request.model, retraces=True))
+
+
+def _import(request: Request, program: ExportedProgram) -> Imported:
     specs = program.graph_signature.input_specs
     nodes = program.graph.find_nodes(op="placeholder")
     examples = {

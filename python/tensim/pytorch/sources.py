@@ -33,6 +33,8 @@ def source_of(node: fx.Node) -> Source:
     if _KEY in node.meta.get("custom", {}):
         return Source(*node.meta["custom"][_KEY])
     modules = [path for path, _ in (node.meta.get("nn_module_stack") or {}).values()]
+    # Dynamo also lists a module that was reached as a global, such as transformers' rotary embedding.
+    modules = [path for path in modules if "__import_" not in path]
     frames = _FRAME.findall(node.meta.get("stack_trace") or "")
     own = [frame for frame in frames if not is_library(frame[0])] or frames or [("", 0)]
     return Source(node.name, plain_path(modules[-1]) if modules else "", own[-1][0], int(own[-1][1]))

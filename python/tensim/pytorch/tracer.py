@@ -24,7 +24,7 @@ from tensim.graph.sizes import OpenSizes, example_of, symbolic_of
 from tensim.pytorch.complex_tensors import call_complex, is_complex_op
 from tensim.pytorch.decompositions import decomposition_of
 from tensim.pytorch.dtypes import TORCH_TYPES, name_of, to_numpy
-from tensim.pytorch.importer import is_check, is_random, with_declared_types
+from tensim.pytorch.importer import functional_of, is_check, is_random, with_declared_types
 from tensim.pytorch.registry import Op, lowering_of
 from tensim.pytorch.sources import is_library
 
@@ -116,12 +116,9 @@ class _Kind:
 @cache
 def _kind_of(func: torch._ops.OpOverload) -> _Kind:
     schema, name = func._schema, func.overloadpacket.__name__
-    functional = None
-    if schema.is_mutable:
-        plain = name.replace("__i", "__") if name.startswith("__i") else name.removesuffix("_")
-        functional = getattr(getattr(aten, plain, None), func._overloadname, None) if plain != name else None
-        if functional is None or torch.Tag.inplace_view in func.tags:
-            raise UntraceableError(f"{func} writes to its operands")
+    functional = functional_of(func) if schema.is_mutable else None
+    if schema.is_mutable and functional is None:
+        raise UntraceableError(f"{func} writes to its operands")
     if is_random(func):
         raise UntraceableError(f"{func} is random")
     is_view = any(result.alias_info for result in schema.returns)
@@ -225,6 +222,8 @@ class Tracer(TorchDispatchMode):
         return self._met[id(tensor)][1]
 
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if func is aten.detach_.default:
+            return args[0]
         kind, kwargs = _kind_of(func), kwargs or {}
         if kind.is_check:
             return None
