@@ -105,11 +105,14 @@ test-ttnn: python $(BUILD)/ttnn/installed
 record-ttnn: python $(BUILD)/ttnn/installed
 	$(VENV)/bin/python tests/structure/record.py --venv $(BUILD)/ttnn
 
-FALCON_PLAN := ../shared/data/vendor_plans/falcon3_7b_decode_bfp8_traced.ttnn.mlir
+PLANS := ../shared/data/vendor_plans
+FALCON_PLAN := $(PLANS)/falcon3_7b_decode_bfp8_traced.ttnn.mlir
 # Each is timed cold, unless it says otherwise.
 benchmark: export TENSIM_CACHE := off
 benchmark: python
 	cmake --build --preset release --target tensim-benchmark tensim-viewer-benchmark
+	$(VENV)/bin/python benchmarks/doors.py \
+		$(addprefix --plan ,$(wildcard $(PLANS)/clip_vision_b2_o2.ttnn.mlir $(PLANS)/gpt_oss_120b_layer.ttnn.mlir))
 	$(BUILD)/bin/tensim-benchmark $(MODELS)
 	$(VENV)/bin/python benchmarks/edit_loop.py
 	$(VENV)/bin/python benchmarks/growth.py

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,10 +18,11 @@ class Cost(NamedTuple):
     """The peak of its largest process."""
 
 
-def timed_command(*words: str | Path, cache: str = "off", shows: bool = False) -> Cost:
+def timed_command(*words: str | Path, cache: str = "off", shows: bool = False, before: Sequence[str] = ()) -> Cost:
+    """`before` is a program that starts it."""
     with tempfile.NamedTemporaryFile() as memory:
         # A process's peak memory starts at its parent's size, so a small one is put between.
-        command = ["/usr/bin/time", "-f%M", f"-o{memory.name}", str(PROGRAM)]
+        command = [*before, "/usr/bin/time", "-f%M", f"-o{memory.name}", str(PROGRAM)]
         start = time.perf_counter()
         report = None if shows else subprocess.DEVNULL
         subprocess.run([*command, *words], env=os.environ | {"TENSIM_CACHE": cache}, stdout=report, check=True)
