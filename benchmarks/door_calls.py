@@ -54,9 +54,9 @@ def compiled(name: str) -> Timing:
     import torch
 
     model, image = image_model(name)
-    model = torch.compile(model.bfloat16(), backend="tt")
+    forward: Any = torch.compile(model.bfloat16(), backend="tt")
     with torch.no_grad():
-        return _twice(lambda: (model(image.bfloat16()), tensim.last_profile()))
+        return _twice(lambda: (forward(image.bfloat16()), tensim.last_profile()))
 
 
 def profile(name: str) -> Timing:
@@ -64,7 +64,7 @@ def profile(name: str) -> Timing:
 
     with torch.device("meta"):
         model, tokens = language_model(name), torch.zeros(1, 256, dtype=torch.int64)
-    return _twice(lambda: tensim.profile(model, (tokens,)))
+    return _twice(lambda: tensim.profile(model, (tokens,), device="p150"))
 
 
 def jit(name: str) -> Timing:
@@ -98,7 +98,7 @@ class _Clock:
 
 
 def generate(name: str, cache: str) -> Timing:
-    """`cache` is "dynamic", "static", or "served" for tensim.serve. The ratio is of the first run, whose lengths are new."""
+    """`cache` is "dynamic", "static", or "served" for tensim.serve. The ratio is of the run whose lengths are new."""
     import torch
 
     model, prompt = language_model(name), torch.randint(1000, (1, 12))

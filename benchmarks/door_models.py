@@ -31,7 +31,8 @@ def language_model(name: str) -> Any:
 
     config = transformers.AutoConfig.for_model(**LANGUAGE_MODELS[name])
     torch.manual_seed(0)
-    return transformers.AutoModelForCausalLM.from_config(config, dtype=torch.bfloat16).eval()
+    auto: Any = transformers.AutoModelForCausalLM
+    return auto.from_config(config, dtype=torch.bfloat16).eval()
 
 
 def image_model(name: str) -> tuple[Any, Any]:

@@ -1,6 +1,6 @@
 """Times each command and Python entry point on a small and a large input: with empty caches, and then again.
 
-A command's time is that of its whole process. A Python call's leaves out importing the framework and building the model.
+A command's time is its whole process's. A Python call's leaves out importing the framework and building the model.
 """
 
 import argparse
@@ -25,6 +25,8 @@ _HERE = Path(__file__).parent
 _KERNELS = _HERE.parent / "examples" / "kernels"
 _TO_IMPORT = ("Llama 135M", "Qwen3 8B")
 _TO_GENERATE = ("Llama 35M", "Llama 135M")
+# An n150 has too little DRAM for the large language models.
+_ROOMY = ("--device", "p150")
 _ROWS = ("20,000 rows", "200,000 rows")
 _SAVERS = {"pt2": "save_pt2", "onnx": "save_onnx", "shlo.mlir": "save_stablehlo"}
 
@@ -77,9 +79,9 @@ def _hugging_face(bench: Bench, name: str) -> Timing:
         code = f"from transformers import {LANGUAGE_MODELS[name]['architectures'][0]}"
         subprocess.run([sys.executable, "-c", code], check=True)
         imports.append(time.perf_counter() - start)
-    first, again, _ = bench.command("run", model)
+    first, again, _ = bench.command("run", model, *_ROOMY)
     batch, length = (
-        timed_run(model, *size, cache=bench.cache).seconds for size in (("--batch", "2"), ("--seq", "384"))
+        timed_run(model, *_ROOMY, *size, cache=bench.cache).seconds for size in (("--batch", "2"), ("--seq", "384"))
     )
     base = min(imports)
     ratios = f"first {first / base:.2f}, another batch {batch / base:.2f}, another length {length / base:.2f}"
@@ -111,7 +113,7 @@ def _doors(plans: Sequence[str]) -> dict[str, tuple[Sequence[str], Callable[[Ben
         "ttir": (IMAGE_MODELS, partial(_run_file, "mlir")),
         "plan": (plans, lambda bench, path: bench.command("run", path)),
         "hf": (_TO_IMPORT, _hugging_face),
-        "zoo": (("t5-small", "falcon-7b"), lambda bench, name: bench.command("run", f"zoo:{name}")),
+        "zoo": (("t5-small", "falcon-7b"), lambda bench, name: bench.command("run", f"zoo:{name}", *_ROOMY)),
         "onnx": (IMAGE_MODELS, partial(_run_file, "onnx")),
         "pt2": (IMAGE_MODELS, partial(_run_file, "pt2")),
         "stablehlo": (list(ENCODER_LAYERS), partial(_run_file, "shlo.mlir")),

@@ -3,6 +3,7 @@
 import pytest
 import tensim
 import torch
+import torchvision
 import transformers
 from tensim.pytorch import calls
 from torch import nn
@@ -15,8 +16,7 @@ def llama():
 
 
 def convolutions():
-    model = nn.Sequential(nn.Conv2d(3, 16, 3), nn.BatchNorm2d(16), nn.ReLU(inplace=True), nn.MaxPool2d(2))
-    return model, torch.empty(1, 3, 32, 32, dtype=torch.bfloat16)
+    return torchvision.models.resnet.BasicBlock(16, 16), torch.empty(1, 16, 32, 32, dtype=torch.bfloat16)
 
 
 @pytest.mark.parametrize("build", [llama, convolutions])
@@ -32,7 +32,12 @@ def test_the_profile_is_that_of_dynamos_graph(build, monkeypatch):
     assert tensim.profile(model, given).to_dict() == direct.to_dict()
 
 
-def test_a_hooks_graph_break_still_shows():
-    model = nn.Sequential(nn.Linear(32, 32), nn.Linear(32, 32)).to("meta")
-    model[0].register_forward_hook(lambda *_: torch._dynamo.graph_break())
+def test_a_graph_break_in_a_users_module_still_shows():
+    class Broken(nn.Linear):
+        def forward(self, x):
+            x = super().forward(x)
+            torch._dynamo.graph_break()
+            return x + 1
+
+    model = Broken(32, 32, device="meta")
     assert tensim.profile(model, torch.empty(32, 32, device="meta")).host_ops

@@ -112,7 +112,8 @@ def _extract(
     module: fx.GraphModule, own: Sequence[fx.Node], stages: dict[fx.Node, int], outputs: Sequence[fx.Node]
 ) -> tuple[fx.GraphModule, list[fx.Node]]:
     """The ops as a graph of their own, and what its arguments are in the whole."""
-    inside, inputs, pending = set(own), {}, list(own)
+    inside, pending = set(own), list(own)
+    inputs: dict[fx.Node, None] = {}
     for node in pending:
         for each in (each for each in node.all_input_nodes if each not in inside):
             if each in stages or each.op == "placeholder":

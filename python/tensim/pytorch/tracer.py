@@ -115,13 +115,14 @@ class _Kind:
 
 @cache
 def _kind_of(func: torch._ops.OpOverload) -> _Kind:
-    schema, name = func._schema, func.overloadpacket.__name__
+    schema = func._schema
     functional = functional_of(func) if schema.is_mutable else None
     if schema.is_mutable and functional is None:
         raise UntraceableError(f"{func} writes to its operands")
     if is_random(func):
         raise UntraceableError(f"{func} is random")
     is_view = any(result.alias_info for result in schema.returns)
+    name = (functional or func).overloadpacket.__name__
     return _Kind(name, is_check(func), is_view, any(each.name == "device" for each in schema.arguments), functional)
 
 
