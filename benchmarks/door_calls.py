@@ -117,10 +117,13 @@ def generate(name: str, cache: str) -> Timing:
             clock.put(server.decode(server.next_tokens))
         return clock
 
-    own = min(run().token for _ in range(2))
+    plain = model.forward
     if cache != "served":
-        model.forward = torch.compile(model.forward, backend="tt")
+        model.forward = torch.compile(plain, backend="tt")
     first, again = (run(is_served=cache == "served") for _ in range(2))
+    # Straight after ours, so that a busy machine slows both alike.
+    model.forward = plain
+    own = min(run().token for _ in range(2))
     return first.total, again.total, f"a token: {first.token / own:.2f} of PyTorch's {own * 1000:.0f} ms"
 
 
