@@ -32,9 +32,11 @@ bool is_small_and_only_sliced(Operation* op) {
   const auto cuts_columns = [](Operation* user) {
     return isa<ttir::SliceOp>(user) && shape_of(user->getOperand(0)).back() != shape_of(user->getResult(0)).back();
   };
+  const bool is_reshaped = op->hasOneUse() && isa<ttir::ReshapeOp>(*op->user_begin());
+  const auto users = (is_reshaped ? *op->user_begin() : op)->getUsers();
   const auto is_norm = llvm::IsaPred<ttir::RmsNormOp, ttir::TypecastOp>;
-  return volume(shape_of(op->getOperand(1))) <= kSmallWeight && llvm::all_of(op->getUsers(), cuts_columns) &&
-         llvm::any_of(op->getUsers(), [&](Operation* slice) { return llvm::any_of(slice->getUsers(), is_norm); });
+  return volume(shape_of(op->getOperand(1))) <= kSmallWeight && llvm::all_of(users, cuts_columns) &&
+         llvm::any_of(users, [&](Operation* slice) { return llvm::any_of(slice->getUsers(), is_norm); });
 }
 
 class Propagation {

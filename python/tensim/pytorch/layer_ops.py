@@ -97,6 +97,9 @@ def _attention(op: Op) -> Value | None:
 
 
 def _dense(x: Value, weight: Value, bias: Value | None) -> Value:
+    # One token of each user is one matrix, as in PyTorch's own decomposition. A batch would read the weight for each.
+    if x.rank == 3 and x.shape[1] == 1 and x.shape[0] != 1 and weight.rank == 2:
+        return shapes.unsqueeze(_dense(shapes.reshape(x, x.resized(1)), weight, bias), 1)
     return layers.matmul(x, shapes.transpose(weight, 0, -1), bias)
 
 
