@@ -24,6 +24,11 @@ function(tensim_program name source)
 endfunction()
 
 tensim_program(tensim without_window.cpp)
+# Compiling and simulating make many small objects. A wheel does not carry it, and a sanitizer has its own allocator.
+find_library(MIMALLOC mimalloc)
+if(MIMALLOC AND NOT SKBUILD AND NOT TENSIM_SANITIZE)
+  target_link_libraries(tensim PRIVATE ${MIMALLOC})
+endif()
 if(TARGET tensim_viewer)
   tensim_program(tensim-viewer with_window.cpp tensim_viewer)
   add_dependencies(tensim tensim-viewer)
