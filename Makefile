@@ -117,6 +117,7 @@ benchmark: python
 	$(VENV)/bin/python benchmarks/edit_loop.py
 	$(VENV)/bin/python benchmarks/growth.py
 	$(VENV)/bin/python benchmarks/meshes.py
+	$(VENV)/bin/python benchmarks/scaling.py
 	$(VENV)/bin/python benchmarks/capacity.py
 	$(foreach plan,$(wildcard $(FALCON_PLAN)),$(VENV)/bin/python benchmarks/vendor_plan.py $(plan))
 	$(VENV)/bin/python benchmarks/values.py zoo:llama-3.1-8b-prefill zoo:llama-3.1-8b-decode

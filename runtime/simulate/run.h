@@ -14,7 +14,7 @@ struct RunOptions {
   bool first_iteration = true;  // Also simulate what is evaluated once.
   Target target;
   bool auto_mesh = false;  // The fastest mesh of all the board's chips, in place of `compile.mesh`.
-  bool exact = false;  // No skipping ahead.
+  bool exact = false;      // No skipping ahead.
 };
 
 // For compiling with these options. The simulations must outlive it.

@@ -100,7 +100,7 @@ TEST(BadInput, AModelLargerThanDramNamesItsLargestTensorsAndAFixThatWorks) {
                                      HasSubstr("8.59 GB  65536x65536 bf16  second"), HasSubstr("--weight-dtype bfp8")));
   EXPECT_EQ(compile_text(model, {.weight_dtype = kernels::DataType::Bfp8}).steps.size(), 2);
   // Each element takes a whole tile.
-  EXPECT_THAT(error_of_type("tensor<16777216x1x1xbf16>"), HasSubstr("needs at least 68.7 GB of DRAM"));
+  EXPECT_THAT(error_of_type("tensor<16777216x1x1xbf16>"), HasSubstr("needs at least 34.4 GB of DRAM"));
 }
 
 }  // namespace

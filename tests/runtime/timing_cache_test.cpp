@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "kernels/conv/padded_slice/op.h"
+#include "kernels/eltwise/unary/op.h"
 #include "kernels/memory/to_memory/op.h"
 #include "runtime/profile/run_stats_json.h"
 #include "runtime/simulate/simulations.h"
@@ -47,7 +48,8 @@ TEST_F(Cache, TellsBoardsApartByEachNumberAndTheGrid) {
 }
 
 TEST_F(Cache, KeepsExactTimesApart) {
-  const kernels::DeviceOp op = copy_of(1 << 23);
+  const kernels::TensorSpec tensor{{1 << 21, 64}};
+  const kernels::DeviceOp op{kernels::Unary{{{.function = kernels::UnaryFunction::Gelu}}}, {tensor}, {tensor}};
   for (const size_t simulated : {1, 0}) {
     for (const bool exact : {false, true}) EXPECT_EQ(simulate({op}, board_, exact), simulated);
   }

@@ -31,7 +31,7 @@ runtime::Profile sample_profile() {
   const kernels::TensorSpec tensor{{1, 64}};
   const kernels::DeviceOp op{kernels::Matmul{}, {tensor, tensor}, {tensor}};
   return {.model = awkward_name(),
-          .board = {"n150", "wormhole_b0", {8, 8}, 1000, Bytes(1000)},
+          .board = {"n150", "wormhole_b0", {8, 8}, 1000, Bytes(1000), sim::load_board("n150").config},
           .total_ns = 2e6,
           .kernel_ns = 1e6,
           .batch = 8,
