@@ -1,5 +1,6 @@
 #include "runtime/simulate/positions.h"
 
+#include "base/error.h"
 #include "kernels/attention/sdpa/op.h"
 #include "kernels/attention/sdpa_decode/op.h"
 #include "kernels/core/ops.h"
@@ -26,8 +27,14 @@ std::optional<kernels::Call> call_at(const kernels::Call& call, int64_t position
 }  // namespace
 
 compiler::Executable positioned(const compiler::Executable& executable, const sim::Board& board) {
+  constexpr int64_t kMostSteps = 2'000'000;
+  if (executable.chunks * std::ssize(executable.steps) > kMostSteps) {
+    throw Error("{} runs {} calls in each of {} chunks, and the limit is {} in all. Shorten the prompt",
+                executable.name, executable.steps.size(), executable.chunks, kMostSteps);
+  }
   compiler::Executable all = executable;
   all.position.reset();
+  all.chunks = 1;
   if (executable.chunks > 1) {
     compiler::Executable chunks = in_sequence(std::vector(executable.chunks, &executable));
     all.steps = std::move(chunks.steps);
@@ -38,7 +45,7 @@ compiler::Executable positioned(const compiler::Executable& executable, const si
   for (size_t index = 0; index < all.steps.size(); ++index) {
     compiler::Step& step = all.steps[index];
     const auto chunk = static_cast<int64_t>(index / executable.steps.size());
-    const std::optional<kernels::Call> call = call_at(step.call, *executable.position, chunk);
+    const std::optional<kernels::Call> call = call_at(step.call, executable.position.value_or(0), chunk);
     if (!call) continue;
     const auto [entry, is_new] = known.try_emplace(*call);
     if (is_new) entry->second = kernels::launches_of(*call, board);

@@ -5,8 +5,8 @@
 
 namespace tensim::runtime {
 
-// The steps that an Executable with a position runs: those of each chunk in turn, with attention where that chunk is.
-// A cache that is shorter than the position is a window's, and is read whole.
+// The steps that an Executable with a position or chunks runs: those of each chunk in turn, with attention where that
+// chunk is. A cache that is shorter than the position is a window's, and is read whole.
 compiler::Executable positioned(const compiler::Executable& executable, const sim::Board& board);
 
 }  // namespace tensim::runtime

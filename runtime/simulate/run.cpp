@@ -155,7 +155,7 @@ Profile run(const compiler::Executable& executable, const sim::Board& board, con
 
 Profile run(const compiler::Executable& executable, Simulations& simulations, const RunOptions& options) {
   const sim::Board& board = simulations.board();
-  if (executable.position) return run(positioned(executable, board), simulations, options);
+  if (executable.position || executable.chunks > 1) return run(positioned(executable, board), simulations, options);
   Profile profile{.model = executable.name,
                   .author = executable.author,
                   .board = summarize(board),

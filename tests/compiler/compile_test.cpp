@@ -1,3 +1,4 @@
+#include "compiler/outline.h"
 #include "model_file.h"
 
 namespace tensim::compiler {
@@ -36,6 +37,44 @@ TEST(Compile, AWeightIsTransposedOnceAndOnlyThatFormIsKept) {
   EXPECT_EQ(executable.ops_evaluated_once, 1);
   EXPECT_EQ(executable.batch, 64);
   EXPECT_EQ(executable.dram_peak.count, (2 * 4 + 4 * 8 + 2 * 8) * kTile);
+}
+
+// Each layer has a weight of 4 by 4 tiles, and the head one of 4 by 8.
+std::string stack_of(int layers) {
+  const char* parameter = "{ttcore.argument_type = #ttcore.argument_type<parameter>}";
+  std::string weights;
+  std::string body;
+  for (int layer = 0; layer < layers; ++layer) {
+    weights += fmt::format(", %w{}: !w {}", layer, parameter);
+    body += fmt::format(R"(%p{0} = "ttir.matmul"(%x{0}, %w{0}) : (!x, !w) -> !x
+                           %s{0} = "ttir.sigmoid"(%p{0}) : (!x) -> !x
+                           %x{1} = "ttir.multiply"(%s{0}, %p{0}) : (!x, !x) -> !x
+                           )",
+                        layer, layer + 1);
+  }
+  return fmt::format(R"(!x = tensor<64x128xbf16>
+                        !w = tensor<128x128xbf16>
+                        !y = tensor<64x256xbf16>
+                        func.func @main(%x0: !x, %head: tensor<128x256xbf16> {}{}) -> !y {{
+                          {}%y = "ttir.matmul"(%x{}, %head) : (!x, tensor<128x256xbf16>) -> !y
+                          return %y : !y
+                        }})",
+                     parameter, weights, body, layers);
+}
+
+TEST(Compile, AFootprintCountsTheLayersThatItDoesNotLower) {
+  for (const int layers : {2, 20, 21}) {
+    const Footprint found = footprint({"stack", stack_of(layers)}, sim::load_board("n150"), {.level = 1});
+    const Executable whole = compile_text(stack_of(layers), {.level = 1});
+    EXPECT_EQ(found.weights.count, (layers * 16 + 32) * kTile);
+    EXPECT_EQ(found.weights + found.activations, whole.dram_peak);
+  }
+}
+
+TEST(Compile, ManyLayersGetTheFusionsThatAFewDo) {
+  const size_t of_two = compile_text(stack_of(2), {.level = 1}).steps.size();
+  EXPECT_LT(of_two, 2 * 3 + 1);
+  EXPECT_EQ(compile_text(stack_of(20), {.level = 1}).steps.size() - 1, 10 * (of_two - 1));
 }
 
 TEST(Compile, OptionsReachTheCall) {

@@ -97,7 +97,8 @@ std::string l1_section(const Explanation& explanation, size_t width) {
 }
 
 std::string summary(const runtime::Profile& profile, size_t width) {
-  return paragraph(fmt::format("{} on {}, {}, {} trace: {}, likely {}", profile.model, profile.board.name,
+  const std::string chips = profile.mesh.chips() > 1 ? to_string(profile.mesh) + " chips of " : "";
+  return paragraph(fmt::format("{} on {}{}, {}, {} trace: {}, likely {}", profile.model, chips, profile.board.name,
                                plan_text(profile), profile.traced ? "with" : "without", duration_text(profile.total_ns),
                                range_text(total_estimate(profile))),
                    width);
