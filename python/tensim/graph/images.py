@@ -50,9 +50,23 @@ def _check(x: Value, axes: Sequence[Axis]) -> None:
         raise RefusalError("windows slide over one, two or three dimensions of [N, C, ...]")
 
 
+def _last_windows(x: Value, weight: Value, bias: Value | None) -> Value:
+    """A depthwise convolution of one or two windows, as in a decode step. TTNN's refuses a batch of rows so short."""
+    channels, _, size = weight.shape
+    taps = elementwise.like(shapes.reshape(weight, (channels, size)), x)
+    windows = [shapes.slice_along(x, 2, first, first + size) for first in range(x.shape[2] - size + 1)]
+    sums = shapes.concat(
+        [reductions.reduce("sum", elementwise.multiply(each, taps), [2], keep=True) for each in windows], 2
+    )
+    return sums if bias is None else elementwise.add(sums, shapes.reshape(bias, (channels, 1)))
+
+
 def convolution(x: Value, weight: Value, bias: Value | None, axes: Sequence[Axis], groups: int) -> Value:
     """Weights are [O, I / groups, ...]."""
     _check(x, axes)
+    is_depthwise = groups > 1 and groups == x.shape[1] == weight.shape[0] and x.is_float
+    if is_depthwise and list(axes) == [Axis(weight.shape[2])] and x.shape[2] <= weight.shape[2] + 1:
+        return _last_windows(x, weight, bias)
     if len(axes) == 1:
         rows = convolution(shapes.unsqueeze(x, 2), shapes.unsqueeze(weight, 2), bias, [Axis(), *axes], groups)
         return shapes.reshape(rows, rows.resized(2))
