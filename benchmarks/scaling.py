@@ -1,4 +1,4 @@
-"""Shows how time and memory grow with ten times the ops of a graph, and with a prompt of 128k tokens beside one of 2k."""
+"""Shows how time and memory grow with ten times the ops of a graph, and from a prompt of 2k tokens to 128k."""
 
 import tempfile
 from pathlib import Path

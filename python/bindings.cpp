@@ -110,6 +110,7 @@ class CompiledGraph {
 
   [[nodiscard]] std::vector<std::vector<int64_t>> argument_shapes() const {
     std::vector<std::vector<int64_t>> shapes;
+    shapes.reserve(executable_.declared_arguments.size());
     for (const compiler::Declared& each : executable_.declared_arguments)
       shapes.emplace_back(each.shape.begin(), each.shape.end());
     return shapes;

@@ -87,16 +87,17 @@ class BoardServer {
   // TTNN's quickest ops take a whole tile of users, so a server fills one up with idle places where that is faster.
   StepTime token_of(compiler::Executable& decode, int64_t users) {
     const MeshShape mesh = decode.mesh;
-    const StepTime own = mean_token(decode);
+    StepTime own = mean_token(decode);
     const int64_t filled = round_up(users, kernels::kTileSide * mesh.rows);
     if (filled == round_up(users, mesh.rows)) return own;
     try {
       compiler::Executable fuller = decode_step(mesh, filled);
-      const StepTime other = mean_token(fuller);
-      return other.time.ns < own.time.ns ? other : own;
+      StepTime other = mean_token(fuller);
+      if (other.time.ns < own.time.ns) return other;
     } catch (const Error&) {
       return own;  // It does not fit.
     }
+    return own;
   }
 
   // Attention's time is straight in the position, but for its chunks. So the middle of a stretch stands for all of it.

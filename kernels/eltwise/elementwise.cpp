@@ -141,7 +141,7 @@ int64_t repeats_of(const Operand& operand, const TensorSpec& output) {
   const Shape from = page_shape(operand.tensor->spec(), rank);
   const Shape to = page_shape(output, rank);
   int64_t repeats = 1;
-  for (size_t dim = rank; dim-- > 0 && from[dim] == 1;) repeats *= to[dim];
+  for (size_t dim = rank; dim > 0 && from[dim - 1] == 1; --dim) repeats *= to[dim - 1];
   return repeats < output.pages() ? repeats : 1;
 }
 
